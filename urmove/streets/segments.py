@@ -1,0 +1,70 @@
+"""The edges as flat arrays, to turn paths into lines and loads without a Python loop."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+
+from urmove.streets.geometry import Floats, Geometries, Ints, decode
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Segments:
+    def __init__(self, edges: pa.Table) -> None:
+        self.geometries = decode(edges["geometry"])
+        self._names = edges["name"].combine_chunks()
+        # The points and then the same backwards, as ~i counts from the end of an array:
+        # so a signed edge indexes `_starts` and `_counts` as it is.
+        points = shapely.get_coordinates(self.geometries)
+        counts = shapely.get_num_coordinates(self.geometries)
+        self._points = np.concatenate([points, points[::-1]])
+        self._counts = np.concatenate([counts, counts[::-1]]).astype(np.intp)
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def lines(self, paths: pa.Array, origins: Floats, destinations: Floats) -> Geometries:
+        steps, lengths = _flatten(paths)
+        if not len(lengths):
+            return np.empty(0, dtype=object)
+        starts, counts = self._starts[steps] + 1, self._counts[steps] - 1
+        # An edge's first point ends the edge before it, except at the start of a path.
+        first_steps = np.cumsum(lengths) - lengths
+        starts[first_steps[lengths > 0]] -= 1
+        counts[first_steps[lengths > 0]] += 1
+        # Leave a place before and after each path for its origin and destination.
+        gaps = np.column_stack([first_steps, first_steps + lengths]).ravel()
+        starts, counts = np.insert(starts, gaps, 0), np.insert(counts, gaps, 1)
+        stops = np.cumsum(counts)
+        rows = np.repeat(starts - stops + counts, counts) + np.arange(stops[-1])
+        points = self._points.take(rows, axis=0)
+        ends = stops[gaps + np.arange(len(gaps))] - 1
+        points[ends[::2]], points[ends[1::2]] = origins, destinations
+        offsets = np.append(ends[::2], len(points))
+        lines: Geometries = shapely.from_ragged_array(
+            shapely.GeometryType.LINESTRING, points, (offsets,)
+        )
+        return lines
+
+    def load(self, paths: pa.Array, moves: Floats | Ints) -> "pd.DataFrame":
+        import pandas as pd
+
+        steps, lengths = _flatten(paths)
+        totals = np.bincount(np.maximum(steps, ~steps), np.repeat(moves, lengths))
+        used = np.flatnonzero(totals)
+        return pd.DataFrame(
+            {
+                "edge": used,
+                "name": pd.array(self._names.take(used), dtype="str"),
+                "moves": totals[used].astype(float if moves.dtype.kind == "f" else np.int64),
+                "geometry": self.geometries[used],
+            }
+        )
+
+
+def _flatten(paths: pa.Array) -> tuple[Ints, Ints]:
+    """Every path's edges end to end, and how many each path has."""
+    lengths = pc.list_value_length(paths).fill_null(0)
+    return pc.list_flatten(paths).to_numpy().astype(np.intp), lengths.to_numpy()

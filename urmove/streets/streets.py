@@ -1,0 +1,94 @@
+"""`Streets`: everything that urmove asks of a city's map."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from urmove.streets.geometry import Box, Floats, Geometries, Ints, decode, distance_m
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
+    from urmove.streets.routing import Router
+    from urmove.streets.segments import Segments
+
+
+class Streets:
+    """A walking graph, venues and a basemap, over the tables that `schema.py` describes.
+
+    A table is read, and a heavy library imported, only when something needs it.
+    """
+
+    def __init__(self, tables: Mapping[str, pa.Table]) -> None:
+        self.tables = tables
+
+    @cached_property
+    def bounds(self) -> Box:
+        """The area covered, as (west, south, east, north)."""
+        return tuple(self.tables["bounds"].to_pylist()[0].values())
+
+    def graph(self) -> "nx.MultiDiGraph":
+        """A new copy of the simplified osmnx walking graph.
+
+        Its ids are not OpenStreetMap's: an edge's `osmid` is its row in the edges table.
+        """
+        from urmove.streets.network import to_graph
+
+        return to_graph(self.tables["edges"])
+
+    def find_paths(self, origins: Floats, destinations: Floats) -> pa.Array:
+        """The walk from each lon/lat origin to its destination, as a list of signed edges.
+
+        Edge `i` walked backwards is `~i`. A path is empty if both ends are at one junction. It
+        is null if an end is unknown or over 150 m from a street, or if the streets join the two
+        only by an absurd detour or not at all.
+        """
+        return self._router.find_paths(_points(origins), _points(destinations))
+
+    def lines(self, paths: pa.Array, origins: Floats, destinations: Floats) -> Geometries:
+        """Lines from each origin along its path to its destination: straight for a null path."""
+        return self._segments.lines(paths, _points(origins), _points(destinations))
+
+    def load(self, paths: pa.Array, moves: Floats | Ints) -> "pd.DataFrame":
+        """The moves on each segment used, both directions together: edge, name, moves, geometry."""
+        return self._segments.load(paths, np.asarray(moves))
+
+    @cached_property
+    def venues(self) -> "pd.DataFrame":
+        """Columns name, kind (stop, cafe, shop or other), category, lon, lat, opening_hours."""
+        return self.tables["venues"].to_pandas()
+
+    def venues_near(
+        self, lon: float, lat: float, *, radius_m: float = 120, most: int = 8
+    ) -> "pd.DataFrame":
+        """The named venues around a point, nearest first, with `distance_m`."""
+        venues = self.venues
+        gaps_m = distance_m(venues[["lon", "lat"]].to_numpy(), np.array([lon, lat]))
+        near = venues.assign(distance_m=gaps_m)[(gaps_m <= radius_m) & venues["name"].notna()]
+        # A stop is mapped once for each platform.
+        near = near.sort_values("distance_m", kind="stable").drop_duplicates(["name", "category"])
+        return near.head(most).reset_index(drop=True)
+
+    @cached_property
+    def tram_lines(self) -> Geometries:
+        return decode(self.tables["trams"]["geometry"])
+
+    @cached_property
+    def _segments(self) -> "Segments":
+        from urmove.streets.segments import Segments
+
+        return Segments(self.tables["edges"])
+
+    @cached_property
+    def _router(self) -> "Router":
+        from urmove.streets.routing import Router
+
+        return Router(self.tables["edges"], self._segments.geometries)
+
+
+def _points(lon_lat: Floats) -> Floats:
+    return np.asarray(lon_lat, dtype=float).reshape(-1, 2)
