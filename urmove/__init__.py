@@ -1,0 +1,21 @@
+"""A map of how people move, from a city's Wi-Fi connection log."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from urmove.errors import UrmoveError
+
+if TYPE_CHECKING:
+    from urmove.importing import import_logs
+    from urmove.workspace import Workspace
+
+__all__ = ["UrmoveError", "Workspace", "import_logs"]
+
+# Loaded on first use, so that `urmove --help` does not wait for pandas.
+_MODULES = {"Workspace": "urmove.workspace", "import_logs": "urmove.importing"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'urmove' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

@@ -1,0 +1,44 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import urmove
+from urmove.demo import demo_workspace
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def demo_path(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("URMOVE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        return demo_workspace()
+
+
+@pytest.fixture(scope="session")
+def kth_files():
+    """The KTH campus log, which is not ours to ship."""
+    if "URMOVE_REAL_DATA" not in os.environ:
+        pytest.skip("URMOVE_REAL_DATA does not name the folder of real data")
+    return Path(os.environ["URMOVE_REAL_DATA"]) / "kth"
+
+
+@pytest.fixture(scope="session")
+def kth_path(kth_files, tmp_path_factory):
+    return urmove.import_logs(
+        tmp_path_factory.mktemp("real") / "kth",
+        sorted(kth_files.glob("2014-*.csv")),
+        access_points=kth_files / "access_points.csv",
+        timeout="35m",
+        quiet=True,
+    ).path

@@ -1,0 +1,3 @@
+from urmove.cli import main
+
+main()

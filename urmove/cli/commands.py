@@ -1,0 +1,207 @@
+"""Arguments and help. The analytics load only once a command runs, so help is instant."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import urmove
+from urmove.cli.output import check_destination, notice, show
+from urmove.errors import UrmoveError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+class Level(StrEnum):
+    ap = "ap"
+    zone = "zone"
+
+
+Folder = Annotated[Path, Argument(metavar="WORKSPACE", help="The workspace's folder.")]
+From = Annotated[
+    str | None, Option("--from", metavar="TIME", help="The start, like '2015-10-03 16:00'.")
+]
+To = Annotated[str | None, Option("--to", metavar="TIME", help="The end, which is left out.")]
+By = Annotated[Level, Option(help="By access point or by zone.")]
+MinPeople = Annotated[int, Option(metavar="N", help="Withhold what rests on fewer people.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=check_destination,
+        help="Write .csv, .parquet, .json, .geojson or .gpkg.",
+    ),
+]
+
+
+@app.callback(invoke_without_command=True)
+def demo(context: typer.Context) -> None:
+    """A map of how people move, from a Wi-Fi connection log. With no command: the demo city."""
+    if context.invoked_subcommand is None:
+        serve()
+
+
+@app.command("import")
+def import_(
+    workspace: Folder,
+    logs: Annotated[
+        list[Path] | None, Argument(metavar="LOG...", help="CSV or Parquet files.")
+    ] = None,
+    access_points: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of ap, lat, lon, and maybe name, zone.")
+    ] = None,
+    osm: Annotated[
+        str | None, Option(metavar="FILE", help="A .osm.pbf or .osm extract, or 'download'.")
+    ] = None,
+    timezone: Annotated[
+        str | None, Option(metavar="ZONE", help="By default, that of the access points.")
+    ] = None,
+    timeout: Annotated[
+        str | None, Option(metavar="15m", help="How long a row with no end lasts.")
+    ] = None,
+    bounce: Annotated[
+        str | None, Option(metavar="60s", help="A flip back within this time is no move.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="ROLE=NAME", help="The column for a role. May repeat.")
+    ] = None,
+    date_order: Annotated[
+        str | None, Option(metavar="dmy|mdy", help="For dates like 03/10/2015.")
+    ] = None,
+    crs: Annotated[
+        str | None, Option(metavar="EPSG:2154", help="For positions that are not in degrees.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
+    ] = None,
+    rejected: Annotated[
+        Path | None,
+        Option(metavar="FILE", callback=check_destination, help="List every rejected row here."),
+    ] = None,
+) -> None:
+    """Make a workspace from logs, or add to one."""
+    if any("=" not in pair for pair in column or ()):
+        raise UrmoveError("Write --column as ROLE=NAME, like --column user=client_mac.")
+    city = urmove.import_logs(
+        workspace,
+        logs or (),
+        access_points=access_points,
+        osm=osm,
+        timezone=timezone,
+        timeout=timeout,
+        bounce=bounce,
+        columns=dict(pair.split("=", 1) for pair in column or ()),
+        date_order=date_order,
+        crs=crs,
+        encoding=encoding,
+    )
+    if rejected and city.import_report:
+        show(city.import_report.rejected, rejected)
+    notice(f"{'Next':<10}urmove serve {workspace}")
+
+
+@app.command()
+def serve(
+    workspace: Annotated[
+        Path | None, Argument(metavar="[WORKSPACE]", help="By default, the demo city.")
+    ] = None,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8050,
+    browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
+    min_people: MinPeople = 5,
+) -> None:
+    """Open the dashboard."""
+    from urmove.dashboard.serving import run
+
+    run(workspace, host=host, port=port, open_browser=browser, min_people=min_people)
+
+
+@app.command()
+def info(workspace: Folder) -> None:
+    """Say what a workspace holds."""
+    import pandas as pd
+
+    facts = {
+        name: ", ".join(value) if isinstance(value, list) else str(value)
+        for name, value in urmove.Workspace(workspace).info().items()
+    }
+    show(pd.DataFrame(facts.items(), columns=["fact", "value"]), None)
+
+
+@app.command()
+def stats(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """People, durations, age, gender and language at each access point."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    show(city.stats(start, end, by=by.value), output, city)
+
+
+@app.command()
+def flows(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """Moves and people from each access point to each other one."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    show(city.flows(start, end, by=by.value), output, city)
+
+
+@app.command()
+def routes(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    k: Annotated[int, Option("-k", help="How many routes.")] = 5,
+    between: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="A B", help="The likeliest routes from A to B instead."),
+    ] = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """The top routes that people travelled."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    if between:
+        table = city.routes_between(*between, start, end, k, by=by.value)
+    else:
+        table = city.top_routes(start, end, k, by=by.value).drop(columns="people")
+    show(table.assign(route=table["route"].map(" > ".join)), output, city)
+
+
+@app.command()
+def forecast(
+    workspace: Folder,
+    at: Annotated[str, Option(metavar="TIME", help="When the forecast is made.")],
+    ap: Annotated[
+        str | None,
+        Option(metavar="ID", help="For someone who has just connected here, not the whole crowd."),
+    ] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="markov, stay or hindsight.")] = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """Where people will be in 1 to 15 minutes."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    made = city.forecast(at, model, by=by.value)
+    if made.is_replay:
+        notice(f"{made.model} replays what then happened. It is not a forecast.")
+    first, last = city.period
+    if not first <= made.at < last:
+        notice(f"That time is outside the data: {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.")
+    show(made.crowd() if ap is None else made.from_ap(ap), output, city)

@@ -1,0 +1,98 @@
+"""Tables on a terminal, in a pipe or in a file. Notices go to standard error."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from urmove.errors import UrmoveError
+from urmove.progress import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from urmove.workspace import Workspace
+
+_FORMATS = (".csv", ".parquet", ".json", ".geojson", ".gpkg")
+_STATES_ON_A_TERMINAL = 7
+# A terminal is too narrow for these; pipes and files have them.
+_SECONDARY_COLUMNS = ["zone", "lat", "lon", "other_gender", "unknown_gender", "main_gender"]
+
+
+def notice(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def check_destination(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in _FORMATS:
+        raise UrmoveError(f"The name {path.name} must end in one of {', '.join(_FORMATS)}.")
+    if path and not path.absolute().parent.is_dir():
+        raise UrmoveError(f"There is no folder {path.parent}.")
+    return path
+
+
+def show(table: "pd.DataFrame", path: Path | None, city: "Workspace | None" = None) -> None:
+    from urmove.export import csv_text, plain, write_table
+
+    if path:
+        write_table(table, path)
+    elif sys.stdout.isatty():
+        _print(plain(_narrow(table)))
+    else:
+        sys.stdout.buffer.write(csv_text(table).encode())
+        sys.stdout.flush()
+    if city:
+        _explain(table, city)
+
+
+def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
+    from urmove.privacy import WITHHELD
+
+    if city.manifest.simulated:
+        notice("These people are simulated.")
+    if withheld := table.attrs.get(WITHHELD):
+        what = "column" if table.index.name == "minute" else "row"
+        notice(
+            f"Withheld: {withheld:,} {what}{'s' * (withheld > 1)}, for resting on fewer than "
+            f"{city.min_people} people. Try --by zone{' or a wider window' * (what == 'row')}."
+        )
+    elif table.empty:
+        first, last = city.period
+        notice(
+            f"Nothing found. The data runs from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}."
+        )
+
+
+def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
+    if table.index.name == "minute":
+        if table.shape[1] > _STATES_ON_A_TERMINAL:
+            notice(
+                f"The {_STATES_ON_A_TERMINAL} largest of {table.shape[1]:,} columns; -o has all."
+            )
+        return table[table.sum().nlargest(_STATES_ON_A_TERMINAL).index]
+    if "suppressed" not in table:
+        return table
+    table = table.sort_values("people", ascending=False, kind="stable")
+    table = table.drop(columns=[*_SECONDARY_COLUMNS, "suppressed"]).dropna(axis=1, how="all")
+    table = table.drop(columns="name") if table["name"].equals(table["ap"]) else table
+    return table.round(1).rename(columns=lambda name: name.replace("_", " "))
+
+
+def _print(table: "pd.DataFrame") -> None:
+    import pandas as pd
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: object) -> Text:
+        if pd.isna(value):
+            return Text("–", style="dim")
+        return Text(f"{round(value, 3):g}" if isinstance(value, float) else printable(str(value)))
+
+    shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, column in table.items():
+        is_number = pd.api.types.is_numeric_dtype(column)
+        shown.add_column(cell(name), justify="right" if is_number else "left", overflow="fold")
+    for row in table.itertuples(index=False):
+        shown.add_row(*map(cell, row))
+    Console().print(shown)

@@ -1,0 +1,85 @@
+"""Instants are microseconds since 1970 in UTC; people read and write the wall clock."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import Ints, number
+from urmove.errors import UrmoveError
+
+SECOND_US = 1_000_000
+MINUTE_US = 60 * SECOND_US
+HOUR_US = 60 * MINUTE_US
+DAY_US = 24 * HOUR_US
+NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
+
+Moment = str | datetime | date | np.datetime64
+Span = str | timedelta | float
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_QUARTER_US = 15 * MINUTE_US  # clocks change only on quarter hours
+
+
+def find_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UrmoveError(f"{name!r} is not a time zone. Use a name like Europe/Paris.") from None
+
+
+def instant_us(moment: Moment, zone: ZoneInfo) -> int:
+    """A time that a caller gave. Text is ISO 8601, so that 03/10 is never guessed at."""
+    try:
+        given = datetime.fromisoformat(str(moment).strip())
+    except ValueError:
+        raise UrmoveError(
+            f"{str(moment)!r} is not a time. Write it like '2015-10-03 16:00'."
+        ) from None
+    if not 1900 <= given.year <= 2200:
+        raise UrmoveError(f"{str(moment)!r} is not between the years 1900 and 2200.")
+    return (given.replace(tzinfo=given.tzinfo or zone) - _EPOCH) // _MICROSECOND
+
+
+def local_time(time_us: int, zone: ZoneInfo) -> datetime:
+    return (_EPOCH + int(time_us) * _MICROSECOND).astimezone(zone)
+
+
+def day_bounds_us(day: date, zone: ZoneInfo) -> tuple[int, int]:
+    return instant_us(day, zone), instant_us(day + timedelta(days=1), zone)
+
+
+def span_s(span: Span, what: str) -> float:
+    """A length of time such as '15m', '90s' or '1h30m'; a bare number is in seconds."""
+    text = str(span).strip()
+    try:
+        seconds = pd.Timedelta(text + "s" if re.fullmatch(r"[\d.]+", text) else text)
+    except (ValueError, OverflowError):
+        seconds = pd.NaT
+    if not pd.Timedelta(0) <= seconds <= pd.Timedelta(hours=24):
+        raise UrmoveError(f"{what} must be a length of time up to 24h, like 15m or 60s: {text!r}.")
+    return float(seconds.total_seconds())
+
+
+def describe_span(seconds: float) -> str:
+    if seconds < 60 or (seconds < 120 and seconds != 60):
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return " ".join(filter(None, [hours and f"{hours} h", minutes and f"{minutes} min"]))
+
+
+def wall_to_utc_us(wall_us: Ints, zone: ZoneInfo, *, second_pass: bool = False) -> Ints:
+    """A repeated hour is read as its first pass by default, and a skipped one as the next hour."""
+    codes, quarters = number(wall_us // _QUARTER_US)
+    walls = (quarters * _QUARTER_US).astype("datetime64[us]").tolist()
+    offsets = [zone.utcoffset(wall.replace(fold=int(second_pass))) for wall in walls]
+    return wall_us - np.array(offsets, dtype="timedelta64[us]").astype(np.int64)[codes]
+
+
+def local_years(times_us: Ints, zone: ZoneInfo) -> Ints:
+    codes, quarters = number(times_us // _QUARTER_US)
+    years = [local_time(quarter * _QUARTER_US, zone).year for quarter in quarters.tolist()]
+    return np.array(years, dtype=np.int16)[codes]

@@ -1,0 +1,49 @@
+"""What people did from each minute to the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from urmove.arrays import Floats, Ints, group_order, number
+from urmove.clock import MINUTE_US
+from urmove.store.snapshot import Level
+
+
+class Transitions(NamedTuple):
+    """A row is one user making one transition in each of the minutes [first, after)."""
+
+    user: Ints
+    origin: Ints
+    destination: Ints  # the number of places stands for offline
+    first: Ints
+    after: Ints
+
+    def weigh(self, minute_weights: Floats) -> Floats:
+        """Each row's weight, from a weight for each minute."""
+        running = np.append(0, np.cumsum(minute_weights))
+        return running[self.after] - running[self.first]
+
+
+def observe(level: Level, from_us: int, minutes: int) -> Transitions:
+    """The transitions between the instants from, from + 1 min, … from + `minutes`.
+
+    Where a user is at an instant depends on no later row, so this knows nothing past the last one.
+    """
+    visits = level.visits(from_us, from_us + minutes * MINUTE_US + 1)
+    first = np.maximum(-((from_us - visits.start_us) // MINUTE_US), 0)
+    last = np.minimum((visits.end_us - 1 - from_us) // MINUTE_US, minutes)
+    seen = np.flatnonzero(first <= last)  # a short visit can fall between two instants
+    seen = seen[group_order(number(visits.user[seen])[0])]
+    user, place, first, last = visits.user[seen], visits.place[seen], first[seen], last[seen]
+
+    then = np.full(len(seen), len(level.places))
+    at_once = np.flatnonzero((user[1:] == user[:-1]) & (first[1:] == last[:-1] + 1))
+    then[at_once] = place[at_once + 1]
+    stays, leaves = first < last, last < minutes
+    return Transitions(
+        user=np.append(user[stays], user[leaves]),
+        origin=np.append(place[stays], place[leaves]),
+        destination=np.append(place[stays], then[leaves]),
+        first=np.append(first[stays], last[leaves]),
+        after=np.append(last[stays], last[leaves] + 1),
+    )

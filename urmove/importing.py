@@ -1,0 +1,157 @@
+"""Making a workspace, or adding to one."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+
+import pyarrow as pa
+
+from urmove.clock import Span, describe_span, find_zone, span_s
+from urmove.errors import UrmoveError
+from urmove.ingest.access_points import (
+    SCHEMA,
+    read_access_points,
+    timezone_of,
+    update_access_points,
+)
+from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.report import ImportReport, count_of
+from urmove.ingest.roles import split_roles
+from urmove.ingest.rows import DATE_ORDERS, LogReader
+from urmove.ingest.sources import Input, open_source
+from urmove.progress import OnProgress, printable, showing_progress
+from urmove.store.places import Places
+from urmove.store.transaction import Transaction, changing
+from urmove.streets import Streets, read_streets
+from urmove.workspace import Workspace
+
+
+def import_logs(
+    workspace: str | PathLike[str],
+    logs: Input | Iterable[Input] = (),
+    *,
+    access_points: Input | None = None,
+    osm: str | PathLike[str] | Streets | None = None,
+    timezone: str | None = None,
+    timeout: Span | None = None,
+    bounce: Span | None = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    crs: str | None = None,
+    encoding: str | None = None,
+    name: str | None = None,
+    simulated: bool = False,
+    min_people: int = 5,
+    quiet: bool = False,
+) -> Workspace:
+    """Add logs (paths or DataFrames) to a workspace, all or nothing, and open it.
+
+    The options are those of `urmove import`; docs/importing.md describes them. The workspace
+    remembers `timezone`, `timeout` and `bounce`. The report goes to standard error unless `quiet`,
+    and is the result's `import_report`.
+    """
+    if date_order not in (None, *DATE_ORDERS):
+        raise UrmoveError(f"The date order is dmy or mdy, not {date_order!r}.")
+    settings: dict[str, object] = {}
+    if timezone is not None:
+        settings |= {"timezone": find_zone(str(timezone)).key, "timezone_given": True}
+    if timeout is not None:
+        settings["timeout_s"] = span_s(timeout, "The timeout")
+    if bounce is not None:
+        settings["bounce_s"] = span_s(bounce, "The bounce time")
+    if name is not None:
+        settings["name"] = name
+
+    report = ImportReport()
+    log_roles, table_roles = split_roles(columns or {})
+    readers = []
+    for log in [logs] if isinstance(logs, str | PathLike) or hasattr(logs, "columns") else logs:
+        source = open_source(log, log_roles.is_heading, encoding)
+        readers.append(LogReader(source, log_roles.find(source), date_order, report))
+    if not readers:
+        Workspace(workspace)  # settings alone make no workspace
+    listed = SCHEMA.empty_table()
+    if access_points is not None:
+        listed = read_access_points(
+            access_points, table_roles, crs=crs, encoding=encoding, report=report
+        )
+
+    with (
+        showing_progress(quiet=quiet) as progress,
+        changing(Path(workspace), lambda: progress("Waiting for another import")) as change,
+    ):
+        vars(change.manifest).update(settings, simulated=simulated or change.manifest.simulated)
+        listed = update_access_points(change.tables.get("access_points", listed), listed)
+        change.put("access_points", listed)
+        _settle_timezone(change, listed, report)
+        streets = _streets(change, osm, listed, progress)
+        _add_rows(change, readers, report, progress)
+        progress("Finding visits and moves", 0)
+        derive(change, streets, lambda share: progress("Finding visits and moves", share))
+        _conclude(change, report)
+    if not quiet:
+        print(printable(str(report)), file=sys.stderr)
+    opened = Workspace(workspace, min_people=min_people)
+    opened.import_report = report
+    return opened
+
+
+def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport) -> None:
+    manifest, reason = change.manifest, "as given"
+    if not manifest.timezone_given:
+        found = timezone_of(listed)
+        manifest.timezone = found or "UTC"
+        reason = "from the access points" if found else "for want of a position; see --timezone"
+    report.assumptions.append(f"times with no offset are in {manifest.timezone} ({reason})")
+
+
+def _streets(
+    change: Transaction,
+    osm: str | PathLike[str] | Streets | None,
+    listed: pa.Table,
+    progress: OnProgress,
+) -> Streets | None:
+    if osm is None:
+        stored = change.tables.under("streets/")
+        return Streets(stored) if stored else None
+    if not isinstance(osm, Streets):
+        progress("Reading the streets")
+        osm = read_streets(osm if isinstance(osm, str) else Path(osm), Places(listed, "ap").bounds)
+    change.drop("streets/")
+    for name, table in osm.tables.items():
+        change.put(f"streets/{name}", table)
+    return osm
+
+
+def _add_rows(
+    change: Transaction, readers: list[LogReader], report: ImportReport, progress: OnProgress
+) -> None:
+    zone = find_zone(change.manifest.timezone)
+    for reader in readers:
+        progress(f"Reading {reader.name}", 0)
+        for rows, share_read in reader.rows(zone, change.key):
+            if len(rows):
+                store_rows(change, rows)
+            progress(f"Reading {reader.name}", share_read)
+    if report.rows_kept * 2 < report.rows_read:
+        bad = f"{report.rows_read - report.rows_kept:,} of {report.rows_read:,} rows are bad"
+        raise UrmoveError("\n".join([f"Nothing was imported, as {bad}:", *report.rejections()]))
+    if not change.manifest.names("rows/"):
+        raise UrmoveError("Nothing was imported: the log has a header and no rows.")
+
+
+def _conclude(change: Transaction, report: ImportReport) -> None:
+    manifest = change.manifest
+    report.totals = manifest.totals
+    report.assumptions.append(
+        f"a row with no end lasts {describe_span(manifest.timeout_s)} (--timeout), and a flip "
+        f"back within {describe_span(manifest.bounce_s)} is no move (--bounce)"
+    )
+    places = Places(change.tables["ap/places"], "ap")
+    # Not named here: with the columns mixed up, these would be user ids.
+    if off_map := int((~places.on_map).sum()):
+        report.warnings.append(
+            f"{count_of(off_map, 'access point')} not on the map, with no position in the "
+            "--access-points table: counted in every result, and listed by `urmove info`"
+        )

@@ -1,0 +1,1 @@
+"""From files to checked, pseudonymised rows, and from rows to visits."""

@@ -1,0 +1,85 @@
+"""The rules that turn rows into visits, and visits into moves. See docs/definitions.md.
+
+Every function takes each user's rows together, in start order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import UNKNOWN, Flags, Ints, group_order, run_ends, run_starts
+from urmove.clock import DAY_US, MINUTE_US, NO_TIME, SECOND_US
+
+LONGEST_BREAK_US = 15 * MINUTE_US
+
+
+class Stays(NamedTuple):
+    user: Ints  # numbered from 0
+    place: Ints
+    start_us: Ints
+    end_us: Ints
+
+    def pick(self, rows: Ints | Flags) -> "Stays":
+        return Stays(*(column[rows] for column in self))
+
+
+def one_row_for_each_start(rows: Stays, timeout_us: int) -> Stays:
+    """Rules 1 and 2, on rows in any order. A row with no end has NO_TIME there."""
+    by_start = np.argsort(rows.start_us, kind="stable")  # quick on logs, which are nearly sorted
+    rows = rows.pick(by_start[group_order(rows.user[by_start])])
+    is_open = rows.end_us == NO_TIME
+    end_us = np.where(is_open, rows.start_us + timeout_us, rows.end_us)
+    rows = rows._replace(end_us=end_us.clip(rows.start_us + SECOND_US, rows.start_us + DAY_US))
+
+    first = run_starts(rows.user, rows.start_us)
+    tied = np.flatnonzero(~(first & run_ends(first)))
+    ranks = (rows.place[tied], -rows.end_us[tied], is_open[tied], np.cumsum(first[tied]))
+    best_first = np.arange(len(first))
+    best_first[tied] = tied[np.lexsort(ranks)]
+    return rows.pick(best_first[first])
+
+
+def merge(rows: Stays) -> Stays:
+    """Rules 3 and 4: join what touches at one place, and end each visit by the next one's start."""
+    begins = run_starts(rows.user, rows.place)
+    reach_us = pd.Series(rows.end_us).groupby(np.cumsum(begins), sort=False).cummax().to_numpy()
+    begins[1:] |= rows.start_us[1:] > reach_us[:-1]
+    visits = rows.pick(begins)._replace(end_us=reach_us[run_ends(begins)])
+    followed = np.flatnonzero(visits.user[1:] == visits.user[:-1])
+    visits.end_us[followed] = np.minimum(visits.end_us[followed], visits.start_us[followed + 1])
+    return visits
+
+
+def find_moves(visits: Stays, bounce_us: int) -> tuple[Ints, Flags]:
+    """For each visit, the origin of the move that it ends, and whether that continues a trip."""
+    user, place, start_us, end_us = visits
+    bounce = np.zeros(len(user), bool)
+    bounce[1:-1] = (
+        (user[:-2] == user[2:])
+        & (place[:-2] == place[2:])
+        & (place[:-2] != place[1:-1])
+        & (start_us[2:] - end_us[:-2] < bounce_us)
+    )
+    real = np.flatnonzero(~bounce)
+    user, place, start_us, end_us = visits.pick(real)
+    new_trip = run_starts(user)
+    new_trip[1:] |= start_us[1:] - end_us[:-1] > LONGEST_BREAK_US
+    arrivals = np.flatnonzero(~new_trip & run_starts(place))
+
+    origin, continues = np.full(len(bounce), UNKNOWN, np.int32), np.zeros(len(bounce), bool)
+    origin[real[arrivals]] = place[arrivals - 1]
+    continues[real[arrivals]] = ~run_starts(np.cumsum(new_trip)[arrivals])
+    return origin, continues
+
+
+def latest_stated(rows: Stays, values: Ints, users: int) -> Ints:
+    """Each user's last known value, and the smallest on a tie. Rows may be in any order."""
+    stated = np.flatnonzero(values != UNKNOWN)
+    user, start_us = rows.user[stated], rows.start_us[stated]
+    latest_us = np.full(users, NO_TIME)
+    np.maximum.at(latest_us, user, start_us)
+    last = start_us == latest_us[user]
+    smallest = np.full(users, np.iinfo(values.dtype).max, values.dtype)
+    np.minimum.at(smallest, user[last], values[stated[last]])
+    return np.where(latest_us == NO_TIME, UNKNOWN, smallest).astype(np.int16)

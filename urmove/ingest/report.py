@@ -1,0 +1,88 @@
+"""What an import read, merged, rejected and assumed. It never holds a value from a log's rows."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import Flags
+from urmove.ingest.sources import Batch, Source
+from urmove.store.manifest import Totals
+
+_ROWS_LISTED = 20
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass
+class ImportReport:
+    rows_read: int = 0
+    rows_kept: int = 0
+    sources: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    tallies: Counter[str] = field(default_factory=Counter)  # rows that an assumption was made on
+    totals: Totals = field(default_factory=Totals)  # of the whole workspace
+    _rejected: list[pd.DataFrame] = field(default_factory=list)
+
+    @property
+    def rejected(self) -> pd.DataFrame:
+        """Each row left out: `source`, `unit` (line or row), `line` and `reason`."""
+        if not self._rejected:
+            return pd.DataFrame(columns=["source", "unit", "line", "reason"])
+        return pd.concat(self._rejected, ignore_index=True)
+
+    def screen(self, source: Source, batch: Batch, skip: Flags, faults: dict[str, Flags]) -> Flags:
+        """Note each faulty row under its first fault, and give the rows to keep."""
+        keep, rejected = ~skip, list(batch.damaged)
+        for reason, faulty in faults.items():
+            rejected += [(line, reason) for line in batch.lines[keep & faulty].tolist()]
+            keep &= ~faulty
+        if rejected:
+            rows = pd.DataFrame(sorted(rejected), columns=["line", "reason"])
+            rows = rows.assign(source=source.name, unit=source.unit)
+            self._rejected.append(rows[["source", "unit", "line", "reason"]])
+        return keep
+
+    def tally(self, assumption: str, rows: Flags) -> None:
+        self.tallies[assumption] += int(np.count_nonzero(rows))
+
+    def rejections(self) -> list[str]:
+        rejected = self.rejected
+        lines = [
+            f"{row.source} {row.unit} {row.line}: {row.reason}"
+            for row in rejected.head(_ROWS_LISTED).itertuples()
+        ]
+        for reason, count in rejected["reason"][_ROWS_LISTED:].value_counts().head(10).items():
+            lines.append(f"and {count:,} more: {reason}")
+        if len(rejected) > _ROWS_LISTED:
+            lines.append("--rejected FILE lists them all")
+        return lines
+
+    def __str__(self) -> str:
+        totals = self.totals
+        joined = totals.rows - totals.repeated_rows - totals.visits
+        tallies = [f"{count_of(n, 'row')}: {what}" for what, n in self.tallies.items() if n]
+        merged = [
+            f"{count_of(totals.repeated_rows, 'row')} repeated another's user and start",
+            f"{count_of(joined, 'row')} continued a visit",
+            f"the workspace now has {count_of(totals.visits, 'visit')} and "
+            f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
+        ]
+        return "\n".join(
+            [
+                *_section("Read", [count_of(self.rows_read, "log row"), *self.sources]),
+                *_section("Merged", merged),
+                *_section("Rejected", [count_of(len(self.rejected), "row"), *self.rejections()]),
+                *_section("Assumed", [*self.assumptions, *tallies]),
+                *_section("Check", self.warnings),
+            ]
+        )
+
+
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    return [f"{'' if index else title:<10}{line}" for index, line in enumerate(lines)]

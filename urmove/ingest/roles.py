@@ -1,0 +1,123 @@
+"""Which column plays which role, from the names in the header."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from urmove.errors import UrmoveError
+from urmove.ingest.sources import Source
+
+# The first name found wins: a device's address comes before an account that devices may share.
+LOG_NAMES = {
+    "user": "user callingstationid clientmacaddress clientmac devicemac stationmac stamac usermac "
+    "macaddress mac deviceid device clientid client userid uid username account visitorid visitor "
+    "personid person utilisateur idutilisateur appareil adressemac",
+    "ap": "ap apid accesspoint accesspointid apmac apmacaddress bssid calledstationid apname "
+    "accesspointname hotspot hotspotid sensor sensorid borne idborne pointdacces",
+    "start": "start starttime startat startedat started starttimestamp startdatetime sessionstart "
+    "acctstarttime associationtime assoctime connectedat connected connecttime connectiontime "
+    "login logintime firstseen begin from debut datedebut datededebut connexion timestamp "
+    "datetime time ts seenat seen horodatage",
+    "end": "end endtime endat endedat ended endtimestamp enddatetime sessionend stop stoptime "
+    "acctstoptime disassociationtime disassoctime disconnectedat disconnected disconnecttime "
+    "disconnectiontime disconnection logout logouttime lastseen to fin datefin datedefin "
+    "deconnexion",
+    "duration": "duration sessionduration acctsessiontime sessiontime sessionlength dwell "
+    "dwelltime duree",
+    "age": "age userage",
+    "birth_year": "birthyear yearofbirth yob born anneedenaissance anneenaissance",
+    "gender": "gender sex sexe genre",
+    "language": "language lang locale languagecode langue",
+}
+ACCESS_POINT_NAMES = {
+    "ap": "ap apid accesspoint accesspointid apmac bssid macaddress mac id hotspotid sensorid "
+    "borne idborne pointdacces apname hotspot sensor name nom",
+    "lat": "lat latitude y northing",
+    "lon": "lon lng long longitude x easting",
+    "name": "name apname label nom libelle",
+    "zone": "zone building district area neighbourhood neighborhood site batiment quartier",
+}
+
+SECONDS_IN = {
+    **dict.fromkeys(["ms", "milliseconds"], 0.001),
+    **dict.fromkeys(["s", "sec", "secs", "seconds", "secondes"], 1),
+    **dict.fromkeys(["m", "min", "mins", "minutes"], 60),
+    **dict.fromkeys(["h", "hours", "heures"], 3600),
+}
+UTC_WORDS = {"utc", "gmt"}
+_QUALIFIERS = {*SECONDS_IN, *UTC_WORDS, "local"}
+
+
+def split_heading(heading: str) -> tuple[str, str]:
+    """A heading's name and its unit or clock: 'Durée (min)' gives 'duree' and 'min'."""
+    plain = unicodedata.normalize("NFKD", heading).encode("ascii", "ignore").decode()
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    qualifier = words.pop() if len(words) > 1 and words[-1] in _QUALIFIERS else ""
+    return "".join(words), qualifier
+
+
+@dataclass(frozen=True)
+class Roles:
+    names: Mapping[str, str]
+    needed: list[tuple[str, ...]]  # one role from each tuple
+    chosen: Mapping[str, str]  # role -> heading, from the user
+
+    def is_heading(self, cell: str) -> bool:
+        name, _ = split_heading(cell)
+        usual = any(name in names.split() for names in self.names.values())
+        return usual or _fold(cell) in map(_fold, self.chosen.values())
+
+    def find(self, source: Source) -> dict[str, int]:
+        """The position in the header of each role that it has."""
+        headings = [_fold(heading) for heading in source.header]
+        found = {}
+        for role, heading in self.chosen.items():
+            if _fold(heading) not in headings:
+                raise UrmoveError(f"{source.name} has no column {heading!r}. {self._list(source)}")
+            found[role] = headings.index(_fold(heading))
+        names = [split_heading(heading)[0] for heading in source.header]
+        free = ["" if i in found.values() else name for i, name in enumerate(names)]
+        for role, usual in self.names.items():
+            name = next((name for name in usual.split() if name in free), None)
+            if role not in found and name:
+                found[role] = free.index(name)
+        for role, position in found.items():
+            if headings.count(headings[position]) > 1:
+                raise UrmoveError(
+                    f"{source.name} has two columns named {source.header[position]!r}, "
+                    f"so {role} could be either. Rename one."
+                )
+        if missing := [roles[0] for roles in self.needed if not found.keys() & roles]:
+            raise UrmoveError(
+                f"{source.name} has no column for {' or '.join(missing)}. {self._list(source)} "
+                f"Rename a column, or point to it with --column {self._option(missing[0])}=NAME."
+            )
+        return {role: found[role] for role in self.names if role in found}
+
+    def _option(self, role: str) -> str:
+        return "id" if self.names is ACCESS_POINT_NAMES and role == "ap" else role
+
+    def _list(self, source: Source) -> str:
+        # A first line with a time in it is data, and holds a user id that must not be repeated.
+        if source.unit == "line" and any(re.search(r"\d{4}|\d:\d", h) for h in source.header):
+            return "It seems to have no header line."
+        return f"Its columns are: {', '.join(source.header)}."
+
+
+def _fold(heading: str) -> str:
+    return heading.strip('"\ufeff \n').casefold()
+
+
+def split_roles(chosen: Mapping[str, str]) -> tuple[Roles, Roles]:
+    """The roles of a log and of an access point table, whose own `ap` column is role `id`."""
+    table_roles = {"id": "ap", "lat": "lat", "lon": "lon", "name": "name", "zone": "zone"}
+    for role in chosen.keys() - LOG_NAMES.keys() - table_roles.keys():
+        known = ", ".join([*LOG_NAMES, *table_roles])
+        raise UrmoveError(f"{role!r} is not a role. The roles are {known}.")
+    in_log = {role: name for role, name in chosen.items() if role in LOG_NAMES}
+    in_table = {table_roles[role]: name for role, name in chosen.items() if role in table_roles}
+    return (
+        Roles(LOG_NAMES, [("user",), ("ap",), ("start", "end")], in_log),
+        Roles(ACCESS_POINT_NAMES, [("ap",), ("lat",), ("lon",)], in_table),
+    )

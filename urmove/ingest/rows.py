@@ -1,0 +1,165 @@
+"""A log's rows, checked and pseudonymised, in the form that the workspace keeps.
+
+Times are kept as they were written, so that a new time zone or timeout gives exact results.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+from urmove.arrays import UNKNOWN, Flags, Ints
+from urmove.clock import DAY_US, NO_TIME
+from urmove.errors import UrmoveError
+from urmove.ids import canonical_ap, pseudonyms
+from urmove.ingest.report import ImportReport
+from urmove.ingest.roles import SECONDS_IN, UTC_WORDS, split_heading
+from urmove.ingest.sources import Batch, Source
+from urmove.ingest.times import Times, date_order_votes, intervals_us, read_durations, read_times
+from urmove.ingest.values import PROFILE_READERS, Text
+from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
+
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
+_NOT_A_TIME = "is not a time like 2015-10-17 16:05:00, between 1980 and 2100"
+
+
+def id_faults(role: str, ids: Text) -> dict[str, Flags]:
+    return {
+        f"it has no {role}": ids.is_any("", "\\N"),
+        f"its {role} is not valid text; see --encoding": ids.matches("\ufffd"),
+        f"its {role} has lost digits as a rounded number": ids.matches(r"^\d[.,]\d+[eE]\+\d+$"),
+    }
+
+
+def is_filler(cells: list[tuple[pa.Array, str]], key: Text, key_heading: str) -> Flags:
+    """Empty rows, and headers repeated where files were joined. `cells` pair with headings."""
+    filler = key.is_any("", key_heading)
+    suspects = np.flatnonzero(filler)
+    for column, heading in cells:
+        filler[suspects] &= Text.of(column.take(suspects)).is_any("", heading)
+    return filler
+
+
+class LogReader:
+    def __init__(
+        self, source: Source, roles: dict[str, int], date_order: str | None, report: ImportReport
+    ) -> None:
+        self.name = source.name
+        self._source, self._roles, self._report = source, roles, report
+        self._headings = {role: source.header[position] for role, position in roles.items()}
+        self._day_first: Callable[[], bool] = cache(
+            lambda: (date_order or self._find_date_order()) == "dmy"
+        )
+
+    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[tuple[pa.Table, float]]:
+        """Batches of good rows, each with the share of the source read so far."""
+        used = ", ".join(f"{role} = {heading}" for role, heading in self._headings.items())
+        unused = [h for i, h in enumerate(self._source.header) if i not in self._roles.values()]
+        ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
+        self._report.sources.append(f"{self._source.name} ({used}{ignored})")
+        for batch in self._source.batches(list(self._roles.values())):
+            try:
+                yield self._check(batch, zone, key), batch.share_read
+            except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+                kinds = ", ".join(map(str, {column.type for column in batch.columns}))
+                raise UrmoveError(
+                    f"{self._source.name} has a column that is not text, numbers or times: {kinds}."
+                ) from None
+
+    def _check(self, batch: Batch, zone: ZoneInfo, key: bytes) -> pa.Table:
+        columns, rows = dict(zip(self._roles, batch.columns, strict=True)), len(batch.lines)
+        user, ap = Text.of(columns["user"]), Text.of(columns["ap"])
+        start, end = (self._times(role, columns.get(role), rows) for role in ("start", "end"))
+        duration_us, bad_duration = np.full(rows, NO_TIME), np.zeros(rows, bool)
+        if "duration" in columns:
+            unit_s = SECONDS_IN.get(split_heading(self._headings["duration"])[1], 1)
+            duration_us, bad_duration = read_durations(columns["duration"], unit_s)
+        start_us, end_us = intervals_us(start, end, duration_us, zone)
+        is_open = end_us == NO_TIME
+
+        cells = list(zip(batch.columns, self._headings.values(), strict=True))
+        filler = is_filler(cells, user, self._headings["user"])
+        faults = {
+            **id_faults("user", user),
+            **id_faults("access point", ap),
+            f"its start {_NOT_A_TIME}": start.unreadable,
+            f"its end {_NOT_A_TIME}": end.unreadable,
+            "its duration is not a length of time like 840 or 00:14:00": bad_duration & is_open,
+            "it has no time": start_us == NO_TIME,
+            "it ends before it starts": ~is_open & (end_us < start_us),
+        }
+        keep = self._report.screen(self._source, batch, filler, faults)
+        self._report.rows_read += int((~filler).sum()) + len(batch.damaged)
+        self._report.rows_kept += int(keep.sum())
+        self._report.tally("no end, so the timeout applies", keep & is_open)
+        self._report.tally("over 24 h, cut to 24 h", keep & ~is_open & (end_us > start_us + DAY_US))
+
+        profile = {role: self._profile(role, columns.get(role), keep) for role in PROFILE_READERS}
+        # Only the ids of rows that are kept: a shifted row may have a user id in any column.
+        aps = canonical_ap(ap.values).take(ap.index[keep]).dictionary_encode()
+        return pa.table(
+            {
+                "user": pseudonyms(user.values, key)[user.index[keep]],
+                "ap": aps,
+                "start": pa.array(start.us[keep].view("datetime64[us]")),
+                "start_is_utc": start.is_utc[keep],
+                "end": pa.array(end.us[keep].view("datetime64[us]")),
+                "end_is_utc": end.is_utc[keep],
+                "duration": pa.array(duration_us[keep].view("timedelta64[us]")),
+                "age": to_nullable(profile["age"]),
+                "birth_year": to_nullable(profile["birth_year"]),
+                "gender": to_labels(profile["gender"], GENDERS),
+                "language": to_labels(profile["language"], LANGUAGES),
+            }
+        )
+
+    def _times(self, role: str, column: pa.Array | None, rows: int) -> Times:
+        if column is None:
+            return Times.none(rows)
+        times = read_times(column, self._day_first)
+        if split_heading(self._headings[role])[1] in UTC_WORDS:
+            times.is_utc[:] = True
+        return times
+
+    def _profile(self, role: str, column: pa.Array | None, keep: Flags) -> Ints:
+        if column is None:
+            return np.full(keep.sum(), UNKNOWN, np.int16)
+        text = Text.of(column)
+        codes = PROFILE_READERS[role](text)
+        unknown = keep & (codes == UNKNOWN) & ~text.blank
+        self._report.tally(f"{role.replace('_', ' ')} not understood, so unknown", unknown)
+        return codes[keep]
+
+    def _find_date_order(self) -> str:
+        """The order that the whole file bears out."""
+        columns = [self._roles[role] for role in ("start", "end") if role in self._roles]
+        votes = [
+            date_order_votes(column)
+            for batch in self._source.batches(columns)
+            for column in batch.columns
+        ]
+        day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
+        example = next((vote[2] for vote in votes if vote[2]), None)
+        # A stray date against many is a bad row; more than that is a file in two orders.
+        if example and min(day_first, month_first) * 100 >= max(day_first, month_first):
+            raise UrmoveError(
+                f"In {self._source.name}, {example} can be read two ways: day first or month "
+                "first. Say which with --date-order dmy or --date-order mdy."
+            )
+        order = "dmy" if day_first >= month_first else "mdy"
+        self._report.assumptions.append(f"{self._source.name} has dates {DATE_ORDERS[order]}")
+        return order
+
+
+def stored_intervals_us(rows: pa.Table, zone: ZoneInfo) -> tuple[Ints, Ints]:
+    start, end = (
+        Times(
+            rows[role].to_numpy().view(np.int64),
+            rows[f"{role}_is_utc"].to_numpy(),
+            np.zeros(len(rows), bool),
+        )
+        for role in ("start", "end")
+    )
+    return intervals_us(start, end, rows["duration"].to_numpy().view(np.int64), zone)

@@ -1,0 +1,109 @@
+"""What the values in a column mean. Each distinct value is read once."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from urmove.arrays import UNKNOWN, Flags, Floats, Ints
+from urmove.store.visits import GENDERS, LANGUAGES
+
+_BLANK_WORDS = ["", "null", "\\n", "nan", "nat", "none", "n/a", "na", "#n/a", "-", "?", "unknown"]
+_GENDER_WORDS = {
+    "F": "f w female woman women femme féminin feminin",
+    "M": "m h male man men homme masculin",
+    "other": "x o other autre diverse nb nonbinary non-binary non-binaire",
+}
+_OLDEST_YEARS = 100
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column as its distinct values, trimmed, and each row's index into them."""
+
+    values: pa.Array
+    index: Ints
+
+    @staticmethod
+    def of(column: pa.Array) -> "Text":
+        if pa.types.is_floating(column.type):  # whole numbers with gaps, as pandas holds them
+            whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+            digits = column.cast(pa.int64(), safe=False).cast(pa.string())
+            column = pc.if_else(whole, digits, column.cast(pa.string()))
+            column = pc.if_else(pc.equal(column, "nan"), None, column)
+        encoded = pc.dictionary_encode(column)
+        values = pa.concat_arrays([encoded.dictionary.cast(pa.string()), pa.array([""])])
+        index = encoded.indices.cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
+        return Text(pc.utf8_trim(values.fill_null(""), " \t\n\ufeff\u00a0\u200b"), index)
+
+    def matches(self, pattern: str) -> Flags:
+        return np.asarray(pc.match_substring_regex(self.values, pattern))[self.index]
+
+    def is_any(self, *words: str) -> Flags:
+        return np.asarray(pc.is_in(self.values, pa.array(words)))[self.index]
+
+    @property
+    def blank(self) -> Flags:
+        """Empty, or a word for nothing. Not for ids, which may be any text."""
+        return np.asarray(pc.is_in(pc.utf8_lower(self.values), pa.array(_BLANK_WORDS)))[self.index]
+
+    def codes(self, read: Callable[[str], int]) -> Ints:
+        return np.array([read(value) for value in self.values.to_pylist()], np.int16)[self.index]
+
+    def numbers(self) -> Floats:
+        """With a decimal point or a decimal comma; NaN for anything else."""
+        pointed = pc.replace_substring(self.values, ",", ".").to_pandas()
+        numbers = pd.to_numeric(pointed, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        return np.where(np.isfinite(numbers), numbers, np.nan)[self.index]
+
+
+def ages(text: Text) -> Ints:
+    return _whole_numbers(text, 0, _OLDEST_YEARS)
+
+
+def birth_years(text: Text) -> Ints:
+    return _whole_numbers(text, 1870, 2200)
+
+
+def age_in(year: Ints, birth_year: Ints) -> Ints:
+    age = year - birth_year
+    return np.where((age >= 0) & (age <= _OLDEST_YEARS), age, UNKNOWN)
+
+
+def genders(text: Text) -> Ints:
+    known = {
+        word: GENDERS.index(gender).as_py()
+        for gender, words in _GENDER_WORDS.items()
+        for word in words.split()
+    }
+    return text.codes(lambda value: known.get(value.lower(), UNKNOWN))
+
+
+def languages(text: Text) -> Ints:
+    return text.codes(_language)
+
+
+PROFILE_READERS = {"age": ages, "birth_year": birth_years, "gender": genders, "language": languages}
+
+
+@cache
+def _language(value: str) -> int:
+    """From a tag such as fr, fr-FR, en_GB or deu."""
+    import langcodes
+
+    tag = re.split(r"[-_,;.]", value.lower())[0]
+    if tag in _BLANK_WORDS or not langcodes.tag_is_valid(tag):
+        return UNKNOWN
+    # langcodes would also merge distinct codes, such as tl into fil.
+    code = tag if len(tag) == 2 else langcodes.standardize_tag(tag, macro=True)
+    return int(LANGUAGES.index(code).as_py())
+
+
+def _whole_numbers(text: Text, least: int, most: int) -> Ints:
+    numbers = np.floor(text.numbers())
+    return np.where((numbers >= least) & (numbers <= most), numbers, UNKNOWN).astype(np.int16)

@@ -1,0 +1,64 @@
+"""The routes that people travelled, and the top k of them."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import UNKNOWN, Ints, count_people, number, run_starts
+from urmove.store.snapshot import pair_key
+from urmove.store.visits import Visits
+
+MOST_MOVES = 4
+_STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
+_FIRST_TRY = 1000  # routes to rank before the rest are needed
+
+
+def travelled_routes(moves: Visits, flow: Ints, flow_moves: Ints) -> pd.DataFrame:
+    """Each distinct route with its `score` and `people`, from moves grouped by user.
+
+    `flow` is the flow of each move, and `flow_moves` the weight of each flow.
+    """
+    follows = np.append(moves.continues & ~run_starts(moves.user), False)
+    first = np.arange(len(moves))  # the first move of each journey that is still growing
+    route, routes = flow, len(flow_moves)
+    tables = []
+    for length in range(1, MOST_MOVES + 1):
+        if length > 1:
+            grows = np.flatnonzero(follows[first + length - 1])
+            place = moves.place[first[grows] + length - 1]
+            is_new = place != moves.origin[first[grows]]
+            for step in range(length - 2):
+                is_new &= place != moves.place[first[grows] + step]
+            first = first[grows[is_new]]
+            route, distinct = number(pair_key(route[grows[is_new]], place[is_new]))
+            routes = len(distinct)
+        example = np.zeros(routes, np.int64)
+        example[route] = first
+        table = np.full((len(_STOPS) + 2, routes), UNKNOWN, np.int32)
+        table[0] = moves.origin[example]
+        table[1 : length + 1] = [moves.place[example + step] for step in range(length)]
+        table[-2] = sum(flow_moves[flow[example + step]] for step in range(length))
+        table[-1] = count_people(route, moves.user[first], routes)
+        tables.append(table)
+    return pd.DataFrame(np.hstack(tables).T, columns=[*_STOPS, "score", "people"], copy=False)
+
+
+def top_routes(routes: pd.DataFrame, k: int) -> list[tuple[list[int], int, int]]:
+    """Stops, score and people, best first, without those that mostly repeat better ones."""
+    table, score = routes.to_numpy(), routes["score"].to_numpy()
+    best: list[tuple[list[int], int, int]] = []
+    listed: set[tuple[int, int]] = set()
+    cut = np.partition(score, -_FIRST_TRY)[-_FIRST_TRY] if len(score) > _FIRST_TRY else 0
+    for part in (score >= cut, score < cut):
+        rows = table[part]
+        for row in rows[np.lexsort([*rows[:, MOST_MOVES::-1].T, -rows[:, -2]])]:
+            *padded, route_score, people = row.tolist()
+            stops = [stop for stop in padded if stop != UNKNOWN]
+            segments = set(pairwise(stops))
+            if 2 * len(segments & listed) <= len(segments):
+                listed |= segments
+                best.append((stops, route_score, people))
+                if len(best) == k:
+                    return best
+    return best

@@ -1,0 +1,80 @@
+"""Where results lie on the map: along the streets if the workspace has them, else direct."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import shapely
+from numpy.typing import NDArray
+
+from urmove.arrays import Flags
+from urmove.store.snapshot import Level
+from urmove.streets import Streets
+
+Geometries = NDArray[np.object_]  # None for what is not on the map
+
+
+class Shapes:
+    def __init__(self, level: Level, streets: Streets | None) -> None:
+        self._level, self._places, self._streets = level, level.places, streets
+
+    def points(self, ids: pd.Series) -> Geometries:
+        place = self._places.labels.get_indexer(ids)
+        return np.where(
+            self._places.on_map[place], shapely.points(self._places.lon_lat[place]), None
+        )
+
+    def lines(self, origins: Sequence[str], destinations: Sequence[str]) -> Geometries:
+        origin, destination = map(self._places.labels.get_indexer, (origins, destinations))
+        drawn = self._places.on_map[origin] & self._places.on_map[destination]
+        origin, destination = origin[drawn], destination[drawn]
+        ends = self._places.lon_lat[origin], self._places.lon_lat[destination]
+        lines = np.full(len(drawn), None)
+        if self._streets:
+            lines[drawn] = self._streets.lines(self._level.paths(origin, destination), *ends)
+        else:
+            lines[drawn] = shapely.linestrings(np.stack(ends, axis=1))
+        return lines
+
+    def routes(self, routes: Iterable[Sequence[str]]) -> Geometries:
+        """One line for each route, through those of its stops that are on the map."""
+        placed = set(self._places.labels[self._places.on_map].tolist())
+        legs = [list(pairwise(stop for stop in route if stop in placed)) for route in routes]
+        every_leg = [leg for route in legs for leg in route]
+        lines = self.lines([a for a, _ in every_leg], [b for _, b in every_leg])
+        points, leg = shapely.get_coordinates(lines, return_index=True)
+        route_of_leg = np.repeat(np.arange(len(legs)), [len(route) for route in legs])
+        joined = np.full(len(legs), None)
+        if len(points):
+            shapely.linestrings(points, indices=route_of_leg[leg], out=joined)
+        return joined
+
+    def street_load(self, flows: pd.DataFrame) -> pd.DataFrame:
+        """Moves on each street segment, both ways together; a direct line where there is none."""
+        origin, destination = (
+            self._places.labels.get_indexer(flows[end]) for end in ("origin", "destination")
+        )
+        moves, parts = flows["moves"].to_numpy(), []
+        direct: Flags = self._places.on_map[origin] & self._places.on_map[destination]
+        if self._streets:
+            paths = self._level.paths(origin, destination)
+            parts.append(self._streets.load(paths, moves).assign(direct=False))
+            direct &= np.asarray(paths.is_null())
+        # By position, as many access points may share one.
+        ends = np.stack([self._places.lon_lat[origin], self._places.lon_lat[destination]], axis=1)
+        spots = np.sort(ends[direct] @ [1, 1j], axis=1)
+        pairs, pair = np.unique(spots, axis=0, return_inverse=True)
+        lines = pd.DataFrame(
+            {
+                "name": pd.Series([None] * len(pairs), dtype="str"),
+                "moves": np.bincount(pair, moves[direct], len(pairs)).astype(np.int64),
+                "geometry": shapely.linestrings(np.stack([pairs.real, pairs.imag], axis=2)),
+                "direct": True,
+            }
+        )
+        parts.append(lines[pairs[:, 0] != pairs[:, 1]])
+        load = pd.concat(parts, ignore_index=True)[["name", "moves", "direct", "geometry"]]
+        load = load.sort_values("moves", ascending=False, kind="stable", ignore_index=True)
+        load.attrs = flows.attrs
+        return load

@@ -1,0 +1,138 @@
+"""Who was at each place, and for how long."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import (
+    UNKNOWN,
+    Floats,
+    Ints,
+    count_people,
+    expand,
+    group_order,
+    number,
+    run_ends,
+    run_starts,
+)
+from urmove.clock import DAY_US, MINUTE_US, SECOND_US
+from urmove.privacy import Privacy
+from urmove.store.visits import LANGUAGES, Visits
+
+DECADES = [*(f"{age}–{age + 9}" for age in range(0, 90, 10)), "90–100"]
+GENDER_COLUMNS = ["women", "men", "other_gender", "unknown_gender"]
+DURATION_CLASSES = ["<1", "1–3", "3–5", "5–15", "15–30", "30–60", "60+"]
+_CLASS_LIMITS_US = np.array([1, 3, 5, 15, 30, 60]) * MINUTE_US
+_DURATION_BITS = 37  # 24 h in microseconds fits
+
+
+class Census:
+    """The figures of each place that has a visit, with the privacy rule applied.
+
+    Takes visits grouped by user. Rows follow `place`; NaN stands for a figure withheld.
+    """
+
+    def __init__(self, visits: Visits, privacy: Privacy) -> None:
+        self._privacy, self._visits = privacy, visits
+        per_place = np.bincount(visits.place)
+        self.place = np.flatnonzero(per_place)
+        self._row = (np.cumsum(per_place > 0) - 1)[visits.place]
+        order = group_order(self._row)
+        # One visit stands for each person at each place: the last, as age can change at New Year.
+        self._persons = order[run_ends(run_starts(self._row[order], visits.user[order]))]
+        self._people = np.bincount(self._row[self._persons], minlength=len(self.place))
+        self._visit_count = per_place[self.place]
+
+    def table(self) -> dict[str, object]:
+        genders, languages = self._count(self._visits.gender, 3), self._language_counts[1]
+        mean_duration_s, median_duration_s = self._durations_s()
+        shown_genders = self._shown(self._privacy.breakdown(genders).T)
+        women, men = genders[:, 0], genders[:, 1]
+        main_gender = np.select([women > men, men > women, women > 0], ["women", "men", "even"], "")
+        spoken = np.array([*self._language_counts[0], ""])
+        main_language = np.where(
+            languages[:, :-1].any(axis=1), spoken[languages[:, :-1].argmax(axis=1)], ""
+        )
+        return {
+            "suppressed": self._privacy.too_few(self._people),
+            "people": _whole(self._shown(self._people)),
+            "visits": _whole(self._shown(self._visit_count)),
+            "mean_duration_s": self._shown(mean_duration_s),
+            "median_duration_s": self._shown(median_duration_s),
+            "mean_age": self._mean_age(),
+            **dict(zip(GENDER_COLUMNS, map(_whole, shown_genders), strict=True)),
+            "main_gender": self._majority(main_gender, genders),
+            "main_language": self._majority(main_language, languages),
+        }
+
+    def decades(self) -> pd.DataFrame:
+        decade = np.minimum(self._visits.age // 10, len(DECADES) - 1)
+        return self._breakdown(self._count(decade, len(DECADES)), DECADES)
+
+    def languages(self) -> pd.DataFrame:
+        names, counts = self._language_counts
+        return self._breakdown(counts, names)
+
+    def durations(self) -> pd.DataFrame:
+        """Visits in each class of length, in minutes."""
+        shape = len(self.place), len(DURATION_CLASSES)
+        cell = self._row * shape[1] + np.searchsorted(_CLASS_LIMITS_US, self._length_us, "right")
+        visits = np.bincount(cell, minlength=np.prod(shape)).reshape(shape)
+        people = count_people(cell, self._visits.user, visits.size).reshape(shape)
+        return pd.DataFrame(self._privacy.breakdown(visits, people), columns=DURATION_CLASSES)
+
+    @cached_property
+    def _length_us(self) -> Ints:
+        return np.minimum(self._visits.end_us - self._visits.start_us, DAY_US)
+
+    @cached_property
+    def _language_counts(self) -> tuple[list[str], Ints]:
+        language = self._visits.language
+        is_spoken = np.bincount(language[language != UNKNOWN], minlength=1) > 0
+        is_spoken[0] |= not is_spoken.any()  # argmax needs a column, even an empty one
+        group = np.where(language == UNKNOWN, UNKNOWN, (np.cumsum(is_spoken) - 1)[language])
+        names = LANGUAGES.take(np.flatnonzero(is_spoken)).to_pylist()
+        return names, self._count(group, len(names))
+
+    def _count(self, group: Ints, groups: int) -> Ints:
+        """People at each place in each group, and in a last column those whose group is unknown."""
+        cell = self._row[self._persons] * (groups + 1) + group[self._persons] % (groups + 1)
+        return np.bincount(cell, minlength=len(self.place) * (groups + 1)).reshape(-1, groups + 1)
+
+    def _durations_s(self) -> tuple[Floats, Floats]:
+        count = self._visit_count
+        ranked = np.sort((self._row << _DURATION_BITS) | self._length_us) % (1 << _DURATION_BITS)
+        first = np.cumsum(count) - count
+        median_us = (ranked[first + (count - 1) // 2] + ranked[first + count // 2]) / 2
+        mean_us = np.bincount(self._row, self._length_us) / count
+        return mean_us / SECOND_US, median_us / SECOND_US
+
+    def _mean_age(self) -> Floats:
+        aged = self._persons[self._visits.age[self._persons] != UNKNOWN]
+        people = np.bincount(self._row[aged], minlength=len(self.place))
+        years = np.bincount(self._row[aged], self._visits.age[aged], len(self.place))
+        return self._privacy.figures(years / np.where(people, people, np.nan), people)
+
+    def _majority(self, names: np.ndarray, counts: Ints) -> pd.api.extensions.ExtensionArray:
+        named = (names != "") & ~self._privacy.too_few(counts[:, :-1].sum(axis=1))
+        return pd.array(np.where(named, names, None), dtype="str")
+
+    def _breakdown(self, counts: Ints, names: list[str]) -> pd.DataFrame:
+        return pd.DataFrame(self._privacy.breakdown(counts), columns=[*names, "unknown"])
+
+    def _shown(self, values: Ints | Floats) -> Floats:
+        return self._privacy.figures(values, self._people)
+
+
+def people_by_step(visits: Visits, from_us: int, step_us: int, steps: int) -> Ints:
+    """Distinct users connected at some point of each step."""
+    first = np.maximum((visits.start_us - from_us) // step_us, 0)
+    last = np.minimum((visits.end_us - 1 - from_us) // step_us, steps - 1)
+    visit, step = expand(first, last - first + 1)
+    return count_people(step, number(visits.user)[0][visit], steps)
+
+
+def _whole(values: Floats) -> pd.arrays.IntegerArray:
+    withheld = np.isnan(values)
+    return pd.arrays.IntegerArray(np.where(withheld, 0, values).astype(np.int64), withheld)

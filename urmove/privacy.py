@@ -1,0 +1,55 @@
+"""The `min_people` rule. Every figure that leaves the analytics passes through here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import Flags, Floats, Ints
+from urmove.errors import UrmoveError
+
+WITHHELD = "withheld_rows"  # the key in a result's `attrs` that counts what the rule held back
+
+
+@dataclass(frozen=True)
+class Privacy:
+    min_people: int = 5
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.min_people, int | np.integer) or self.min_people < 1:
+            raise UrmoveError(
+                f"min_people must be a whole number, 1 or more, not {self.min_people!r}."
+            )
+
+    @property
+    def withholds(self) -> bool:
+        return self.min_people > 1
+
+    def too_few(self, people: Ints | Floats) -> Flags:
+        """Nobody at all is no secret, so zero is never too few."""
+        return (people > 0) & (people < self.min_people) & self.withholds
+
+    def figures(self, values: Ints | Floats, people: Ints | Floats) -> Floats:
+        """The values, with NaN for those that rest on too few people."""
+        return np.where(self.too_few(people), np.nan, values)
+
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows whose `people` are enough."""
+        hidden = self.too_few(table["people"].to_numpy())
+        shown = table[~hidden].reset_index(drop=True)
+        shown.attrs[WITHHELD] = int(hidden.sum())
+        return shown
+
+    def breakdown(self, counts: Ints, people: Ints | None = None) -> Floats:
+        """Rows of groups that add up to a published total, with NaN for the groups withheld.
+
+        `people` is needed when the counts are of something else, such as visits.
+        """
+        hidden = self.too_few(counts if people is None else people)
+        groups, total = hidden.sum(axis=1), (counts * hidden).sum(axis=1)
+        # The total gives back one hidden group, and also several that can only be 1 each.
+        recoverable = (groups == 1) | ((groups > 1) & (total == groups))
+        others = np.where(hidden | (counts == 0), np.inf, counts)
+        rows = np.flatnonzero(recoverable & np.isfinite(others).any(axis=1))
+        hidden[rows, others[rows].argmin(axis=1)] = True
+        return np.where(hidden, np.nan, counts)

@@ -1,0 +1,1 @@
+"""The workspace on disk: Parquet files that never change, and a manifest that names them."""

@@ -1,0 +1,99 @@
+"""Visits as arrays in memory, and as a table on disk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from string import ascii_lowercase
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from urmove.arrays import UNKNOWN, Flags, Ints, group_order, number
+
+# Codes index these, and the places' ids. All are sorted, so the smallest code wins ties as text.
+GENDERS = pa.array(["F", "M", "other"])
+LANGUAGES = pa.array(map("".join, product(ascii_lowercase, repeat=2)))
+
+_INSTANT = pa.timestamp("us", "UTC")
+
+
+@dataclass(frozen=True)
+class Visits:
+    user: Ints
+    place: Ints
+    start_us: Ints
+    end_us: Ints
+    origin: Ints  # where a move to this visit came from, or UNKNOWN if it ends no move
+    continues: Flags  # that move follows the user's last one with no break
+    age: Ints
+    gender: Ints
+    language: Ints
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def __getitem__(self, rows: Ints | Flags | slice) -> "Visits":
+        return Visits(*(column[rows] for column in vars(self).values()))
+
+    def by_user(self) -> "Visits":
+        """Each user's visits together, in their order here, and users numbered from 0."""
+        user, _ = number(self.user)
+        return Visits(**vars(self) | {"user": user})[group_order(user)]
+
+    @staticmethod
+    def join(parts: Sequence["Visits"]) -> "Visits":
+        if len(parts) == 1:
+            return parts[0]
+        if not parts:
+            none = np.zeros(0, dtype=np.int64)
+            return Visits(none, none, none, none, none, none.astype(bool), none, none, none)
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return Visits(*map(np.concatenate, columns))
+
+    def to_table(self, place_ids: pa.Array) -> pa.Table:
+        return pa.table(
+            {
+                "user": self.user,
+                "place": to_labels(self.place, place_ids),
+                "start": pa.array(self.start_us, _INSTANT),
+                "end": pa.array(self.end_us, _INSTANT),
+                "origin": to_labels(self.origin, place_ids),
+                "continues": self.continues,
+                "age": to_nullable(self.age),
+                "gender": to_labels(self.gender, GENDERS),
+                "language": to_labels(self.language, LANGUAGES),
+            }
+        )
+
+    @staticmethod
+    def from_table(table: pa.Table, place_ids: pa.Array) -> "Visits":
+        return Visits(
+            user=table["user"].to_numpy(),
+            place=to_codes(table["place"], place_ids),
+            start_us=table["start"].to_numpy().view(np.int64),
+            end_us=table["end"].to_numpy().view(np.int64),
+            origin=to_codes(table["origin"], place_ids),
+            continues=table["continues"].to_numpy(),
+            age=from_nullable(table["age"]),
+            gender=to_codes(table["gender"], GENDERS).astype(np.int8),
+            language=to_codes(table["language"], LANGUAGES).astype(np.int16),
+        )
+
+
+def to_nullable(codes: Ints) -> pa.Array:
+    return pa.array(codes, mask=codes == UNKNOWN)
+
+
+def from_nullable(column: pa.Array | pa.ChunkedArray) -> Ints:
+    return np.asarray(column.fill_null(UNKNOWN))
+
+
+def to_labels(codes: Ints, labels: pa.Array) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(to_nullable(codes.astype(np.int32)), labels, safe=False)
+
+
+def to_codes(column: pa.ChunkedArray, labels: pa.Array) -> Ints:
+    """Where each value of a dictionary column stands in `labels`."""
+    chunks = [pc.index_in(chunk.dictionary, labels).take(chunk.indices) for chunk in column.chunks]
+    return from_nullable(pa.chunked_array(chunks, pa.int32()))

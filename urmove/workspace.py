@@ -1,0 +1,199 @@
+"""The one door to the analytics, for Python, the command line and the pages."""
+
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from urmove.clock import Moment, instant_us, local_time
+from urmove.errors import UrmoveError
+from urmove.forecast.models import DEFAULT_MODEL
+from urmove.forecast.result import Forecast
+from urmove.mobility.shapes import Geometries, Shapes
+from urmove.mobility.window import Details, Window
+from urmove.privacy import Privacy
+from urmove.store.manifest import MANIFEST_FILE, Manifest
+from urmove.store.places import Places
+from urmove.store.snapshot import Snapshot
+from urmove.streets import Streets
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from geopandas import GeoDataFrame
+
+    from urmove.ingest.report import ImportReport
+
+
+class _Opened(NamedTuple):
+    stamp: tuple[int, int]
+    snapshot: Snapshot
+    streets: Streets | None
+
+
+class Workspace:
+    """A city's data. It follows later imports by itself, and threads may share it.
+
+    A window is [start, end) on the workspace's clock; leave either out for no limit. `by` is "ap"
+    or "zone". `attrs["withheld_rows"]` of each table counts what `min_people` held back.
+    """
+
+    def __init__(self, path: str | PathLike[str], *, min_people: int = 5) -> None:
+        self.path = Path(path).absolute()
+        self.import_report: ImportReport | None = None  # set by `import_logs`
+        self._privacy = Privacy(min_people)
+        self._opened: _Opened | None = None
+        self._current()
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r}, min_people={self.min_people})"
+
+    @property
+    def min_people(self) -> int:
+        return self._privacy.min_people
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._current().snapshot.manifest
+
+    @property
+    def timezone(self) -> ZoneInfo:
+        return self._current().snapshot.zone
+
+    @property
+    def period(self) -> tuple[datetime, datetime]:
+        """From the first visit's start to the last one's end."""
+        totals, zone = self.manifest.totals, self.timezone
+        return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
+
+    @property
+    def streets(self) -> Streets | None:
+        return self._current().streets
+
+    def places(self, by: str = "ap") -> Places:
+        return self._current().snapshot.level(by).places
+
+    def info(self) -> dict[str, object]:
+        manifest, aps = self.manifest, self.places()
+        totals, (first, last) = manifest.totals, self.period
+        too_few = self._privacy.too_few(np.array(totals.people))
+        return {
+            "name": manifest.name,
+            "simulated": manifest.simulated,
+            "timezone": manifest.timezone,
+            "from": first,
+            "to": last,
+            "rows": totals.rows,
+            "people": f"fewer than {self.min_people}" if too_few else totals.people,
+            "visits": totals.visits,
+            "moves": totals.moves,
+            "moves_by_zone": totals.zone_moves,
+            "access_points": len(aps),
+            "zones": len(self.places("zone")),
+            "not_on_the_map": aps.labels[~aps.on_map].tolist(),
+            "profiles": totals.profiles,
+            "streets": self.streets is not None,
+            "timeout_s": manifest.timeout_s,
+            "bounce_s": manifest.bounce_s,
+        }
+
+    def window(
+        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> Window:
+        """All of a window's results as plain DataFrames, sharing their work."""
+        snapshot = self._current().snapshot
+        totals, zone = snapshot.manifest.totals, snapshot.zone
+        from_us = totals.first_us if start is None else instant_us(start, zone)
+        to_us = totals.last_us if end is None else instant_us(end, zone)
+        if start is not None and end is not None and to_us <= from_us:
+            raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
+        return Window(snapshot.level(by), from_us, to_us, self._privacy, zone)
+
+    def shapes(self, by: str = "ap") -> Shapes:
+        _, snapshot, streets = self._current()
+        return Shapes(snapshot.level(by), streets)
+
+    def stats(
+        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> "GeoDataFrame":
+        """People, visits, durations, age, gender and language at each place with a visit."""
+        table = self.window(start, end, by=by).stats()
+        return _geo(table, self.shapes(by).points(table["ap"]))
+
+    def flows(
+        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> "GeoDataFrame":
+        """`moves` and `people` from each `origin` to each `destination`."""
+        table = self.window(start, end, by=by).flows()
+        return _geo(table, self.shapes(by).lines(table["origin"], table["destination"]))
+
+    def street_load(
+        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> "GeoDataFrame":
+        """The flows summed on each street segment."""
+        table = self.shapes(by).street_load(self.window(start, end, by=by).flows())
+        return _geo(table, table["geometry"].to_numpy())
+
+    def graph(
+        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> "nx.DiGraph":
+        """The routable graph: the flows, with `weight` = moves."""
+        return self.window(start, end, by=by).graph()
+
+    def top_routes(
+        self, start: Moment | None = None, end: Moment | None = None, k: int = 5, *, by: str = "ap"
+    ) -> "GeoDataFrame":
+        """The best-scoring routes that people travelled; `route` is a tuple of ids."""
+        table = self.window(start, end, by=by).top_routes(k)
+        return _geo(table, self.shapes(by).routes(table["route"]))
+
+    def routes_between(
+        self,
+        origin: str,
+        destination: str,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        k: int = 5,
+        *,
+        by: str = "ap",
+    ) -> "GeoDataFrame":
+        """The likeliest ways through the routable graph from one place to another."""
+        table = self.window(start, end, by=by).routes_between(origin, destination, k)
+        return _geo(table, self.shapes(by).routes(table["route"]))
+
+    def details(
+        self, ap: str, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> Details:
+        """One place's decades, languages, durations, arrivals and departures."""
+        return self.window(start, end, by=by).details(ap)
+
+    def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
+        """Minutes 1 to 15 after `at`, by the model `markov`, `stay` or `hindsight`."""
+        snapshot = self._current().snapshot
+        at_us = instant_us(at, snapshot.zone)
+        return Forecast(snapshot, at_us, model or DEFAULT_MODEL, by, self._privacy)
+
+    def _current(self) -> _Opened:
+        try:
+            status = (self.path / MANIFEST_FILE).stat()
+        except OSError:
+            raise UrmoveError(
+                f"There is no workspace at {self.path}. `urmove import` makes one."
+            ) from None
+        stamp = status.st_ino, status.st_mtime_ns
+        if self._opened is None or self._opened.stamp != stamp:
+            snapshot = Snapshot(self.path)
+            tables = snapshot.tables.under("streets/")
+            self._opened = _Opened(stamp, snapshot, Streets(tables) if tables else None)
+        return self._opened
+
+
+def _geo(table: pd.DataFrame, geometries: Geometries) -> "GeoDataFrame":
+    from geopandas import GeoDataFrame  # slow to load, and the pages do without it
+
+    frame = GeoDataFrame(table, geometry=geometries, crs="EPSG:4326")
+    frame.attrs = table.attrs
+    return frame
