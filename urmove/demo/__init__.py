@@ -1,0 +1,38 @@
+"""The demo city: simulated people on the real streets of central Helsinki."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from urmove.bundled import DATA
+
+# Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
+DEMO_VERSION = 1
+
+
+def demo_workspace() -> Path:
+    """Return the demo's workspace folder, after making it if this is the first start."""
+    cache = Path(os.environ.get("URMOVE_CACHE") or platformdirs.user_cache_path("urmove"))
+    path = cache / f"demo-{DEMO_VERSION}"
+    if not (path / "manifest.json").exists():
+        _make(path)
+    return path
+
+
+def _make(path: Path) -> None:
+    # Imported here so that later starts do not pay for them.
+    from urmove import import_logs
+    from urmove.demo.simulation import simulate
+    from urmove.streets import read_streets
+
+    streets = read_streets(DATA / "helsinki.osm.pbf", None)
+    log, access_points = simulate(streets)
+    import_logs(
+        path,
+        [log],
+        access_points=access_points,
+        osm=streets,
+        name="Central Helsinki",
+        simulated=True,
+    )
