@@ -28,6 +28,22 @@ def metres_per_degree(lat: float) -> Floats:
     return np.array([METRES_PER_DEGREE * math.cos(math.radians(lat)), METRES_PER_DEGREE])
 
 
+def to_metres(geometries: Geometries, lat: float) -> Geometries:
+    scaled: Geometries = shapely.transform(geometries, lambda xy: xy * metres_per_degree(lat))
+    return scaled
+
+
+def to_mercator(lon_lat: Floats) -> Floats:
+    """Web Mercator, from (0, 0) at the north-west of the world to (1, 1) at its south-east."""
+    y = np.arcsinh(np.tan(np.radians(lon_lat[:, 1])))
+    return np.column_stack([0.5 + lon_lat[:, 0] / 360, 0.5 - y / math.tau])
+
+
+def from_mercator(xy: Floats) -> Floats:
+    lat = np.degrees(np.arctan(np.sinh((0.5 - xy[:, 1]) * math.tau)))
+    return np.column_stack([(xy[:, 0] - 0.5) * 360, lat])
+
+
 def distance_m(a: Floats, b: Floats) -> Floats:
     """The distance between nearby lon/lat points."""
     squeeze = np.cos(np.radians((a[..., 1] + b[..., 1]) / 2))

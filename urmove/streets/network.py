@@ -1,5 +1,7 @@
 """The walking graph: built and simplified with osmnx, stored as a table, and back."""
 
+from collections import defaultdict
+
 import networkx as nx
 import numpy as np
 import osmnx as ox
@@ -7,14 +9,21 @@ import pyarrow as pa
 import shapely
 
 from urmove.streets import schema
-from urmove.streets.geometry import Feature, Floats, Geometries, decode, distance_m
+from urmove.streets.geometry import Feature, Floats, Geometries, decode, distance_m, to_metres
 from urmove.streets.tags import Walkway, walkway
 
 _CRS = "epsg:4326"
+_SECOND_CARRIAGEWAY_PENALTY = 1.6
+_CARRIAGEWAYS_APART_M = 40.0
 
 
 def build_edges(lines: list[Feature], areas: list[Feature]) -> pa.Table:
-    walks = [(way, line) for tags, line in lines if (way := walkway(tags, outline=False))]
+    second = _second_carriageways(lines)
+    walks = []
+    for row, (tags, line) in enumerate(lines):
+        if way := walkway(tags, outline=False):
+            penalty = max(way.penalty, _SECOND_CARRIAGEWAY_PENALTY if row in second else 0)
+            walks.append((way._replace(penalty=penalty), line))
     for tags, area in areas:
         if way := walkway(tags, outline=True):
             walks += [(way, ring) for ring in shapely.get_rings(shapely.get_parts(area))]
@@ -34,6 +43,25 @@ def build_edges(lines: list[Feature], areas: list[Feature]) -> pa.Table:
                 {**ends, **data["way"]._asdict(), "length_m": data["length"], "geometry": line.wkb}
             )
     return pa.Table.from_pylist(rows, schema.EDGES)
+
+
+def _second_carriageways(lines: list[Feature]) -> set[int]:
+    """One side of each divided street, to be avoided so that its flows add up on the other."""
+    one_way = defaultdict(list)
+    for row, (tags, _) in enumerate(lines):
+        if tags.get("oneway") == "yes" and "name" in tags and "highway" in tags:
+            one_way[tags["name"]].append(row)
+    second = set()
+    for rows in one_way.values():
+        lat = lines[rows[0]].geometry.bounds[1]
+        ways = to_metres(np.array([lines[row].geometry for row in rows]), lat)
+        starts, ends = (shapely.get_coordinates(shapely.get_point(ways, end)) for end in (0, -1))
+        headings = ends - starts
+        against = headings @ headings[shapely.length(ways).argmax()] < 0
+        first_side = shapely.multilinestrings(ways[~against])
+        beside = shapely.dwithin(first_side, shapely.centroid(ways), _CARRIAGEWAYS_APART_M)
+        second.update(np.array(rows)[against & beside].tolist())
+    return second
 
 
 def _detailed_graph(

@@ -6,7 +6,14 @@ import shapely
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from urmove.streets.geometry import Floats, Geometries, Ints, distance_m, metres_per_degree
+from urmove.streets.geometry import (
+    Floats,
+    Geometries,
+    Ints,
+    distance_m,
+    metres_per_degree,
+    to_metres,
+)
 from urmove.streets.tags import MAIN_PENALTY
 
 _SNAP_WITHIN_M = 150.0
@@ -36,8 +43,8 @@ class Router:
         self._signed_edges = np.concatenate([rows, ~rows])[by_cost[first]]
         self._costs = self._matrix(costs[by_cost[first]], *np.divmod(self._keys, self._size))
 
-        self._scale = metres_per_degree(shapely.get_coordinates(geometries[0])[0, 1])
-        self._lines_m = shapely.transform(geometries, lambda points: points * self._scale)
+        lat = geometries[0].bounds[1]
+        self._scale, self._lines_m = metres_per_degree(lat), to_metres(geometries, lat)
         open_air = ~edges["covered"].to_numpy()
         _, networks = csgraph.connected_components(
             self._matrix(lengths_m[open_air], u[open_air], v[open_air]), directed=False

@@ -1,11 +1,12 @@
 """The edges as flat arrays, to turn paths into lines and loads without a Python loop."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
+from numpy.typing import NDArray
 
 from urmove.streets.geometry import Floats, Geometries, Ints, decode
 
@@ -48,7 +49,7 @@ class Segments:
         )
         return lines
 
-    def load(self, paths: pa.Array, moves: Floats | Ints) -> "pd.DataFrame":
+    def load(self, paths: pa.Array, moves: NDArray[Any]) -> "pd.DataFrame":
         import pandas as pd
 
         steps, lengths = _flatten(paths)

@@ -1,13 +1,15 @@
 """`Streets`: everything that urmove asks of a city's map."""
 
+import threading
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
-from urmove.streets.geometry import Box, Floats, Geometries, Ints, decode, distance_m
+from urmove.streets.geometry import Box, Floats, Geometries, decode, distance_m
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
     from urmove.streets.routing import Router
     from urmove.streets.segments import Segments
+    from urmove.streets.tiles import Basemap
 
 
 class Streets:
@@ -25,6 +28,8 @@ class Streets:
 
     def __init__(self, tables: Mapping[str, pa.Table]) -> None:
         self.tables = tables
+        self._basemap: Basemap | None = None
+        self._basemap_lock = threading.Lock()
 
     @cached_property
     def bounds(self) -> Box:
@@ -53,7 +58,7 @@ class Streets:
         """Lines from each origin along its path to its destination: straight for a null path."""
         return self._segments.lines(paths, _points(origins), _points(destinations))
 
-    def load(self, paths: pa.Array, moves: Floats | Ints) -> "pd.DataFrame":
+    def load(self, paths: pa.Array, moves: ArrayLike) -> "pd.DataFrame":
         """The moves on each segment used, both directions together: edge, name, moves, geometry."""
         return self._segments.load(paths, np.asarray(moves))
 
@@ -76,6 +81,24 @@ class Streets:
     @cached_property
     def tram_lines(self) -> Geometries:
         return decode(self.tables["trams"]["geometry"])
+
+    def tile(
+        self,
+        layer: Literal["ground", "names"],
+        theme: Literal["light", "dark"],
+        z: int,
+        x: int,
+        y: int,
+    ) -> bytes:
+        """A 512-pixel PNG for a standard 256-pixel XYZ tile, at zoom 11 to 19. Thread-safe.
+
+        "names" is transparent, to lie above whatever is drawn on the "ground".
+        """
+        from urmove.streets.tiles import Basemap
+
+        with self._basemap_lock:
+            self._basemap = self._basemap or Basemap(self.tables, self.bounds)
+        return self._basemap.tile(layer, theme, z, x, y)
 
     @cached_property
     def _segments(self) -> "Segments":

@@ -31,6 +31,7 @@ _PENALTIES = {
     **_each(2.0, "service platform crossing corridor elevator"),
     "steps": 3.0,
 }
+_BESIDE_STREETS = ("sidewalk", "crossing")
 
 _STREET_KINDS = {
     **_each("major", "motorway trunk primary secondary"),
@@ -83,7 +84,7 @@ _LOOKUPS = (_LINE_KINDS, _AREA_KINDS, _VENUE_KINDS)
 KEYS = sorted({"building", "shop"}.union(*_LOOKUPS))
 DETAILS = [
     *("name", "name:en", "opening_hours", "area", "access", "foot", "oneway"),
-    *("tunnel", "indoor", "location"),
+    *("tunnel", "indoor", "location", "footway"),
 ]
 
 # The bundled font has Latin, Greek and Cyrillic letters, and punctuation.
@@ -103,13 +104,20 @@ def walkway(tags: Tags, *, outline: bool) -> Walkway | None:
     if highway not in _PENALTIES or tags.get("foot", tags.get("access")) in ("no", "private"):
         return None
     covered = _is_covered(tags)
-    penalty = _COVERED_PENALTY if covered else _OUTLINE_PENALTY if outline else _PENALTIES[highway]
+    if covered:
+        penalty = _COVERED_PENALTY
+    elif outline:
+        penalty = _OUTLINE_PENALTY
+    else:
+        penalty = MAIN_PENALTY if _is_named_lane(tags) else _PENALTIES[highway]
     return Walkway(tags.get("name"), highway, covered, penalty)
 
 
 def line_kind(tags: Tags) -> str | None:
     found = _look_up(_LINE_KINDS, tags)
-    return found[0] if found and not _is_covered(tags) else None
+    if found is None or _is_covered(tags) or tags.get("footway") in _BESIDE_STREETS:
+        return None
+    return "minor" if found[0] == "service" and _is_named_lane(tags) else found[0]
 
 
 def area_kind(tags: Tags) -> str | None:
@@ -133,6 +141,15 @@ def label(tags: Tags) -> str | None:
     """The name to write on the map: the local one if the font can, or else the English one."""
     names = (tags.get(key, "").strip() for key in ("name", "name:en"))
     return next((name for name in names if _DRAWABLE.fullmatch(name)), None)
+
+
+def _is_named_lane(tags: Tags) -> bool:
+    """A street closed to cars is often mapped as a service road or footway with a name."""
+    return (
+        "name" in tags
+        and tags.get("highway") in ("service", "footway")
+        and tags.get("footway") not in _BESIDE_STREETS
+    )
 
 
 def _is_covered(tags: Tags) -> bool:
