@@ -44,7 +44,7 @@ ANYWHERE_M = 1e6
 LOCAL = {"fi": 80, "sv": 6, "en": 6, "ru": 3.5, "et": 2.5, "ar": 1, "so": 1}
 CAMPUS = {"fi": 72, "sv": 7, "en": 14, "zh": 3, "de": 2, "es": 2}
 ABROAD = {"en": 40, "de": 19, "ja": 11, "sv": 5, "zh": 6, "es": 6, "fr": 5, "et": 4, "ru": 4}
-GROUPS = {"de": 36, "ja": 32, "zh": 12, "en": 15, "es": 5}
+GROUPS = {"de": 38, "ja": 34, "en": 18, "zh": 7, "es": 3}
 
 WORKDAYS = (0.78, 0.86, 0.86, 0.84, 0.72, 0.05, 0.03)
 LECTURE_DAYS = (0.75, 0.8, 0.8, 0.75, 0.55, 0.0, 0.0)
@@ -61,7 +61,7 @@ AWAY = Stop("tram_south", 200, reach_m=ANYWHERE_M, habit=0.95, online=False)
 def _working_day(desk: Stop) -> tuple[Stop, ...]:
     return (
         desk,
-        Stop("lunch", 36, chance=0.8, reach_m=150, habit=0.7),
+        Stop("lunch", 36, chance=0.8, reach_m=170, habit=0.7),
         replace(desk, until_h=(16.3,), spread_min=45, again=True),
         Stop("errand", 12, chance=0.25),
         Stop("bar", 80, chance=0.1),
@@ -70,11 +70,11 @@ def _working_day(desk: Stop) -> tuple[Stop, ...]:
 
 # fmt: off
 _COMMUTER = Kind(
-    "commuter", 1100, WORKDAYS, (7.5, 8, 8.4), 30, (43, 11), 0.48, LOCAL, _working_day(DESK),
+    "commuter", 980, WORKDAYS, (7.5, 8, 8.4), 30, (43, 11), 0.48, LOCAL, _working_day(DESK),
 )
 _THROUGH = Kind(
-    "tram passenger", 1000, (0.8, 0.8, 0.8, 0.8, 0.8, 0.6, 0.45),
-    (7, 7.5, 8, 8.5, 9.5, 10.5, 11.5, 12, 13, 14, 15, 15.5, 16, 16.5, 17.5, 19), 30,
+    "tram passenger", 1300, (0.8, 0.8, 0.8, 0.8, 0.8, 0.45, 0.35),
+    (7.3, 7.8, 8.3, 9, 10.5, 11.7, 12.2, 13, 14.5, 15.7, 16, 16.4, 17.2, 19), 30,
     (41, 16), 0.55, LOCAL, (AWAY,), gateway="tram_north", tram_liking=3,
 )
 
@@ -82,7 +82,7 @@ KINDS = (
     _COMMUTER,
     replace(_COMMUTER, parties=900, plan=_working_day(DESK_OUT_OF_RANGE)),
     _THROUGH,
-    replace(_THROUGH, parties=600, gateway="tram_south", plan=(replace(AWAY, use="tram_north"),)),
+    replace(_THROUGH, parties=800, gateway="tram_south", plan=(replace(AWAY, use="tram_north"),)),
     Kind("student", 800, LECTURE_DAYS, (7.95, 9.95, 9.95, 11.95, 13.95), 4, (23, 3), 0.6, CAMPUS, (
         LECTURE,
         Stop("canteen", 14, chance=0.6, reach_m=200, habit=0.8),
@@ -96,26 +96,32 @@ KINDS = (
         Stop("shop", 20, chance=0.4),
         Stop("hangout", 40, chance=0.6),
     ), party_size=(1, 2)),
-    Kind("shopper", 4400, (0.17, 0.17, 0.18, 0.19, 0.23, 0.35, 0.24), (11, 12.5, 14.5, 16.5, 17.5),
+    Kind("shopper", 3300, (0.17, 0.17, 0.18, 0.19, 0.23, 0.35, 0.24), (11, 12.5, 14.5, 16.5, 17.5),
          55, (42, 14), 0.64, LOCAL, (
         Stop("shop", 26),
         Stop("shop", 20, chance=0.5, reach_m=250),
         Stop("cafe", 38, chance=0.3, reach_m=250),
         Stop("square", 16, chance=0.2),
-        Stop("park", 32, chance=0.2, reach_m=700),
     ), speed_m_s=1.25),
+    Kind("idler", 1700, (0.25, 0.25, 0.25, 0.25, 0.3, 0.4, 0.45), (10.8, 14, 14.6, 15.3, 17.5), 40,
+         (35, 12), 0.5, LOCAL, (
+        Stop("park", 65, chance=0.7, reach_m=900),
+        Stop("cafe", 60, chance=0.5, reach_m=600),
+        Stop("square", 25, chance=0.25),
+        Stop("lunch", 50, chance=0.35, habit=0.3),
+    ), speed_m_s=1.2),
     Kind("pensioner", 1000, (0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.25), (9.5, 11, 13, 14.8), 50,
          (72, 6), 0.58, {"fi": 86, "sv": 13, "ru": 1}, (
         Stop("morning", 42, reach_m=1500, habit=0.8),
         Stop("market", 24, chance=0.35),
         Stop("morning", 35, chance=0.5),
     ), speed_m_s=1.05, tram_liking=1.6),
-    Kind("Swedish speaker", 560, (0.4, 0.4, 0.4, 0.4, 0.45, 0.45, 0.25), (11, 12.5, 15, 16, 18), 50,
+    Kind("Swedish speaker", 650, (0.4, 0.4, 0.4, 0.4, 0.45, 0.45, 0.25), (11, 12.5, 15, 16, 18), 50,
          (52, 16), 0.56, {"sv": 1}, (
         Stop("swedish", 55, reach_m=1200, habit=0.8),
         Stop("swedish", 35, chance=0.4),
     )),
-    Kind("tourist", 1150, EVERY_DAY, (9.5, 10.5, 12, 14, 15), 45, (40, 13), 0.52, ABROAD, (
+    Kind("tourist", 1300, EVERY_DAY, (9.5, 10.7, 11.3, 14.5, 15.3), 45, (40, 13), 0.52, ABROAD, (
         Stop("sight", 22, reach_m=900, habit=0),
         Stop("market", 24, chance=0.5, habit=0),
         Stop("lunch", 50, chance=0.35, reach_m=200, habit=0),
@@ -123,7 +129,7 @@ KINDS = (
         Stop("museum", 70, chance=0.25, reach_m=900, habit=0),
         Stop("souvenir", 12, chance=0.4, habit=0),
     ), gateway="hotel", gateway_min=15, party_size=(1, 2), days_in_town=3, speed_m_s=1.15),
-    Kind("tour group", 150, EVERY_DAY, (9.5, 10.25, 11, 11.75, 13, 14, 15, 15.75), 1,
+    Kind("tour group", 120, EVERY_DAY, (9.5, 10.5, 11.25, 11.75, 13.5, 15.25, 15.75), 1,
          (59, 11), 0.56, GROUPS, (
         Stop("cathedral", 22, habit=0),
         Stop("souvenir", 12, chance=0.6, habit=0),
@@ -140,6 +146,9 @@ KINDS = (
         Stop("bar", 75),
         Stop("late", 80, chance=0.6),
         Stop("late", 45, chance=0.4),
+    )),
+    Kind("restaurant worker", 300, (0.65,) * 7, (9.5, 10, 10.5, 14.5), 25, (31, 9), 0.55, LOCAL, (
+        Stop("lunch", 360, reach_m=ANYWHERE_M, habit=1, until_h=(17.5, 22), spread_min=25),
     )),
     Kind("shift worker", 130, (0.7,) * 7, (3, 4.5, 5.5, 6.2, 13.5, 21.5), 30,
          (38, 12), 0.45, LOCAL, (

@@ -8,7 +8,7 @@ from urmove.demo.people import People
 from urmove.demo.travel import City
 from urmove.demo.visits import DAY_S, HOUR_S, MINUTE_S, Visits, join
 
-CROWD_PULL = 5.0  # how much more a place draws the crowd that likes it
+CROWD_PULL = 6.0  # how much more a place draws the crowd that likes it than it draws others
 STAY_SIGMA = 0.5  # of a stay's logarithm
 DOOR_S = (25.0, 70.0)
 
@@ -85,7 +85,8 @@ class _Outings:
         options = np.flatnonzero(places.pull[stop.use])
         distance_m = self.city.walks.length_m[:, options]
         appeal = places.pull[stop.use][options] * np.exp(-distance_m / stop.reach_m)
-        taste = CROWD_PULL ** (self.crowds @ places.crowd.to_numpy(float)[options].T)
+        liked_by = places.crowd.to_numpy(float)[options].T
+        taste = CROWD_PULL ** (self.crowds @ liked_by - liked_by.any(axis=0) / 2)
         running_total = (appeal[self.ap[rows]] * taste[party]).cumsum(axis=1)
         # A habit is a die that always falls the same way: from one door, to one favourite.
         usual = self.rng.random(self.kind.parties)[party]
