@@ -71,7 +71,7 @@ def test_every_tram_stop_has_an_access_point(city, aps):
 def test_nobody_is_in_two_places_or_outruns_a_tram(log, aps):
     same_user = (log["user"] == log["user"].shift()).to_numpy()[1:]
     start, end = log["start"].to_numpy(), log["end"].to_numpy()
-    assert (start[1:] < end[:-1])[same_user].mean() < 0.001
+    assert not (start[1:] < end[:-1])[same_user].any()
 
     steps_m = np.hypot(*np.diff(in_metres(aps)[log["ap"].cat.codes], axis=0).T)
     took_s = (end[1:] - start[:-1]) / np.timedelta64(1, "s")

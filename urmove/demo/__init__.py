@@ -8,7 +8,7 @@ import platformdirs
 from urmove.bundled import DATA
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
-DEMO_VERSION = 2
+DEMO_VERSION = 3
 
 
 def demo_workspace() -> Path:

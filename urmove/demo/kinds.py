@@ -80,7 +80,7 @@ _THROUGH = Kind(
 
 KINDS = (
     _COMMUTER,
-    replace(_COMMUTER, parties=900, plan=_working_day(DESK_OUT_OF_RANGE)),
+    replace(_COMMUTER, parties=780, plan=_working_day(DESK_OUT_OF_RANGE)),
     _THROUGH,
     replace(_THROUGH, parties=800, gateway="tram_south", plan=(replace(AWAY, use="tram_north"),)),
     Kind("student", 800, LECTURE_DAYS, (7.95, 9.95, 9.95, 11.95, 13.95), 4, (23, 3), 0.6, CAMPUS, (
@@ -96,18 +96,18 @@ KINDS = (
         Stop("shop", 20, chance=0.4),
         Stop("hangout", 40, chance=0.6),
     ), party_size=(1, 2)),
-    Kind("shopper", 3300, (0.17, 0.17, 0.18, 0.19, 0.23, 0.35, 0.24), (11, 12.5, 14.5, 16.5, 17.5),
+    Kind("shopper", 3100, (0.17, 0.17, 0.18, 0.19, 0.23, 0.35, 0.24), (11, 12.5, 14.5, 16.5, 17.5),
          55, (42, 14), 0.64, LOCAL, (
         Stop("shop", 26),
         Stop("shop", 20, chance=0.5, reach_m=250),
         Stop("cafe", 38, chance=0.3, reach_m=250),
         Stop("square", 16, chance=0.2),
     ), speed_m_s=1.25),
-    Kind("idler", 1700, (0.25, 0.25, 0.25, 0.25, 0.3, 0.4, 0.45), (10.8, 14, 14.6, 15.3, 17.5), 40,
+    Kind("idler", 1700, (0.25, 0.25, 0.25, 0.25, 0.27, 0.33, 0.38), (10.8, 14, 14.6, 15.3, 17.5), 40,
          (35, 12), 0.5, LOCAL, (
         Stop("park", 65, chance=0.7, reach_m=900),
         Stop("cafe", 60, chance=0.5, reach_m=600),
-        Stop("square", 25, chance=0.25),
+        Stop("square", 35, chance=0.4, reach_m=900),
         Stop("lunch", 50, chance=0.35, habit=0.3),
     ), speed_m_s=1.2),
     Kind("pensioner", 1000, (0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.25), (9.5, 11, 13, 14.8), 50,
@@ -129,6 +129,9 @@ KINDS = (
         Stop("museum", 70, chance=0.25, reach_m=900, habit=0),
         Stop("souvenir", 12, chance=0.4, habit=0),
     ), gateway="hotel", gateway_min=15, party_size=(1, 2), days_in_town=3, speed_m_s=1.15),
+    Kind("hotel guest", 450, EVERY_DAY, (22,), 60, (45, 12), 0.45, ABROAD, (
+        Stop("hotel", 240, reach_m=10, until_h=(24 + 7.5,), spread_min=45),  # asleep
+    ), gateway="hotel", days_in_town=2),
     Kind("tour group", 120, EVERY_DAY, (9.5, 10.5, 11.25, 11.75, 13.5, 15.25, 15.75), 1,
          (59, 11), 0.56, GROUPS, (
         Stop("cathedral", 22, habit=0),

@@ -10,6 +10,7 @@ from urmove.demo.visits import DAY_S, HOUR_S, MINUTE_S, Visits, join
 
 CROWD_PULL = 6.0  # how much more a place draws the crowd that likes it than it draws others
 STAY_SIGMA = 0.5  # of a stay's logarithm
+STAY_CAP = 2.8  # times the median, so that nobody's day runs into their next
 DOOR_S = (25.0, 70.0)
 
 
@@ -48,8 +49,8 @@ class _Outings:
 
         self.ap: Ints = np.zeros(len(day), dtype=np.int64)
         usual_h = rng.choice(kind.start_h, kind.parties)[self.party]
-        self.time_s: Floats = self.midnight_s + usual_h * HOUR_S
-        self.time_s += self._give_or_take_s(kind.spread_min)
+        self.time_s: Floats = self._give_or_take_s(kind.spread_min)
+        self.time_s += self.midnight_s + usual_h * HOUR_S
         self.visits: list[Visits] = []
 
     def play(self) -> Visits:
@@ -109,7 +110,7 @@ class _Outings:
     def _leave_s(self, rows: Ints, stop: Stop) -> Floats:
         now_s, stay_s = self.time_s[rows], stop.stay_min * MINUTE_S
         if not stop.until_h:
-            return now_s + stay_s * self.rng.lognormal(0, STAY_SIGMA, len(rows))
+            return now_s + stay_s * self.rng.lognormal(0, STAY_SIGMA, len(rows)).clip(max=STAY_CAP)
         own_midnight_s = (self.midnight_s + self._give_or_take_s(stop.spread_min))[rows]
         ends_s = own_midnight_s[:, None] + np.array(stop.until_h) * HOUR_S
         earliest_s = now_s + stay_s
