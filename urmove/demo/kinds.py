@@ -103,8 +103,8 @@ KINDS = (
         Stop("cafe", 38, chance=0.3, reach_m=250),
         Stop("square", 16, chance=0.2),
     ), speed_m_s=1.25),
-    Kind("idler", 1700, (0.25, 0.25, 0.25, 0.25, 0.27, 0.33, 0.38), (10.8, 14, 14.6, 15.3, 17.5), 40,
-         (35, 12), 0.5, LOCAL, (
+    Kind("idler", 1700, (0.25, 0.25, 0.25, 0.25, 0.27, 0.33, 0.38), (10.8, 14, 14.6, 15.3, 17.5),
+         40, (35, 12), 0.5, LOCAL, (
         Stop("park", 65, chance=0.7, reach_m=900),
         Stop("cafe", 60, chance=0.5, reach_m=600),
         Stop("square", 35, chance=0.4, reach_m=900),

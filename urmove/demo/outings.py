@@ -110,7 +110,8 @@ class _Outings:
     def _leave_s(self, rows: Ints, stop: Stop) -> Floats:
         now_s, stay_s = self.time_s[rows], stop.stay_min * MINUTE_S
         if not stop.until_h:
-            return now_s + stay_s * self.rng.lognormal(0, STAY_SIGMA, len(rows)).clip(max=STAY_CAP)
+            stretch: Floats = self.rng.lognormal(0, STAY_SIGMA, len(rows)).clip(max=STAY_CAP)
+            return now_s + stay_s * stretch
         own_midnight_s = (self.midnight_s + self._give_or_take_s(stop.spread_min))[rows]
         ends_s = own_midnight_s[:, None] + np.array(stop.until_h) * HOUR_S
         earliest_s = now_s + stay_s
