@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 UNKNOWN = -1  # in any array of codes
@@ -27,7 +27,7 @@ def group_order(codes: Ints) -> Ints:
     return packed & 0xFFFFFFFF
 
 
-def run_starts(*columns: Ints) -> Flags:
+def run_starts(*columns: Ints | Flags) -> Flags:
     """True where any column differs from the row before."""
     starts = np.zeros(len(columns[0]), dtype=bool)
     starts[:1] = True

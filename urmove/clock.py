@@ -68,7 +68,7 @@ def describe_span(seconds: float) -> str:
     if seconds < 60 or (seconds < 120 and seconds != 60):
         return f"{seconds:.0f} s"
     hours, minutes = divmod(round(seconds / 60), 60)
-    return " ".join(filter(None, [hours and f"{hours} h", minutes and f"{minutes} min"]))
+    return " ".join(f"{count} {unit}" for count, unit in [(hours, "h"), (minutes, "min")] if count)
 
 
 def wall_to_utc_us(wall_us: Ints, zone: ZoneInfo, *, second_pass: bool = False) -> Ints:

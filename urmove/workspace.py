@@ -13,7 +13,8 @@ from urmove.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.models import DEFAULT_MODEL
 from urmove.forecast.result import Forecast
-from urmove.mobility.shapes import Geometries, Shapes
+from urmove.geometry import Geometries
+from urmove.mobility.shapes import Shapes
 from urmove.mobility.window import Details, Window
 from urmove.privacy import Privacy
 from urmove.store.manifest import MANIFEST_FILE, Manifest
@@ -112,9 +113,10 @@ class Workspace:
             raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
         return Window(snapshot.level(by), from_us, to_us, self._privacy, zone)
 
-    def shapes(self, by: str = "ap") -> Shapes:
+    def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
+        """Geometry for results; `fanned` draws places that share a position apart."""
         _, snapshot, streets = self._current()
-        return Shapes(snapshot.level(by), streets)
+        return Shapes(snapshot.level(by), streets, fanned=fanned)
 
     def stats(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"

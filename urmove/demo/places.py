@@ -15,7 +15,7 @@ import pandas as pd
 from urmove.arrays import Floats, Ints
 from urmove.bundled import DATA
 from urmove.demo.visits import MINUTE_S
-from urmove.streets.geometry import metres_per_degree
+from urmove.geometry import metres_per_degree
 
 _LATITUDE = 60.17
 

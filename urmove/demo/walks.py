@@ -7,8 +7,8 @@ import shapely
 from urmove.arrays import Floats, Ints, expand, run_ends, run_starts
 from urmove.demo.places import Places, to_metres
 from urmove.demo.visits import Visits
+from urmove.geometry import decode
 from urmove.streets import Streets
-from urmove.streets.geometry import decode
 
 RANGE_M = 25.0
 DOORSTEP_M = 15.0  # from an access point to the street
@@ -69,7 +69,7 @@ def _survey(paths: pa.Array, edges: pa.Table, places: Places) -> tuple[Floats, I
     signed, path = paths.flatten().to_numpy(), paths.value_parent_indices().to_numpy()
     edge = np.maximum(signed, ~signed)
 
-    street_m = np.bincount(path, edge_m[edge], minlength=len(paths))
+    street_m = np.bincount(path, edge_m[edge], minlength=len(paths)).astype(float)
     edge_end_m = np.cumsum(edge_m[edge]) - (np.cumsum(street_m) - street_m)[path]
     share_left = np.where(signed < 0, edge_share[edge], 1 - edge_share[edge])
     along_m = DOORSTEP_M + edge_end_m - share_left * edge_m[edge]

@@ -45,7 +45,7 @@ class Forecast:
         if not pooled.any():
             return self._table(chances, self._states, withheld=0)
         # Impossible states go too, or the columns left would point to the pooled ones.
-        kept = shown.any(axis=0)
+        kept = shown.sum(axis=0) > 0
         kept[[origin, -1]] = True
         return self._table(
             np.column_stack([(chances - pooled)[:, kept], pooled.sum(axis=1)]),

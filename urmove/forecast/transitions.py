@@ -20,7 +20,7 @@ class Transitions(NamedTuple):
 
     def weigh(self, minute_weights: Floats) -> Floats:
         """Each row's weight, from a weight for each minute."""
-        running = np.append(0, np.cumsum(minute_weights))
+        running: Floats = np.append(0, np.cumsum(minute_weights))
         return running[self.after] - running[self.first]
 
 

@@ -73,15 +73,18 @@ def derive(change: Transaction, streets: Streets | None, progress: Callable[[flo
         days = sorted({day for spill in spills for day in spill["ap"].batch_of_day})
         for done, _ in enumerate(pool.map(lambda day: derivation.gather(day, spills), days), 1):
             progress(0.6 + 0.35 * done / len(days))
-    for level, places in derivation.places.items() if streets else ():
-        assert streets
-        origin, destination = split_pair_key(
-            np.unique(np.concatenate([spill[level].pairs for spill in spills]))
-        )
-        paths = streets.find_paths(places.lon_lat[origin], places.lon_lat[destination])
-        table = pa.table({"origin": origin, "destination": destination, "path": paths})
-        change.put(f"{level}/paths", table)
+    if streets:
+        for level, places in derivation.places.items():
+            pairs = np.unique(np.concatenate([spill[level].pairs for spill in spills]))
+            change.put(f"{level}/paths", _paths(streets, places, pairs))
     change.manifest.totals = _add_up(totals)
+
+
+def _paths(streets: Streets, places: Places, pairs: Ints) -> pa.Table:
+    """The walk for every pair that has a move, so that no query has to search the streets."""
+    origin, destination = split_pair_key(pairs)
+    paths = streets.find_paths(places.lon_lat[origin], places.lon_lat[destination])
+    return pa.table({"origin": origin, "destination": destination, "path": paths})
 
 
 class _Derivation:
@@ -161,8 +164,8 @@ class _Derivation:
             )
 
     def _read(self, bucket: int) -> pa.Table:
-        low, high = (pa.scalar(2**64 * b // self.buckets - (b > bucket), pa.uint64())
-                     for b in (bucket, bucket + 1))  # fmt: skip
+        low = pa.scalar(2**64 * bucket // self.buckets, pa.uint64())
+        high = pa.scalar(2**64 * (bucket + 1) // self.buckets - 1, pa.uint64())
         ours = (pc.field("user") >= low) & (pc.field("user") <= high)
         return pa.concat_tables(self._rows.read(name, filters=ours) for name in self._rows)
 
@@ -198,7 +201,9 @@ class _Derivation:
 
 def _add_up(buckets: list[Totals]) -> Totals:
     counts = ["rows", "repeated_rows", "people", "visits", "moves", "zone_moves"]
-    total = Totals(**{name: sum(getattr(bucket, name) for bucket in buckets) for name in counts})
+    total = Totals()
+    for name in counts:
+        setattr(total, name, sum(getattr(bucket, name) for bucket in buckets))
     total.first_us = min(bucket.first_us for bucket in buckets if bucket.first_us)
     total.last_us = max(bucket.last_us for bucket in buckets if bucket.last_us)
     by_day: Counter[str] = sum((Counter(b.visits_by_utc_day) for b in buckets), Counter())

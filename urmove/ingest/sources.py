@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ import pyarrow.parquet as pq
 from urmove.arrays import Ints
 from urmove.errors import UrmoveError
 
-Input = str | PathLike[str] | pd.DataFrame
+Input: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 _BATCH_ROWS = 500_000
 _BATCH_CHARACTERS = 32 << 20
@@ -189,7 +190,7 @@ class _Delimited(Source):
         arrays = [pa.array([row[i] for row in rows], pa.string()) for i in range(len(columns))]
         return Batch(arrays, np.array(row_lines, dtype=np.int64), 0, damaged)
 
-    def _split(self, lines: Iterator[str] | list[str], *, strict: bool) -> "csv.Reader":
+    def _split(self, lines: Iterator[str] | list[str], *, strict: bool) -> Any:
         return csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
 
     @contextmanager

@@ -54,7 +54,8 @@ def read_times(column: pa.Array, day_first: Callable[[], bool]) -> Times:
         is_utc, blank = np.full(len(us), column.type.tz is not None), us == NO_TIME
     else:
         text = Text.of(column)
-        us, is_utc = (array[text.index] for array in _read_text(text.values, day_first))
+        us, is_utc = _read_text(text.values, day_first)
+        us, is_utc = us[text.index], is_utc[text.index]
         blank = text.blank | text.matches(_NO_END)
     plausible = (us >= _EARLIEST_US) & (us < _LATEST_US)
     return Times(np.where(plausible, us, NO_TIME), is_utc & plausible, ~plausible & ~blank)

@@ -6,30 +6,31 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import shapely
-from numpy.typing import NDArray
 
 from urmove.arrays import Flags
+from urmove.geometry import Geometries
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
 
-Geometries = NDArray[np.object_]  # None for what is not on the map
-
 
 class Shapes:
-    def __init__(self, level: Level, streets: Streets | None) -> None:
+    """A geometry is None for what is not on the map."""
+
+    def __init__(self, level: Level, streets: Streets | None, *, fanned: bool) -> None:
         self._level, self._places, self._streets = level, level.places, streets
+        self._lon_lat = level.places.fanned_lon_lat if fanned else level.places.lon_lat
 
     def points(self, ids: pd.Series) -> Geometries:
         place = self._places.labels.get_indexer(ids)
-        return np.where(
-            self._places.on_map[place], shapely.points(self._places.lon_lat[place]), None
-        )
+        points: Geometries = shapely.points(self._lon_lat[place])
+        points[~self._places.on_map[place]] = None
+        return points
 
     def lines(self, origins: Sequence[str], destinations: Sequence[str]) -> Geometries:
         origin, destination = map(self._places.labels.get_indexer, (origins, destinations))
         drawn = self._places.on_map[origin] & self._places.on_map[destination]
         origin, destination = origin[drawn], destination[drawn]
-        ends = self._places.lon_lat[origin], self._places.lon_lat[destination]
+        ends = self._lon_lat[origin], self._lon_lat[destination]
         lines = np.full(len(drawn), None)
         if self._streets:
             lines[drawn] = self._streets.lines(self._level.paths(origin, destination), *ends)
@@ -62,7 +63,7 @@ class Shapes:
             parts.append(self._streets.load(paths, moves).assign(direct=False))
             direct &= np.asarray(paths.is_null())
         # By position, as many access points may share one.
-        ends = np.stack([self._places.lon_lat[origin], self._places.lon_lat[destination]], axis=1)
+        ends = np.stack([self._lon_lat[origin], self._lon_lat[destination]], axis=1)
         spots = np.sort(ends[direct] @ [1, 1j], axis=1)
         pairs, pair = np.unique(spots, axis=0, return_inverse=True)
         lines = pd.DataFrame(

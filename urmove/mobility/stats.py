@@ -84,7 +84,7 @@ class Census:
 
     @cached_property
     def _length_us(self) -> Ints:
-        return np.minimum(self._visits.end_us - self._visits.start_us, DAY_US)
+        return (self._visits.end_us - self._visits.start_us).clip(max=DAY_US)
 
     @cached_property
     def _language_counts(self) -> tuple[list[str], Ints]:
@@ -116,7 +116,7 @@ class Census:
 
     def _majority(self, names: np.ndarray, counts: Ints) -> pd.api.extensions.ExtensionArray:
         named = (names != "") & ~self._privacy.too_few(counts[:, :-1].sum(axis=1))
-        return pd.array(np.where(named, names, None), dtype="str")
+        return pd.Series(names, dtype="str").where(named).array
 
     def _breakdown(self, counts: Ints, names: list[str]) -> pd.DataFrame:
         return pd.DataFrame(self._privacy.breakdown(counts), columns=[*names, "unknown"])

@@ -9,9 +9,13 @@ import pyarrow.compute as pc
 
 from urmove.arrays import Flags, Floats
 from urmove.errors import UrmoveError
+from urmove.geometry import Box, metres_per_degree
 from urmove.ids import canonical_ap
 
 LEVELS = {"ap": "access point", "zone": "zone"}
+
+_SEED_M = 4
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 class Places:
@@ -34,6 +38,13 @@ class Places:
         return pd.Index(self.frame["ap"]).rename(None)
 
     @cached_property
+    def names(self) -> list[str]:
+        return list(self.table["name"].to_pylist())
+
+    def name_of(self, place: str) -> str:
+        return self.names[int(self.labels.get_loc(place))]
+
+    @cached_property
     def lon_lat(self) -> Floats:
         return np.column_stack([self.table["lon"].to_numpy(), self.table["lat"].to_numpy()])
 
@@ -41,9 +52,23 @@ class Places:
     def on_map(self) -> Flags:
         return ~np.isnan(self.lon_lat[:, 0])
 
+    @cached_property
+    def fanned_lon_lat(self) -> Floats:
+        """Positions for drawing: places that share one are laid around it like sunflower seeds."""
+        sharing = self.frame.groupby(["lon", "lat"], dropna=False)["ap"]
+        seed, seeds = sharing.cumcount().to_numpy(), sharing.transform("size").to_numpy()
+        radius_m = np.where(seeds > 1, np.sqrt(seed + 0.5) * _SEED_M * (1 + 2 / seeds), 0)
+        away_m = radius_m * [np.cos(seed * _GOLDEN_ANGLE), np.sin(seed * _GOLDEN_ANGLE)]
+        fanned: Floats = self.lon_lat + away_m.T / self.metres_per_degree
+        return fanned
+
+    @cached_property
+    def metres_per_degree(self) -> Floats:
+        _, south, _, north = self.bounds or (0, 0, 0, 0)
+        return metres_per_degree((south + north) / 2)
+
     @property
-    def bounds(self) -> tuple[float, float, float, float] | None:
-        """West, south, east and north."""
+    def bounds(self) -> Box | None:
         if not self.on_map.any():
             return None
         (west, south), (east, north) = np.nanmin(self.lon_lat, 0), np.nanmax(self.lon_lat, 0)

@@ -1,7 +1,7 @@
 """Visits as arrays in memory, and as a table on disk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from string import ascii_lowercase
 
@@ -39,7 +39,7 @@ class Visits:
     def by_user(self) -> "Visits":
         """Each user's visits together, in their order here, and users numbered from 0."""
         user, _ = number(self.user)
-        return Visits(**vars(self) | {"user": user})[group_order(user)]
+        return replace(self, user=user)[group_order(user)]
 
     @staticmethod
     def join(parts: Sequence["Visits"]) -> "Visits":

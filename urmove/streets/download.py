@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import osmnx as ox
 
 from urmove.errors import UrmoveError
+from urmove.geometry import Box, Feature, describe, metres_per_degree
 from urmove.streets import tags as osm_tags
-from urmove.streets.geometry import Box, Feature, describe, metres_per_degree
 
 # Beyond a large city's worth, the public service times out.
 _MOST_KM2 = 500

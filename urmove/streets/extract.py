@@ -9,9 +9,10 @@ import numpy as np
 import osmium
 import shapely
 
+from urmove.arrays import Floats
 from urmove.errors import UrmoveError
+from urmove.geometry import Box, Feature, overlap
 from urmove.streets import tags as osm_tags
-from urmove.streets.geometry import Box, Feature, Floats, overlap
 from urmove.streets.outlines import fill_outline
 
 _READ_KEYS = osm_tags.KEYS + osm_tags.DETAILS

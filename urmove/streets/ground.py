@@ -9,17 +9,9 @@ import pyarrow.compute as pc
 import shapely
 from PIL import Image, ImageDraw
 
+from urmove.arrays import Floats, Ints
+from urmove.geometry import METRES_PER_DEGREE, Box, Geometries, decode, from_mercator, to_mercator
 from urmove.streets import schema, style
-from urmove.streets.geometry import (
-    METRES_PER_DEGREE,
-    Box,
-    Floats,
-    Geometries,
-    Ints,
-    decode,
-    from_mercator,
-    to_mercator,
-)
 
 # Pillow does not anti-alias, so a tile is drawn larger and reduced.
 _OVERSAMPLE = 2

@@ -10,8 +10,8 @@ import shapely
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from urmove.bundled import ASSETS
+from urmove.geometry import Box, decode, grow, to_mercator
 from urmove.streets import style
-from urmove.streets.geometry import Box, decode, grow, to_mercator
 from urmove.streets.placement import Placed, place
 
 _HALO_PX = 3

@@ -8,8 +8,9 @@ import osmnx as ox
 import pyarrow as pa
 import shapely
 
+from urmove.arrays import Floats
+from urmove.geometry import Feature, Geometries, decode, distance_m, to_metres
 from urmove.streets import schema
-from urmove.streets.geometry import Feature, Floats, Geometries, decode, distance_m, to_metres
 from urmove.streets.tags import Walkway, walkway
 
 _CRS = "epsg:4326"

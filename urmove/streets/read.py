@@ -5,8 +5,8 @@ from pathlib import Path
 import shapely
 
 from urmove.errors import UrmoveError
+from urmove.geometry import Box, Feature, common, describe, grow, overlap
 from urmove.streets import tags as osm_tags
-from urmove.streets.geometry import Box, Feature, common, describe, grow, overlap
 from urmove.streets.streets import Streets
 
 _MARGIN_M = 1500.0

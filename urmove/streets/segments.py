@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 import shapely
 from numpy.typing import NDArray
 
-from urmove.streets.geometry import Floats, Geometries, Ints, decode
+from urmove.arrays import Floats, Ints
+from urmove.geometry import Geometries, decode
 
 if TYPE_CHECKING:
     import pandas as pd

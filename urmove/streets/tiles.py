@@ -8,8 +8,8 @@ import pyarrow as pa
 from PIL import Image
 
 from urmove.errors import UrmoveError
+from urmove.geometry import Box
 from urmove.streets import style
-from urmove.streets.geometry import Box
 from urmove.streets.ground import Ground
 from urmove.streets.names import Names
 

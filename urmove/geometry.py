@@ -1,16 +1,16 @@
 """Boxes, distances and projections at the scale of a city."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import shapely
 from numpy.typing import NDArray
 
+from urmove.arrays import Floats
+
 Box = tuple[float, float, float, float]  # west, south, east, north
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
 Geometries = NDArray[np.object_]
 
 METRES_PER_DEGREE = 111_195.0

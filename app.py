@@ -1,0 +1,17 @@
+"""`python app.py` is the same as `urmove`. A WSGI server takes `app:server`.
+
+For WSGI, URMOVE_WORKSPACE names the workspace; without it, the demo city is served.
+"""
+
+import os
+
+if __name__ == "__main__":
+    from urmove.cli import main
+
+    main()
+else:
+    from urmove import Workspace
+    from urmove.dashboard.app import create_app
+    from urmove.demo import demo_workspace
+
+    server = create_app(Workspace(os.environ.get("URMOVE_WORKSPACE") or demo_workspace())).server

@@ -1,0 +1,250 @@
+// Draws frames on two canvases, lines under the street names and dots over them, and finds what is
+// under the pointer. Nothing is rebuilt from one frame to the next.
+"use strict";
+
+const UNKNOWN_COLOUR = -1;
+const WITHHELD_COLOUR = -2;
+const GREY = "#8b93a1";
+
+// Leaflet's canvas renderer follows pans and zooms; only its painting is replaced.
+const Sheet = L.Canvas.extend({
+  _draw() {
+    Object.assign(this._ctx, { lineCap: "round", lineJoin: "round", textBaseline: "middle", globalAlpha: 1 });
+    this.options.paint(this._ctx);
+  },
+  repaint() {
+    this._redraw();
+  },
+});
+
+class CityMap {
+  constructor(map, dashboard) {
+    Object.assign(this, { map, dashboard, layers: new Map(), dots: new Map(), earlierDots: new Map(), glide: 1 });
+    this.projected = new WeakMap();
+    map.on("zoomend viewreset", () => (this.projected = new WeakMap()));
+    const sheet = (pane, zIndex, paint) => {
+      Object.assign(map.createPane(pane).style, { zIndex, pointerEvents: "none" });
+      return new Sheet({ pane, padding: 0.05, paint: (context) => this.frame && paint(context) }).addTo(map);
+    };
+    this.lower = sheet("lines", 410, (context) => this.paintLines(context));
+    this.upper = sheet("dots", 430, (context) => this.paintDots(context));
+    map.attributionControl.setPrefix(false);
+    map.on("mousemove", (event) => this.hover(event));
+    map.on("mouseout movestart", () => this.hover(null));
+    map.on("click", (event) => this.find(event.layerPoint)?.choose?.());
+    new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
+    document.fonts.ready.then(() => this.upper.repaint());
+  }
+
+  restyle() {
+    const style = getComputedStyle(document.documentElement);
+    this.theme = Object.fromEntries(["ink", "soft", "ground", "rim"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
+    this.lower.repaint();
+    this.upper.repaint();
+  }
+
+  setLevel(level) {
+    if (level !== this.level) this.dots = new Map();
+    this.level = level;
+  }
+
+  async setLayer(kind, on) {
+    const wanted = { lines: [], points: [] };
+    if (on) this.layers.set(kind, wanted);
+    else this.layers.delete(kind);
+    if (on) Object.assign(wanted, await (await fetch(`${this.dashboard.root}layers/${kind}`)).json());
+    this.lower.repaint();
+  }
+
+  setFrame(frame, glideMs) {
+    const { place, colour, size, tip, palette } = frame.dots;
+    const hadLines = this.frame?.lines.length ?? 1;
+    const dots = place.map((code, index) => [code, {
+      size: size[index],
+      tip: tip[index],
+      colour: colour[index] === UNKNOWN_COLOUR ? GREY : palette[colour[index]],
+      withheld: colour[index] === WITHHELD_COLOUR,
+    }]);
+    this.frame = frame;
+    this.earlierDots = this.dots;
+    this.dots = new Map(dots.sort(([, a], [, b]) => b.size - a.size)); // small ones on top
+    if (hadLines || frame.lines.length) this.lower.repaint();
+
+    cancelAnimationFrame(this.animation);
+    const beganMs = performance.now();
+    const step = () => {
+      this.glide = glideMs ? Math.min((performance.now() - beganMs) / glideMs, 1) : 1;
+      this.upper.repaint();
+      if (this.glide < 1) this.animation = requestAnimationFrame(step);
+    };
+    step();
+    if (this.pointer) this.hover(this.pointer);
+  }
+
+  // From [lon, lat, lon, lat…]; null for a place that is not on the map.
+  project(flat) {
+    if (!this.projected.has(flat)) {
+      const origin = this.map.getPixelOrigin();
+      const at = (index) => flat[2 * index] === null ? null : this.map.project([flat[2 * index + 1], flat[2 * index]]).subtract(origin);
+      this.projected.set(flat, Array.from({ length: flat.length / 2 }, (_, index) => at(index)));
+    }
+    return this.projected.get(flat);
+  }
+
+  get selected() {
+    return this.level.ids.indexOf(this.dashboard.scene.view.place);
+  }
+
+  // Dots grow with the space between them.
+  measure() {
+    this.metresPerPx = (156543 * Math.cos((this.map.getCenter().lat * Math.PI) / 180)) / 2 ** this.map.getZoom();
+    this.largestPx = clamp((0.56 * this.level.gapM) / this.metresPerPx, this.level.ids.length < 100 ? 24 : 7, 34);
+  }
+
+  radiusPx(dot) {
+    if (!dot || dot.withheld) return clamp(this.largestPx / 6, 1.5, 4);
+    return this.largestPx * (0.18 + 0.82 * dot.size);
+  }
+
+  paintLines(context) {
+    this.measure();
+    this.lines = [...[...this.layers.values()].flatMap((layer) => layer.lines), ...this.frame.lines]
+      .filter((line) => line.points.length)
+      .map((line) => {
+        const path = this.project(line.points);
+        if (line.style === "arc") return { ...line, path: arcPath(path, this.largestPx * 0.5 + line.width_px + 3) };
+        return { ...line, path: line.style === "route" ? shiftedPath(path, line.shift_px) : path };
+      });
+    for (const line of this.lines) {
+      // Street segments overlap at their ends, where real transparency would show as beads.
+      const solid = line.style === "street";
+      context.globalAlpha = solid ? 1 : line.opacity;
+      paintLine(context, solid ? { ...line, colour: mixColours(this.theme.ground, line.colour, line.opacity) } : line, this.theme.ground);
+    }
+    context.globalAlpha = 1;
+    const sizePx = clamp(this.map.getZoom() - 12, 2.5, 6);
+    for (const { points, shape, colour } of this.layers.values()) {
+      for (const point of this.project(points)) {
+        mark(context, shape, point, sizePx);
+        stroke(context, this.theme.ground, 2);
+        fill(context, colour);
+      }
+    }
+  }
+
+  paintDots(context) {
+    this.measure();
+    const { theme, glide, selected } = this;
+    const points = this.project(this.level.points);
+    context.globalAlpha = 0.55;
+    points.forEach((point, code) => {
+      if (!point || this.dots.has(code)) return;
+      circle(context, point, Math.max(this.radiusPx() * 0.6, 1.3));
+      fill(context, GREY);
+    });
+    context.globalAlpha = 1;
+    for (const [code, dot] of this.dots) {
+      if (!points[code] || !dot.withheld) continue;
+      circle(context, points[code], this.radiusPx(dot));
+      stroke(context, GREY, 1.2);
+    }
+    for (const [code, dot] of this.dots) {
+      if (!points[code] || dot.withheld) continue;
+      const earlier = this.earlierDots.get(code);
+      circle(context, points[code], this.radiusPx(earlier) * (1 - glide) + this.radiusPx(dot) * glide);
+      fill(context, mixColours(earlier?.colour ?? dot.colour, dot.colour, glide));
+      stroke(context, theme.rim, 1);
+    }
+    for (const code of [selected, this.pointedAt].filter((code) => points[code])) {
+      circle(context, points[code], this.radiusPx(this.dots.get(code)) + 4);
+      stroke(context, theme.ground, 5);
+      stroke(context, theme.ink, 2.5);
+    }
+    this.paintNames(context, points, selected);
+  }
+
+  paintNames(context, points, selected) {
+    const pins = this.frame.pins.filter(([code]) => points[code]);
+    const box = (code, halfPx) => L.bounds(points[code].subtract([halfPx, halfPx]), points[code].add([halfPx, halfPx]));
+    const taken = pins.map(([code]) => box(code, 9));
+    const dots = [...this.dots].filter(([code]) => points[code]).map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));
+    context.font = "600 12px Inter, sans-serif";
+    for (const [code, text, colour] of pins) {
+      circle(context, points[code], text ? 11 : 6.5);
+      fill(context, text ? colour : "#fff");
+      stroke(context, text ? "#fff" : colour, text ? 2 : 3);
+      Object.assign(context, { fillStyle: "#fff", textAlign: "center" });
+      context.fillText(text, points[code].x, points[code].y + 0.5);
+    }
+    for (const code of new Set([this.pointedAt, selected, ...this.frame.labels])) {
+      if (!points[code]) continue;
+      const gapPx = Math.max(this.radiusPx(this.dots.get(code)), pins.length ? 10 : 0) + (code === selected || code === this.pointedAt ? 9 : 5);
+      paintLabel(context, this.level.names[code], points[code], gapPx, taken, dots, this.theme);
+    }
+    // With no street map of our own, the zones' names are the only landmarks that are sure to be there.
+    const { tiles, levels } = this.dashboard.city;
+    if (tiles || levels.zone === this.level || levels.zone.ids.length > this.level.ids.length / 2) return;
+    context.font = "500 11px Inter, sans-serif";
+    const gapPx = Math.min(26 / this.metresPerPx + 6, 60);
+    this.project(levels.zone.points).forEach((point, code) => {
+      if (point) paintLabel(context, levels.zone.names[code], point, gapPx, taken, dots, { ...this.theme, ink: this.theme.soft });
+    });
+  }
+
+  // Marks the place of the row that the pointer or the keyboard is on.
+  pointAt(id) {
+    const code = this.level?.ids.indexOf(id);
+    if (code === this.pointedAt) return;
+    this.pointedAt = code;
+    this.upper.repaint();
+  }
+
+  // Brings the chosen place or route into sight, if it is not.
+  reveal() {
+    const { points } = this.level;
+    const spots = [this.selected, ...this.frame.pins.map(([code]) => code)]
+      .filter((code) => code >= 0 && points[2 * code] !== null)
+      .map((code) => [points[2 * code + 1], points[2 * code]]);
+    if (!spots.length || this.map.getBounds().pad(-0.02).contains(spots)) return;
+    this.map.fitBounds(spots, { maxZoom: this.map.getZoom(), padding: [60, 60] });
+  }
+
+  find(pointer) {
+    if (!this.frame) return null;
+    const { dashboard, level } = this;
+    const code = nearest(this.project(level.points), pointer, (index) => this.radiusPx(this.dots.get(index)) + 4);
+    if (code >= 0) {
+      return { title: level.names[code], text: this.dots.get(code)?.tip, choose: () => dashboard.choosePlace(level.ids[code]) };
+    }
+    for (const { points, names, categories } of this.layers.values()) {
+      const venue = nearest(this.project(points), pointer, () => 7);
+      if (venue >= 0) return { title: names[venue], text: categories[venue] };
+    }
+    const line = this.lines.findLast(({ path, tip, width_px: widthPx }) => tip && path.some((point, index) =>
+      index && L.LineUtil.pointToSegmentDistance(pointer, path[index - 1], point) < widthPx / 2 + 3));
+    return line && { title: line.tip, choose: line.change && (() => dashboard.change(line.change)) };
+  }
+
+  hover(event) {
+    this.pointer = event;
+    const found = event && this.find(event.layerPoint);
+    const tooltip = byId("tooltip");
+    tooltip.hidden = !found;
+    this.map.getContainer().style.cursor = found?.choose ? "pointer" : "";
+    if (!found) return;
+    tooltip.replaceChildren(element("b", {}, found.title), found.text ?? "");
+    const { x, y } = event.containerPoint;
+    const left = clamp(x - tooltip.offsetWidth / 2, 4, this.map.getSize().x - tooltip.offsetWidth - 4);
+    tooltip.style.translate = `${left}px ${y > 90 ? y - tooltip.offsetHeight - 14 : y + 22}px`;
+  }
+}
+
+// The index of the closest point that reaches the pointer, or -1.
+function nearest(points, pointer, reachPx) {
+  let [best, bestPx] = [-1, Infinity];
+  points.forEach((point, index) => {
+    const awayPx = point?.distanceTo(pointer) ?? Infinity;
+    if (awayPx < bestPx && awayPx <= reachPx(index)) [best, bestPx] = [index, awayPx];
+  });
+  return best;
+}

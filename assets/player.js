@@ -1,0 +1,124 @@
+// Plays frames: a day's windows, fetched in batches, or a forecast's minutes, which come with it.
+"use strict";
+
+const STEP_MS = 600;
+const SPEEDS = [1, 2, 4];
+const BATCH_FRAMES = 8;
+const GLIDE_MS = 160;
+
+class Player {
+  constructor(dashboard) {
+    this.dashboard = dashboard;
+    this.speed = 1;
+    this.ahead = 5; // the forecast's minute
+    this.run = 0; // answers to an earlier run are dropped
+    byId("play").onclick = () => this.toggle();
+    byId("speed").onclick = () => {
+      this.speed = SPEEDS[(SPEEDS.indexOf(this.speed) + 1) % SPEEDS.length];
+      byId("speed").textContent = `${this.speed}×`;
+    };
+  }
+
+  get isForecast() {
+    return this.dashboard.view.page === "forecast";
+  }
+
+  load({ view, frames }, before) {
+    this.frames = frames;
+    const fresh = this.isForecast && ["page", "place", "subject"].some((name) => view[name] !== before[name]);
+    if (fresh && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
+      this.ahead = 0;
+      this.setPlaying(true);
+    }
+    this.dashboard.draw(frames[this.isForecast ? this.ahead : 0], view.by === before.by ? GLIDE_MS : 0);
+    if (this.playing) this.play();
+  }
+
+  toggle() {
+    if (!this.frames) return;
+    if (this.playing) return this.pause();
+    this.setPlaying(true);
+    const { view, timeline } = this.dashboard;
+    if (this.isForecast) this.ahead %= this.frames.length - 1;
+    else if (view.minute + view.minutes >= timeline.dayMinutes) {
+      return this.dashboard.change({ minute: 0, minutes: view.minutes < timeline.dayMinutes ? view.minutes : 60 });
+    }
+    this.play();
+  }
+
+  setPlaying(playing) {
+    this.playing = playing;
+    byId("app").classList.toggle("playing", playing);
+    byId("play").ariaLabel = playing ? "Pause" : "Play";
+  }
+
+  // Until the next scene arrives.
+  hold() {
+    this.run++;
+  }
+
+  stop() {
+    this.hold();
+    this.setPlaying(false);
+  }
+
+  pause() {
+    this.stop();
+    if (!this.isForecast) this.dashboard.change({}); // brings the details up to date
+  }
+
+  async play() {
+    const run = ++this.run;
+    let dueMs = performance.now() + GLIDE_MS;
+    for await (const show of this.isForecast ? this.minutesAhead() : this.laterWindows()) {
+      await new Promise((resolve) => setTimeout(resolve, dueMs - performance.now()));
+      if (run !== this.run) return;
+      dueMs = performance.now() + STEP_MS / this.speed;
+      this.dashboard.draw(show(), STEP_MS / this.speed);
+    }
+    if (run === this.run) this.pause();
+  }
+
+  *minutesAhead() {
+    for (let minute = this.ahead + 1; minute < this.frames.length; minute++) {
+      yield () => this.frames[(this.ahead = minute)];
+    }
+  }
+
+  async *laterWindows() {
+    let batch = await this.fetchFrames({ after: 1, count: 2 });
+    while (batch.length) {
+      const next = this.fetchFrames({ after: 1, count: BATCH_FRAMES, minute: batch.at(-1)[0] });
+      for (const [minute, frame] of batch) {
+        yield () => {
+          this.dashboard.view.minute = minute;
+          return frame;
+        };
+      }
+      batch = await next;
+    }
+  }
+
+  scrub(minute) {
+    this.stop();
+    this.ahead = minute;
+    this.dashboard.draw(this.frames[minute], GLIDE_MS);
+  }
+
+  // While the window is dragged: one request at a time, always for where it is now.
+  async preview() {
+    if (this.previewing || this.isForecast) return;
+    this.previewing = true;
+    const run = this.run;
+    for (let shown; run === this.run && shown !== String(this.dashboard.query()); ) {
+      shown = String(this.dashboard.query());
+      for (const [, frame] of await this.fetchFrames({})) if (run === this.run) this.dashboard.draw(frame, 0);
+    }
+    this.previewing = false;
+  }
+
+  async fetchFrames(change) {
+    const response = await fetch(`${this.dashboard.root}frames?${this.dashboard.query(change)}`).catch(() => null);
+    return response?.ok ? response.json() : [];
+  }
+}

@@ -1,0 +1,125 @@
+// The day's curve with a window to drag, the day picker, and the forecast's slider.
+"use strict";
+
+const DAY_MS = 86_400_000;
+
+class Timeline {
+  constructor(dashboard) {
+    this.dashboard = dashboard;
+    const { firstDay, lastDay } = dashboard.city;
+    this.date = element("input", { type: "date", min: firstDay, max: lastDay, required: true, ariaLabel: "Day" });
+    this.date.onchange = () => this.date.validity.valid && dashboard.change({ day: this.date.value });
+    this.date.onclick = () => this.date.showPicker();
+    this.dayName = element("span");
+    this.earlier = element("button", { className: "icon", ariaLabel: "Day before", onclick: () => this.shiftDay(-1) }, "‹");
+    this.later = element("button", { className: "icon", ariaLabel: "Day after", onclick: () => this.shiftDay(1) }, "›");
+    byId("days").append(this.earlier, element("label", {}, this.dayName, this.date), this.later);
+
+    this.ahead = element("input", { type: "range", min: 0, max: 15, ariaLabel: "Minutes ahead" });
+    this.ahead.oninput = () => dashboard.player.scrub(this.ahead.valueAsNumber);
+    this.aheadText = element("b");
+    byId("ahead").append(this.ahead, this.aheadText);
+
+    this.track = byId("track");
+    this.track.innerHTML = `<svg preserveAspectRatio="none" aria-hidden="true"><path/></svg>
+      <div class="ticks"></div><small></small>
+      <div class="window" role="slider" tabindex="0" aria-label="Start of the window" aria-valuemin="0">
+        <i data-edge="start"></i><i data-edge="end"></i>
+      </div>`;
+    this.window = this.track.querySelector(".window");
+    this.track.onpointerdown = (event) => this.drag(event);
+    this.window.onkeydown = (event) => this.onKey(event);
+  }
+
+  get width() {
+    const { page, minutes } = this.dashboard.view;
+    return page === "forecast" ? 15 : Math.min(minutes, this.dayMinutes);
+  }
+
+  setDay(day) {
+    const { view, city } = this.dashboard;
+    this.day = day;
+    this.dayMinutes = day.people.length * day.stepMinutes;
+    this.date.value = view.day;
+    this.dayName.textContent = day.name;
+    this.earlier.disabled = view.day <= city.firstDay;
+    this.later.disabled = view.day >= city.lastDay;
+
+    const most = Math.max(...day.people, 1);
+    const heights = day.people.map((people, step) => `L${step + 0.5},${100 - (96 * people) / most}`);
+    this.track.querySelector("svg").setAttribute("viewBox", `0 0 ${day.people.length} 100`);
+    this.track.querySelector("path").setAttribute("d", `M0.5,102${heights.join("")}V102`);
+    this.track.querySelector("small").textContent =
+      most > 1 ? `People connected, peak ${most.toLocaleString("en")}` : "Too few people to draw this day";
+    this.track.querySelector(".ticks").replaceChildren(
+      ...day.ticks.map(([minute, label]) => element("span", { style: `left:${this.percent(minute)}` }, label)),
+    );
+  }
+
+  percent(minutes) {
+    return `${(100 * minutes) / this.dayMinutes}%`;
+  }
+
+  drawWindow() {
+    const { view, player } = this.dashboard;
+    const clock = (minute) => this.day.clock[Math.round(Math.min(minute, this.dayMinutes) / this.day.stepMinutes)];
+    const start = clock(view.minute);
+    const text = view.page === "forecast" ? `from ${start}` : `${start}–${clock(view.minute + this.width)}`;
+    byId("clock").textContent = text;
+    Object.assign(this.window.style, { left: this.percent(view.minute), width: this.percent(this.width) });
+    Object.assign(this.window, { ariaValueNow: view.minute, ariaValueMax: this.dayMinutes, ariaValueText: text });
+    this.ahead.value = player.ahead;
+    this.aheadText.textContent = `+${player.ahead} min`;
+  }
+
+  shiftDay(days) {
+    this.dashboard.change({ day: new Date(Date.parse(this.dashboard.view.day) + days * DAY_MS).toISOString().slice(0, 10) });
+  }
+
+  moveTo(minute) {
+    const step = this.day.stepMinutes;
+    this.dashboard.view.minute = clamp(Math.round(minute / step) * step, 0, this.dayMinutes - this.width);
+  }
+
+  drag(down) {
+    if (!this.day || down.button) return;
+    const { dashboard, track } = this;
+    const step = this.day.stepMinutes;
+    const box = track.getBoundingClientRect();
+    const minuteAt = (event) => clamp((event.clientX - box.left) / box.width, 0, 1) * this.dayMinutes;
+    const [start, end] = [dashboard.view.minute, dashboard.view.minute + this.width];
+    const grip = down.target === this.window ? minuteAt(down) - start : this.width / 2;
+    const { edge } = down.target.dataset;
+    const follow = (event) => {
+      const { view } = dashboard;
+      const snapped = Math.round(minuteAt(event) / step) * step;
+      if (edge === "end") view.minutes = Math.max(snapped - start, step);
+      else if (edge) view.minutes = end - (view.minute = Math.min(snapped, end - step));
+      else this.moveTo(minuteAt(event) - grip);
+      this.drawWindow();
+      dashboard.player.preview();
+    };
+    dashboard.player.stop();
+    track.setPointerCapture(down.pointerId);
+    track.onpointermove = follow;
+    track.onlostpointercapture = () => {
+      track.onpointermove = null;
+      dashboard.change({});
+    };
+    if (!edge) follow(down);
+  }
+
+  onKey(event) {
+    const step = event.shiftKey ? 60 : this.day.stepMinutes;
+    const by = { ArrowLeft: -step, ArrowRight: step, Home: -this.dayMinutes, End: this.dayMinutes }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    this.moveTo(this.dashboard.view.minute + by);
+    this.drawWindow();
+    this.dashboard.change({});
+  }
+}
+
+function clamp(value, least, most) {
+  return Math.max(least, Math.min(value, most));
+}

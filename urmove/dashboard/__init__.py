@@ -1,0 +1,1 @@
+"""The pages. Python decides what to show; the scripts in assets/ only draw it and take input."""

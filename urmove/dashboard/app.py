@@ -1,0 +1,61 @@
+"""The Dash app: one callback turns a view into a scene."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, Output
+from dash.development.base_component import Component
+
+from urmove.bundled import ASSETS
+from urmove.dashboard import explore, forecast, routes
+from urmove.dashboard.endpoints import add_endpoints, to_json
+from urmove.dashboard.opening import opening_view
+from urmove.dashboard.shell import layout
+from urmove.dashboard.timeline import day_of
+from urmove.workspace import Workspace
+
+_SCENE_OF = {"explore": explore.scene, "routes": routes.scene, "forecast": forecast.scene}
+
+
+def create_app(city: Workspace) -> Dash:
+    app = Dash(
+        __name__,
+        title="urmove",
+        update_title=None,
+        assets_folder=str(ASSETS),
+        health_endpoint="healthz",
+        suppress_callback_exceptions=True,  # or Dash builds and sends the layout twice
+        add_log_handler=False,
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.layout = lambda: layout(city)
+    add_endpoints(app.server, city)
+
+    @app.callback(
+        Output("scene", "data"),
+        Output("legend", "children"),
+        Output("details", "children"),
+        Input("view", "data"),
+        prevent_initial_call=True,
+    )
+    def answer(asked: dict[str, Any]) -> tuple[str, list[Component], list[Component]]:
+        view = opening_view(city).updated(asked, city)
+        scene = _SCENE_OF[view.page](city, view)
+        drawing = {
+            "request": asked.get("request"),
+            "view": scene.view.to_json(),
+            "day": day_of(city, view),
+            "frames": scene.frames,
+        }
+        # As text, which Dash passes on without walking through it.
+        return to_json(drawing).decode(), scene.legend, scene.details
+
+    app.clientside_callback(ClientsideFunction("urmove", "start"), Input("city", "data"))
+    app.clientside_callback(
+        ClientsideFunction("urmove", "show"), Input("scene", "data"), prevent_initial_call=True
+    )
+    app.clientside_callback(
+        ClientsideFunction("urmove", "pick"),
+        *(Input(f"pick-{name}", "value") for name in ("place", "origin", "destination")),
+        prevent_initial_call=True,
+    )
+    return app

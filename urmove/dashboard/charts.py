@@ -1,0 +1,94 @@
+"""Plotly charts. Their text and grid take their colours from the style sheet, in either theme."""
+
+from html import escape
+from typing import Any
+
+import pandas as pd
+from dash import dcc
+from dash.development.base_component import Component
+
+from urmove.dashboard.scales import FLOW
+from urmove.dashboard.timeline import clock_labels, hour_ticks
+from urmove.dashboard.view import STEP_MINUTES, View
+
+# No toolbar: one of its buttons sends the chart to a cloud service.
+_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
+_AXIS = {"fixedrange": True, "zeroline": False, "automargin": True}
+
+
+def day_curve(people: pd.Series, view: View) -> Component:
+    """People in each quarter of an hour, with the window shaded."""
+    minutes = [index * 15 for index in range(len(people))]
+    trace = {
+        "type": "bar",
+        "x": minutes,
+        "y": [None if pd.isna(value) else value for value in people],
+        "text": clock_labels(people.index),
+        "textposition": "none",
+        "offset": 0,
+        "width": 15,
+        "marker": {"color": FLOW},
+        "hovertemplate": "%{text}: %{y:,} people<extra></extra>",
+    }
+    ticks = hour_ticks(people.index, 15, every_hours=6)
+    window = {
+        "type": "rect",
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"width": 0},
+        "x0": view.minute,
+        "x1": min(view.minute + max(view.minutes, STEP_MINUTES * 2), len(people) * 15),
+        "fillcolor": "rgba(253, 141, 60, 0.5)",
+    }
+    x_axis = {
+        "tickvals": [minute for minute, _ in ticks],
+        "ticktext": [label for _, label in ticks],
+        "range": [0, len(people) * 15],
+    }
+    return _chart("day-curve", [trace], 120, x_axis, {"nticks": 4}, shapes=[window])
+
+
+def stacked_chances(bands: list[tuple[str, str, pd.Series]]) -> Component:
+    """Name, colour and chance by minute, for states that together make up 1."""
+    traces = [
+        {
+            "type": "scatter",
+            "x": chances.index.tolist(),
+            "y": chances.round(5).tolist(),
+            "name": escape(name),  # Plotly reads tags in its text
+            "stackgroup": "all",
+            "mode": "lines",
+            "line": {"width": 0, "color": colour},
+            "fillcolor": colour,
+            "hovertemplate": "%{y:.1%}",
+        }
+        for name, colour, chances in bands
+    ]
+    x_axis = {"title": {"text": "Minutes ahead"}, "tickvals": [0, 5, 10, 15]}
+    y_axis = {"tickformat": ".0%", "range": [0, 1], "dtick": 0.25}
+    return _chart("chances", traces, 210, x_axis, y_axis, hovermode="x unified")
+
+
+def _chart(
+    name: str,
+    traces: list[dict[str, Any]],
+    height_px: int,
+    x_axis: dict[str, Any],
+    y_axis: dict[str, Any],
+    **more: Any,
+) -> Component:
+    layout = {
+        "height": height_px,
+        "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": "Inter, sans-serif", "size": 11},
+        "hoverlabel": {"bgcolor": "#1d232d", "font": {"color": "#fff"}, "namelength": 24},
+        "showlegend": False,
+        "xaxis": _AXIS | {"showgrid": False} | x_axis,
+        "yaxis": _AXIS | {"rangemode": "tozero"} | y_axis,
+        **more,
+    }
+    figure: Any = {"data": traces, "layout": layout}
+    return dcc.Graph(id=name, figure=figure, config=_CONFIG, style={"height": height_px})

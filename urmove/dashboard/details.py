@@ -1,0 +1,163 @@
+"""The panel about one access point or zone, and its flows on the map."""
+
+import numpy as np
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.clock import MINUTE_US, describe_span
+from urmove.dashboard import charts, words
+from urmove.dashboard.frames import Line, points_of
+from urmove.dashboard.scales import ARRIVING, FLOW, GREY, LEAVING, PINK_TO_BLUE, scales_for
+from urmove.dashboard.view import View
+from urmove.dashboard.widgets import bar, button, columns, figures, heading, hint, key, section
+from urmove.mobility.window import Details
+from urmove.privacy import WITHHELD
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+FLOW_KEYS = [key("line", ARRIVING, "Came from"), key("line", LEAVING, "Went to")]
+_MOST_ROWS = 6
+_GENDER_TITLES = {"women": "Gender, more women", "men": "Gender, more men"}
+_GENDERS = {
+    "women": ("Women", PINK_TO_BLUE[0]),
+    "men": ("Men", PINK_TO_BLUE[-1]),
+    "other_gender": ("Other", GREY),
+    "unknown_gender": ("Not stated", GREY),
+}
+
+
+def place_lines(city: Workspace, view: View, flows: pd.DataFrame) -> list[Line]:
+    """Arrows along the streets, into and out of the chosen place."""
+    lines, most = [], scales_for(city, view).most_flow
+    name_of = city.places(view.by).name_of
+    for end, colour in (("destination", ARRIVING), ("origin", LEAVING)):
+        ours = flows[flows[end] == view.place].head(_MOST_ROWS)
+        paths = points_of(
+            city.shapes(view.by, fanned=True).lines(ours["origin"], ours["destination"])
+        )
+        for flow, points in zip(ours.itertuples(), paths, strict=True):
+            tip = f"{name_of(flow.origin)} → {name_of(flow.destination)}: {flow.moves:,} moves"
+            lines.append(
+                Line(points, colour, 3 + 4 * min(flow.moves / most, 1), tip, "route", shift_px=3)
+            )
+    return lines
+
+
+def place_panel(city: Workspace, view: View) -> list[Component]:
+    if view.place is None:
+        return []
+    places = city.places(view.by)
+    place = places.frame.iloc[places.code(view.place)]
+    details = view.window(city).details(view.place)
+    about = dict.fromkeys([place["name"], place["zone"], place["ap"]])
+    where = " · ".join(str(part) for part in list(about)[1:] if pd.notna(part))
+    curve = view.whole_day().window(city).curve(15 * MINUTE_US, view.place)
+    day = section("People in each quarter of an hour", charts.day_curve(curve, view))
+
+    panel = [heading(place["name"], [where, words.when(view, city)], {"place": None})]
+    if pd.isna(place["lat"]):
+        panel.append(hint("Not on the map: the access point table gives it no position."))
+    if details.stats is None:
+        panel += [html.P("Nobody was connected here in this window."), day]
+    elif details.stats["suppressed"]:
+        panel += [html.P(f"Here were {words.fewer_than(city)}, so no figures are shown."), day]
+    else:
+        panel += [_figures(details.stats), day, *_profiles(city, details)]
+        panel.append(section("Visits by length, in minutes", *_columns(details.durations)))
+        panel.append(_flows("Came from", details.arrivals, "origin", ARRIVING, places, city))
+        panel.append(_flows("Went to", details.departures, "destination", LEAVING, places, city))
+    return panel + _nearby(city, place) + _sharing(places, place)
+
+
+def _figures(stats: pd.Series) -> Component:
+    return figures(
+        [
+            (f"{stats['people']:,}", "people"),
+            (f"{stats['visits']:,}", "visits"),
+            (describe_span(stats["mean_duration_s"]), "mean visit"),
+            (describe_span(stats["median_duration_s"]), "median visit"),
+        ]
+    )
+
+
+def _profiles(city: Workspace, details: Details) -> list[Component]:
+    stats, stated, sections = details.stats, city.manifest.totals.profiles, []
+    assert stats is not None
+    if "gender" in stated:
+        rows = [
+            bar(label, "withheld", 0, colour)
+            if pd.isna(stats[column])
+            else bar(label, f"{stats[column]:,}", stats[column] / stats["people"], colour)
+            for column, (label, colour) in _GENDERS.items()
+            if pd.isna(stats[column]) or stats[column]
+        ]
+        sections.append(section(_GENDER_TITLES.get(stats["main_gender"], "Gender"), *rows))
+    if "age" in stated:
+        mean = "" if pd.isna(stats["mean_age"]) else f", mean {stats['mean_age']:.0f}"
+        decades = details.decades.rename(lambda label: label.split("–")[0] + "s")
+        sections.append(section(f"Age{mean}", *_columns(decades.rename({"unknowns": "?"}))))
+    if "language" in stated:
+        rows = [
+            bar(words.language_name(code), f"{people:,.0f}", people / stats["people"], FLOW)
+            for code, people in details.languages.items()
+        ]
+        if withheld := details.languages.attrs[WITHHELD]:
+            rows.append(
+                hint(f"{withheld} withheld, to protect groups of {words.fewer_than(city)}.")
+            )
+        main = stats["main_language"]
+        title = "Languages" if pd.isna(main) else f"Languages, {words.language_name(main)} first"
+        sections.append(section(title, *rows))
+    return sections
+
+
+def _columns(counts: pd.Series) -> list[Component]:
+    return [
+        columns(counts),
+        *([hint("A dot marks a count withheld.")] * counts.isna().any().item()),
+    ]
+
+
+def _flows(
+    title: str, flows: pd.DataFrame, end: str, colour: str, places: Places, city: Workspace
+) -> Component:
+    top = flows.head(_MOST_ROWS)
+    rows = [
+        bar(
+            places.name_of(other),
+            f"{moves:,}",
+            moves / top["moves"].max(),
+            colour,
+            {"place": other},
+        )
+        for other, moves in zip(top[end], top["moves"], strict=True)
+    ]
+    more = [f"{len(flows) - len(top)} smaller"] * (len(flows) > len(top))
+    if withheld := flows.attrs[WITHHELD]:
+        more.append(f"{withheld} of {words.fewer_than(city)}")
+    if more:
+        rows.append(hint(f"Flows not listed: {', '.join(more)}."))
+    return section(f"{title}, in moves", *(rows or [hint("No moves in this window.")]))
+
+
+def _nearby(city: Workspace, place: pd.Series) -> list[Component]:
+    if not city.streets or pd.isna(place["lat"]):
+        return []
+    rows = [
+        bar(
+            f"{venue.name} · {venue.category.replace('_', ' ')}",
+            f"{venue.distance_m:.0f} m",
+            0,
+            GREY,
+        )
+        for venue in city.streets.venues_near(place["lon"], place["lat"]).itertuples()
+    ]
+    return [section("Nearby", *rows)] if rows else []
+
+
+def _sharing(places: Places, place: pd.Series) -> list[Component]:
+    here = np.flatnonzero((places.lon_lat == [place["lon"], place["lat"]]).all(axis=1))
+    others = [ap for ap in places.labels[here] if ap != place["ap"]]
+    chips = [button(places.name_of(ap), {"place": ap}, className="chip") for ap in others]
+    return [section("Also at this position", html.Div(chips, className="chips"))] if chips else []

@@ -1,0 +1,63 @@
+"""What the browser fetches directly: tiles, layers, and batches of frames to play."""
+
+from dataclasses import replace
+from typing import Literal
+
+import flask
+import orjson
+
+from urmove.dashboard import explore, routes
+from urmove.dashboard.layers import LAYERS, layer
+from urmove.dashboard.opening import opening_view
+from urmove.dashboard.view import STEP_MINUTES
+from urmove.streets.style import ZOOMS
+from urmove.workspace import Workspace
+
+_MOST_FRAMES = 24
+_FRAME_OF = {"explore": explore.frame, "routes": routes.frame}
+
+
+def add_endpoints(server: flask.Flask, city: Workspace) -> None:
+    @server.get(
+        "/tiles/<any(ground, names):kind>/<any(light, dark):theme>"
+        f"/<int(min={ZOOMS[0]}, max={ZOOMS[-1]}):z>/<int:x>/<int:y>.png"
+    )
+    def tile(
+        kind: Literal["ground", "names"], theme: Literal["light", "dark"], z: int, x: int, y: int
+    ) -> flask.Response:
+        if not city.streets or max(x, y) >= 2**z:
+            flask.abort(404)
+        png = city.streets.tile(kind, theme, z, x, y)
+        return flask.Response(png, mimetype="image/png", headers={"Cache-Control": "max-age=86400"})
+
+    @server.get("/layers/<kind>")
+    def street_layer(kind: str) -> flask.Response:
+        if not city.streets or kind not in LAYERS:
+            flask.abort(404)
+        return _json(layer(city.streets, kind))
+
+    @server.get("/frames")
+    def frames() -> flask.Response:
+        """The view's own frame and the next ones, each with the minute at which it starts."""
+        query = flask.request.args
+        view = opening_view(city).updated(query, city)
+        if view.page not in _FRAME_OF:
+            flask.abort(404)
+        step = max(view.minutes // 60, 1) * STEP_MINUTES
+        last = max(view.day_minutes(city.timezone) - view.minutes, 0)
+        first = view.minute + step * ("after" in query)
+        count = min(query.get("count", 1, type=int), _MOST_FRAMES)
+        return _json(
+            [
+                (minute, _FRAME_OF[view.page](city, replace(view, minute=minute)))
+                for minute in range(first, last + 1, step)[:count]
+            ]
+        )
+
+
+def to_json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _json(value: object) -> flask.Response:
+    return flask.Response(to_json(value), mimetype="application/json")

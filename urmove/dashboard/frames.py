@@ -1,0 +1,125 @@
+"""A frame is one picture for the browser to draw: the map's dots and lines, and the readout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import shapely
+from dash.development.base_component import Component
+
+from urmove.arrays import Floats, Ints
+from urmove.dashboard.view import WIDTHS, View
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+Change = dict[str, Any]  # to the view, when something is clicked
+
+UNKNOWN_COLOUR, WITHHELD_COLOUR = -1, -2  # in place of an index into a palette
+
+
+@dataclass
+class Dots:
+    place: list[int] = field(default_factory=list)
+    colour: list[int] = field(default_factory=list)
+    size: list[float] = field(default_factory=list)  # 0 to 1, by radius
+    tip: list[str] = field(default_factory=list)
+    palette: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Line:
+    points: list[float]  # lon, lat, lon, lat…
+    colour: str
+    width_px: float
+    tip: str = ""
+    style: str = "street"  # "street", "route" (cased, with chevrons) or "arc" (with a head)
+    opacity: float = 1
+    change: Change | None = None
+    shift_px: float = 0  # to its right, to lie beside other lines on the same street
+
+
+@dataclass
+class Row:
+    label: str
+    value: str
+    share: float  # the length of its bar
+    colour: str
+    change: Change | None = None
+    note: str = ""
+    badge: str = ""
+    chosen: bool = False
+
+
+@dataclass
+class Notice:
+    text: str
+    actions: list[tuple[str, Change]] = field(default_factory=list)
+    urgent: bool = False  # the map is nearly blank, so it goes on the map
+
+
+@dataclass
+class Frame:
+    figures: list[tuple[str, str]]  # each a value and what it is
+    title: str = ""
+    rows: list[Row] = field(default_factory=list)
+    dots: Dots = field(default_factory=Dots)
+    lines: list[Line] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)  # places to name, first where they collide
+    pins: list[tuple[int, str, str]] = field(default_factory=list)  # place, text and colour
+    notice: Notice | None = None
+
+
+@dataclass
+class Scene:
+    """A page's answer to a view."""
+
+    view: View  # with any choices that the page made for the viewer
+    frames: list[Frame]
+    legend: list[Component]
+    details: list[Component] = field(default_factory=list)
+
+
+def dots(
+    place: Ints, colour: Ints, amount: Floats, most: float, tips: Sequence[str], palette: list[str]
+) -> Dots:
+    """Area follows `amount`; where that is NaN, the dot is drawn as withheld."""
+    return Dots(
+        place.tolist(),
+        np.where(np.isnan(amount), WITHHELD_COLOUR, colour).tolist(),
+        np.sqrt(np.nan_to_num(amount) / most).clip(max=1.4).round(3).tolist(),
+        list(tips),
+        palette,
+    )
+
+
+def points_of(geometries: np.ndarray) -> list[list[float]]:
+    """Empty for what is not on the map."""
+    flat = shapely.get_coordinates(geometries).round(6).ravel().tolist()
+    ends = (2 * np.cumsum(shapely.get_num_coordinates(geometries))).tolist()
+    return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def arc_points(places: Places, origin: int, destination: int) -> list[float]:
+    ends = places.fanned_lon_lat[[origin, destination]]
+    return [] if np.isnan(ends).any() else list(ends.round(6).ravel().tolist())
+
+
+def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> Notice:
+    """Says what is hidden, and offers the coarser views that may show it."""
+    actions: list[tuple[str, Change]] = []
+    if view.by == "ap" and len(city.places("zone")) < len(city.places()):
+        actions.append(("Show zones", {"by": "zone"}))
+    wider = [minutes for minutes in WIDTHS if minutes >= 1.5 * view.minutes]
+    if wider and view.page != "forecast":
+        label = WIDTHS[wider[0]].replace("Day", "the day")
+        change = {"minute": view.widened(wider[0]).minute, "minutes": wider[0]}
+        actions.append((f"Widen to {label}", change))
+    if urgent and not actions:
+        text += " The limit is set by urmove serve --min-people."
+    return Notice(text, actions, urgent)
+
+
+def nobody_notice(busiest: View) -> Notice:
+    change = {name: busiest.to_json()[name] for name in ("day", "minute")}
+    return Notice("Nobody was connected at this time.", [("Go to the busiest time", change)], True)

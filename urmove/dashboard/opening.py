@@ -1,0 +1,71 @@
+"""Where the dashboard opens: the busiest time, at a level of detail that has something to show."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from urmove.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.dashboard.view import WIDTHS, View
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+_FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDTHS)]
+_ENOUGH_ROUTES = 3
+
+
+def opening_view(city: Workspace) -> View:
+    return _opening_view(city, city.places())
+
+
+@lru_cache(maxsize=4)
+def _opening_view(city: Workspace, _version: Places) -> View:
+    visits = city.manifest.totals.visits_by_utc_day
+    midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
+    people = city.window(midnight, midnight + pd.Timedelta(days=1)).curve(15 * MINUTE_US)
+    peak = people.fillna(1).idxmax()  # withheld is still more than nobody
+    since_midnight_us = (
+        instant_us(peak, city.timezone) - day_bounds_us(peak.date(), city.timezone)[0]
+    )
+    busiest = View(peak.date(), since_midnight_us // MINUTE_US)
+
+    def merit(view: View) -> tuple[bool, bool, int]:
+        window = view.window(city)
+        shown = ~window.stats()["suppressed"]
+        routes = len(window.top_routes(_ENOUGH_ROUTES))
+        return bool(shown.any()), bool(shown.mean() >= 0.5), routes
+
+    best, best_merit = busiest, (False, False, 0)
+    for by, minutes in _FINEST_FIRST:
+        view = replace(busiest.widened(minutes), by=by).updated({}, city)
+        if (view_merit := merit(view)) > best_merit:
+            best, best_merit = view, view_merit
+        if best_merit == (True, True, _ENOUGH_ROUTES):
+            break
+    return best
+
+
+def opening_bounds(city: Workspace) -> list[list[float]] | None:
+    """South-west and north-east of where most people are, without far-off sites."""
+    places = city.places()
+    stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()
+    weight = np.full(len(places), 0.01)
+    weight[places.labels.get_indexer(stats["ap"])] = stats["people"].fillna(1)
+    lon_lat, weight = places.fanned_lon_lat[places.on_map], weight[places.on_map]
+    if not len(weight):
+        return None
+    metres = lon_lat * places.metres_per_degree
+    middle = np.quantile(metres, 0.5, axis=0, weights=weight, method="inverted_cdf")
+    away_m = np.linalg.norm(metres - middle, axis=1)
+    half_m, most_m = np.quantile(away_m, [0.5, 0.8], weights=weight, method="inverted_cdf")
+    near = lon_lat[away_m <= max(min(most_m, 2 * half_m), 400)]
+    return [near.min(axis=0)[::-1].tolist(), near.max(axis=0)[::-1].tolist()]
+
+
+def usual_gap_m(places: Places) -> float:
+    """The median distance to the nearest other place, which sets the size of the dots."""
+    points = shapely.points(places.fanned_lon_lat[places.on_map] * places.metres_per_degree)
+    _, gaps_m = shapely.STRtree(points).query_nearest(points, return_distance=True, exclusive=True)
+    return float(np.median(gaps_m)) if len(gaps_m) else 100

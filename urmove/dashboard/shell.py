@@ -1,0 +1,210 @@
+"""What every page shares: the controls, the map, and empty slots for the rest."""
+
+from typing import Any
+
+import dash_leaflet as dl
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from urmove.dashboard.forecast import MODEL_NAMES, MODEL_NOTES
+from urmove.dashboard.layers import LAYERS
+from urmove.dashboard.opening import opening_bounds, usual_gap_m
+from urmove.dashboard.view import OVERLAYS, PAGES, ROUTE_VIEWS, SUBJECTS, WIDTHS, days_of
+from urmove.dashboard.widgets import attributes, choice, field, hint
+from urmove.store.places import LEVELS, Places
+from urmove.streets.style import ZOOMS
+from urmove.workspace import Workspace
+
+_OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+_OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors'
+_FIT = {"maxZoom": 17, "padding": [24, 24]}
+_NO_TILE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
+
+
+def layout(city: Workspace) -> Component:
+    return html.Div(
+        [
+            dcc.Store(id="city", data=_facts(city)),
+            dcc.Store(id="view"),
+            dcc.Store(id="scene"),
+            html.Aside([_masthead(city), _controls(city)], id="sidebar"),
+            html.Main(
+                [
+                    _map(city),
+                    html.Button(id="home", className="card", title="Back to the centre"),
+                    html.Div(id="banner", role="status"),
+                    html.Div(id="legend", className="card"),
+                    _layer_switches(city),
+                    html.Div(id="tooltip", className="card", hidden=True),
+                ]
+            ),
+            html.Aside(id="details", **attributes(aria_label="Details")),
+            _timeline(),
+        ],
+        id="app",
+    )
+
+
+def _facts(city: Workspace) -> dict[str, Any]:
+    first, last = days_of(city)
+    # The name of the file changes with the extract, so a browser never keeps another city's tiles.
+    version = city.manifest.tables.get("streets/edges", "")
+    return {
+        "levels": {by: _places(city.places(by)) for by in LEVELS},
+        "firstDay": first.isoformat(),
+        "lastDay": last.isoformat(),
+        "bounds": opening_bounds(city),
+        "fit": _FIT,
+        "tiles": city.streets and "tiles/{layer}/{theme}/{z}/{x}/{y}.png?" + version,
+    }
+
+
+def _places(places: Places) -> dict[str, Any]:
+    return {
+        "ids": places.labels.tolist(),
+        "names": places.names,
+        "points": places.fanned_lon_lat.round(7).ravel(),  # NaN becomes null
+        "gapM": usual_gap_m(places),
+    }
+
+
+def _masthead(city: Workspace) -> Component:
+    manifest = city.manifest
+    badge = html.Span("simulated", className="badge", title="These people are made up.")
+    theme = html.Button(id="theme", className="icon", **attributes(aria_label="Light or dark"))
+    return html.Header(
+        [
+            html.H1("urmove"),
+            theme,
+            html.P([manifest.name, *([badge] if manifest.simulated else [])]),
+            html.Nav(choice("page", "Page", PAGES)),
+        ]
+    )
+
+
+def _controls(city: Workspace) -> Component:
+    absent = [
+        name for name in ("language", "age", "gender") if name not in city.manifest.totals.profiles
+    ]
+    off = {name: f"This log has no {name}." for name in absent}
+    why_off = [hint(f"Not in this log: {', '.join(absent)}.")] if absent else []
+    levels = choice("by", "Level", {by: f"{noun}s".capitalize() for by, noun in LEVELS.items()})
+    model_notes = [
+        html.P(note, className="hint", **attributes(data_only=f"model={model}"))
+        for model, note in MODEL_NOTES.items()
+    ]
+    off_map = int((~city.places().on_map).sum())
+    return html.Div(
+        [
+            field(
+                "Colour by",
+                choice("overlay", "Overlay", OVERLAYS, off),
+                *why_off,
+                only="page=explore",
+            ),
+            field("Show", choice("show", "Show", ROUTE_VIEWS), only="page=routes"),
+            field(
+                "From A to B",
+                _picker("origin", "A: from…"),
+                _picker("destination", "B: to…"),
+                only="page=routes show=between",
+            ),
+            field(
+                "Forecast for",
+                choice("subject", "Subject", SUBJECTS),
+                choice("model", "Model", MODEL_NAMES),
+                *model_notes,
+                only="page=forecast",
+            ),
+            field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),
+            html.Div(id="readout"),
+            field(
+                "Routes to list",
+                choice("k", "Routes to list", {k: str(k) for k in (3, 5, 10)}),
+                only="page=routes show=top,between",
+            ),
+            html.Div(id="notice", role="status"),
+            *([hint(f"Access points counted but not on the map: {off_map:,}.")] if off_map else []),
+        ],
+        id="controls",
+    )
+
+
+def _picker(name: str, placeholder: str) -> Component:
+    return dcc.Dropdown(id=f"pick-{name}", options=[], placeholder=placeholder, maxHeight=320)
+
+
+def _map(city: Workspace) -> Component:
+    options: dict[str, Any] = {}
+    if city.streets:
+        west, south, east, north = city.streets.bounds
+        covered = {"bounds": [[south, west], [north, east]], "maxNativeZoom": ZOOMS[-1]}
+        covered |= {"minZoom": ZOOMS[0], "maxZoom": 20, "url": _NO_TILE}
+        tiles = [
+            dl.TileLayer(id="ground", attribution=_OSM_CREDIT, **covered),
+            dl.Pane(dl.TileLayer(id="names", **covered), name="names", style={"zIndex": 420}),
+        ]
+        aps = city.places().bounds or city.streets.bounds
+        if aps[0] >= west and aps[1] >= south and aps[2] <= east and aps[3] <= north:
+            wide, tall = east - west, (north - south) / 2
+            limits = [[south - tall, west - wide], [north + tall, east + wide]]
+            options = {"maxBounds": limits, "minZoom": ZOOMS[0]}
+    else:
+        tiles = [
+            dl.TileLayer(
+                url=_OSM_TILES if city.places().bounds else _NO_TILE,
+                attribution=_OSM_CREDIT,
+                referrerPolicy="strict-origin-when-cross-origin",
+                errorTileUrl=_NO_TILE,
+                maxNativeZoom=19,
+                maxZoom=20,
+                className="online",
+            )
+        ]
+    view: Component = dl.MapContainer(
+        [*tiles, dl.ScaleControl(position="bottomright", imperial=False)],
+        id="map",
+        bounds=opening_bounds(city) or [[-60, -120], [60, 120]],
+        boundsOptions=_FIT,
+        zoomSnap=0.25,
+        zoomDelta=0.5,
+        maxZoom=20,
+        trackViewport=False,
+        **options,
+    )
+    return view
+
+
+def _layer_switches(city: Workspace) -> Component | None:
+    switches = [
+        html.Button(
+            label,
+            className=f"key key-{shape}",
+            style={"--colour": colour, "--width": "3px"},
+            **attributes(data_layer=kind, aria_pressed="false"),
+        )
+        for kind, (label, colour, shape) in LAYERS.items()
+    ]
+    group = attributes(aria_label="Map layers")
+    return (
+        html.Div(switches, id="layers", className="card", role="group", **group)
+        if city.streets
+        else None
+    )
+
+
+def _timeline() -> Component:
+    return html.Footer(
+        [
+            html.Button(id="play", **attributes(aria_label="Play")),
+            html.Button("1×", id="speed", title="Speed of play"),
+            html.Div(id="days"),
+            html.Output(id="clock"),
+            html.Div(
+                choice("minutes", "Window", WIDTHS), **attributes(data_only="page=explore,routes")
+            ),
+            html.Div(id="ahead", **attributes(data_only="page=forecast")),
+            html.Div(id="track"),
+        ],
+        id="timeline",
+    )

@@ -1,0 +1,110 @@
+"""Small pieces of page. Dash renders their text as text, never as HTML."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.dashboard.frames import Change
+from urmove.dashboard.scales import Scale
+
+
+def attributes(**named: object) -> dict[str, Any]:
+    """aria_label becomes aria-label."""
+    return {name.replace("_", "-"): value for name, value in named.items()}
+
+
+def button(label: Any, change: Change, **options: Any) -> Component:
+    """A click applies the change to the view."""
+    return html.Button(label, **attributes(data_change=json.dumps(change)), **options)
+
+
+def choice(
+    name: str, label: str, options: Mapping[Any, str], off: Mapping[Any, str] | None = None
+) -> Component:
+    """A row of buttons for one field of the view. `off` gives the reason for each one disabled."""
+    off = off or {}
+    return html.Div(
+        [
+            button(text, {name: value}, disabled=value in off, title=off.get(value))
+            for value, text in options.items()
+        ],
+        className=f"choice choice-{name}",
+        role="group",
+        **attributes(aria_label=label),
+    )
+
+
+def field(label: str, *children: Component, only: str = "") -> Component:
+    """`only` limits it to views that match, like 'page=routes show=top'."""
+    return html.Div([html.H2(label), *children], className="field", **attributes(data_only=only))
+
+
+def section(title: str, *children: Any) -> Component:
+    return html.Section([html.H3(title), *children])
+
+
+def hint(text: str) -> Component:
+    return html.P(text, className="hint")
+
+
+def heading(title: str, subtitles: list[str], close: Change | None) -> Component:
+    parts = [html.H2(title), *map(hint, filter(None, subtitles))]
+    if close:
+        parts.append(button("×", close, className="close", **attributes(aria_label="Close")))
+    return html.Header(parts)
+
+
+def figures(pairs: Iterable[tuple[str, str]]) -> Component:
+    return html.Div([html.P([html.B(value), what]) for value, what in pairs], className="figures")
+
+
+def bar(
+    label: str, value: str, share: float, colour: str, change: Change | None = None
+) -> Component:
+    parts = [html.Span(label), html.B(value)]
+    options: dict[str, Any] = {"className": "row", "style": {"--share": share, "--colour": colour}}
+    return button(parts, change, **options) if change else html.Div(parts, **options)
+
+
+def columns(counts: pd.Series) -> Component:
+    """A small column chart with its exact counts; a dot marks one withheld."""
+    most = max(counts.fillna(0).max(), 1)
+    return html.Div(
+        [
+            html.Div(
+                className="withheld" if pd.isna(value) else "",
+                style={"--share": 0 if pd.isna(value) else value / most},
+                title=f"{label}: withheld" if pd.isna(value) else f"{label}: {value:,.0f}",
+                **attributes(
+                    data_label=label, data_value="·" if pd.isna(value) else f"{value:,.0f}"
+                ),
+            )
+            for label, value in counts.items()
+        ],
+        className="columns",
+    )
+
+
+def key(shape: str, colour: str, label: str, width_px: float = 3) -> Component:
+    """One entry of a legend: a "dot", a "ring" or a "line"."""
+    style = {"--colour": colour, "--width": f"{width_px}px"}
+    return html.Span(label, className=f"key key-{shape}", style=style)
+
+
+def legend(scale: Scale, *more: Component) -> list[Component]:
+    if scale.limits:
+        steps = [
+            html.Span(style={"--colour": colour}, **attributes(data_label=label))
+            for colour, label in zip(scale.colours, scale.labels, strict=True)
+        ]
+        return [html.H3(scale.title), html.Div(steps, className="ramp"), keys(*more)]
+    pairs = zip(scale.colours, scale.labels, strict=True)
+    return [html.H3(scale.title), keys(*(key("dot", *pair) for pair in pairs), *more)]
+
+
+def keys(*entries: Component) -> Component:
+    return html.Div(list(entries), className="keys")
