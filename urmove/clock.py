@@ -55,8 +55,9 @@ def day_bounds_us(day: date, zone: ZoneInfo) -> tuple[int, int]:
 def span_s(span: Span, what: str) -> float:
     """A length of time such as '15m', '90s' or '1h30m'; a bare number is in seconds."""
     text = str(span).strip()
+    pointed = re.sub(r"(?<=\d),(?=\d)", ".", text)  # pandas would read 1,5m as 15m
     try:
-        seconds = pd.Timedelta(text + "s" if re.fullmatch(r"[\d.]+", text) else text)
+        seconds = pd.Timedelta(pointed + "s" if re.fullmatch(r"[\d.]+", pointed) else pointed)
     except (ValueError, OverflowError):
         seconds = pd.NaT
     if not pd.Timedelta(0) <= seconds <= pd.Timedelta(hours=24):

@@ -100,7 +100,7 @@ class Roles:
 
     def _list(self, source: Source) -> str:
         # A first line with a time in it is data, and holds a user id that must not be repeated.
-        if source.unit == "line" and any(re.search(r"\d{4}|\d:\d", h) for h in source.header):
+        if any(re.search(r"\d{4}|\d:\d", h) for h in source.header):
             return "It seems to have no header line."
         return f"Its columns are: {', '.join(source.header)}."
 

@@ -22,14 +22,16 @@ from urmove.ingest.values import PROFILE_READERS, Text
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
-_NOT_A_TIME = "is not a time like 2015-10-17 16:05:00, between 1980 and 2100"
+_NOT_A_TIME = "is not a date and time like 2015-10-17 16:05:00, between 1980 and 2100"
 
 
 def id_faults(role: str, ids: Text) -> dict[str, Flags]:
     return {
         f"it has no {role}": ids.is_any("", "\\N"),
+        # Between two stray quotes, it would hold the user ids of the rows that it swallowed.
+        f"its {role} runs over several lines; check its quotation marks": ids.matches("\n"),
         f"its {role} is not valid text; see --encoding": ids.matches("\ufffd"),
-        f"its {role} has lost digits as a rounded number": ids.matches(r"^\d[.,]\d+[eE]\+\d+$"),
+        f"its {role} has lost digits as a rounded number": ids.matches(r"^\d([.,]\d+)?[eE]\+\d+$"),
     }
 
 
@@ -46,6 +48,8 @@ class LogReader:
     def __init__(
         self, source: Source, roles: dict[str, int], date_order: str | None, report: ImportReport
     ) -> None:
+        if roles["user"] == roles["ap"]:  # access point ids are stored as they are
+            raise UrmoveError("The user and the access point cannot be the same column.")
         self.name = source.name
         self._source, self._roles, self._report = source, roles, report
         self._headings = {role: source.header[position] for role, position in roles.items()}

@@ -33,6 +33,8 @@ _SAMPLE_BYTES = 1 << 18
 _LINES_BEFORE_HEADER = 50
 _LINES_IN_A_FIELD = 100
 _SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_TEXT = (pa.string(), pa.large_string())
 _OTHER_FORMS = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".geojson", ".gpkg", ".shp", ".zip"}
 
 
@@ -58,6 +60,8 @@ def open_source(given: Input, is_heading: Callable[[str], bool], encoding: str |
     """`is_heading` tells the header from any titles above it."""
     if isinstance(given, pd.DataFrame):
         return _Frame(given)
+    if not isinstance(given, str | PathLike):
+        raise UrmoveError(f"Give a path or a pandas DataFrame, not a {type(given).__name__}.")
     path = Path(given)
     if not path.is_file():
         raise UrmoveError(f"{path} is a folder." if path.is_dir() else f"There is no file {path}.")
@@ -73,7 +77,7 @@ def open_source(given: Input, is_heading: Callable[[str], bool], encoding: str |
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, pa.ArrowException, UnicodeError, LookupError) as error:
+    except (OSError, pa.ArrowException, UnicodeError, LookupError, csv.Error) as error:
         raise UrmoveError(f"Could not read {path}: {error}") from error
 
 
@@ -81,21 +85,23 @@ class _Frame(Source):
     name = "the DataFrame"
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        named_index = frame.index.name is not None and frame.index.name not in frame
-        self._frame = frame.reset_index() if named_index else frame
+        named = [name for name in frame.index.names if name is not None and name not in frame]
+        self._frame = frame.reset_index(named) if named else frame
         self.header = [str(name) for name in self._frame.columns]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         for first in range(0, len(self._frame), _BATCH_ROWS):
             part = self._frame.iloc[first : first + _BATCH_ROWS, columns]
-            arrays = [
-                pa.chunked_array(
-                    pa.array(column.astype("string") if column.dtype == object else column)
-                ).combine_chunks()
-                for _, column in part.items()
-            ]
+            arrays = [self._to_arrow(column) for _, column in part.items()]
             last = first + len(part)
             yield Batch(arrays, np.arange(first, last) + 1, last / len(self._frame))
+
+    def _to_arrow(self, column: pd.Series) -> pa.Array:
+        try:
+            array = pa.array(column.astype("string") if column.dtype == object else column)
+        except (pa.ArrowException, UnicodeError):  # their messages quote the value
+            raise _unusable(self, str(column.name)) from None
+        return _plain(pa.chunked_array(array).combine_chunks(), self, str(column.name))
 
 
 class _Parquet(Source):
@@ -108,8 +114,25 @@ class _Parquet(Source):
         with _reading(self._path), pq.ParquetFile(self._path) as file:
             for part in file.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(names))):
                 first, last = last, last + len(part)
-                arrays = [part[name] for name in names]
+                arrays = [_plain(part[name], self, name) for name in names]
                 yield Batch(arrays, np.arange(first, last) + 1, last / file.metadata.num_rows)
+
+
+def _plain(column: pa.Array, source: Source, heading: str) -> pa.Array:
+    """A typed column as text, numbers or times, however it was packed."""
+    if pa.types.is_dictionary(column.type) and column.type.value_type not in _TEXT:
+        column = column.dictionary_decode()
+    if pa.types.is_string_view(column.type):
+        return column.cast(pa.string())
+    if column.type == pa.uuid():
+        return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
+    if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
+        raise _unusable(source, heading)
+    return column
+
+
+def _unusable(source: Source, heading: str) -> UrmoveError:
+    return UrmoveError(f"In {source.name}, the column {heading!r} is not text, numbers or times.")
 
 
 class _Delimited(Source):
@@ -148,6 +171,8 @@ class _Delimited(Source):
 
     def _one_row_a_line(self, chunk: str, lines: int, columns: list[int]) -> Batch | None:
         """Arrow is fast, but cannot tell a row's line unless each line is one whole row."""
+        if '"' in chunk and f'{self._separator} "' in chunk:  # Arrow would keep these quotes
+            return None
         names = [str(position) for position in range(len(self.header))]
         try:
             table = arrow_csv.read_csv(
@@ -180,6 +205,8 @@ class _Delimited(Source):
                     if len(row) >= width and not "".join(row[width:]).strip():
                         rows.append([row[column] for column in columns])
                         row_lines.append(line)
+                    elif resumed + reader.line_num > line + 1:
+                        raise csv.Error  # two stray quotes, with whole rows between them
                     elif "".join(row).strip():
                         damaged.append((line, f"it has {len(row)} fields, and the header {width}"))
                     line = resumed + reader.line_num
@@ -207,7 +234,8 @@ class _Delimited(Source):
 
         with pa.input_stream(self._path) as stream:
             sample = stream.read(_SAMPLE_BYTES).rstrip(bytes(range(128, 256)))  # no half character
-        match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        # With no text to score, the first that decodes wins. Scoring takes "TÃ¶Ã¶lÃ¶" for Töölö.
+        match = from_bytes(sample, steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best()
         if match is None:
             raise UrmoveError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "

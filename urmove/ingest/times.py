@@ -25,8 +25,8 @@ from urmove.ingest.values import Text
 
 _DATE_AND_TIME = (
     r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d{1,2})[-/.](?P<c>\d{1,4})"
-    r"(?:[T ,]+(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    r"[\s\x{202f}]*(?P<half>[AP]M\b)?\s*(?P<zone>.*))?$"
+    r"[T ,]+(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"[\s\x{202f}]*(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?:\[.+\])?")
 _NO_END = r"^(0|0000-00-00.*)$"  # how databases write a session that is still open
@@ -83,8 +83,9 @@ def read_durations(column: pa.Array, unit_s: float) -> tuple[Ints, Flags]:
     us = distinct.numbers() * unit_s * SECOND_US
     spelled = np.isnan(us) & distinct.matches(r"(?i)\d *[a-z]|:\d\d:")
     words = pc.replace_substring_regex(text.values.filter(spelled), r"(hr|min|sec)s\b", r"\1")
+    words = pc.replace_substring_regex(words, r"(\d),(\d)", r"\1.\2")  # pandas drops commas
     us[spelled] = pd.to_timedelta(words.to_pandas(), errors="coerce").dt.total_seconds() * SECOND_US
-    us[distinct.matches(r"^[1-9]\d{0,2},\d{3}$")] = np.nan  # 1,200 is 1.2 or 1200
+    us[distinct.matches(r"^[1-9]\d{0,2},\d{3}(\D|$)")] = np.nan  # 1,200 is 1.2 or 1200
     readable = np.abs(us) < _LONGEST_US
     whole_us = np.where(readable, np.round(us), NO_TIME).astype(np.int64)
     return whole_us[text.index], (~readable & ~distinct.blank)[text.index]
@@ -118,6 +119,8 @@ def _cast_if_plain(column: pa.Array) -> pa.Array:
     if column.type not in (pa.string(), pa.large_string()):
         return column
     stated = pc.if_else(pc.equal(column, ""), pa.scalar(None, column.type), column)
+    if pc.any(pc.less(pc.binary_length(stated), len("2015-10-17 16:05"))).as_py():
+        return column  # Arrow would read a date alone as midnight
     for zone in (None, "UTC"):
         try:
             stated[:100].cast(pa.timestamp("us", zone))  # a cast that fails is slow

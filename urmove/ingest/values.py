@@ -57,7 +57,7 @@ class Text:
 
     def numbers(self) -> Floats:
         """With a decimal point or a decimal comma; NaN for anything else."""
-        pointed = pc.replace_substring(self.values, ",", ".").to_pandas()
+        pointed = pc.replace_substring(self.values, ",", ".").to_pandas().str.replace("−", "-")
         numbers = pd.to_numeric(pointed, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)[self.index]
 
