@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
 from urmove.ingest.rows import DATE_ORDERS, LogReader
 from urmove.ingest.sources import Input, open_source
+from urmove.privacy import Privacy
 from urmove.progress import OnProgress, printable, showing_progress
 from urmove.store.places import Places
 from urmove.store.transaction import Transaction, changing
@@ -53,6 +55,7 @@ def import_logs(
     """
     if date_order not in (None, *DATE_ORDERS):
         raise UrmoveError(f"The date order is dmy or mdy, not {date_order!r}.")
+    Privacy(min_people)  # refused now, not once the workspace has changed
     settings: dict[str, object] = {}
     if timezone is not None:
         settings |= {"timezone": find_zone(str(timezone)).key, "timezone_given": True}
@@ -88,8 +91,8 @@ def import_logs(
         streets = _streets(change, osm, listed, progress)
         _add_rows(change, readers, report, progress)
         progress("Finding visits and moves", 0)
-        derive(change, streets, lambda share: progress("Finding visits and moves", share))
-        _conclude(change, report)
+        left_out = derive(change, streets, partial(progress, "Finding visits and moves"))
+        _conclude(change, report, left_out)
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)
@@ -141,13 +144,18 @@ def _add_rows(
         raise UrmoveError("Nothing was imported: the log has a header and no rows.")
 
 
-def _conclude(change: Transaction, report: ImportReport) -> None:
+def _conclude(change: Transaction, report: ImportReport, left_out: int) -> None:
     manifest = change.manifest
     report.totals = manifest.totals
     report.assumptions.append(
         f"a row with no end lasts {describe_span(manifest.timeout_s)} (--timeout), and a flip "
         f"back within {describe_span(manifest.bounce_s)} is no move (--bounce)"
     )
+    if left_out:
+        report.warnings.append(
+            f"{count_of(left_out, 'row')} would end before starting in {manifest.timezone}: "
+            "left out of every result"
+        )
     places = Places(change.tables["ap/places"], "ap")
     # Not named here: with the columns mixed up, these would be user ids.
     if off_map := int((~places.on_map).sum()):

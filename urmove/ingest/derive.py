@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 
 from urmove.arrays import UNKNOWN, Ints, expand, group_order, number
 from urmove.clock import DAY_US, NO_TIME, SECOND_US, local_years
+from urmove.errors import UrmoveError
 from urmove.ingest import access_points
 from urmove.ingest.cleaning import Stays, find_moves, latest_stated, merge, one_row_for_each_start
 from urmove.ingest.rows import stored_intervals_us
@@ -58,8 +59,8 @@ def store_rows(change: Transaction, rows: pa.Table) -> None:
     )
 
 
-def derive(change: Transaction, streets: Streets | None, progress: Callable[[float], None]) -> None:
-    """Replace everything that follows from the rows and the settings."""
+def derive(change: Transaction, streets: Streets | None, progress: Callable[[float], None]) -> int:
+    """Replace everything that follows from the rows and the settings; count the rows left out."""
     derivation = _Derivation(change)
     for level, places in derivation.places.items():
         change.drop(f"{level}/")
@@ -77,7 +78,10 @@ def derive(change: Transaction, streets: Streets | None, progress: Callable[[flo
         for level, places in derivation.places.items():
             pairs = np.unique(np.concatenate([spill[level].pairs for spill in spills]))
             change.put(f"{level}/paths", _paths(streets, places, pairs))
+    if not days:
+        raise UrmoveError(f"In {change.manifest.timezone}, every row would end before it starts.")
     change.manifest.totals = _add_up(totals)
+    return derivation.rows - change.manifest.totals.rows
 
 
 def _paths(streets: Streets, places: Places, pairs: Ints) -> pa.Table:
@@ -99,6 +103,7 @@ class _Derivation:
             aps = self._rows.read(name, columns=["ap"])["ap"]
             rows += len(aps)
             seen.update(pc.unique(aps).to_pylist())
+        self.rows = rows
         self.buckets = max(
             _THREADS if rows > _ROW_GROUP_ROWS else 1, math.ceil(rows / _BUCKET_ROWS)
         )
@@ -111,6 +116,9 @@ class _Derivation:
     def clean(self, bucket: int) -> tuple[Totals, dict[str, _Spilled]]:
         table = self._read(bucket)
         start_us, end_us = stored_intervals_us(table, self._zone)
+        # A change of time zone can put a row's end before its start.
+        if not (valid := (end_us == NO_TIME) | (end_us >= start_us)).all():
+            table, start_us, end_us = table.filter(valid), start_us[valid], end_us[valid]
         user, pseudonyms = number(table["user"].to_numpy())
         place = self._place_of_seen[to_codes(table["ap"], self._seen)].astype(np.int32)
         rows = Stays(user.astype(np.int32), place, start_us, end_us)
@@ -121,8 +129,6 @@ class _Derivation:
             "language": to_codes(table["language"], LANGUAGES),
         }
         profiles = {name: latest_stated(rows, stated[name], len(pseudonyms)) for name in stated}
-        # A change of time zone can put a row's end before its start.
-        rows = rows.pick((end_us == NO_TIME) | (end_us >= start_us))
         distinct = one_row_for_each_start(rows, self._timeout_us)
         by_ap = merge(distinct)
         by_zone = merge(by_ap._replace(place=self._zone_of_place[by_ap.place]))
