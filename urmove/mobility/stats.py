@@ -49,7 +49,9 @@ class Census:
         mean_duration_s, median_duration_s = self._durations_s()
         shown_genders = self._shown(self._privacy.breakdown(genders).T)
         women, men = genders[:, 0], genders[:, 1]
-        main_gender = np.select([women > men, men > women, women > 0], ["women", "men", "even"], "")
+        # "Even" would give back a count that is withheld.
+        even = (women > 0) & (shown_genders[0] == shown_genders[1])
+        main_gender = np.select([women > men, men > women, even], ["women", "men", "even"], "")
         spoken = np.array([*self._language_counts[0], ""])
         main_language = np.where(
             languages[:, :-1].any(axis=1), spoken[languages[:, :-1].argmax(axis=1)], ""
