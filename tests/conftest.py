@@ -1,7 +1,9 @@
 import os
+from itertools import count
 from pathlib import Path
 
 import pytest
+import tiny_logs
 from hypothesis import HealthCheck, settings
 
 import urmove
@@ -42,3 +44,30 @@ def kth_path(kth_files, tmp_path_factory):
         timeout="35m",
         quiet=True,
     ).path
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Import into a new workspace that withholds nothing, unless asked to."""
+    numbers = count()
+
+    def load(logs, **options):
+        options = {"min_people": 1, "quiet": True} | options
+        return urmove.import_logs(tmp_path / f"city{next(numbers)}", logs, **options)
+
+    return load
+
+
+@pytest.fixture
+def build(load):
+    """A workspace from lines like "ann A 10:00 10:05"; see `tiny_logs.log`."""
+    return lambda *lines, **options: load(tiny_logs.log(*lines), **options)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(*lines, name="log.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes("".join(f"{line}\n" for line in lines).encode(encoding))
+        return tmp_path / name
+
+    return write
