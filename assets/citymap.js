@@ -201,6 +201,7 @@ class CityMap {
 
   // Brings the chosen place or route into sight, if it is not.
   reveal() {
+    this.map.invalidateSize(); // the details may just have opened
     const { points } = this.level;
     const spots = [this.selected, ...this.frame.pins.map(([code]) => code)]
       .filter((code) => code >= 0 && points[2 * code] !== null)

@@ -36,6 +36,11 @@ class Dashboard {
     return new URLSearchParams(Object.entries({ ...this.view, ...change }).filter(([, value]) => value !== null));
   }
 
+  // From a change until its scene arrives, the frames at hand belong to another view.
+  get waiting() {
+    return this.scene?.request !== this.request;
+  }
+
   change(change) {
     if (change.page && change.page !== this.view.page) {
       this.player.stop();
@@ -51,10 +56,12 @@ class Dashboard {
   show(scene) {
     if (scene.request !== this.request) return; // the viewer has moved on
     const before = this.scene?.view ?? {};
-    this.scene = scene;
-    this.view = { ...scene.view };
+    const { minute, minutes } = this.view;
+    this.view = { ...scene.view, ...(this.timeline.dragging && { minute, minutes }) };
     const query = this.query({ page: null });
     history.replaceState(null, "", `${this.root}${PAGE_PATHS[this.view.page]}?${query}`);
+    if (scene.edition !== this.city.edition) return location.reload(); // an import changed the places
+    this.scene = scene;
     this.markControls();
     this.fillPickers(before.by !== this.view.by);
     this.map.setLevel(this.city.levels[this.view.by]);

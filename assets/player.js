@@ -32,13 +32,14 @@ class Player {
     }
     this.dashboard.draw(frames[this.isForecast ? this.ahead : 0], view.by === before.by ? GLIDE_MS : 0);
     if (this.playing) this.play();
+    else this.preview();
   }
 
   toggle() {
-    if (!this.frames) return;
     if (this.playing) return this.pause();
     this.setPlaying(true);
-    const { view, timeline } = this.dashboard;
+    const { view, timeline, waiting } = this.dashboard;
+    if (waiting) return; // the scene starts it
     if (this.isForecast) this.ahead %= this.frames.length - 1;
     else if (view.minute + view.minutes >= timeline.dayMinutes) {
       return this.dashboard.change({ minute: 0, minutes: view.minutes < timeline.dayMinutes ? view.minutes : 60 });
@@ -102,17 +103,18 @@ class Player {
   scrub(minute) {
     this.stop();
     this.ahead = minute;
-    this.dashboard.draw(this.frames[minute], GLIDE_MS);
+    if (!this.dashboard.waiting) this.dashboard.draw(this.frames[minute], GLIDE_MS);
   }
 
   // While the window is dragged: one request at a time, always for where it is now.
   async preview() {
     if (this.previewing || this.isForecast) return;
     this.previewing = true;
-    const run = this.run;
-    for (let shown; run === this.run && shown !== String(this.dashboard.query()); ) {
-      shown = String(this.dashboard.query());
-      for (const [, frame] of await this.fetchFrames({})) if (run === this.run) this.dashboard.draw(frame, 0);
+    const { dashboard } = this;
+    for (let shown; dashboard.timeline.dragging && !dashboard.waiting && shown !== String(dashboard.query()); ) {
+      const run = this.run;
+      shown = String(dashboard.query());
+      for (const [, frame] of await this.fetchFrames({})) if (run === this.run) dashboard.draw(frame, 0);
     }
     this.previewing = false;
   }

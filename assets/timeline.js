@@ -13,6 +13,7 @@ class Timeline {
     this.dayName = element("span");
     this.earlier = element("button", { className: "icon", ariaLabel: "Day before", onclick: () => this.shiftDay(-1) }, "‹");
     this.later = element("button", { className: "icon", ariaLabel: "Day after", onclick: () => this.shiftDay(1) }, "›");
+    this.earlier.disabled = this.later.disabled = true; // until there is a day
     byId("days").append(this.earlier, element("label", {}, this.dayName, this.date), this.later);
 
     this.ahead = element("input", { type: "range", min: 0, max: 15, ariaLabel: "Minutes ahead" });
@@ -101,8 +102,10 @@ class Timeline {
     };
     dashboard.player.stop();
     track.setPointerCapture(down.pointerId);
+    this.dragging = true;
     track.onpointermove = follow;
     track.onlostpointercapture = () => {
+      this.dragging = false;
       track.onpointermove = null;
       dashboard.change({});
     };
@@ -110,6 +113,7 @@ class Timeline {
   }
 
   onKey(event) {
+    if (!this.day) return;
     const step = event.shiftKey ? 60 : this.day.stepMinutes;
     const by = { ArrowLeft: -step, ArrowRight: step, Home: -this.dayMinutes, End: this.dayMinutes }[event.key];
     if (!by) return;

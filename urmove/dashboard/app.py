@@ -9,7 +9,7 @@ from urmove.bundled import ASSETS
 from urmove.dashboard import explore, forecast, routes
 from urmove.dashboard.endpoints import add_endpoints, to_json
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.shell import layout
+from urmove.dashboard.shell import edition, layout
 from urmove.dashboard.timeline import day_of
 from urmove.workspace import Workspace
 
@@ -42,6 +42,7 @@ def create_app(city: Workspace) -> Dash:
         scene = _SCENE_OF[view.page](city, view)
         drawing = {
             "request": asked.get("request"),
+            "edition": edition(city),
             "view": scene.view.to_json(),
             "day": day_of(city, view),
             "frames": scene.frames,

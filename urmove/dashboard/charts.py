@@ -56,7 +56,7 @@ def stacked_chances(bands: list[tuple[str, str, pd.Series]]) -> Component:
             "type": "scatter",
             "x": chances.index.tolist(),
             "y": chances.round(5).tolist(),
-            "name": escape(name),  # Plotly reads tags in its text
+            "name": escape(name, quote=False),  # Plotly reads tags in its text, but not &quot;
             "stackgroup": "all",
             "mode": "lines",
             "line": {"width": 0, "color": colour},

@@ -1,11 +1,14 @@
 """What every page shares: the controls, the map, and empty slots for the rest."""
 
+import zlib
+from functools import lru_cache
 from typing import Any
 
 import dash_leaflet as dl
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from urmove.dashboard.endpoints import to_json
 from urmove.dashboard.forecast import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
@@ -32,6 +35,7 @@ def layout(city: Workspace) -> Component:
                 [
                     _map(city),
                     html.Button(id="home", className="card", title="Back to the centre"),
+                    _unmapped(city),
                     html.Div(id="banner", role="status"),
                     html.Div(id="legend", className="card"),
                     _layer_switches(city),
@@ -45,18 +49,33 @@ def layout(city: Workspace) -> Component:
     )
 
 
+def edition(city: Workspace) -> int:
+    """Changes with the places and days that a page was given, so that it knows to reload."""
+    return _edition(city, city.places())
+
+
+@lru_cache(maxsize=4)
+def _edition(city: Workspace, _version: Places) -> int:
+    return zlib.crc32(to_json([_levels(city), days_of(city)]))
+
+
 def _facts(city: Workspace) -> dict[str, Any]:
     first, last = days_of(city)
     # The name of the file changes with the extract, so a browser never keeps another city's tiles.
     version = city.manifest.tables.get("streets/edges", "")
     return {
-        "levels": {by: _places(city.places(by)) for by in LEVELS},
+        "edition": edition(city),
+        "levels": _levels(city),
         "firstDay": first.isoformat(),
         "lastDay": last.isoformat(),
         "bounds": opening_bounds(city),
         "fit": _FIT,
         "tiles": city.streets and "tiles/{layer}/{theme}/{z}/{x}/{y}.png?" + version,
     }
+
+
+def _levels(city: Workspace) -> dict[str, Any]:
+    return {by: _places(city.places(by)) for by in LEVELS}
 
 
 def _places(places: Places) -> dict[str, Any]:
@@ -173,6 +192,14 @@ def _map(city: Workspace) -> Component:
         **options,
     )
     return view
+
+
+def _unmapped(city: Workspace) -> Component | None:
+    if city.places().bounds:
+        return None
+    text = "No access point has a position, so the map is empty. To add them: "
+    command = html.Code("urmove import … --access-points FILE")
+    return html.P([text, command], id="unmapped", className="card")
 
 
 def _layer_switches(city: Workspace) -> Component | None:
