@@ -1,0 +1,36 @@
+"""`urmove serve` in a process of its own, for tests, benchmarks and the check of the wheel."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+URMOVE = (sys.executable, "-m", "urmove")
+
+
+@contextmanager
+def serving(cache: Path, command: Sequence[str] = URMOVE) -> Iterator[str]:
+    """Yields the demo's address, on a free port, as soon as the server prints it."""
+    with subprocess.Popen(
+        [*command, "serve", "--no-browser", "--port", "0"],
+        cwd=cache,
+        env=os.environ | {"URMOVE_CACHE": str(cache)},
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as server:
+        try:
+            yield _address(server)
+        finally:
+            server.terminate()
+
+
+def _address(server: subprocess.Popen[str]) -> str:
+    said = ""
+    for line in server.stderr or ():
+        if found := re.search(r"urmove is at (\S+)", line):
+            return found[1]
+        said += line
+    raise RuntimeError(f"The server did not start:\n{said}")
