@@ -46,6 +46,13 @@ def test_accents_survive(load, write, encoding):
         assert load(log).stats()["ap"].tolist() == ["A", name]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("title", ["« Été »", "€", "# encoding: latin1"])
+def test_a_title_does_not_sway_the_encoding(load, write, title, encoding):
+    log = write(title, HEADER, f"ann,Café,{T},", encoding=encoding)
+    assert load(log).stats()["ap"].tolist() == ["Café"]
+
+
 def test_a_named_encoding(load, write):
     log = write(HEADER, f"ann,Вокзал,{T},", encoding="cp1251")
     assert load(log, encoding="cp1251").stats()["ap"].tolist() == ["Вокзал"]

@@ -33,7 +33,6 @@ _SAMPLE_BYTES = 1 << 18
 _LINES_BEFORE_HEADER = 50
 _LINES_IN_A_FIELD = 100
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _TEXT = (pa.string(), pa.large_string())
 _OTHER_FORMS = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".geojson", ".gpkg", ".shp", ".zip"}
 
@@ -235,7 +234,14 @@ class _Delimited(Source):
         with pa.input_stream(self._path) as stream:
             sample = stream.read(_SAMPLE_BYTES).rstrip(bytes(range(128, 256)))  # no half character
         # With no text to score, the first that decodes wins. Scoring takes "TÃ¶Ã¶lÃ¶" for Töölö.
-        match = from_bytes(sample, steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best()
+        match = from_bytes(
+            sample,
+            steps=1,
+            chunk_size=1,
+            threshold=np.inf,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            preemptive_behaviour=False,
+        ).best()
         if match is None:
             raise UrmoveError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
