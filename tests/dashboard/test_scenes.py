@@ -1,0 +1,122 @@
+"""Every page, in every mode, on odd workspaces. No browser: the requests are the ones it makes."""
+
+import json
+import re
+from itertools import product
+
+import pytest
+from dashboard.odd_cities import ODD_CITIES
+
+from urmove import Workspace
+from urmove.dashboard.app import create_app
+from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, SUBJECTS, WHOLE_DAY_MINUTES
+from urmove.forecast.models import MODELS
+
+MODES = [
+    *({"page": "explore", "overlay": overlay} for overlay in OVERLAYS),
+    *({"page": "routes", "show": show} for show in ROUTE_VIEWS),
+    *({"page": "forecast", "subject": s, "model": model} for s, model in product(SUBJECTS, MODELS)),
+]
+
+
+def client_of(city):
+    return create_app(city).server.test_client()
+
+
+def scene(client, **view):
+    outputs = [("scene", "data"), ("legend", "children"), ("details", "children")]
+    response = client.post(
+        "/_dash-update-component",
+        json={
+            "output": ".." + "...".join(map(".".join, outputs)) + "..",
+            "outputs": [{"id": name, "property": what} for name, what in outputs],
+            "inputs": [{"id": "view", "property": "data", "value": view}],
+        },
+    )
+    assert response.status_code == 200, view
+    answer = response.json["response"]
+    return json.loads(answer["scene"]["data"]) | {
+        panel: answer[panel]["children"] for panel in ("legend", "details")
+    }
+
+
+def check_every_mode(city, variants):
+    client = client_of(city)
+    assert client.get("/_dash-layout").status_code == 200
+    for mode, by, variant in product(MODES, ("ap", "zone"), variants):
+        view = mode | {"by": by} | variant
+        shown = scene(client, **view)
+        assert shown["view"].items() >= (mode | {"by": by}).items()
+        assert shown["legend"], view
+        assert len(shown["frames"]) == (16 if mode["page"] == "forecast" else 1)
+        first = shown["frames"][0]
+        assert first["rows"] or first["dots"]["place"] or first["notice"], f"Blank: {view}"
+        for frame in shown["frames"]:
+            assert None not in frame["dots"]["size"], view  # NaN
+            assert all(None not in (line["width_px"], *line["points"]) for line in frame["lines"])
+            assert all(row["share"] is not None for row in frame["rows"]), view
+            texts = json.dumps([frame["figures"], frame["rows"], frame["dots"]["tip"]])
+            assert not re.search(r"\bnan\b|<NA>", texts), view
+
+
+@pytest.mark.parametrize("name", ODD_CITIES)
+def test_every_mode_shows_something_or_says_why_not(odd_city, name):
+    city = odd_city(name)
+    first, last = city.places().labels[[0, -1]]
+    chosen = {"place": last, "origin": first, "destination": last}
+    check_every_mode(city, [{}, chosen, chosen | {"minute": 1200, "minutes": 60}])
+
+
+@pytest.mark.parametrize("name", ["one_row", "no_positions"])
+def test_every_mode_with_nothing_withheld(odd_city, name):
+    city = Workspace(odd_city(name).path, min_people=1)
+    check_every_mode(city, [{"place": "a", "minutes": WHOLE_DAY_MINUTES}])
+
+
+def test_every_mode_on_the_demo(demo_path):
+    check_every_mode(Workspace(demo_path), [{}])
+
+
+def test_every_mode_on_kth(kth_path):
+    check_every_mode(Workspace(kth_path), [{"place": "Bldg4AP33"}])
+
+
+@pytest.mark.parametrize(
+    ("name", "hours", "twos", "busy"),
+    [("long_day", 25, 2, [175, 180]), ("short_day", 23, 0, [115, 120])],
+)
+def test_a_day_is_as_long_as_the_clock_made_it(odd_city, name, hours, twos, busy):
+    client = client_of(odd_city(name))
+    shown = scene(client, minute=WHOLE_DAY_MINUTES, minutes=15)
+    assert shown["view"]["minute"] == hours * 60 - 15
+    assert len(shown["day"]["people"]) == hours * 12
+    assert shown["day"]["clock"].count("02:00") == twos
+    played = client.get("/frames?minute=100&minutes=5&count=20").json
+    assert [minute for minute, frame in played if frame["dots"]["place"]] == busy
+
+
+def test_a_batch_of_frames_stops_at_the_end_of_the_day(odd_city):
+    batch = client_of(odd_city("midnight")).get("/frames?day=2015-10-17&minute=1410&count=9&after")
+    assert [minute for minute, _ in batch.json] == [1415, 1420, 1425]
+
+
+@pytest.mark.parametrize("junk", ["nonsense", "", None, [1], {"a": 1}])
+def test_nonsense_in_the_address_is_passed_over(odd_city, junk):
+    client = client_of(odd_city("partly_mapped"))
+    opening = scene(client)["view"]
+    assert scene(client, **dict.fromkeys(opening, junk))["view"] == opening
+
+
+def test_numbers_and_days_out_of_range_are_brought_in(odd_city):
+    view = scene(client_of(odd_city("midnight")), day="2999-01-01", minute=-7, k=99, rank=0)["view"]
+    assert (view["day"], view["minute"], view["k"], view["rank"]) == ("2015-10-18", 0, 10, 1)
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/layers/roads", "/tiles/ground/light/16/65536/0.png", "/tiles/ground/pink/16/0/0.png"],
+)
+def test_what_does_not_exist_is_never_a_server_error(demo_path, path):
+    response = client_of(Workspace(demo_path)).get(path)
+    assert response.status_code < 500
+    assert response.mimetype == "text/html"

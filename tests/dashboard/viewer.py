@@ -1,0 +1,136 @@
+"""Someone at the dashboard, in a real browser."""
+
+import io
+from urllib.parse import urlencode, urlsplit
+
+import numpy as np
+from PIL import Image
+
+_SETTLED = """() => window.dashboard?.scene && byId("app").ariaBusy === "false"
+    && !document.querySelector("[data-dash-is-loading], .leaflet-zoom-anim, .leaflet-pan-anim")"""
+_TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+_SPOT = """(id) => {
+    const { map, level } = dashboard.map, code = level.ids.indexOf(id);
+    const [lon, lat] = level.points.slice(2 * code);
+    const { x, y } = map.latLngToContainerPoint([lat, lon]);
+    const box = map.getContainer().getBoundingClientRect(), spot = [box.x + x, box.y + y];
+    return byId("map").contains(document.elementFromPoint(...spot)) ? spot : null;
+}"""
+
+
+def _grey_tile():
+    png = io.BytesIO()
+    Image.new("RGB", (256, 256), "#ddd").save(png, "PNG")
+    return png.getvalue()
+
+
+class Viewer:
+    def __init__(self, page):
+        self.page = page
+        self.problems = []
+        self.osm_tiles = []
+        self._may_use_osm = False
+        page.on("console", lambda said: said.type == "error" and self.problems.append(said.text))
+        page.on("pageerror", lambda error: self.problems.append(error.stack))
+        page.on("dialog", lambda dialog: (self.problems.append("A dialog"), dialog.dismiss()))
+        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._other_host)
+
+    def _other_host(self, route):
+        url = route.request.url
+        if self._may_use_osm and url.startswith("https://tile.openstreetmap.org/"):
+            self.osm_tiles.append(url)
+            route.fulfill(body=_grey_tile(), content_type="image/png")
+        else:
+            self.problems.append(f"A request to {url}")
+            route.abort()
+
+    def open(self, site, path="", **view):
+        self._may_use_osm = site.city.streets is None
+        self.page.goto(f"{site.address}{path}?{urlencode(view)}")
+        self.settle()
+
+    def settle(self):
+        for _ in range(2):  # a scene may start the map moving
+            self.page.wait_for_function(_SETTLED)
+            self.page.evaluate(_TWO_FRAMES)
+
+    def __getitem__(self, selector):
+        return self.page.locator(selector)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+        self.settle()
+
+    def key(self, key):
+        self.page.keyboard.press(key)
+        self.settle()
+
+    def pick(self, picker, typed, name):
+        self[f"#pick-{picker}"].click()
+        self[".dash-dropdown-search"].fill(typed)
+        self.page.get_by_role("option", name=name, exact=True).click()
+        self.page.wait_for_function(
+            "([picker, name]) => { const { ids, names } = dashboard.map.level;"
+            "return names[ids.indexOf(dashboard.view[picker])] === name }",
+            arg=[picker, name],
+        )
+        self.settle()
+
+    def spot(self, place):
+        """Where its dot is on the screen; None if that is out of sight."""
+        return self.page.evaluate(_SPOT, place)
+
+    def click_dot(self, place):
+        self.page.mouse.click(*self.spot(place))
+        self.settle()
+
+    @property
+    def view(self):
+        return self.page.evaluate("dashboard.view")
+
+    @property
+    def frame(self):
+        return self.page.evaluate("dashboard.map.frame")
+
+    def window(self):
+        """The times on the screen, as the Python API takes them."""
+        day = self["#days input"].input_value()
+        return [f"{day} {time}" for time in self["#clock"].inner_text().split("–")]
+
+    def figures(self, panel):
+        lines = (text.split("\n") for text in self[f"#{panel} .figures p"].all_inner_texts())
+        return {what: value for value, what in lines}
+
+    def rows(self, panel="readout"):
+        read = "rows => rows.map(r => ['span', 'b'].map(tag => r.querySelector(tag).innerText))"
+        return list(map(tuple, self[f"#{panel} .row"].evaluate_all(read)))
+
+    def canvas(self, pane):
+        """What is painted on "dots" or "lines", once nothing glides."""
+        self.page.wait_for_function("dashboard.map.glide === 1")
+        return self[f".leaflet-{pane}-pane canvas"].evaluate("canvas => canvas.toDataURL()")
+
+    def colour_at(self, place):
+        self.page.wait_for_function("dashboard.map.glide === 1")
+        x, y = self.spot(place)
+        png = self.page.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})
+        return "#" + np.array(Image.open(io.BytesIO(png)).convert("RGB"))[0, 0].tobytes().hex()
+
+    def delay_scenes(self):
+        """Holds the server's answers back until the function returned is called."""
+        held, pattern = [], "**/_dash-update-component*"
+        self.page.route(
+            pattern, lambda route: route.continue_() if released else held.append(route)
+        )
+        released = False
+
+        def release():
+            nonlocal released
+            released = True
+            for route in held:
+                route.continue_()
+
+        return release
