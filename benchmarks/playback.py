@@ -26,10 +26,11 @@ _RECORD_PAINTS = """async (seconds) => {
     options.paint = paint;
     return times;
 }"""
-# From the button's release to the frame after the answer is drawn.
+# From the button's release to the frame after the answer is drawn, its chart included.
 _TIME_NEXT_CLICK = """() => { window.clickToPaint = new Promise((done) =>
     addEventListener("click", async ({ timeStamp }) => {
-        do await new Promise(requestAnimationFrame); while (dashboard.waiting);
+        const chartless = () => document.querySelector("#details:has(h2):not(:has(.main-svg))");
+        do await new Promise(requestAnimationFrame); while (dashboard.waiting || chartless());
         setTimeout(() => done(performance.now() - timeStamp));
     }, { once: true, capture: true })) }"""
 
@@ -53,7 +54,7 @@ _CLICKS = {
     "the graph": "button:text-is('Graph')",
     "A to B": "button:text-is('A to B')",
     "Forecast": "button:text-is('Forecast')",
-    "another place's forecast": "#readout button >> nth=0",
+    "another place's forecast": _PLACE,
     "the whole crowd": "button:text-is('Whole crowd')",
     "Explore, a whole day": "button:text-is('Explore'); button:text-is('Day')",
 }

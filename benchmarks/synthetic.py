@@ -40,8 +40,8 @@ def write_log(path: Path, rows: int) -> None:
     columns = {
         "user": pa.array(macs).take(user),
         "ap": pa.array(access_points()["ap"]).take(ap.ravel()[order]),
-        "start": monday + start_s.ravel()[order],
-        "end": monday + end_s.ravel()[order],
+        "start": monday + start_s.ravel()[order].astype("timedelta64[s]"),
+        "end": monday + end_s.ravel()[order].astype("timedelta64[s]"),
         "age": 16 + user % 61,
         "gender": pa.array(["F", "M"]).take(user % 2),
         "language": pa.array(["fi", "fi", "fi", "fi", "sv", "en", "ru"]).take(user % 7),
