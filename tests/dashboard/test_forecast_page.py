@@ -11,7 +11,9 @@ def forecast_shown(viewer, city, model):
 def test_it_plays_by_itself_pauses_and_stops_at_minute_15(viewer, demo):
     viewer.open(demo, "forecast")
     viewer.page.wait_for_function("dashboard.player.ahead >= 1")
-    viewer.press("Pause")
+    viewer["#ahead input"].fill("0")  # or a slow machine could reach the end before the click
+    viewer.button("Play").click()
+    viewer.button("Pause").click()
     expect(viewer.button("Play")).to_be_visible()
     viewer["#ahead input"].fill("13")
     viewer.button("Play").click()
