@@ -17,6 +17,7 @@ from urmove.ingest.access_points import (
     update_access_points,
 )
 from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
 from urmove.ingest.rows import DATE_ORDERS, LogReader
@@ -133,7 +134,7 @@ def _add_rows(
     zone = find_zone(change.manifest.timezone)
     for reader in readers:
         progress(f"Reading {reader.name}", 0)
-        for rows, share_read in reader.rows(zone, change.key):
+        for rows, share_read in prefetched(reader.rows(zone, change.key)):
             if len(rows):
                 store_rows(change, rows)
             progress(f"Reading {reader.name}", share_read)

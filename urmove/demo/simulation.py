@@ -48,7 +48,7 @@ def _log(visits: Visits, profiles: pd.DataFrame, ap_ids: pd.Series) -> pd.DataFr
     connections = {
         "user": pd.Categorical.from_codes(who, [f"u{user:05}" for user in range(len(profiles))]),
         "ap": pd.Categorical.from_codes(visits.ap[kept], ap_ids),
-        "start": FIRST_MONDAY + start_s[kept],
-        "end": FIRST_MONDAY + end_s[kept],
+        "start": FIRST_MONDAY + start_s[kept].astype("timedelta64[s]"),
+        "end": FIRST_MONDAY + end_s[kept].astype("timedelta64[s]"),
     }
     return pd.DataFrame(connections | {name: profiles[name].array.take(who) for name in profiles})

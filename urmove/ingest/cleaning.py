@@ -26,7 +26,7 @@ class Stays(NamedTuple):
 
 def one_row_for_each_start(rows: Stays, timeout_us: int) -> Stays:
     """Rules 1 and 2, on rows in any order. A row with no end has NO_TIME there."""
-    by_start = np.argsort(rows.start_us, kind="stable")  # quick on logs, which are nearly sorted
+    by_start = np.argsort(rows.start_us)
     rows = rows.pick(by_start[group_order(rows.user[by_start])])
     is_open = rows.end_us == NO_TIME
     end_us = np.where(is_open, rows.start_us + timeout_us, rows.end_us)

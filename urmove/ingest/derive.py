@@ -161,7 +161,7 @@ class _Derivation:
                     with pa.OSFile(str(spill.path)) as file:
                         batches.append(pa.ipc.open_file(file).get_batch(spill.batch_of_day[day]))
             table = pa.Table.from_batches(batches).combine_chunks()
-            order = np.argsort(table["start"].to_numpy().view(np.int64), kind="stable")
+            order = np.argsort(table["start"].to_numpy().view(np.int64))
             self._change.put(
                 f"{level}/visits/{day_name(day)}",
                 table.take(order),

@@ -14,6 +14,7 @@ from urmove.arrays import UNKNOWN, Flags, Ints
 from urmove.clock import DAY_US, NO_TIME
 from urmove.errors import UrmoveError
 from urmove.ids import canonical_ap, pseudonyms
+from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport
 from urmove.ingest.roles import SECONDS_IN, UTC_WORDS, split_heading
 from urmove.ingest.sources import Batch, Source
@@ -63,7 +64,7 @@ class LogReader:
         unused = [h for i, h in enumerate(self._source.header) if i not in self._roles.values()]
         ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
         self._report.sources.append(f"{self._source.name} ({used}{ignored})")
-        for batch in self._source.batches(list(self._roles.values())):
+        for batch in prefetched(self._source.batches(list(self._roles.values()))):
             try:
                 yield self._check(batch, zone, key), batch.share_read
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):

@@ -252,7 +252,7 @@ class _Delimited(Source):
 
 def _whole_rows(text: io.TextIOWrapper) -> str:
     chunk = text.read(_BATCH_CHARACTERS) + text.readline()
-    quotes, more = chunk.count('"'), []
+    quotes, more = chunk.count('"') if '"' in chunk else 0, []  # `in` is much the quicker
     for line in islice(iter(text.readline, ""), _LINES_IN_A_FIELD * (quotes % 2)):
         more.append(line)
         quotes += line.count('"')

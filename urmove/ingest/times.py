@@ -167,7 +167,7 @@ def _wall_clock_us(parts: dict[str, pa.Array], day_first: Callable[[], bool]) ->
     half = np.asarray(pc.utf8_upper(parts["half"]))
     hour = np.where((half == "") | (hour > 12), hour, hour % 12 + 12 * (half == "PM"))
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     valid = (days.astype("datetime64[M]") == months) & (month >= 1) & (month <= 12)
     valid &= (year > 1900) & (year < 2200) & (hour <= 24) & (minute < 60) & (second < 61)
     of_day_us = np.round(hour * HOUR_US + minute * MINUTE_US + second * SECOND_US)

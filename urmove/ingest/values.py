@@ -94,14 +94,15 @@ PROFILE_READERS = {"age": ages, "birth_year": birth_years, "gender": genders, "l
 @cache
 def _language(value: str) -> int:
     """From a tag such as fr, fr-FR, en_GB or deu."""
-    import langcodes
+    from babel import Locale
+    from babel.core import get_global
 
     tag = re.split(r"[-_,;.]", value.lower())[0]
-    if tag in _BLANK_WORDS or not langcodes.tag_is_valid(tag):
+    if tag in _BLANK_WORDS:
         return UNKNOWN
-    # langcodes would also merge distinct codes, such as tl into fil.
-    code = tag if len(tag) == 2 else langcodes.standardize_tag(tag, macro=True)
-    return int(LANGUAGES.index(code).as_py())
+    # Only for long codes: the aliases would also merge distinct short ones, such as tl into fil.
+    code = tag if len(tag) == 2 else get_global("language_aliases").get(tag, "").split("_")[0]
+    return int(LANGUAGES.index(code).as_py()) if code in Locale("en").languages else UNKNOWN
 
 
 def _whole_numbers(text: Text, least: int, most: int) -> Ints:
