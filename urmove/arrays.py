@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]  # 32 or 64 bits
 Flags = NDArray[np.bool_]
 
 UNKNOWN = -1  # in any array of codes

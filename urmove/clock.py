@@ -80,7 +80,16 @@ def wall_to_utc_us(wall_us: Ints, zone: ZoneInfo, *, second_pass: bool = False) 
     return wall_us - np.array(offsets, dtype="timedelta64[us]").astype(np.int64)[codes]
 
 
-def local_years(times_us: Ints, zone: ZoneInfo) -> Ints:
+def utc_to_wall_us(times_us: Ints, zone: ZoneInfo) -> Ints:
     codes, quarters = number(times_us // _QUARTER_US)
-    years = [local_time(quarter * _QUARTER_US, zone).year for quarter in quarters.tolist()]
-    return np.array(years, dtype=np.int16)[codes]
+    offsets = [local_time(quarter * _QUARTER_US, zone).utcoffset() for quarter in quarters.tolist()]
+    return times_us + np.array(offsets, dtype="timedelta64[us]").astype(np.int64)[codes]
+
+
+def local_years(times_us: Ints, zone: ZoneInfo) -> Ints:
+    wall = utc_to_wall_us(times_us, zone).astype("datetime64[us]")
+    return wall.astype("datetime64[Y]").astype(np.int16) + 1970
+
+
+def local_index(times_us: Ints, zone: ZoneInfo) -> pd.DatetimeIndex:
+    return pd.to_datetime(times_us, unit="us", utc=True).tz_convert(zone)

@@ -33,7 +33,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         if suffix == ".csv":
             path.write_bytes(csv_text(table).encode())
         elif suffix == ".json":
-            plain(table).to_json(path, orient="records", force_ascii=False, indent=1)
+            plain(table).to_json(
+                path, orient="records", date_format="iso", force_ascii=False, indent=1
+            )
         elif suffix == ".parquet":
             (table if has_geometry else plain(table)).to_parquet(path, index=False)
         elif has_geometry:

@@ -1,5 +1,6 @@
 """The one door to the analytics, for Python, the command line and the pages."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -11,12 +12,16 @@ import pandas as pd
 
 from urmove.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
-from urmove.forecast.models import DEFAULT_MODEL
+from urmove.forecast.backtest import Backtest, choose_models, choose_moments, run_backtest
+from urmove.forecast.model import Model
+from urmove.forecast.models import DEFAULT_MODEL, find_model
 from urmove.forecast.result import Forecast
 from urmove.geometry import Geometries
+from urmove.mobility.durations import Durations
 from urmove.mobility.shapes import Shapes
 from urmove.mobility.window import Details, Window
 from urmove.privacy import Privacy
+from urmove.progress import OnProgress
 from urmove.store.manifest import MANIFEST_FILE, Manifest
 from urmove.store.places import Places
 from urmove.store.snapshot import Snapshot
@@ -173,10 +178,38 @@ class Workspace:
         return self.window(start, end, by=by).details(ap)
 
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
-        """Minutes 1 to 15 after `at`, by the model `markov`, `stay` or `hindsight`."""
+        """Minutes 1 to 15 after `at`, by `habits` (default), `markov`, `stay` or `hindsight`."""
+        snapshot, name = self._current().snapshot, model or DEFAULT_MODEL
+        made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
+        return Forecast(made, name, self._privacy)
+
+    def backtest(
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        models: Sequence[str] | Mapping[str, type[Model]] | None = None,
+        every_minutes: int | None = None,
+        progress: OnProgress | None = None,
+    ) -> Backtest:
+        """Score forecasts made from `start` to `end` against what then happened.
+
+        By default: the last 24 hours, every true forecast model, and every minute unless that is
+        more than about 700 forecasts or 30,000 arrivals. `stay` is always scored.
+        """
         snapshot = self._current().snapshot
-        at_us = instant_us(at, snapshot.zone)
-        return Forecast(snapshot, at_us, model or DEFAULT_MODEL, by, self._privacy)
+        from_us, to_us = (None if t is None else instant_us(t, snapshot.zone) for t in (start, end))
+        moments_us = choose_moments(snapshot, by, from_us, to_us, every_minutes)
+        return run_backtest(
+            snapshot, by, moments_us, choose_models(models), self._privacy, progress
+        )
+
+    def durations(
+        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+    ) -> Durations:
+        """The paper's preliminary study of how long the visits that start in a window last."""
+        return self.window(start, end, by=by).durations()
 
     def _current(self) -> _Opened:
         try:

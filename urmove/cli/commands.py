@@ -10,6 +10,7 @@ from typer import Argument, Option
 import urmove
 from urmove.cli.output import check_destination, notice, show
 from urmove.errors import UrmoveError
+from urmove.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -17,6 +18,21 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 class Level(StrEnum):
     ap = "ap"
     zone = "zone"
+
+
+class BacktestTable(StrEnum):
+    scores = "scores"
+    summary = "summary"
+    calibration = "calibration"
+    places = "places"
+
+
+class DurationsTable(StrEnum):
+    summary = "summary"
+    distribution = "distribution"
+    over_time = "over_time"
+    by_hour = "by_hour"
+    places = "places"
 
 
 Folder = Annotated[Path, Argument(metavar="WORKSPACE", help="The workspace's folder.")]
@@ -191,7 +207,9 @@ def forecast(
         str | None,
         Option(metavar="ID", help="For someone who has just connected here, not the whole crowd."),
     ] = None,
-    model: Annotated[str | None, Option(metavar="NAME", help="markov, stay or hindsight.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="habits (the default), markov, stay or hindsight.")
+    ] = None,
     by: By = Level.ap,
     min_people: MinPeople = 5,
     output: Output = None,
@@ -205,3 +223,53 @@ def forecast(
     if not first <= made.at < last:
         notice(f"That time is outside the data: {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.")
     show(made.crowd() if ap is None else made.from_ap(ap), output, city)
+
+
+@app.command()
+def backtest(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this one, beside stay. May repeat.")
+    ] = None,
+    every: Annotated[
+        int | None,
+        Option(metavar="MINUTES", help="Between forecasts; by default, to suit the log."),
+    ] = None,
+    table: Annotated[BacktestTable, Option(help="Which results to print.")] = BacktestTable.scores,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """Score each model's forecasts against what then happened; by default, over the last day."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    with showing_progress(quiet=False) as progress:
+        result = city.backtest(
+            start, end, by=by.value, models=model, every_minutes=every, progress=progress
+        )
+    summary = result.summary()
+    show(summary if table == "summary" else getattr(result, table), output, city)
+    notice(
+        f"A forecast every {result.every_minutes} min, from {result.first:%Y-%m-%d %H:%M} to "
+        f"{result.last:%Y-%m-%d %H:%M}. Brier score over minutes 1, 5, 10 and 15, lower is better: "
+        + ", ".join(f"{name} {brier:.3f}" for name, brier in summary["brier"].items())
+    )
+
+
+@app.command()
+def durations(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    table: Annotated[
+        DurationsTable, Option(help="Which results to print.")
+    ] = DurationsTable.summary,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """How long visits last, and whether that depends on the time of day."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    study = city.durations(start, end, by=by.value)
+    show(study.summary.to_frame().T if table == "summary" else getattr(study, table), output, city)

@@ -16,6 +16,7 @@ _FORMATS = (".csv", ".parquet", ".json", ".geojson", ".gpkg")
 _STATES_ON_A_TERMINAL = 7
 # A terminal is too narrow for these; pipes and files have them.
 _SECONDARY_COLUMNS = ["zone", "lat", "lon", "other_gender", "unknown_gender", "main_gender"]
+_SECONDARY_SCORES = ["movers", "movers_top_3", "large_crowds"]
 
 
 def notice(text: str) -> None:
@@ -70,7 +71,8 @@ def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
             )
         return table[table.sum().nlargest(_STATES_ON_A_TERMINAL).index]
     if "suppressed" not in table:
-        return table
+        table = table.drop(columns=_SECONDARY_SCORES, errors="ignore")
+        return table.rename(columns=lambda name: name.replace("_", " "))
     table = table.sort_values("people", ascending=False, kind="stable")
     table = table.drop(columns=[*_SECONDARY_COLUMNS, "suppressed"]).dropna(axis=1, how="all")
     table = table.drop(columns="name") if table["name"].equals(table["ap"]) else table
@@ -87,7 +89,9 @@ def _print(table: "pd.DataFrame") -> None:
     def cell(value: object) -> Text:
         if pd.isna(value):
             return Text("–", style="dim")
-        return Text(f"{round(value, 3):g}" if isinstance(value, float) else printable(str(value)))
+        return Text(
+            f"{round(value, 3):.12g}" if isinstance(value, float) else printable(str(value))
+        )
 
     shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, column in table.items():

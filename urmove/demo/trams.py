@@ -23,7 +23,7 @@ NIGHT_BREAK_H = (1.0, 5.5)
 def running(time_s: Floats) -> Flags:
     """Whether trams are in service."""
     hour = time_s % DAY_S / HOUR_S
-    return (hour < NIGHT_BREAK_H[0]) | (hour >= NIGHT_BREAK_H[1])
+    return np.asarray((hour < NIGHT_BREAK_H[0]) | (hour >= NIGHT_BREAK_H[1]))
 
 
 class Trams:

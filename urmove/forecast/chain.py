@@ -1,65 +1,140 @@
-"""A Markov chain with one sparse matrix for each minute ahead."""
+"""The paper's Markov chain: one sparse matrix for each minute ahead, and nobody leaves offline.
 
-from collections.abc import Sequence
+Each model chooses its evidence. docs/forecasts.md explains the weights.
+"""
+
+from abc import abstractmethod
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from urmove.arrays import Flags, Floats, Ints, count_people, number
-from urmove.forecast.transitions import Transitions
+from urmove.clock import MINUTE_US, instant_us, local_time
+from urmove.forecast.model import MINUTES, Basis, Crowd, Model
+from urmove.forecast.transitions import Transitions, observe
 from urmove.privacy import Privacy
-from urmove.store.snapshot import pair_key, split_pair_key
+from urmove.store.snapshot import Snapshot, pair_key, split_pair_key
 
-MINUTES = 15
+_RECENT_MINUTES = 24 * 60
+_HALF_LIFE_MINUTES = 30
+_OLD_MINUTE_WEIGHT = 0.05
+_EARLIER_DAYS = 14
+_AROUND_MINUTES = 20
+_OTHER_KIND_OF_DAY_WEIGHT = 0.25
 
 # Transitions, and the weight of each of their minutes: one row for all matrices, or one for each.
 Evidence = tuple[Transitions, Floats]
 
 
-class Chain:
-    """The states are the places and, last, offline. From a state with no evidence nobody moves."""
+class Chain(Model):
+    """From a state with no evidence, nobody moves."""
 
-    def __init__(self, states: int, evidence: Sequence[Evidence]) -> None:
-        self._states = states
-        none = [np.zeros(0, np.int64)]
-        keys = [pair_key(seen.origin, seen.destination) for seen, _ in evidence]
-        self._edge, pairs = number(np.concatenate(keys or none))
+    def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
+        super().__init__(snapshot, by, at_us)
+        self._states = self.offline + 1
+        self._seen, evidence = zip(*self.evidence(), strict=True)
+        keys = [pair_key(seen.origin, seen.destination) for seen in self._seen]
+        staying = pair_key(np.arange(self._states), np.arange(self._states))
+        edge, pairs = number(np.concatenate([staying, *keys]))
         self._origin, self._destination = split_pair_key(pairs)
-        self._users = [seen.user for seen, _ in evidence] or none
+        self._edge = edge[self._states :]
 
         counts = np.zeros((MINUTES, len(pairs)))
-        edges = np.split(self._edge, np.cumsum([len(key) for key in keys], dtype=int))
-        for (seen, weights), edge in zip(evidence, edges, strict=False):
+        edges = np.split(self._edge, np.cumsum([len(key) for key in keys])[:-1])
+        for seen, weights, edge in zip(self._seen, evidence, edges, strict=True):
             counts += [np.bincount(edge, seen.weigh(row), len(pairs)) for row in weights]
-        leaving = np.array([np.bincount(self._origin, row, states) for row in counts])
-        self._unseen = leaving == 0
-        self._chance = counts / np.where(self._unseen, 1, leaving)[:, self._origin]
+        leaving = np.array([np.bincount(self._origin, row, self._states) for row in counts])
+        counts[:, : self._states] += leaving == 0
+        chances = counts / np.where(leaving == 0, 1, leaving)[:, self._origin]
+        order = np.lexsort([self._origin, self._destination])
+        rows = np.searchsorted(self._destination[order], np.arange(self._states + 1))
+        self._transposed = [csr_array((row[order], self._origin[order], rows)) for row in chances]
 
-    def spread(self, start: Floats) -> Floats:
-        """λ = δ·P₀·P₁·…, a row for each minute."""
-        rows = np.empty((MINUTES, self._states))
-        for minute, (chance, unseen) in enumerate(zip(self._chance, self._unseen, strict=True)):
-            moved = np.bincount(self._destination, start[self._origin] * chance, self._states)
-            rows[minute] = start = moved + start * unseen
-        return rows
+    @abstractmethod
+    def evidence(self) -> list[Evidence]: ...
 
-    def rests_on_enough(self, origin: int, privacy: Privacy) -> Flags:
-        """For each minute, the states reached by transitions that enough people each made."""
+    def for_people(self, rows: Ints) -> Floats:
+        person, places = number(self.connected.place[rows])
+        return self._from(places)[person]
+
+    def from_place(self, place: int) -> Floats:
+        return np.asarray(self._from(np.array([place]))[0])
+
+    def crowd(self) -> Crowd:
+        now = np.bincount(self.connected.place, minlength=self._states).astype(float)
+        return Crowd(self._spread(now)[:, :-1].round(9))
+
+    def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
+        """The states reached in time by transitions that enough people each made."""
         edge_people, place_people = self._people
         solid = ~privacy.too_few(edge_people)
         tail, head = self._origin[solid], self._destination[solid]
         reached = np.zeros(self._states, bool)
-        reached[origin] = not privacy.too_few(place_people)[origin]
+        reached[place] = not privacy.too_few(place_people)[place]
         rows = np.empty((MINUTES, self._states), bool)
         for minute in range(MINUTES):
             reached[head[reached[tail]]] = True
             rows[minute] = reached
         return rows
 
+    def basis(self, place: int) -> Basis:
+        minutes = sum((seen.after - seen.first)[seen.origin == place].sum() for seen in self._seen)
+        return Basis(int(minutes), int(self._people[1][place]))
+
+    def _from(self, places: Ints) -> Floats:
+        starts = (np.arange(self._states)[:, None] == places).astype(float)
+        return self._spread(starts).transpose(2, 0, 1)
+
+    def _spread(self, start: Floats) -> Floats:
+        """λ = δ·P₀·P₁·…, for each minute and each column of `start`."""
+        rows = np.empty((MINUTES, *start.shape))
+        for minute, matrix in enumerate(self._transposed):
+            rows[minute] = start = matrix @ start
+        return rows
+
     @cached_property
     def _people(self) -> tuple[Ints, Ints]:
-        user, _ = number(np.concatenate(self._users))
+        user, _ = number(np.concatenate([seen.user for seen in self._seen]))
         return (
             count_people(self._edge, user, len(self._origin)),
             count_people(self._origin[self._edge], user, self._states),
         )
+
+
+class Stay(Chain):
+    def evidence(self) -> list[Evidence]:
+        return [(observe(self.level, self.at_us, 0), np.zeros((1, 0)))]
+
+
+class Markov(Chain):
+    def evidence(self) -> list[Evidence]:
+        """The last minutes, the rest of the last day, and the same time on earlier days."""
+        age_minutes = np.arange(_RECENT_MINUTES)[::-1]
+        fading = 0.5 ** (age_minutes / _HALF_LIFE_MINUTES) + _OLD_MINUTE_WEIGHT
+        recent = observe(self.level, self.at_us - _RECENT_MINUTES * MINUTE_US, _RECENT_MINUTES)
+        evidence: list[Evidence] = [(recent, fading[np.newaxis])]
+
+        minutes = np.arange(1 - _AROUND_MINUTES, MINUTES + _AROUND_MINUTES - 1)
+        apart = np.abs(minutes - np.arange(MINUTES)[:, np.newaxis])
+        nearness = np.maximum(1 - apart / _AROUND_MINUTES, 0)
+        now = local_time(self.at_us, self.snapshot.zone)
+        for days in range(1, _EARLIER_DAYS + 1):
+            then = now - timedelta(days=days)  # on the wall clock
+            weight = 1 if _is_weekend(then) == _is_weekend(now) else _OTHER_KIND_OF_DAY_WEIGHT
+            from_us = instant_us(then, self.snapshot.zone) + int(minutes[0]) * MINUTE_US
+            if len((seen := observe(self.level, from_us, len(minutes))).user):
+                evidence.append((seen, weight * nearness))
+        return evidence
+
+
+class Hindsight(Chain):
+    is_replay = True
+
+    def evidence(self) -> list[Evidence]:
+        return [(observe(self.level, self.at_us, MINUTES), np.eye(MINUTES))]
+
+
+def _is_weekend(moment: datetime) -> bool:
+    return moment.weekday() >= 5

@@ -1,5 +1,7 @@
 """A forecast made at one moment, as tables with a row for each minute ahead."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,12 +9,11 @@ import pyarrow as pa
 from urmove.arrays import Floats
 from urmove.clock import local_time
 from urmove.errors import UrmoveError
-from urmove.forecast.chain import MINUTES, Chain
-from urmove.forecast.models import MODELS, REPLAYS
+from urmove.forecast.actual import Actual
+from urmove.forecast.model import MINUTES, Basis, Crowd, Model
 from urmove.ids import pseudonyms
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.manifest import read_key
-from urmove.store.snapshot import Snapshot
 
 OFFLINE = "(offline)"
 ELSEWHERE = "(elsewhere)"
@@ -20,18 +21,20 @@ _INDEX = pd.RangeIndex(1, MINUTES + 1, name="minute")
 
 
 class Forecast:
-    def __init__(
-        self, snapshot: Snapshot, at_us: int, model: str, by: str, privacy: Privacy
-    ) -> None:
-        if model not in MODELS:
-            raise UrmoveError(f"There is no model {model!r}. Choose from {', '.join(MODELS)}.")
-        self.at, self.model = local_time(at_us, snapshot.zone), model
-        self.is_replay = model in REPLAYS  # it used what happened after `at`
-        level = snapshot.level(by)
-        self._folder, self._places, self._privacy = snapshot.folder, level.places, privacy
+    def __init__(self, model: Model, name: str, privacy: Privacy) -> None:
+        self.at, self.model = local_time(model.at_us, model.snapshot.zone), name
+        self.is_replay = model.is_replay  # it used what happened after `at`
+        self._model, self._places, self._privacy = model, model.level.places, privacy
         self._states = self._places.labels.append(pd.Index([OFFLINE]))
-        self._connected = level.visits(at_us, at_us + 1)
-        self._chain = Chain(len(self._states), MODELS[model](level, at_us, snapshot.zone))
+
+    @cached_property
+    def outcome(self) -> "Forecast":
+        """What then happened, in the same tables.
+
+        Its `from_ap` follows those who connected there within 15 minutes; NaN if nobody did.
+        """
+        model = self._model
+        return Forecast(Actual(model.snapshot, model.by, model.at_us), "actual", self._privacy)
 
     def from_ap(self, ap: str) -> pd.DataFrame:
         """The chance of each state for someone who has just connected there.
@@ -39,10 +42,10 @@ class Forecast:
         States that rest on too few people are pooled as `(elsewhere)`, and lose their column.
         """
         origin = self._places.code(ap)
-        chances = self._from(origin)
-        shown = self._chain.rests_on_enough(origin, self._privacy)
+        chances = self._model.from_place(origin)
+        shown = self._model.rests_on_enough(origin, self._privacy)
         pooled = np.where(shown, 0, chances)
-        if not pooled.any():
+        if not (pooled > 0).any():
             return self._table(chances, self._states, withheld=0)
         # Impossible states go too, or the columns left would point to the pooled ones.
         kept = shown.sum(axis=0) > 0
@@ -55,22 +58,67 @@ class Forecast:
 
     def for_user(self, user: str) -> pd.DataFrame:
         """The same for one connected user, by their id in the log. Nothing is pooled."""
-        pseudonym = pseudonyms(pa.array([str(user)]), read_key(self._folder))
-        place = self._connected.place[self._connected.user == pseudonym]
-        if not len(place):
+        pseudonym = pseudonyms(pa.array([str(user)]), self._key)
+        rows = np.flatnonzero(self._model.connected.user == pseudonym)
+        if not len(rows):
             raise UrmoveError(f"That user is not connected at {self.at:%Y-%m-%d %H:%M:%S}.")
-        return self._table(self._from(place[0]), self._states, withheld=0)
+        return self._table(self._model.for_people(rows)[0], self._states, withheld=0)
 
     def crowd(self) -> pd.DataFrame:
-        """How many of those connected now to expect at each place; NaN where too few."""
-        now = np.bincount(self._connected.place, minlength=len(self._states))
-        expected = self._chain.spread(now.astype(float))[:, :-1].round(9)
-        shown = self._privacy.figures(expected, expected)
+        """How many people to expect at each place; NaN where too few.
+
+        `habits` gives the median and counts newcomers; the others follow those connected now.
+        """
+        return self._crowd_table(self._crowd.people, self._crowd.people)
+
+    def crowd_interval(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The ends of the range that should hold the crowd 8 times in 10."""
+        if self._crowd.interval is None:
+            raise UrmoveError(f"The model {self.model} gives no interval. The default one does.")
+        low, high = self._crowd.interval
+        people = np.where(self._crowd.people > 0, self._crowd.people, high)
+        return self._crowd_table(low, people), self._crowd_table(high, people)
+
+    @property
+    def has_interval(self) -> bool:
+        return self._crowd.interval is not None
+
+    def basis(self, ap: str) -> Basis | None:
+        """The observations and people that `from_ap` rests on; None if the people are too few."""
+        basis = self._model.basis(self._places.code(ap))
+        return None if self._privacy.too_few(np.array(basis.people)) else basis
+
+    def matrix(self, ap: str, minute: int = 1, size: int = 6) -> pd.DataFrame:
+        """The transition matrix over `minute` minutes, among a place and its likeliest next ones.
+
+        Rows sum to 1: other places, and those that rest on too few people, are `(elsewhere)`.
+        """
+        if minute not in _INDEX:
+            raise UrmoveError(f"A forecast covers minutes 1 to {MINUTES}, not {minute!r}.")
+        ap = self._places.labels[self._places.code(ap)]
+        onward = (
+            self.from_ap(ap).drop(columns=[ap, OFFLINE, ELSEWHERE], errors="ignore").loc[minute]
+        )
+        around = [ap, *onward[onward > 0].nlargest(size - 1).index]
+        rows = [self.from_ap(place).loc[minute] for place in around]
+        matrix = pd.DataFrame(
+            [row.reindex([*around, OFFLINE], fill_value=0) for row in rows], around
+        )
+        matrix.insert(len(around), ELSEWHERE, (1 - matrix.sum(axis=1)).clip(0).round(12))
+        return matrix
+
+    @cached_property
+    def _key(self) -> bytes:
+        return read_key(self._model.snapshot.folder)
+
+    @cached_property
+    def _crowd(self) -> Crowd:
+        return self._model.crowd()
+
+    def _crowd_table(self, values: Floats, people: Floats) -> pd.DataFrame:
+        shown = self._privacy.figures(values, people)
         withheld = int(np.isnan(shown).any(axis=0).sum())
         return self._table(shown, self._places.labels, withheld=withheld)
-
-    def _from(self, place: int) -> Floats:
-        return self._chain.spread((np.arange(len(self._states)) == place).astype(float))
 
     @staticmethod
     def _table(values: Floats, columns: pd.Index, *, withheld: int) -> pd.DataFrame:

@@ -24,15 +24,25 @@ class Transitions(NamedTuple):
         return running[self.after] - running[self.first]
 
 
+def minutes_held(
+    start_us: Ints, end_us: Ints, from_us: int, minutes: int
+) -> tuple[Ints, Ints, Ints]:
+    """Each visit's first whole minute, and the first and last that it holds of 0 to `minutes`.
+
+    A short visit can fall between two minutes: then `first` is past `last`.
+    """
+    began = -((from_us - start_us) // MINUTE_US)
+    return began, np.maximum(began, 0), np.minimum((end_us - 1 - from_us) // MINUTE_US, minutes)
+
+
 def observe(level: Level, from_us: int, minutes: int) -> Transitions:
     """The transitions between the instants from, from + 1 min, … from + `minutes`.
 
     Where a user is at an instant depends on no later row, so this knows nothing past the last one.
     """
     visits = level.visits(from_us, from_us + minutes * MINUTE_US + 1)
-    first = np.maximum(-((from_us - visits.start_us) // MINUTE_US), 0)
-    last = np.minimum((visits.end_us - 1 - from_us) // MINUTE_US, minutes)
-    seen = np.flatnonzero(first <= last)  # a short visit can fall between two instants
+    _, first, last = minutes_held(visits.start_us, visits.end_us, from_us, minutes)
+    seen = np.flatnonzero(first <= last)
     seen = seen[group_order(number(visits.user[seen])[0])]
     user, place, first, last = visits.user[seen], visits.place[seen], first[seen], last[seen]
 

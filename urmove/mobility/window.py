@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from urmove.arrays import UNKNOWN, Ints, number
+from urmove.clock import local_index
 from urmove.errors import UrmoveError
+from urmove.mobility.durations import Durations, study_durations
 from urmove.mobility.flows import count_flows, likeliest_routes, routable_graph
 from urmove.mobility.routes import top_routes, travelled_routes
 from urmove.mobility.stats import Census, people_by_step
@@ -55,7 +57,7 @@ class Window:
         visits = self._visits if ap is None else self._at(self.places.code(ap))
         starts_us = np.arange(self._from_us, self._to_us, step_us)
         people = people_by_step(visits, self._from_us, step_us, len(starts_us))
-        index = pd.to_datetime(starts_us, unit="us", utc=True).tz_convert(self._zone)
+        index = local_index(starts_us, self._zone)
         return pd.Series(self._privacy.figures(people, people), index, name="people")
 
     def stats(self) -> pd.DataFrame:
@@ -98,6 +100,10 @@ class Window:
         table = table.assign(rank=table.index + 1)[["rank", "probability", "route"]]
         table.attrs = graph.graph
         return table
+
+    def durations(self) -> Durations:
+        begun = self._visits[int(np.searchsorted(self._visits.start_us, self._from_us)) :]
+        return study_durations(begun, self.stats(), self._zone, self._privacy)
 
     def details(self, ap: str) -> Details:
         place = self.places.code(ap)

@@ -7,13 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.arrays import Flags, Floats
+from urmove.arrays import Flags, Floats, Ints
 from urmove.errors import UrmoveError
 from urmove.geometry import Box, metres_per_degree
 from urmove.ids import canonical_ap
 
 LEVELS = {"ap": "access point", "zone": "zone"}
 
+_UNKNOWN_DISTANCE_M = 500
 _SEED_M = 4
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -66,6 +67,16 @@ class Places:
     def metres_per_degree(self) -> Floats:
         _, south, _, north = self.bounds or (0, 0, 0, 0)
         return metres_per_degree((south + north) / 2)
+
+    def distance_m(self, one: Ints, other: Ints) -> Floats:
+        """Between places by code; a short walk if either is not on the map."""
+        east, north = self._metres
+        distance_m = np.hypot(east[one] - east[other], north[one] - north[other])
+        return np.where(np.isnan(distance_m), _UNKNOWN_DISTANCE_M, distance_m)
+
+    @cached_property
+    def _metres(self) -> Floats:
+        return np.ascontiguousarray((self.lon_lat * self.metres_per_degree).T)
 
     @property
     def bounds(self) -> Box | None:

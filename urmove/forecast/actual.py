@@ -1,0 +1,60 @@
+"""What then happened, in a model's terms: the truth for a backtest, and for the page."""
+
+from functools import cached_property
+
+import numpy as np
+
+from urmove.arrays import Flags, Floats, Ints, expand, number
+from urmove.clock import MINUTE_US
+from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, reached_by_enough
+from urmove.forecast.transitions import minutes_held
+from urmove.privacy import Privacy
+
+
+class Actual(Model):
+    """From a place, it follows everyone who connected there in the quarter of an hour."""
+
+    is_replay = True
+
+    def states_ahead(self, rows: Ints) -> Ints:
+        """By person and minute, for these rows of `connected`."""
+        users, states, _ = self._grid
+        order = np.argsort(users)
+        user = order[np.searchsorted(users, self.connected.user[rows], sorter=order)]
+        return states[user, 1 : MINUTES + 1]
+
+    def for_people(self, rows: Ints) -> Floats:
+        return np.asarray(self.states_ahead(rows)[..., None] == np.arange(self.offline + 1), float)
+
+    def from_place(self, place: int) -> Floats:
+        _, ahead = self._arrivals(place)
+        return count_by_minute(ahead, self.offline + 1) / (len(ahead) or np.nan)
+
+    def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
+        return reached_by_enough(*self._arrivals(place), self.offline + 1, privacy, memory=1)
+
+    def basis(self, place: int) -> Basis:
+        user, _ = self._arrivals(place)
+        return Basis(len(user), len(set(user.tolist())))
+
+    def crowd(self) -> Crowd:
+        return Crowd(count_by_minute(self._grid[1][:, 1 : MINUTES + 1], self.offline + 1)[:, :-1])
+
+    def _arrivals(self, place: int) -> tuple[Ints, Ints]:
+        _, states, is_fresh = self._grid
+        user, minute = np.nonzero((is_fresh & (states == place))[:, :MINUTES])
+        return user, states[user[:, None], minute[:, None] + np.arange(1, MINUTES + 1)]
+
+    @cached_property
+    def _grid(self) -> tuple[Ints, Ints, Flags]:
+        """The users; and by user and minute from 0, their state and if its visit has just begun."""
+        minutes = 2 * MINUTES
+        visits = self.level.visits(self.at_us, self.at_us + minutes * MINUTE_US + 1)
+        user, users = number(visits.user)
+        began, first, last = minutes_held(visits.start_us, visits.end_us, self.at_us, minutes)
+        visit, minute = expand(first, np.maximum(last - first + 1, 0))
+        states = np.full((len(users), minutes + 1), self.offline)
+        is_fresh = np.zeros(states.shape, bool)
+        states[user[visit], minute] = visits.place[visit]
+        is_fresh[user[visit], minute] = minute == began[visit]
+        return users, states, is_fresh

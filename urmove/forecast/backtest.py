@@ -1,0 +1,146 @@
+"""Forecasts made at past moments, each from what was known then, against what happened."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import count_people, number
+from urmove.clock import DAY_US, MINUTE_US, local_time
+from urmove.errors import UrmoveError
+from urmove.forecast.actual import Actual
+from urmove.forecast.model import MINUTES, Model
+from urmove.forecast.models import MODELS, find_model
+from urmove.forecast.scores import Scores
+from urmove.privacy import WITHHELD, Privacy
+from urmove.progress import OnProgress
+from urmove.store.snapshot import Snapshot
+
+HEADLINE_MINUTES = [1, 5, 10, 15]
+_MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
+_CHANCES_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """The people scored are those whose visit began less than 60 s before a forecast."""
+
+    first: datetime  # of the forecasts
+    last: datetime
+    every_minutes: int
+    scores: pd.DataFrame  # for each model and minute ahead
+    calibration: pd.DataFrame  # for each model and band of stated chances
+    places: pd.DataFrame  # for each model and place
+
+    def summary(self) -> pd.DataFrame:
+        """For each model: people over minutes 1, 5, 10 and 15 together, and the crowd at 15."""
+        scores = self.scores[self.scores["minute"].isin(HEADLINE_MINUTES)].set_index("model")
+        summary = scores[["cases"]].groupby("model", sort=False).sum()
+        for share, total in [
+            ("brier", "cases"),
+            ("top_1", "cases"),
+            ("top_3", "cases"),
+            ("movers_top_1", "movers"),
+        ]:
+            sums = pd.DataFrame({"part": scores[share] * scores[total], "whole": scores[total]})
+            sums = sums.groupby("model").sum()
+            summary[share] = sums["part"] / sums["whole"]
+        return summary.join(scores[scores["minute"] == MINUTES][["crowd_error", "interval_holds"]])
+
+
+def choose_models(
+    models: Sequence[str] | Mapping[str, type[Model]] | None,
+) -> dict[str, type[Model]]:
+    if models is None:
+        return {name: model for name, model in MODELS.items() if not model.is_replay}
+    names = [models] if isinstance(models, str) else models
+    chosen = dict(models) if isinstance(models, Mapping) else {n: find_model(n) for n in names}
+    for name, model in chosen.items():
+        if model.is_replay:
+            raise UrmoveError(f"{name} replays what happened, so it is not scored as a forecast.")
+    return chosen | {"stay": MODELS["stay"]}
+
+
+def choose_moments(
+    snapshot: Snapshot, by: str, from_us: int | None, to_us: int | None, every_minutes: int | None
+) -> range:
+    totals, level = snapshot.manifest.totals, snapshot.level(by)
+    if to_us is None:  # past the last arrival, the log cannot say what happened
+        last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
+        arrivals_us = snapshot.level("ap").visits(last_day_us, last_day_us + DAY_US).start_us
+        to_us = max(int(arrivals_us[-1]) - MINUTES * MINUTE_US, totals.first_us + MINUTE_US)
+    to_us = min(to_us, totals.last_us)
+    from_us = max(to_us - DAY_US if from_us is None else from_us, totals.first_us)
+    from_us += -from_us % MINUTE_US
+    if from_us >= to_us:
+        first, last = (local_time(t, snapshot.zone) for t in (totals.first_us, totals.last_us))
+        raise UrmoveError(
+            f"There is nothing to score then. The data runs from {first:%Y-%m-%d %H:%M} to "
+            f"{last:%Y-%m-%d %H:%M}."
+        )
+    if every_minutes is None:
+        arrivals = len(level.visits(from_us, to_us))
+        least = max((to_us - from_us) / MINUTE_US / _MOST_MOMENTS, arrivals / _MOST_ARRIVALS)
+        every_minutes = math.ceil(least)
+        while math.gcd(every_minutes, 60) > 1:  # or it would keep step with timetables and slots
+            every_minutes += 1
+    if not isinstance(every_minutes, int) or every_minutes < 1:
+        raise UrmoveError(f"Forecasts are a whole number of minutes apart, not {every_minutes!r}.")
+    return range(from_us, to_us, every_minutes * MINUTE_US)
+
+
+def run_backtest(
+    snapshot: Snapshot,
+    by: str,
+    moments_us: range,
+    models: Mapping[str, type[Model]],
+    privacy: Privacy,
+    progress: OnProgress | None,
+) -> Backtest:
+    places = snapshot.level(by).places
+    scores = {name: Scores(len(places)) for name in models}
+    at_once = max(_CHANCES_AT_ONCE // (MINUTES * len(places)), 1)
+    origins, users = [], []
+    for done, at_us in enumerate(moments_us):
+        if progress:
+            progress("Scoring forecasts", done / len(moments_us))
+        actual = Actual(snapshot, by, at_us)
+        fresh = np.flatnonzero(actual.connected.start_us > at_us - MINUTE_US)
+        origin, truth = actual.connected.place[fresh], actual.states_ahead(fresh)
+        origins.append(origin)
+        users.append(actual.connected.user[fresh].astype(np.uint64))
+        crowd = actual.crowd().people
+        for name, model in models.items():
+            made = model(snapshot, by, at_us)
+            scores[name].add_crowd(made.crowd(), crowd)
+            for row in range(0, len(fresh), at_once):
+                part = slice(row, row + at_once)
+                scores[name].add_people(made.for_people(fresh[part]), origin[part], truth[part])
+
+    user, everyone = number(np.concatenate(users))
+    if not len(everyone) or privacy.too_few(np.array(len(everyone))):
+        raise UrmoveError(
+            f"Fewer than {privacy.min_people} people had just connected at the moments tried, "
+            "so there is nothing to show. Try a longer period."
+        )
+    people = count_people(np.concatenate(origins), user, len(places))
+
+    def by_place(model: Scores) -> pd.DataFrame:
+        return pd.concat([places.frame[["ap", "name"]], model.by_place()], axis=1).assign(
+            people=people
+        )[people > 0]
+
+    def each(table: Callable[[Scores], pd.DataFrame]) -> pd.DataFrame:
+        tables = pd.concat({name: table(scores[name]) for name in models}, names=["model"])
+        return tables.reset_index("model").reset_index(drop=True)
+
+    shown_places = privacy.rows(each(by_place))
+    shown_places.attrs[WITHHELD] //= len(models)
+    first, last = (local_time(moments_us[end], snapshot.zone) for end in (0, -1))
+    every_minutes = moments_us.step // MINUTE_US
+    return Backtest(
+        first, last, every_minutes, each(Scores.by_minute), each(Scores.calibration), shown_places
+    )

@@ -1,0 +1,1 @@
+"""The default model: transition counts for richer states, weighed by a small learned layer."""

@@ -1,0 +1,196 @@
+"""How many will be at each place, newcomers included: the median, and an 80% interval.
+
+A learned layer reads each place's count now, how many are about to leave, how it has just moved,
+and how it moved at this time on earlier days.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from urmove.arrays import Floats, Ints, expand
+from urmove.forecast.habits.history import History, is_weekend
+from urmove.forecast.habits.leaving import Leaving
+from urmove.forecast.habits.network import Network
+from urmove.forecast.model import MINUTES, Crowd
+
+_QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
+_CASES, _HIDDEN, _BATCH, _STEPS = 16_000, 32, 256, 1000
+_BEFORE = np.array([-60, -30, -20, -15, -12, -10, -8, -6, -5, -4, -3, -2, -1])  # minutes
+_ARRIVED_SINCE = np.array([0, 2, 5, 15, 60])
+_AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
+_NOW = 5  # in _AROUND
+_EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
+_OTHER_KIND_OF_DAY_WEIGHT, _SAME_WEEKDAY_WEIGHT = 0.05, 1.5
+_MINUTE_BITS = 24
+_LEAST_CHANGE, _LEAST_CHANGE_OF_INTERVAL = 0.6, 0.15
+_CHECK_EVERY_MINUTES, _CHECKED_MINUTES, _CHECKED_CASES = 30, 180, 1000
+_LARGE_CROWD, _FEWEST_CHECKED = 5, 100
+
+
+class _Past(NamedTuple):
+    """Places at past minutes, and what followed."""
+
+    features: Floats
+    scale: Floats
+    now: Floats
+    change: Floats  # case, minute
+
+
+class Crowds:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._held = held = np.flatnonzero(history.first <= history.last)
+        self._first, self._last = history.first[held], history.last[held]
+        self._arrivals = np.sort(_key(history.place[held], self._first))
+        self._departures = np.sort(_key(history.place[held], self._last + 1))
+        self._opening_minute = int(self._first.min(initial=history.fitted_minute))
+        self._leaving = Leaving(history)
+        self._network = self._fit()
+        self._stretch = lru_cache(maxsize=256)(self._find_stretch)
+
+    def predict(self, visit: Ints, minute: int) -> Crowd:
+        """From the visits that are open now."""
+        history = self._history
+        present = self._leaving.count(history.place[visit], visit, minute, history.offline)
+        now = present[:, :1]
+        place = np.flatnonzero(now[:, 0] + self._arrived(minute))
+        change = np.zeros((3, history.offline, MINUTES))
+        if self._network is None:  # too young a log: as many as now, give or take chance
+            change[:, place] = np.multiply.outer([-1, 0, 1], np.sqrt(now[place] + 1))
+        elif len(place):
+            features, scale = self._describe(place, 0 * place + minute, present[place])
+            low, median, high = self._quantiles(features, scale)
+            stretch = self._stretch(minute - minute % _CHECK_EVERY_MINUTES)
+            # Leave "as many as now" only for a clear change: a miss costs as much as a hit gains.
+            whole = np.sign(median) * np.floor(np.abs(median) + 1 - _LEAST_CHANGE)
+            whole *= np.abs(median) > _LEAST_CHANGE_OF_INTERVAL * (high - low)
+            low, high = (median + stretch * (end - median) for end in (low, high))
+            change[:, place] = np.minimum(low, whole), whole, np.maximum(high, whole)
+        low, median, high = (now + change).clip(0).transpose(0, 2, 1)
+        return Crowd(median, (low, high))
+
+    def _quantiles(self, features: Floats, scale: Floats) -> Floats:
+        """The change in the count, by quantile, case and minute."""
+        assert self._network
+        change = (self._network([features])[:, 0] * scale).reshape(-1, 3, MINUTES)
+        return np.sort(change, axis=1).transpose(1, 0, 2)
+
+    def _fit(self) -> Network | None:
+        past = self._sample(self._opening_minute, self._history.fitted_minute, _CASES, 0.4)
+        if past is None:
+            return None
+        truth = np.tile(past.change / past.scale, 3).astype(np.float32)[:, None]
+        network = Network([past.features], _HIDDEN, len(_QUANTILES))
+        network.fit(
+            [past.features],
+            lambda outputs, rows: (outputs > truth[rows]) - _QUANTILES,  # the pinball loss
+            steps=min(_STEPS, 20 + len(truth) // 4),
+            batch=_BATCH,
+        )
+        return network
+
+    def _find_stretch(self, minute: int) -> Floats:
+        """By how much the last hours' intervals had to be widened to hold 80% of larger crowds."""
+        from_minute = max(minute - _CHECKED_MINUTES, self._opening_minute)
+        past = self._sample(from_minute, minute, _CHECKED_CASES, 1.5)
+        if past is None or (large := past.now[:, 0] >= _LARGE_CROWD).sum() < _FEWEST_CHECKED:
+            return np.ones(MINUTES)
+        low, median, high = self._quantiles(past.features[large], past.scale[large])
+        miss = past.change[large] - median
+        needed = np.abs(miss) / (np.where(miss > 0, high - median, median - low) + 1e-6)
+        return np.asarray(np.quantile(needed, 0.8, axis=0).clip(0.5, 3))
+
+    def _sample(
+        self, from_minute: int, known_minute: int, count: int, favour: float
+    ) -> _Past | None:
+        """Busy places are drawn more often, by the power `favour`, and so are recent times.
+
+        Times are not drawn from the visits: that would teach that somebody is always about to come.
+        """
+        history, last_minute = self._history, known_minute - MINUTES
+        rows = np.flatnonzero((self._first <= last_minute) & (self._last >= from_minute))
+        if not len(rows) or last_minute < from_minute:
+            return None
+        at, first, last = history.place[self._held[rows]], self._first[rows], self._last[rows]
+        minutes_used = np.bincount(at, last.clip(max=last_minute) - first.clip(from_minute) + 1)
+        places, weight = np.flatnonzero(minutes_used), minutes_used[minutes_used > 0] ** favour
+        random = np.random.default_rng(0)
+        drawn = from_minute + np.round(random.random(count) ** 0.6 * (last_minute - from_minute))
+        cases = np.unique(
+            _key(random.choice(places, count, p=weight / weight.sum()), drawn.astype(int))
+        )
+        place, minute = cases >> _MINUTE_BITS, cases % (1 << _MINUTE_BITS)
+
+        first_case = np.searchsorted(cases, _key(at, first))
+        visit, case = expand(first_case, np.searchsorted(cases, _key(at, last + 1)) - first_case)
+        present = self._leaving.count(case, self._held[rows[visit]], minute[case], len(cases))
+        now = present[:, :1]
+        change = self._count(place[:, None], minute[:, None] + np.arange(1, MINUTES + 1)) - now
+        # Counts are whole, so without this blur an interval would hold more than its share.
+        blurred = change + random.uniform(-0.5, 0.5, change.shape)
+        return _Past(*self._describe(place, minute, present), now, blurred)
+
+    def _arrived(self, minute: int) -> Ints:
+        """How many each place has had so far."""
+        ends = np.searchsorted(
+            self._arrivals, _key(np.arange(self._history.offline), np.array([[0], [minute + 1]]))
+        )
+        return np.asarray(ends[1] - ends[0])
+
+    def _describe(self, place: Ints, minute: Ints, present: Floats) -> tuple[Floats, Floats]:
+        """Features by case, and the scale of the chance swings in each case's count."""
+        place, minute = place[:, None], minute[:, None]
+        now = present[:, :1]
+        before = self._count(place, minute + _BEFORE)
+        arrivals = np.searchsorted(self._arrivals, _key(place, minute + 1 - _ARRIVED_SINCE))
+        usual, swing, days = self._usual(place, minute)
+        usual_now = usual[:, _NOW, None]
+        scale = np.sqrt(
+            1 + before.var(axis=1, keepdims=True) + usual.var(axis=1, keepdims=True) + now / 4
+        )
+        has_days = days / (days + 0.3)
+        features = [
+            (before - now) / scale,
+            (before[:, 2:].mean(axis=1, keepdims=True) - now) / scale,
+            (usual - usual_now) / scale * has_days,
+            np.arcsinh((usual_now - now) / scale) * has_days,
+            np.arcsinh(present[:, 1:] / scale),
+            np.log1p(arrivals[:, :1] - arrivals[:, 1:]) / 2,
+            np.log1p(np.hstack([now, usual_now, scale, swing / scale, days])),
+            np.hstack([now == 0, now == 1]),
+        ]
+        return np.concatenate(features, axis=1, dtype=np.float32)[:, None], scale
+
+    def _usual(self, place: Ints, minute: Ints) -> tuple[Floats, Floats, Floats]:
+        """The mean count around this time on earlier days, its spread, and the days' weight."""
+        history = self._history
+        wall = history.wall_minute[minute]
+        then = minute - _EARLIER_DAYS * 1440
+        then = then + (wall - _EARLIER_DAYS * 1440 - history.wall_minute[then.clip(0)]) * (
+            then >= 0
+        )
+        same_kind = is_weekend(wall) == is_weekend(wall - _EARLIER_DAYS * 1440)
+        weight = np.where(same_kind, 1, _OTHER_KIND_OF_DAY_WEIGHT) * (then >= self._opening_minute)
+        weight = weight * np.where(_EARLIER_DAYS % 7, 1, _SAME_WEEKDAY_WEIGHT)
+        case, day = np.nonzero(weight)
+        counts = np.zeros((*weight.shape, len(_AROUND)))
+        counts[case, day] = self._count(place[case], then[case, day, None] + _AROUND)
+        days = weight.sum(axis=1, keepdims=True)
+        share = (weight / np.maximum(days, 1e-9))[..., None]
+        usual = (counts * share).sum(axis=1)
+        changes = (counts - usual[:, None])[..., -2] - (counts - usual[:, None])[..., _NOW]
+        return usual, np.sqrt((changes**2 * share[..., 0]).sum(axis=1, keepdims=True)), days
+
+    def _count(self, place: Ints, minute: Ints) -> Ints:
+        after = _key(place, minute + 1)
+        came, left = (
+            np.searchsorted(self._arrivals, after),
+            np.searchsorted(self._departures, after),
+        )
+        return np.asarray(came - left)
+
+
+def _key(place: Ints, minute: Ints) -> Ints:
+    return np.asarray((place << _MINUTE_BITS) | minute.clip(0))

@@ -1,0 +1,110 @@
+"""The `habits` model at one moment, over the fit that its epoch shares."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from urmove.arrays import Flags, Floats, Ints
+from urmove.forecast.habits.checkpoints import Epoch, epoch_at
+from urmove.forecast.habits.crowd import Crowds
+from urmove.forecast.habits.history import History
+from urmove.forecast.habits.people import People, Slotted
+from urmove.forecast.habits.precedents import NEARBY, SOURCES, Found, Precedents, blend
+from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, reached_by_enough
+from urmove.privacy import Privacy
+from urmove.store.snapshot import Snapshot
+
+# For someone unknown only the place can be matched, and one case can afford to look deep.
+_IMPERSONAL = [
+    source._replace(depth=depth)
+    for source, depth in zip(SOURCES, [12, 1500, 200, 30], strict=False)
+]
+_EPOCHS_IN_MEMORY = 4
+
+T = TypeVar("T")
+
+
+class _Once(Generic[T]):
+    """Made on first use, and only once however many threads ask."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make, self._lock = lru_cache(make), threading.Lock()
+
+    def __call__(self) -> T:
+        with self._lock:
+            return self._make()
+
+
+class _Fit:
+    def __init__(self, snapshot: Snapshot, by: str, epoch: Epoch) -> None:
+        history = _Once(lambda: History(snapshot.level(by), epoch, snapshot.zone))
+        precedents = _Once(lambda: Precedents(history()))
+        self.history, self.precedents = history, precedents
+        self.people = _Once(lambda: People(history(), precedents()))
+        self.crowds = _Once(lambda: Crowds(history()))
+
+
+_fit = lru_cache(_EPOCHS_IN_MEMORY)(_Fit)
+
+
+class Habits(Model):
+    def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
+        super().__init__(snapshot, by, at_us)
+        self._fit = _fit(snapshot, by, epoch_at(snapshot, at_us))
+        self._history = self._fit.history()
+        self._minute = self._history.minute_of(at_us)
+
+    def for_people(self, rows: Ints) -> Floats:
+        if len(rows) == 1:  # the others are likely to be asked for next, and cost little more
+            slotted = Slotted(self._everyone.state[rows], self._everyone.chances[rows])
+        else:
+            slotted = self._fit.people().predict(self._visits[rows], self.at_us)
+        return self._fit.people().spread(slotted, self._used)
+
+    def from_place(self, place: int) -> Floats:
+        found, states = self._newcomer(place), self.offline + 2
+        counts = [
+            count_by_minute(found.ahead[found.source == source], states)[:, :-1]
+            for source in range(len(_IMPERSONAL))
+        ]
+        return blend(np.array(counts), (np.arange(states - 1) == place).astype(float))
+
+    def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
+        user, ahead, _ = self._own_precedents(place)
+        enough = reached_by_enough(user, ahead, self.offline + 2, privacy, memory=MINUTES)[:, :-1]
+        # With no precedent at all, staying is only the model's first guess.
+        enough[:, place] |= not len(self._newcomer(place).case)
+        return enough
+
+    def basis(self, place: int) -> Basis:
+        user, _, observation = self._own_precedents(place)
+        return Basis(len(np.unique(observation)), len(np.unique(user)))
+
+    def crowd(self) -> Crowd:
+        return self._fit.crowds().predict(self._visits, self._minute)
+
+    def _newcomer(self, place: int) -> Found:
+        precedents = self._fit.precedents()
+        return precedents.find(precedents.newcomer(place, self._minute), _IMPERSONAL)
+
+    def _own_precedents(self, place: int) -> tuple[Ints, Ints, Ints]:
+        found = self._newcomer(place)
+        own = found.source != NEARBY
+        user = self._history.user[self._fit.precedents().visit[found.observation[own]]]
+        return user, found.ahead[own], found.observation[own]
+
+    @cached_property
+    def _visits(self) -> Ints:
+        return self._history.rows_of(self.connected)
+
+    @cached_property
+    def _everyone(self) -> Slotted:
+        return self._fit.people().predict(self._visits, self.at_us)
+
+    @cached_property
+    def _used(self) -> Floats:
+        places = np.arange(self.offline)
+        return np.sqrt(self._fit.precedents().arrivals(places, np.array(self._minute))[0])

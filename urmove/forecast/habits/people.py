@@ -1,0 +1,124 @@
+"""One person's chances: the blended counts, corrected by a layer fitted at the checkpoint."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from urmove.arrays import UNKNOWN, Floats, Ints
+from urmove.clock import MINUTE_US
+from urmove.forecast.habits.features import OTHER, STAY, Cases, describe
+from urmove.forecast.habits.history import History, scramble
+from urmove.forecast.habits.network import Network
+from urmove.forecast.habits.precedents import Precedents
+from urmove.forecast.model import MINUTES
+
+# Thin counts leave more for the layer to learn. Rich ones take longer to look up, and need less.
+_THIN_CASES, _RICH_CASES, _RICH_OBSERVATIONS = 20_000, 8_000, 200_000
+_JUST_CONNECTED_SHARE = 0.75
+_HIDDEN, _BATCH, _PASSES = 64, 64, 6
+_FEWEST_CASES = 200
+_CASES_AT_ONCE = 250  # so that a chunk's counts stay in the processor's cache
+_SPREAD_M = 50
+
+
+class Slotted(NamedTuple):
+    state: Ints  # person, slot
+    chances: Floats  # person, slot, minute
+
+
+class People:
+    def __init__(self, history: History, precedents: Precedents) -> None:
+        self._history, self._precedents = history, precedents
+        self._network = self._fit()
+
+    def predict(self, visit: Ints, at_us: int) -> Slotted:
+        history = self._history
+        minute = history.minute_of(at_us)
+        # Within a slot nothing is learnt, so forecast from its start and read further ahead.
+        phase = np.maximum(minute - history.began[visit], 0) % history.slot_minutes
+        order = np.argsort(history.fingerprint[visit])  # the same sums whatever the pseudonyms
+        cases = self._describe(
+            visit[order], minute - phase[order], at_us - phase[order] * MINUTE_US
+        )
+        scores = cases.counted + (
+            self._network([cases.of_slot, cases.of_case]) if self._network else 0
+        )
+        back = np.argsort(order)
+        chances = _softmax(scores)[back]
+        if phase.any():
+            later = np.minimum(np.arange(MINUTES) + phase[:, None, None], MINUTES - 1)
+            chances = np.take_along_axis(chances, later, axis=2)
+        return Slotted(cases.state[back], chances)
+
+    def spread(self, slotted: Slotted, used: Floats) -> Floats:
+        """Chances by person, minute and state. OTHER goes to the places near and well `used`."""
+        state, chances = slotted.state, slotted.chances.astype(float)
+        places, people = self._history.places, np.arange(len(state))[:, None]
+        weight = np.zeros((len(state), len(places) + 2))  # the last column takes UNKNOWN
+        away_m = places.distance_m(state[:, STAY, None], np.arange(len(places)))
+        weight[:, :-2] = used / (1 + away_m / _SPREAD_M) ** 3
+        weight[people, state] = 0
+        weight /= weight.sum(axis=1, keepdims=True) + 1e-300
+        table = chances[:, OTHER, :, None] * weight[:, None]
+        table[people, :, state] = chances * (state != UNKNOWN)[..., None]
+        table /= table.sum(axis=2, keepdims=True)
+        return np.asarray(table[..., :-1])
+
+    def _fit(self) -> Network | None:
+        history, seen = self._history, self._precedents
+        known = np.searchsorted(seen.minute, history.fitted_minute - MINUTES, side="right")
+        if known < _FEWEST_CASES:
+            return None
+        lot = scramble(
+            history.fingerprint[seen.visit[:known]] + seen.dwell[:known].astype(np.uint64)
+        )
+        lot = lot / (
+            seen.minute[:known] - seen.minute[0] + history.fitted_minute / 10 + 1
+        )  # favours the recent
+        is_fresh = seen.dwell[:known] == 0
+        most = _RICH_CASES if known > _RICH_OBSERVATIONS else _THIN_CASES
+        fresh = int(most * _JUST_CONNECTED_SHARE)
+        picked = np.flatnonzero(
+            _lowest(lot, is_fresh, fresh) | _lowest(lot, ~is_fresh, most - fresh)
+        )
+        ahead = history.ahead[history.offset(seen.visit[picked], seen.minute[picked])]
+        order = np.lexsort([*ahead.T, lot[picked]])
+        visit, minute = seen.visit[picked[order]], seen.minute[picked[order]]
+        cases = self._describe(visit, minute, history.from_us + minute * MINUTE_US)
+        truth = (cases.state[..., None] == ahead[order][:, None]).astype(np.float32)
+        truth[:, OTHER] = 1 - truth.sum(axis=1)
+
+        inputs = [cases.of_slot, cases.of_case]
+        network = Network(inputs, _HIDDEN, MINUTES)
+        network.fit(
+            inputs,
+            lambda scores, rows: _softmax(scores + cases.counted[rows]) - truth[rows],
+            steps=_PASSES * min(len(visit), most) // _BATCH,
+            batch=_BATCH,
+        )
+        return network
+
+    def _describe(self, visit: Ints, minute: Ints, now_us: Ints) -> Cases:
+        def chunk(first: int) -> Cases:
+            rows = slice(first, first + _CASES_AT_ONCE)
+            return describe(
+                self._history, self._precedents, visit[rows], minute[rows], now_us[rows]
+            )
+
+        with ThreadPoolExecutor(2) as pool:
+            chunks = pool.map(chunk, range(0, len(visit), _CASES_AT_ONCE))
+            return Cases(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def _lowest(lot: Floats, among: np.ndarray, count: int) -> np.ndarray:
+    """With all that tie for the last place, as only pseudonyms could choose between them."""
+    lots = lot[among]
+    return among & (lot <= np.partition(lots, count)[count]) if len(lots) > count else among
+
+
+def _softmax(scores: Floats) -> Floats:
+    """Over the slots."""
+    chances: Floats = np.exp(scores.clip(-50, 50))
+    chances /= np.ones((1, scores.shape[1]), chances.dtype) @ chances
+    return chances

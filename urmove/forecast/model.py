@@ -1,0 +1,78 @@
+"""What every model is asked. States are the places' codes and then offline."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from urmove.arrays import Flags, Floats, Ints, count_people, number
+from urmove.privacy import Privacy
+from urmove.store.snapshot import Snapshot
+from urmove.store.visits import Visits
+
+MINUTES = 15
+
+
+class Crowd(NamedTuple):
+    """People by minute and place, and the 80% interval if the model has one."""
+
+    people: Floats
+    interval: tuple[Floats, Floats] | None = None
+
+
+class Basis(NamedTuple):
+    """How much the forecast from one place rests on."""
+
+    observations: int
+    people: int
+
+
+class Model(ABC):
+    is_replay: ClassVar[bool] = False  # it reads what happened after the moment
+
+    def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
+        self.snapshot, self.by, self.at_us = snapshot, by, at_us
+        self.level = snapshot.level(by)
+        self.offline = len(self.level.places)
+
+    @cached_property
+    def connected(self) -> Visits:
+        """The visits that hold the moment. Only a replay may read their ends."""
+        return self.level.visits(self.at_us, self.at_us + 1)
+
+    @abstractmethod
+    def for_people(self, rows: Ints) -> Floats:
+        """Chances by person, minute and state, for these rows of `connected`."""
+
+    @abstractmethod
+    def from_place(self, place: int) -> Floats:
+        """Chances by minute and state, for someone unknown who has just connected there."""
+
+    @abstractmethod
+    def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
+        """Which of `from_place`'s chances may be shown."""
+
+    @abstractmethod
+    def basis(self, place: int) -> Basis: ...
+
+    @abstractmethod
+    def crowd(self) -> Crowd: ...
+
+
+def count_by_minute(ahead: Ints, states: int) -> Floats:
+    """From a row of states for each observation, the observations by minute and state."""
+    cells = ahead + np.arange(MINUTES) * states
+    return np.bincount(cells.ravel(), minlength=MINUTES * states).reshape(MINUTES, -1).astype(float)
+
+
+def reached_by_enough(
+    user: Ints, ahead: Ints, states: int, privacy: Privacy, *, memory: int
+) -> Flags:
+    """By minute and state: enough of these people were in it in the last `memory` minutes."""
+    if not privacy.withholds:
+        return np.ones((MINUTES, states), bool)
+    user, _ = number(user)
+    spans = [ahead[:, max(minute - memory, 0) : minute] for minute in range(1, MINUTES + 1)]
+    people = np.array([count_people(s.ravel(), np.repeat(user, s.shape[1]), states) for s in spans])
+    return (people > 0) & ~privacy.too_few(people)

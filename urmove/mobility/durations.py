@@ -1,0 +1,86 @@
+"""How long visits last: the preliminary study of Gutowski et al. (2017), figures 5 to 7."""
+
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import Floats, Ints, count_people, number
+from urmove.clock import DAY_US, HOUR_US, SECOND_US, local_index, utc_to_wall_us
+from urmove.privacy import WITHHELD, Privacy
+from urmove.store.visits import Visits
+
+_LIMITS_S = np.append([0, 15, 30], 60 * np.array([1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 1440]))
+STAY_MEAN_MINUTES, PASS_MEDIAN_MINUTES = 10, 3
+_MOST_HOURS = 24 * 31  # beyond that, the course over time goes by day
+
+
+@dataclass(frozen=True)
+class Durations:
+    """Lengths are capped at 24 h, and times are those at which visits start. NaN is withheld."""
+
+    summary: pd.Series  # visits, mean_s, median_s, deviation_s, pearson, spearman
+    distribution: pd.DataFrame  # from_s, to_s, visits
+    over_time: pd.DataFrame  # time, visits, mean_s, p10_s, median_s, p90_s
+    by_hour: pd.DataFrame  # hour, and the same columns
+    places: pd.DataFrame  # as `place_kinds` gives
+
+
+def study_durations(
+    visits: Visits, stats: pd.DataFrame, zone: ZoneInfo, privacy: Privacy
+) -> Durations:
+    length_s = (visits.end_us - visits.start_us).clip(max=DAY_US) / SECOND_US
+    user, users = number(visits.user)
+    of_day_us = utc_to_wall_us(visits.start_us, zone) % DAY_US
+
+    classes = len(_LIMITS_S) - 1
+    kind = np.searchsorted(_LIMITS_S[1:-1], length_s, side="right")
+    counts, people = np.bincount(kind, minlength=classes), count_people(kind, user, classes)
+    shown = privacy.breakdown(counts[np.newaxis], people[np.newaxis])[0]
+    distribution = pd.DataFrame({"from_s": _LIMITS_S[:-1], "to_s": _LIMITS_S[1:], "visits": shown})
+    distribution.attrs[WITHHELD] = int(np.isnan(shown).sum())
+
+    is_long = len(visits) and np.ptp(visits.start_us) > _MOST_HOURS * HOUR_US
+    period_us = visits.start_us - of_day_us % (DAY_US if is_long else HOUR_US)
+    over_time = _by_group("time", period_us, length_s, user, privacy)
+    over_time["time"] = local_index(over_time["time"].to_numpy(), zone)
+
+    lengths, times = pd.Series(length_s), pd.Series(of_day_us)
+    varies = lengths.nunique() > 1 and times.nunique() > 1
+    summary = pd.Series(
+        {
+            "visits": len(visits),
+            "mean_s": lengths.mean(),
+            "median_s": lengths.median(),
+            "deviation_s": lengths.std(),
+            "pearson": lengths.corr(times) if varies else np.nan,
+            "spearman": lengths.rank().corr(times.rank()) if varies else np.nan,
+        }
+    )
+    summary[:] = privacy.figures(summary.to_numpy(), np.array(len(users)))
+    by_hour = _by_group("hour", of_day_us // HOUR_US, length_s, user, privacy)
+    return Durations(summary, distribution, over_time, by_hour, place_kinds(stats))
+
+
+def place_kinds(stats: pd.DataFrame) -> pd.DataFrame:
+    """Where people `stay` and where they `pass` through; `mixed` where neither is clear."""
+    shown = stats[~stats["suppressed"]].reset_index(drop=True)
+    stay = shown["mean_duration_s"] >= STAY_MEAN_MINUTES * 60
+    passing = shown["median_duration_s"] < PASS_MEDIAN_MINUTES * 60
+    columns = ["ap", "name", "people", "mean_duration_s", "median_duration_s"]
+    return shown[columns].assign(kind=np.select([stay, passing], ["stay", "pass"], "mixed"))
+
+
+def _by_group(name: str, key: Ints, length_s: Floats, user: Ints, privacy: Privacy) -> pd.DataFrame:
+    keys, group = np.unique(key, return_inverse=True)
+    lengths = pd.Series(length_s).groupby(group)
+    quantiles = lengths.quantile([0.1, 0.5, 0.9]).to_numpy().reshape(-1, 3).T
+    people = count_people(group, user, len(keys))
+    # The counts add up to the summary's, so they are a breakdown.
+    visits = privacy.breakdown(lengths.size().to_numpy()[np.newaxis], people[np.newaxis])[0]
+    figures = np.where(np.isnan(visits), np.nan, [visits, lengths.mean(), *quantiles])
+    table = pd.DataFrame(figures.T, columns=["visits", "mean_s", "p10_s", "median_s", "p90_s"])
+    table.insert(0, name, keys)
+    table.attrs[WITHHELD] = int(np.isnan(visits).sum())
+    return table
