@@ -5,6 +5,7 @@
 const UNKNOWN_COLOUR = -1;
 const WITHHELD_COLOUR = -2;
 const GREY = "#8b93a1";
+const STAY_COLOUR = "#00a884";
 
 // Leaflet's canvas renderer follows pans and zooms; only its painting is replaced.
 const Sheet = L.Canvas.extend({
@@ -69,6 +70,8 @@ class CityMap {
     }]);
     this.frame = frame;
     this.earlierDots = this.dots;
+    this.earlierRings = this.rings ?? new Map();
+    this.rings = new Map(frame.rings);
     this.dots = new Map(dots.sort(([, a], [, b]) => b.size - a.size)); // small ones on top
     if (hadLines || frame.lines.length) this.lower.repaint();
 
@@ -138,9 +141,15 @@ class CityMap {
     this.measure();
     const { theme, glide, selected } = this;
     const points = this.project(this.level.points);
+    const marks = new Map(this.dashboard.scene.marks);
     context.globalAlpha = 0.55;
     points.forEach((point, code) => {
       if (!point || this.dots.has(code)) return;
+      if (marks.has(code)) {
+        const stays = marks.get(code) === "stay";
+        mark(context, stays ? "hexagon" : "dash", point, clamp(this.largestPx / 4, 2.5, 6));
+        return fill(context, stays ? STAY_COLOUR : GREY);
+      }
       circle(context, point, Math.max(this.radiusPx() * 0.6, 1.3));
       fill(context, GREY);
     });
@@ -156,6 +165,13 @@ class CityMap {
       circle(context, points[code], this.radiusPx(earlier) * (1 - glide) + this.radiusPx(dot) * glide);
       fill(context, mixColours(earlier?.colour ?? dot.colour, dot.colour, glide));
       stroke(context, theme.rim, 1);
+    }
+    for (const [code, size] of this.rings) {
+      if (!points[code]) continue;
+      circle(context, points[code], this.radiusPx({ size: (this.earlierRings.get(code) ?? size) * (1 - glide) + size * glide }));
+      context.setLineDash([3, 3]);
+      stroke(context, theme.ink, 1.5);
+      context.setLineDash([]);
     }
     for (const code of [selected, this.pointedAt].filter((code) => points[code])) {
       circle(context, points[code], this.radiusPx(this.dots.get(code)) + 4);
@@ -211,7 +227,9 @@ class CityMap {
       .filter((code) => code >= 0 && points[2 * code] !== null)
       .map((code) => [points[2 * code + 1], points[2 * code]]);
     if (!spots.length || this.map.getBounds().pad(-0.02).contains(spots)) return;
-    this.map.fitBounds(spots, { maxZoom: this.map.getZoom(), padding: [60, 60] });
+    const isNear = spots.length === 1 && this.map.getBounds().pad(0.5).contains(spots);
+    if (isNear) this.map.panInside(spots[0], { padding: [80, 80] });
+    else this.map.fitBounds(spots, { maxZoom: this.map.getZoom(), padding: [60, 60] });
   }
 
   find(pointer) {

@@ -24,6 +24,11 @@ class Dashboard {
     this.readAddress();
   }
 
+  // The backtest and the study of durations have no window, and nothing to play.
+  get isStill() {
+    return this.view.page === "forecast" && ["backtest", "durations"].includes(this.view.subject);
+  }
+
   readAddress() {
     const path = location.pathname.slice(this.root.length).replace(/\/$/, "");
     const page = Object.keys(PAGE_PATHS).find((name) => PAGE_PATHS[name] === path) ?? "explore";
@@ -70,6 +75,8 @@ class Dashboard {
     const moved = ["place", "rank", "origin", "destination", "show"].some((name) => before[name] !== this.view[name]);
     if (moved) requestAnimationFrame(() => this.map.reveal());
     byId("app").ariaBusy = "false";
+    setTimeout(() => this.markControls()); // those that came with the details
+    if (scene.unfinished) setTimeout(() => scene.request === this.request && this.change({}), 700);
   }
 
   draw(frame, glideMs) {
@@ -80,7 +87,7 @@ class Dashboard {
 
   choosePlace(id) {
     const { page, show, origin, destination } = this.view;
-    if (page === "forecast") this.change({ place: id, subject: "person" });
+    if (page === "forecast") this.change({ place: id, subject: this.view.subject === "crowd" ? "crowd" : "person" });
     else if (page !== "routes" || show !== "between") this.change({ place: id });
     else if (origin && !destination) this.change({ destination: id, rank: 1 });
     else this.change({ origin: id, destination: null });
@@ -91,7 +98,8 @@ class Dashboard {
       const value = values[index] ?? null;
       if (value === (this.picked[name] ?? null)) return;
       this.picked[name] = value;
-      this.change(name === "place" ? { place: value, subject: "person" } : { [name]: value, rank: 1 });
+      if (name === "place" && this.view.page === "forecast") this.choosePlace(value);
+      else this.change(name === "place" ? { place: value } : { [name]: value, rank: 1 });
     });
   }
 
@@ -117,7 +125,7 @@ class Dashboard {
       const tests = element.dataset.only.split(" ").filter(Boolean).map((test) => test.split("="));
       element.classList.toggle("applies", tests.every(([name, values]) => values.split(",").includes(this.view[name])));
     }
-    Object.assign(byId("app").dataset, { page: this.view.page, show: this.view.show });
+    Object.assign(byId("app").dataset, { page: this.view.page, show: this.view.show, subject: this.view.subject });
   }
 
   onClick({ target }) {

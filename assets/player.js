@@ -25,6 +25,10 @@ class Player {
 
   load({ view, frames }, before) {
     this.frames = frames;
+    if (this.dashboard.isStill) {
+      this.stop();
+      return this.dashboard.draw(frames[0], 0);
+    }
     const fresh = this.isForecast && ["page", "place", "subject"].some((name) => view[name] !== before[name]);
     if (fresh && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
       this.ahead = 0;
@@ -36,6 +40,7 @@ class Player {
   }
 
   toggle() {
+    if (this.dashboard.isStill) return;
     if (this.playing) return this.pause();
     this.setPlaying(true);
     const { view, timeline, waiting } = this.dashboard;

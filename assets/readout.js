@@ -17,9 +17,10 @@ function changeButton(change, properties, ...children) {
   return made;
 }
 
-function rowElement({ label, value, share, colour, change, note, badge, chosen }) {
+function rowElement({ label, value, share, colour, change, note, badge, chosen, actual }) {
   const row = changeButton(change, { className: badge ? "row ranked" : "row", title: label, ariaCurrent: chosen },
     element("span", {}, label), element("b", {}, value));
+  if (actual) row.append(element("em", {}, actual));
   if (badge) row.prepend(element("i", {}, badge));
   if (note) row.append(element("small", {}, note));
   row.style.setProperty("--share", Math.min(share, 1));
@@ -40,7 +41,7 @@ function replaceIfChanged(slot, content, build) {
 function drawReadout({ figures, title, rows, notice }) {
   replaceIfChanged(byId("readout"), [figures, title, rows], () => [
     element("div", { className: "figures" }, ...figures.map(([value, what]) => element("p", {}, element("b", {}, value), what))),
-    ...(rows.length ? [element("h2", {}, title), ...rows.map(rowElement)] : []),
+    ...(rows.length ? [element("h2", {}, title, ...(rows[0].actual ? [element("em", {}, "actual")] : [])), ...rows.map(rowElement)] : []),
   ]);
   for (const [id, urgent] of [["banner", true], ["notice", false]]) {
     replaceIfChanged(byId(id), notice?.urgent === urgent && notice, () => [

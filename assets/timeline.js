@@ -83,7 +83,7 @@ class Timeline {
   }
 
   drag(down) {
-    if (!this.day || down.button) return;
+    if (!this.day || down.button || this.dashboard.isStill) return;
     const { dashboard, track } = this;
     const step = this.day.stepMinutes;
     const box = track.getBoundingClientRect();

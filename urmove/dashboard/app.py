@@ -46,6 +46,8 @@ def create_app(city: Workspace) -> Dash:
             "view": scene.view.to_json(),
             "day": day_of(city, view),
             "frames": scene.frames,
+            "marks": list(scene.marks.items()),
+            "unfinished": scene.unfinished,
         }
         # As text, which Dash passes on without walking through it.
         return to_json(drawing).decode(), scene.legend, scene.details

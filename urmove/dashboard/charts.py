@@ -13,7 +13,8 @@ from urmove.dashboard.view import STEP_MINUTES, View
 
 # No toolbar: one of its buttons sends the chart to a cloud service.
 _CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
-_AXIS = {"fixedrange": True, "zeroline": False, "automargin": True}
+MINUTES_AHEAD = {"title": {"text": "Minutes ahead"}, "tickvals": [0, 1, 5, 10, 15]}
+_AXIS = {"fixedrange": True, "zeroline": False, "automargin": True, "ticklabelstandoff": 3}
 
 
 def day_curve(people: pd.Series, view: View) -> Component:
@@ -46,7 +47,7 @@ def day_curve(people: pd.Series, view: View) -> Component:
         "ticktext": [label for _, label in ticks],
         "range": [0, len(people) * 15],
     }
-    return _chart("day-curve", [trace], 120, x_axis, {"nticks": 4}, shapes=[window])
+    return chart("day-curve", [trace], 120, x_axis, {"nticks": 4}, shapes=[window], hovermode="x")
 
 
 def stacked_chances(bands: list[tuple[str, str, pd.Series]]) -> Component:
@@ -65,12 +66,36 @@ def stacked_chances(bands: list[tuple[str, str, pd.Series]]) -> Component:
         }
         for name, colour, chances in bands
     ]
-    x_axis = {"title": {"text": "Minutes ahead"}, "tickvals": [0, 5, 10, 15]}
     y_axis = {"tickformat": ".0%", "range": [0, 1], "dtick": 0.25}
-    return _chart("chances", traces, 210, x_axis, y_axis, hovermode="x unified")
+    return chart("chances", traces, 170, MINUTES_AHEAD, y_axis)
 
 
-def _chart(
+def line(name: str, colour: str, x: Any, y: Any, form: str, **more: Any) -> dict[str, Any]:
+    """`form` is the d3 format of its values."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": list(x),
+        "y": [None if pd.isna(value) else value for value in y],
+        "line": {"color": colour, "width": 2},
+        "marker": {"color": colour},
+        "hovertemplate": f"%{{y:{form}}}",
+        **more,
+    }
+
+
+def band(name: str, colour: str, x: Any, low: Any, high: Any, form: str) -> list[dict[str, Any]]:
+    """`colour` is like #rrggbb."""
+    edge = {"line": {"width": 0, "color": colour}}
+    fill = f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, 0.22)"
+    return [
+        line(f"{name}, low", colour, x, low, form, **edge),
+        line(f"{name}, high", colour, x, high, form, **edge, fill="tonexty", fillcolor=fill),
+    ]
+
+
+def chart(
     name: str,
     traces: list[dict[str, Any]],
     height_px: int,
@@ -86,6 +111,7 @@ def _chart(
         "font": {"family": "Inter, sans-serif", "size": 11},
         "hoverlabel": {"bgcolor": "#1d232d", "font": {"color": "#fff"}, "namelength": 24},
         "showlegend": False,
+        "hovermode": "x unified",
         "xaxis": _AXIS | {"showgrid": False} | x_axis,
         "yaxis": _AXIS | {"rangemode": "tozero"} | y_axis,
         **more,

@@ -49,6 +49,7 @@ class Row:
     note: str = ""
     badge: str = ""
     chosen: bool = False
+    actual: str = ""  # what then happened, beside a forecast value
 
 
 @dataclass
@@ -67,6 +68,7 @@ class Frame:
     lines: list[Line] = field(default_factory=list)
     labels: list[int] = field(default_factory=list)  # places to name, first where they collide
     pins: list[tuple[int, str, str]] = field(default_factory=list)  # place, text and colour
+    rings: list[tuple[int, float]] = field(default_factory=list)  # what happened: place and size
     notice: Notice | None = None
 
 
@@ -78,6 +80,8 @@ class Scene:
     frames: list[Frame]
     legend: list[Component]
     details: list[Component] = field(default_factory=list)
+    marks: dict[int, str] = field(default_factory=dict)  # places where people "stay" or "pass"
+    unfinished: bool = False  # the browser should ask again soon
 
 
 def dots(
@@ -87,10 +91,14 @@ def dots(
     return Dots(
         place.tolist(),
         np.where(np.isnan(amount), WITHHELD_COLOUR, colour).tolist(),
-        np.sqrt(np.nan_to_num(amount) / most).clip(max=1.4).round(3).tolist(),
+        sizes(amount, most),
         list(tips),
         palette,
     )
+
+
+def sizes(amount: Floats, most: float) -> list[float]:
+    return list(np.sqrt(np.nan_to_num(amount) / most).clip(max=1.4).round(3).tolist())
 
 
 def points_of(geometries: np.ndarray) -> list[list[float]]:

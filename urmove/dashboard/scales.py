@@ -36,7 +36,7 @@ class Scale:
 
     @staticmethod
     def stepped(title: str, ramp: list[str], limits: list[float]) -> "Scale":
-        labels = [*(f"{limit:,.0f}" for limit in limits), ""]
+        labels = [*(f"{limit:,.12g}" for limit in limits), ""]
         return Scale(title, ramp, labels, tuple(limits))
 
     def classes(self, values: Floats) -> Ints:

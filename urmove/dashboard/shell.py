@@ -9,7 +9,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from urmove.dashboard.endpoints import to_json
-from urmove.dashboard.forecast import MODEL_NAMES, MODEL_NOTES
+from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
 from urmove.dashboard.view import OVERLAYS, PAGES, ROUTE_VIEWS, SUBJECTS, WIDTHS, days_of
@@ -128,12 +128,12 @@ def _controls(city: Workspace) -> Component:
                 _picker("destination", "B: to…"),
                 only="page=routes show=between",
             ),
+            field("Show", choice("subject", "Show", SUBJECTS), only="page=forecast"),
             field(
-                "Forecast for",
-                choice("subject", "Subject", SUBJECTS),
+                "Model",
                 choice("model", "Model", MODEL_NAMES),
                 *model_notes,
-                only="page=forecast",
+                only="page=forecast subject=person,crowd,backtest",
             ),
             field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),
             html.Div(id="readout"),
@@ -230,7 +230,7 @@ def _timeline() -> Component:
             html.Div(
                 choice("minutes", "Window", WIDTHS), **attributes(data_only="page=explore,routes")
             ),
-            html.Div(id="ahead", **attributes(data_only="page=forecast")),
+            html.Div(id="ahead", **attributes(data_only="page=forecast subject=person,crowd")),
             html.Div(id="track"),
         ],
         id="timeline",

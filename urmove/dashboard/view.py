@@ -25,7 +25,19 @@ OVERLAYS = {
     "gender": "Gender",
 }
 ROUTE_VIEWS = {"top": "Top routes", "streets": "Street load", "graph": "Graph", "between": "A to B"}
-SUBJECTS = {"person": "One person", "crowd": "Whole crowd"}
+SUBJECTS = {
+    "person": "One person",
+    "crowd": "Crowd",
+    "backtest": "Backtest",
+    "durations": "Durations",
+}
+MEASURES = {
+    "brier": "Brier",
+    "top_1": "Top 1",
+    "top_3": "Top 3",
+    "movers": "Movers",
+    "crowd": "Crowd",
+}
 WIDTHS = {15: "15 min", 60: "1 h", 180: "3 h", WHOLE_DAY_MINUTES: "Day"}
 
 _CHOICES: dict[str, Mapping[str, object]] = {
@@ -35,12 +47,14 @@ _CHOICES: dict[str, Mapping[str, object]] = {
     "show": ROUTE_VIEWS,
     "subject": SUBJECTS,
     "model": MODELS,
+    "measure": MEASURES,
 }
 _RANGES = {
     "minute": (0, WHOLE_DAY_MINUTES),
     "minutes": (STEP_MINUTES, WHOLE_DAY_MINUTES),
     "k": (1, 10),
     "rank": (1, 10),
+    "step": (1, 15),
 }
 
 
@@ -60,6 +74,8 @@ class View:
     destination: str | None = None
     subject: str = "person"
     model: str = DEFAULT_MODEL
+    measure: str = "brier"
+    step: int = 1  # the minutes that the transition matrix spans
 
     def updated(self, raw: Mapping[str, Any], city: Workspace) -> "View":
         """With what the browser sent. Anyone can edit an address, so nonsense is passed over."""

@@ -89,8 +89,18 @@ def columns(counts: pd.Series) -> Component:
     )
 
 
+def table(header: list[str], rows: Iterable[list[Any]], name: str) -> Component:
+    """A row's first cell is its heading. A cell is text, or an `html.Td`."""
+    body = [
+        html.Tr([html.Th(first), *(html.Td(c) if isinstance(c, str) else c for c in cells)])
+        for first, *cells in rows
+    ]
+    head = html.Thead(html.Tr([html.Th(text) for text in header]))
+    return html.Table([head, html.Tbody(body)], className=name)
+
+
 def key(shape: str, colour: str, label: str, width_px: float = 3) -> Component:
-    """One entry of a legend: a "dot", a "ring" or a "line"."""
+    """One entry of a legend; widgets.css has the shapes."""
     style = {"--colour": colour, "--width": f"{width_px}px"}
     return html.Span(label, className=f"key key-{shape}", style=style)
 

@@ -1,0 +1,213 @@
+"""One person: the chances spreading from a place, beside what those who connected there did."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.dashboard import charts, words
+from urmove.dashboard.forecast.shared import ACTUAL_KEY, KIND_KEYS, forecast_of, kinds_of_day
+from urmove.dashboard.frames import (
+    Frame,
+    Line,
+    Notice,
+    Row,
+    Scene,
+    arc_points,
+    dots,
+    privacy_notice,
+    sizes,
+)
+from urmove.dashboard.scales import CHANCE, DISTINCT, GREY, HEAT, LEAVING
+from urmove.dashboard.view import View
+from urmove.dashboard.widgets import (
+    button,
+    choice,
+    heading,
+    hint,
+    key,
+    keys,
+    legend,
+    section,
+    table,
+)
+from urmove.forecast.result import ELSEWHERE, OFFLINE, Forecast
+from urmove.privacy import WITHHELD
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+_MOST_ROWS = 6
+_CANDIDATES = 8
+_LEAST_CHANCE = 0.002
+_LARGEST_DOT_CHANCE = 0.15
+
+
+@dataclass(frozen=True)
+class _Chances:
+    """From minute 0."""
+
+    at_places: pd.DataFrame
+    here: pd.Series
+    offline: pd.Series
+    pooled: pd.Series
+    withheld: int
+
+    @staticmethod
+    def of(forecast: Forecast, place: str) -> "_Chances":
+        ahead = forecast.from_ap(place)
+        chances = ahead.reindex(range(len(ahead) + 1), fill_value=0)
+        chances.loc[0, place] = 1
+        pooled = chances.pop(ELSEWHERE) if ELSEWHERE in chances else 0 * chances[OFFLINE]
+        offline = chances.pop(OFFLINE)
+        return _Chances(chances, chances[place], offline, pooled, ahead.attrs[WITHHELD])
+
+    def figures(self, minute: int) -> list[float]:
+        """Here, moved on and offline; NaN for what may be hidden in the pool."""
+        here, offline = self.here[minute], self.offline[minute]
+        if self.pooled[minute] > 0.2:
+            here, offline = here or np.nan, offline or np.nan
+        return [here, round(1 - here - offline, 9), offline]
+
+
+def scene(city: Workspace, view: View) -> Scene:
+    forecast, places = forecast_of(city, view), city.places(view.by)
+    place = view.place or _liveliest(city, view, forecast)
+    view, chances = replace(view, place=place), _Chances.of(forecast, place)
+    arrivals = forecast.outcome.basis(place)
+    actual = _Chances.of(forecast.outcome, place) if arrivals and arrivals.people else None
+
+    notice = None
+    if chances.withheld:
+        text = f"Pooled: {chances.withheld:,} destinations that rest on {words.fewer_than(city)}."
+        notice = privacy_notice(city, view, text, urgent=chances.pooled.iloc[-1] > 0.6)
+    elif view.model != "stay" and chances.here.iloc[-1] == 1:
+        notice = Notice("Nobody was seen to leave this place, so the model keeps them here.")
+    frames = [
+        replace(_frame(places, place, minute, chances, actual), notice=notice)
+        for minute in chances.here.index
+    ]
+    entries = [
+        key("line", LEAVING, "To the likeliest places"),
+        *[ACTUAL_KEY] * bool(actual),
+        *KIND_KEYS,
+    ]
+    panel = [
+        heading(places.name_of(place), [f"Someone who connects here at {forecast.at:%H:%M}"], None),
+        section(
+            "Where they will be", *_stack(places, place, chances), _basis(city, forecast, place)
+        ),
+        _matrix(places, forecast, view, place),
+    ]
+    return Scene(view, frames, legend(CHANCE, *entries), panel, kinds_of_day(city, view))
+
+
+def _liveliest(city: Workspace, view: View, forecast: Forecast) -> str:
+    """Of the busiest places, the one from which most can be seen to spread."""
+    stats = view.window(city).stats().sort_values("people", ascending=False, kind="stable")
+
+    def spread(place: str) -> float:
+        chances = forecast.from_ap(place).drop(columns=[place, OFFLINE, ELSEWHERE], errors="ignore")
+        return float(np.sqrt(chances.to_numpy()).sum())
+
+    return str(max(stats["ap"][:_CANDIDATES], key=spread, default=city.places(view.by).labels[0]))
+
+
+def _frame(
+    places: Places, origin_id: str, minute: int, chances: _Chances, actual: _Chances | None
+) -> Frame:
+    origin, (place, chance) = places.code(origin_id), _ranked(places, chances, minute)
+    seen_at, share = _ranked(places, actual, minute) if actual else (place[:0], chance[:0])
+    happened = dict(zip(seen_at.tolist(), map(words.percent, share), strict=True))
+    colour, texts = CHANCE.classes(chance * 100), [words.percent(p) for p in chance]
+    frame = Frame(
+        [
+            (_percent(p), what)
+            for p, what in zip(
+                chances.figures(minute), ["here", "moved on", "offline"], strict=True
+            )
+        ],
+        f"Likeliest places after {minute} min" if minute else "Just connected",
+        dots=dots(place, colour, chance, _LARGEST_DOT_CHANCE, texts, HEAT),
+        labels=place[: None if places.noun == "zone" else _MOST_ROWS].tolist(),
+        rings=list(zip(happened, sizes(share, _LARGEST_DOT_CHANCE), strict=True)),
+    )
+    if actual:
+        frame.figures = [
+            (value, f"{what}\nactual {_percent(then)}")
+            for (value, what), then in zip(frame.figures, actual.figures(minute), strict=True)
+        ]
+    for code, p, text, step in zip(
+        place[:_MOST_ROWS].tolist(), chance, texts, colour, strict=False
+    ):
+        row = Row(places.names[code], text, p, HEAT[step], {"place": places.labels[code]})
+        then = happened.get(code, "–") if actual else ""
+        frame.rows.append(replace(row, chosen=code == origin, actual=then))
+        if code != origin:
+            points = arc_points(places, origin, code)
+            frame.lines.append(Line(points, LEAVING, 1.5 + 7 * p**0.5, style="arc", opacity=0.9))
+    if pooled := chances.pooled[minute]:
+        row = Row("Elsewhere (pooled)", words.percent(pooled), pooled, GREY)
+        frame.rows.append(replace(row, actual="–" if actual else ""))
+    return frame
+
+
+def _ranked(places: Places, chances: _Chances, minute: int) -> tuple[np.ndarray, np.ndarray]:
+    chance = chances.at_places.to_numpy()[minute]
+    order = np.argsort(-chance, kind="stable")[: (chance >= _LEAST_CHANCE).sum()]
+    return places.labels.get_indexer(chances.at_places.columns[order]), chance[order]
+
+
+def _percent(share: float) -> str:
+    return "–" if np.isnan(share) else words.percent(share)
+
+
+def _stack(places: Places, place: str, chances: _Chances) -> list[Component]:
+    others = chances.at_places.drop(columns=place)
+    top = others.sum().nlargest(4).index
+    colours = [DISTINCT[index] for index in (0, 3, 5, 4)]
+    bands = [
+        ("Here", HEAT[4], chances.here),
+        *((places.name_of(ap), c, others[ap]) for ap, c in zip(top, colours, strict=False)),
+        (f"Other {places.noun}s", HEAT[1], others.drop(columns=top).sum(axis=1)),
+        ("Elsewhere (pooled)", "#c3c9d3", chances.pooled),
+        ("Offline", "#667080", chances.offline),
+    ]
+    bands = [band for band in bands if band[2].max() > 1e-9]
+    return [charts.stacked_chances(bands), keys(*(key("dot", c, name) for name, c, _ in bands))]
+
+
+def _basis(city: Workspace, forecast: Forecast, place: str) -> Component:
+    basis, arrivals = forecast.basis(place), forecast.outcome.basis(place)
+    what = "arrivals" if forecast.model == "habits" else "minutes spent"
+    if basis is None:
+        rests = f"It rests on {words.fewer_than(city)}."
+    elif basis.observations:
+        rests = f"It rests on {basis.observations:,} {what} here, by {words.people(basis.people)}."
+    else:
+        rests = "It rests on no observation here."
+    if arrivals and arrivals.people:
+        then = f"“Actual” follows the {arrivals.observations:,} arrivals of the next 15 minutes"
+        then += f"; a dash stands for {words.fewer_than(city)}."
+    else:
+        then = "Too few people connected here in the next 15 minutes to show what they did."
+    return hint(f"{rests} {then}")
+
+
+def _matrix(places: Places, forecast: Forecast, view: View, place: str) -> Component:
+    matrix = forecast.matrix(place, view.step)
+    rows = [
+        [
+            button(f"{number} {places.name_of(ap)}", {"place": ap}, title=places.name_of(ap)),
+            *(html.Td(f"{100 * p:.0f}" if p else "·", style={"--share": p**0.6}) for p in chances),
+        ]
+        for number, (ap, *chances) in enumerate(matrix.itertuples(), 1)
+    ]
+    header = ["From, to", *(str(number + 1) for number in range(len(matrix))), "else", "off"]
+    return section(
+        "Transition matrix, in %",
+        choice("step", "Minutes", {minutes: f"Over {minutes} min" for minutes in (1, 5, 15)}),
+        table(header, rows, "matrix"),
+        hint("A row is someone who has just connected. Else is any other place; off is offline."),
+    )
