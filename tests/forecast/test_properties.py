@@ -1,3 +1,5 @@
+from itertools import product
+
 import brute_force as brute
 import pytest
 from hypothesis import given, settings
@@ -12,7 +14,7 @@ randoms = st.randoms(use_true_random=True)
 @given(logs(), st.sampled_from([1, 2, 5]), randoms)
 def test_each_minute_sums_to_one(rows, least, random):
     with imported(rows, min_people=least) as city:
-        for model in ("stay", "markov", "hindsight"):
+        for model in ("habits", "stay", "markov", "hindsight"):
             forecast = city.forecast(moment(random.choice(rows).start + 90), model)
             for ap in ZONES:
                 table = forecast.from_ap(ap)
@@ -33,7 +35,7 @@ def test_a_forecast_knows_nothing_of_what_came_later(rows, least, random):
         if row.start <= at
     ]
     with imported(rows, min_people=least) as later, imported(known, min_people=least) as then:
-        for model, by in [("stay", "ap"), ("markov", "ap"), ("markov", "zone")]:
+        for model, by in [("stay", "ap"), *product(["markov", "habits"], ["ap", "zone"])]:
             one, other = (city.forecast(moment(at), model, by=by) for city in (later, then))
             assert_frame_equal(one.crowd(), other.crowd())
             for place in TABLE[by].dropna().unique():

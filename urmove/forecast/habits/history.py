@@ -51,7 +51,8 @@ class History:
 
         # Stands in for the pseudonym wherever an order is needed, and depends only on the past.
         names = np.array([zlib.crc32(ap.encode()) for ap in self.places.labels.tolist()], np.int64)
-        steps = scramble(self.start_us + names[self.place])
+        ended_us = np.where(is_first, 0, np.roll(self.end_us, 1))  # known by the next start
+        steps = scramble(self.start_us + names[self.place] + (ended_us << 20))
         running = np.cumsum(steps)
         self.fingerprint = running - (running - steps)[self.user_first]
 

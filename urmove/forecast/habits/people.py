@@ -37,14 +37,16 @@ class People:
         minute = history.minute_of(at_us)
         # Within a slot nothing is learnt, so forecast from its start and read further ahead.
         phase = np.maximum(minute - history.began[visit], 0) % history.slot_minutes
-        order = np.argsort(history.fingerprint[visit])  # the same sums whatever the pseudonyms
+        # Rounding depends on a case's row, so order by the past and work out twins only once.
+        _, order, back = np.unique(
+            history.fingerprint[visit], return_index=True, return_inverse=True
+        )
         cases = self._describe(
             visit[order], minute - phase[order], at_us - phase[order] * MINUTE_US
         )
         scores = cases.counted + (
             self._network([cases.of_slot, cases.of_case]) if self._network else 0
         )
-        back = np.argsort(order)
         chances = _softmax(scores)[back]
         if phase.any():
             later = np.minimum(np.arange(MINUTES) + phase[:, None, None], MINUTES - 1)
