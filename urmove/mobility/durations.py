@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from urmove.arrays import Floats, Ints, count_people, number
-from urmove.clock import DAY_US, HOUR_US, SECOND_US, local_index, utc_to_wall_us
+from urmove.clock import DAY_US, HOUR_US, SECOND_US, local_index, utc_to_wall_us, wall_to_utc_us
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.visits import Visits
 
@@ -32,7 +32,8 @@ def study_durations(
 ) -> Durations:
     length_s = (visits.end_us - visits.start_us).clip(max=DAY_US) / SECOND_US
     user, users = number(visits.user)
-    of_day_us = utc_to_wall_us(visits.start_us, zone) % DAY_US
+    wall_us = utc_to_wall_us(visits.start_us, zone)
+    of_day_us = wall_us % DAY_US
 
     classes = len(_LIMITS_S) - 1
     kind = np.searchsorted(_LIMITS_S[1:-1], length_s, side="right")
@@ -42,7 +43,10 @@ def study_durations(
     distribution.attrs[WITHHELD] = int(np.isnan(shown).sum())
 
     is_long = len(visits) and np.ptp(visits.start_us) > _MOST_HOURS * HOUR_US
-    period_us = visits.start_us - of_day_us % (DAY_US if is_long else HOUR_US)
+    if is_long:  # by the wall clock, or a day on which it changes would be cut in two
+        period_us = wall_to_utc_us(wall_us - of_day_us, zone)
+    else:
+        period_us = visits.start_us - of_day_us % HOUR_US
     over_time = _by_group("time", period_us, length_s, user, privacy)
     over_time["time"] = local_index(over_time["time"].to_numpy(), zone)
 
@@ -78,7 +82,8 @@ def _by_group(name: str, key: Ints, length_s: Floats, user: Ints, privacy: Priva
     quantiles = lengths.quantile([0.1, 0.5, 0.9]).to_numpy().reshape(-1, 3).T
     people = count_people(group, user, len(keys))
     # The counts add up to the summary's, so they are a breakdown.
-    visits = privacy.breakdown(lengths.size().to_numpy()[np.newaxis], people[np.newaxis])[0]
+    counts = lengths.size().to_numpy()[np.newaxis]
+    visits = privacy.breakdown(counts, people[np.newaxis])[0] if len(keys) else np.zeros(0)
     figures = np.where(np.isnan(visits), np.nan, [visits, lengths.mean(), *quantiles])
     table = pd.DataFrame(figures.T, columns=["visits", "mean_s", "p10_s", "median_s", "p90_s"])
     table.insert(0, name, keys)
