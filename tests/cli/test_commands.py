@@ -75,6 +75,29 @@ def test_routes(run, city):
     assert between.out == "rank,probability,route\n1,1.0,A > B > C > D\n"
 
 
+def test_backtest(run, city):
+    span = "--from", "2015-10-17 10:00", "--to", "2015-10-17 10:05"
+    done = run("backtest", city, *span, "--model", "markov")
+    assert [row["model"] for row in done.rows] == ["markov"] * 15 + ["stay"] * 15
+    assert float(done.rows[-1]["brier"]) == 2  # everyone has left by then
+    assert "Brier score" in done.err
+    summary = run("backtest", city, *span, "--table", "summary").rows
+    assert [row["model"] for row in summary] == ["habits", "markov", "stay"]
+    places = run("backtest", city, *span, "--table", "places").rows
+    assert {row["ap"] for row in places} == {"A", "B", "C"}
+    refused = run("backtest", city, "--model", "hindsight")
+    assert refused.status and "not scored" in refused.err
+
+
+def test_durations(run, city):
+    (summary,) = run("durations", city).rows
+    assert (float(summary["visits"]), float(summary["mean_s"])) == (17, 120)
+    for table in ("distribution", "over_time", "by_hour"):
+        rows = run("durations", city, "--table", table).rows
+        assert sum(float(row["visits"]) for row in rows) == 17
+    assert [row["ap"] for row in run("durations", city, "--table", "places").rows] == list("ABC")
+
+
 def test_forecast(run, city):
     now = "--at", "2015-10-17 10:00"
     replay = run("forecast", city, *now, "--ap", "A", "--model", "hindsight", *ALL)
