@@ -1,5 +1,8 @@
+import pandas as pd
+from dashboard.odd_cities import table, walks
 from playwright.sync_api import expect
 
+from urmove.dashboard.forecast import jobs
 from urmove.dashboard.words import percent
 
 
@@ -16,7 +19,7 @@ def test_it_plays_by_itself_pauses_and_stops_at_minute_15(viewer, demo):
     viewer["#ahead input"].fill("13")
     viewer.button("Play").click()
     expect(viewer["#ahead b"]).to_have_text("+15 min")
-    expect(viewer["#readout h2"]).to_have_text("Likeliest places after 15 min")
+    expect(viewer["#readout h2"]).to_contain_text("Likeliest places after 15 min")
     viewer.button("Play").click()  # from the start again
     viewer.page.wait_for_function("dashboard.player.ahead < 15")
 
@@ -40,13 +43,70 @@ def test_chances_and_crowds_match_the_python_api_for_each_model(viewer, demo):
         replay = viewer.page.get_by_text("A replay, not a forecast")
         expect(replay).to_be_visible(visible=model == "hindsight")
 
-    viewer.press("Whole crowd")
+    viewer.press("Crowd")
     viewer["#ahead input"].fill("15")
     crowd = forecast_shown(viewer, demo.city, "markov").crowd().loc[15]
     assert viewer.rows()[0] == (demo.city.places().name_of(crowd.idxmax()), f"{crowd.max():,.0f}")
     viewer["#readout button"].first.click()
-    expect(viewer.button("One person")).to_have_attribute("aria-pressed", "true")
     expect(viewer["#details h2"]).to_have_text(demo.city.places().name_of(crowd.idxmax()))
+
+
+def test_the_outcome_the_matrix_and_the_crowd_chart(viewer, demo):
+    viewer.open(demo, "forecast")
+    viewer["#ahead input"].fill("5")
+    forecast, place = forecast_shown(viewer, demo.city, "habits"), viewer.view["place"]
+    happened = forecast.outcome.from_ap(place).loc[5]
+    listed = [row["change"]["place"] for row in viewer.frame["rows"] if row["change"]]
+    actual = [percent(happened[ap]) if happened.get(ap) else "–" for ap in listed]
+    assert set(actual) != {"–"}
+    expect(viewer["#readout button.row em"]).to_have_text(actual)
+    assert viewer.frame["rings"]
+    expect(viewer["#details"]).to_contain_text(f"{forecast.basis(place).observations:,} arrivals")
+
+    viewer.press("Over 5 min")
+    cells = [f"{100 * p:.0f}" if p else "·" for p in forecast.matrix(place, 5).to_numpy().flat]
+    expect(viewer[".matrix td"]).to_have_text(cells)
+
+    place = forecast.crowd().loc[15].idxmax()
+    viewer.open(demo, "forecast", subject="crowd", place=place)
+    expect(viewer["#crowd-course .scatterlayer .trace"].first).to_be_attached()
+    lines = viewer["#crowd-course .js-plotly-plot"].evaluate(
+        "plot => Object.fromEntries(plot._fullData.map((line) => [line.name, [...line.y]]))"
+    )
+    assert lines["Forecast"][1:] == forecast.crowd()[place].tolist()
+    assert lines["Actual"][1:] == forecast.outcome.crowd()[place].tolist()
+    expect(viewer["#details"]).to_contain_text("80% interval")
+
+
+def test_durations(viewer, demo):
+    viewer.open(demo, "forecast", subject="durations")
+    summary = demo.city.durations().summary
+    assert viewer.figures("details")["Spearman correlation"] == f"{summary['spearman']:+.3f}"
+    for chart in ("distribution", "over-time", "by-hour"):
+        expect(viewer[f"#{chart} .trace"].first).to_be_attached()
+    expect(viewer["#play"]).to_be_hidden()
+    name, _ = viewer.rows()[0]
+    viewer["#readout button"].first.click()
+    expect(viewer["#details h2"]).to_have_text(name)
+
+
+def test_a_backtest_goes_on_behind_another_page(viewer, serve, load):
+    log = pd.concat(walks(8, f"2015-10-{day} 14:00Z") for day in (15, 17))
+    site = serve(load(log, access_points=table(), timezone="UTC"))
+    with jobs._one_at_a_time:  # holds the job back, however quick the machine
+        viewer.open(site, "forecast", subject="backtest", day="2015-10-17", minute=840)
+        expect(viewer["#details progress"]).to_be_visible()
+        viewer.press("Explore")
+        assert viewer.rows()[0][1] == "8"
+    viewer.press("Forecast")
+    briers = site.city.backtest("2015-10-17 00:00", "2015-10-18 00:00").summary()["brier"]
+    expect(viewer[".scores td:nth-of-type(1)"]).to_have_text([f"{b:.3f}" for b in briers])
+    expect(viewer["#calibration .scatterlayer .trace"]).to_have_count(4)
+    viewer.press("Top 1")
+    expect(viewer["#details"]).to_contain_text("How often the first choice was right")
+
+    viewer.open(site, "forecast", subject="backtest", day="2015-10-16")
+    expect(viewer["#banner"]).to_contain_text("nothing to")
 
 
 def test_scrub_and_play_before_the_forecast_arrives(viewer, demo):
@@ -57,4 +117,4 @@ def test_scrub_and_play_before_the_forecast_arrives(viewer, demo):
     viewer["#ahead input"].fill("13")
     viewer.button("Play").click()
     release()
-    expect(viewer["#readout h2"]).to_have_text("Likeliest places after 15 min")
+    expect(viewer["#readout h2"]).to_contain_text("Likeliest places after 15 min")

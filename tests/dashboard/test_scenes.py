@@ -7,15 +7,18 @@ from itertools import product
 import pytest
 from dashboard.odd_cities import ODD_CITIES
 
-from urmove import Workspace
+from urmove import UrmoveError, Workspace
 from urmove.dashboard.app import create_app
-from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, SUBJECTS, WHOLE_DAY_MINUTES
+from urmove.dashboard.forecast.jobs import Job
+from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, WHOLE_DAY_MINUTES
 from urmove.forecast.models import MODELS
 
+PLAYED = ["person", "crowd"]
 MODES = [
     *({"page": "explore", "overlay": overlay} for overlay in OVERLAYS),
     *({"page": "routes", "show": show} for show in ROUTE_VIEWS),
-    *({"page": "forecast", "subject": s, "model": model} for s, model in product(SUBJECTS, MODELS)),
+    *({"page": "forecast", "subject": s, "model": model} for s, model in product(PLAYED, MODELS)),
+    {"page": "forecast", "subject": "durations"},
 ]
 
 
@@ -40,15 +43,15 @@ def scene(client, **view):
     }
 
 
-def check_every_mode(city, variants):
+def check_every_mode(city, variants, modes=MODES):
     client = client_of(city)
     assert client.get("/_dash-layout").status_code == 200
-    for mode, by, variant in product(MODES, ("ap", "zone"), variants):
+    for mode, by, variant in product(modes, ("ap", "zone"), variants):
         view = mode | {"by": by} | variant
         shown = scene(client, **view)
         assert shown["view"].items() >= (mode | {"by": by}).items()
-        assert shown["legend"], view
-        assert len(shown["frames"]) == (16 if mode["page"] == "forecast" else 1)
+        assert shown["legend"] or shown["frames"][0]["notice"], view
+        assert len(shown["frames"]) == (16 if mode.get("subject") in PLAYED else 1)
         first = shown["frames"][0]
         assert first["rows"] or first["dots"]["place"] or first["notice"], f"Blank: {view}"
         for frame in shown["frames"]:
@@ -71,6 +74,22 @@ def test_every_mode_shows_something_or_says_why_not(odd_city, name):
 def test_every_mode_with_nothing_withheld(odd_city, name):
     city = Workspace(odd_city(name).path, min_people=1)
     check_every_mode(city, [{"place": "a", "minutes": WHOLE_DAY_MINUTES}])
+
+
+@pytest.mark.parametrize("name", ODD_CITIES)
+def test_the_backtest_shows_something_or_says_why_not(odd_city, name, monkeypatch):
+    city = odd_city(name)
+
+    def at_once(job):  # a process for each would be slow; a browser test covers that
+        try:
+            job.result = city.backtest(
+                *map(job.request.get, ["start", "end"]), by=job.request["by"]
+            )
+        except UrmoveError as error:
+            job.result = str(error)
+
+    monkeypatch.setattr(Job, "keep_going", at_once)
+    check_every_mode(city, [{}], [{"page": "forecast", "subject": "backtest"}])
 
 
 def test_every_mode_on_the_demo(demo_path):

@@ -102,7 +102,7 @@ class Viewer:
 
     def figures(self, panel):
         lines = (text.split("\n") for text in self[f"#{panel} .figures p"].all_inner_texts())
-        return {what: value for value, what in lines}
+        return {what: value for value, what, *_ in lines}
 
     def rows(self, panel="readout"):
         read = "rows => rows.map(r => ['span', 'b'].map(tag => r.querySelector(tag).innerText))"
