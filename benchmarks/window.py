@@ -43,10 +43,13 @@ def apart(function: Callable[..., T], *arguments: Any) -> T:
         return pool.submit(function, *arguments).result()
 
 
-def cost(began: float) -> list[str]:
+def peak_mb() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak_mb = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return [f"{perf_counter() - began:.1f}", f"{peak_mb:,.0f}"]
+    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def cost(began: float) -> list[str]:
+    return [f"{perf_counter() - began:.1f}", f"{peak_mb():,.0f}"]
 
 
 def time_windows(ask: Ask, days: list[pd.Timestamp]) -> Windows:
