@@ -66,9 +66,9 @@ def test_a_known_chain_is_recovered(city_of):
     def error(table, ap):
         return np.abs(table[states].to_numpy() - truth[:, states.index(ap)]).mean()
 
-    assert max(error(forecast.from_ap(ap), ap) for ap in states[:3]) < 0.04
+    assert max(error(forecast.from_ap(ap), ap) for ap in states[:3]) < 0.03
     here = [row for row in rows if row.start <= at < row.end]
-    assert np.mean([error(forecast.for_user(row.user), row.ap) for row in here]) < 0.07
+    assert np.mean([error(forecast.for_user(row.user), row.ap) for row in here]) < 0.06
 
 
 def test_a_personal_habit_beats_the_populations(city_of):

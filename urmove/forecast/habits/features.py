@@ -17,14 +17,13 @@ _VOTING_MINUTES = [0, 2, 6, 13]
 _VOTES = np.array([source.votes for source in SOURCES])
 _BANDS = np.repeat(np.eye(3, dtype=np.float32), [2, 5, 8], axis=1)  # minutes 1-2, 3-7 and 8-15
 _BANDS /= _BANDS.sum(axis=1, keepdims=True)
-_LEAST_CHANCE = np.float32(0.004)
-_IMPOSSIBLE = np.float32(-40)
+LEAST_CHANCE = np.float32(0.004)
 _DAY_S = 86_400
 
 
 class Cases(NamedTuple):
     state: Ints  # case, slot; UNKNOWN for OTHER and for slots not in use
-    counted: Floats  # case, slot, minute: the log of the blended counts
+    blended: Floats  # case, slot, minute: the chances from the counts alone
     of_slot: Floats  # case, slot, feature
     of_case: Floats  # case, 1, feature
 
@@ -66,11 +65,13 @@ def describe(
     )
     counts = np.bincount(cell.ravel(), minlength=np.prod(shape)).reshape(shape)
     counts = counts[..., :SLOTS].astype(np.float32)
-    counted = np.log(blend(counts, (np.arange(SLOTS) == STAY).astype(np.float32)) + _LEAST_CHANCE)
+    blended = blend(counts, (np.arange(SLOTS) == STAY).astype(np.float32))
 
     banded = _BANDS @ counts  # source, case, band, slot
     seen = banded.sum(axis=-1, keepdims=True)
-    shares = np.concatenate([np.sqrt(banded / (seen + 1)), [_BANDS @ counted / 4]])
+    shares = np.concatenate(
+        [np.sqrt(banded / (seen + 1)), [_BANDS @ np.log(blended + LEAST_CHANCE) / 4]]
+    )
     shares = shares.transpose(1, 3, 0, 2).reshape(cases, SLOTS, -1)
     came = approaches.case * SLOTS + slots[approaches.case, approaches.place]
     came_from = [
@@ -89,10 +90,9 @@ def describe(
         np.log1p(seen[:, :, 0, 0].T) / 3,
         _situation(history, own, states),
     ]
-    unused = (state == UNKNOWN) & (np.arange(SLOTS) != OTHER)
     return Cases(
         state,
-        np.where(unused[..., None], _IMPOSSIBLE, counted.transpose(0, 2, 1)),
+        blended.transpose(0, 2, 1),
         np.concatenate(of_slot, axis=2, dtype=np.float32),
         np.concatenate(of_case, axis=1, dtype=np.float32)[:, None],
     )

@@ -12,7 +12,15 @@ from urmove.forecast.habits.checkpoints import Epoch, epoch_at
 from urmove.forecast.habits.crowd import Crowds
 from urmove.forecast.habits.history import History
 from urmove.forecast.habits.people import People, Slotted
-from urmove.forecast.habits.precedents import NEARBY, SOURCES, Found, Precedents, blend
+from urmove.forecast.habits.precedents import (
+    NEARBY,
+    SOURCES,
+    THIS_PLACE,
+    Found,
+    Precedents,
+    beyond_chance,
+    blend,
+)
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, reached_by_enough
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
@@ -70,7 +78,10 @@ class Habits(Model):
             count_by_minute(found.ahead[found.source == source], states)[:, :-1]
             for source in range(len(_IMPERSONAL))
         ]
-        return blend(np.array(counts), (np.arange(states - 1) == place).astype(float))
+        stay = (np.arange(states - 1) == place).astype(float)
+        for source in range(THIS_PLACE + 1, len(counts)):
+            counts[source] *= beyond_chance(counts[source], blend(np.array(counts[:source]), stay))
+        return blend(np.array(counts), stay)
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
         user, ahead, _ = self._own_precedents(place)

@@ -7,7 +7,7 @@ import numpy as np
 
 from urmove.arrays import UNKNOWN, Floats, Ints
 from urmove.clock import MINUTE_US
-from urmove.forecast.habits.features import OTHER, STAY, Cases, describe
+from urmove.forecast.habits.features import LEAST_CHANCE, OTHER, SLOTS, STAY, Cases, describe
 from urmove.forecast.habits.history import History, scramble
 from urmove.forecast.habits.network import Network
 from urmove.forecast.habits.precedents import Precedents
@@ -17,9 +17,11 @@ from urmove.forecast.model import MINUTES
 _THIN_CASES, _RICH_CASES, _RICH_OBSERVATIONS = 20_000, 8_000, 200_000
 _JUST_CONNECTED_SHARE = 0.75
 _HIDDEN, _BATCH, _PASSES = 64, 64, 6
-_FEWEST_CASES = 200
+_FEWEST_CASES, _FEWEST_STEPS = 200, 60
 _CASES_AT_ONCE = 250  # so that a chunk's counts stay in the processor's cache
-_SPREAD_M = 50
+_SPREAD_M = 100
+_SOFTENING = np.float32(0.15)  # of the counts' chances, so that the layer can overrule thin ones
+_IMPOSSIBLE = np.float32(-40)
 
 
 class Slotted(NamedTuple):
@@ -44,9 +46,10 @@ class People:
         cases = self._describe(
             visit[order], minute - phase[order], at_us - phase[order] * MINUTE_US
         )
-        scores = cases.counted + (
-            self._network([cases.of_slot, cases.of_case]) if self._network else 0
-        )
+        if self._network:
+            scores = _first_guess(cases, _SOFTENING) + self._network([cases.of_slot, cases.of_case])
+        else:
+            scores = _first_guess(cases, LEAST_CHANCE)
         chances = _softmax(scores)[back]
         if phase.any():
             later = np.minimum(np.arange(MINUTES) + phase[:, None, None], MINUTES - 1)
@@ -59,7 +62,7 @@ class People:
         places, people = self._history.places, np.arange(len(state))[:, None]
         weight = np.zeros((len(state), len(places) + 2))  # the last column takes UNKNOWN
         away_m = places.distance_m(state[:, STAY, None], np.arange(len(places)))
-        weight[:, :-2] = used / (1 + away_m / _SPREAD_M) ** 3
+        weight[:, :-2] = used / (1 + away_m / _SPREAD_M) ** 2
         weight[people, state] = 0
         weight /= weight.sum(axis=1, keepdims=True) + 1e-300
         table = chances[:, OTHER, :, None] * weight[:, None]
@@ -75,9 +78,8 @@ class People:
         lot = scramble(
             history.fingerprint[seen.visit[:known]] + seen.dwell[:known].astype(np.uint64)
         )
-        lot = lot / (
-            seen.minute[:known] - seen.minute[0] + history.fitted_minute / 10 + 1
-        )  # favours the recent
+        recency = seen.minute[:known] - seen.minute[0] + history.fitted_minute / 10 + 1
+        lot = lot / recency
         is_fresh = seen.dwell[:known] == 0
         most = _RICH_CASES if known > _RICH_OBSERVATIONS else _THIN_CASES
         fresh = int(most * _JUST_CONNECTED_SHARE)
@@ -91,12 +93,12 @@ class People:
         truth = (cases.state[..., None] == ahead[order][:, None]).astype(np.float32)
         truth[:, OTHER] = 1 - truth.sum(axis=1)
 
-        inputs = [cases.of_slot, cases.of_case]
+        inputs, guess = [cases.of_slot, cases.of_case], _first_guess(cases, _SOFTENING)
         network = Network(inputs, _HIDDEN, MINUTES)
         network.fit(
             inputs,
-            lambda scores, rows: _softmax(scores + cases.counted[rows]) - truth[rows],
-            steps=_PASSES * min(len(visit), most) // _BATCH,
+            lambda scores, rows: _softmax(scores + guess[rows]) - truth[rows],
+            steps=max(_PASSES * min(len(visit), most) // _BATCH, _FEWEST_STEPS),
             batch=_BATCH,
         )
         return network
@@ -111,6 +113,11 @@ class People:
         with ThreadPoolExecutor(2) as pool:
             chunks = pool.map(chunk, range(0, len(visit), _CASES_AT_ONCE))
             return Cases(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def _first_guess(cases: Cases, floor: np.float32) -> Floats:
+    in_use = (cases.state != UNKNOWN) | (np.arange(SLOTS) == OTHER)
+    return np.where(in_use[..., None], np.log(cases.blended + floor, order="C"), _IMPOSSIBLE)
 
 
 def _lowest(lot: Floats, among: np.ndarray, count: int) -> np.ndarray:

@@ -154,6 +154,16 @@ class Precedents:
         return (key * len(self._marks) + states.dwell) << self._shift
 
 
+def beyond_chance(counts: Floats, chances: Floats) -> float:
+    """How much of the counts' difference from the chances is more than sampling noise, 0 to 1."""
+    seen = counts.sum(axis=-1, keepdims=True)
+    noise, difference = (
+        (seen * chances * (1 - chances)).sum(),
+        ((counts - seen * chances) ** 2).sum(),
+    )
+    return float(1 - 1.5 * noise / difference) if difference > 1.5 * noise else 0
+
+
 def blend(counts: Floats, stay: Floats) -> Floats:
     """Chances from counts by source (first axis) and state (last axis).
 
