@@ -23,6 +23,7 @@ _AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
 _NOW = 5  # in _AROUND
 _EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
 _OTHER_KIND_OF_DAY_WEIGHT, _SAME_WEEKDAY_WEIGHT = 0.05, 1.5
+_FEWEST_MINUTES = 180  # a shorter log would teach its own trend, and nothing else
 _MINUTE_BITS = 24
 _LEAST_CHANGE, _LEAST_CHANGE_OF_INTERVAL = 0.6, 0.15
 _CHECK_EVERY_MINUTES, _CHECKED_MINUTES, _CHECKED_CASES = 30, 180, 1000
@@ -58,7 +59,8 @@ class Crowds:
         place = np.flatnonzero(now[:, 0] + self._arrived(minute))
         change = np.zeros((3, history.offline, MINUTES))
         if self._network is None:  # too young a log: as many as now, give or take chance
-            change[:, place] = np.multiply.outer([-1, 0, 1], np.sqrt(now[place] + 1))
+            swing = np.sqrt((now[place] + 1) * np.arange(1, MINUTES + 1) / MINUTES)
+            change[:, place] = np.multiply.outer([-1, 0, 1], swing)
         elif len(place):
             features, scale = self._describe(place, 0 * place + minute, present[place])
             low, median, high = self._quantiles(features, scale)
@@ -79,7 +81,7 @@ class Crowds:
 
     def _fit(self) -> Network | None:
         past = self._sample(self._opening_minute, self._history.fitted_minute, _CASES, 0.4)
-        if past is None:
+        if past is None or self._history.fitted_minute - self._opening_minute < _FEWEST_MINUTES:
             return None
         truth = np.tile(past.change / past.scale, 3).astype(np.float32)[:, None]
         network = Network([past.features], _HIDDEN, len(_QUANTILES))
