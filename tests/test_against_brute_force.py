@@ -23,13 +23,14 @@ def levels(rows, timeout=900):
 def published(figures, min_people):
     if figures["people"] < min_people:
         return [True, *[None] * 10]
+    shared = any(code and count > 1 for code, count in figures["languages"].items())
     aged = figures["people"] - figures["decades"][None]
     return [
         False,
         *(figures[name] for name in FIGURES[:-1]),
         figures["mean_age"] if aged >= min_people else None,
         *brute.breakdown(figures["genders"], ["F", "M", "other", None], min_people),
-        brute.majority(figures["languages"], min_people),
+        brute.majority(figures["languages"], min_people) if shared or min_people == 1 else None,
     ]
 
 

@@ -63,3 +63,16 @@ def test_a_class_of_durations_rests_on_people_not_visits(build):
     brief = [f"ann A 09:0{minute} 09:0{minute}:30" for minute in range(6)]
     durations = build(*brief, f"{people(5)} A 10:00", min_people=5).details("A").durations
     assert list(durations.index[durations.isna()]) == ["<1", "15–30"]
+
+
+def test_one_persons_language_is_not_named_as_the_main_one(build):
+    lines = [f"{code} A 10:00 language={code}" for code in ("sv", "ar", "fr", "de", "ja")]
+    assert values(build(*lines, min_people=5).stats(), "main_language") == [(None,)]
+    assert values(build(*lines).stats(), "main_language") == [("ar",)]
+
+
+def test_what_then_happened_does_not_show_one_person_leaving(build):
+    lines = f"{people(6)} A 10:00 10:30", "bob A 10:00 10:07", "bob B 10:07 10:30"
+    outcome = build(*lines, min_people=5).forecast("2015-10-17 10:00").outcome.from_ap("A")
+    assert outcome["A"].tolist() == [1] * 6 + [0] * 9
+    assert "B" not in outcome

@@ -49,7 +49,16 @@ class Privacy:
         groups, total = hidden.sum(axis=1), (counts * hidden).sum(axis=1)
         # The total gives back one hidden group, and also several that can only be 1 each.
         recoverable = (groups == 1) | ((groups > 1) & (total == groups))
-        others = np.where(hidden | (counts == 0), np.inf, counts)
-        rows = np.flatnonzero(recoverable & np.isfinite(others).any(axis=1))
-        hidden[rows, others[rows].argmin(axis=1)] = True
-        return np.where(hidden, np.nan, counts)
+        return np.where(_with_next_smallest(hidden, counts, recoverable), np.nan, counts)
+
+    def pooled(self, people: Ints) -> Flags:
+        """In each row of groups, those to pool so that neither they nor the pool are too few."""
+        hidden = self.too_few(people)
+        return _with_next_smallest(hidden, people, self.too_few((people * hidden).sum(axis=1)))
+
+
+def _with_next_smallest(hidden: Flags, counts: Ints, in_rows: Flags) -> Flags:
+    others = np.where(hidden | (counts == 0), np.inf, counts)
+    rows = np.flatnonzero(in_rows & np.isfinite(others).any(axis=1))
+    hidden[rows, others[rows].argmin(axis=1)] = True
+    return hidden

@@ -24,9 +24,9 @@ def city(build):
     return build(*lines, min_people=5)
 
 
-@pytest.mark.parametrize("which", ["habits", "markov", "outcome"])
+@pytest.mark.parametrize("which", ["habits", "markov"])
 def test_rare_destinations_are_pooled(city, which):
-    forecast = city.forecast(NOW).outcome if which == "outcome" else city.forecast(NOW, which)
+    forecast = city.forecast(NOW, which)
     table = forecast.from_ap("A")
     assert list(table) == ["A", "B", OFFLINE, ELSEWHERE]
     assert table.loc[15, ["B", ELSEWHERE]].tolist() == pytest.approx([0.75, 0.25], abs=0.05)

@@ -54,7 +54,7 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
         what = "column" if table.index.name == "minute" else "row"
         notice(
             f"Withheld: {withheld:,} {what}{'s' * (withheld > 1)}, for resting on fewer than "
-            f"{city.min_people} people. Try --by zone{' or a wider window' * (what == 'row')}."
+            f"{city.min_people} people. Zones and wider windows have more."
         )
     elif table.empty:
         first, last = city.period
@@ -71,8 +71,13 @@ def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
             )
         return table[table.sum().nlargest(_STATES_ON_A_TERMINAL).index]
     if "suppressed" not in table:
+        if "large_crowds" in table:  # a backtest: the models side by side
+            table = table[table["minute"].isin([1, 5, 10, 15])].sort_values("minute", kind="stable")
         table = table.drop(columns=_SECONDARY_SCORES, errors="ignore")
         return table.rename(columns=lambda name: name.replace("_", " "))
+    if not table[["women", "men"]].sum().any():
+        table = table.drop(columns=["women", "men"])
+    table = table.round({"mean_duration_s": 0, "median_duration_s": 0})
     table = table.sort_values("people", ascending=False, kind="stable")
     table = table.drop(columns=[*_SECONDARY_COLUMNS, "suppressed"]).dropna(axis=1, how="all")
     table = table.drop(columns="name") if table["name"].equals(table["ap"]) else table

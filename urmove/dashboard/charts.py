@@ -1,6 +1,7 @@
 """Plotly charts. Their text and grid take their colours from the style sheet, in either theme."""
 
 from html import escape
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -88,10 +89,17 @@ def line(name: str, colour: str, x: Any, y: Any, form: str, **more: Any) -> dict
 def band(name: str, colour: str, x: Any, low: Any, high: Any, form: str) -> list[dict[str, Any]]:
     """`colour` is like #rrggbb."""
     edge = {"line": {"width": 0, "color": colour}}
-    fill = f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, 0.22)"
+    outline: list[tuple[Any, Any]] = []
+    # A shape for each unbroken stretch, as Plotly would fill across the gaps.
+    for is_gap, group in groupby(zip(x, low, high, strict=True), lambda point: pd.isna(point[1])):
+        points = [] if is_gap else list(group)
+        outline += [p[:2] for p in points] + [p[::2] for p in reversed(points)] + [(None, None)]
+    fill = {"fill": "toself", "hoverinfo": "skip", "hovertemplate": None}
+    fill["fillcolor"] = f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, 0.22)"
     return [
+        line(name, colour, [p[0] for p in outline], [p[1] for p in outline], form, **edge, **fill),
+        line(f"{name}, high", colour, x, high, form, **edge),
         line(f"{name}, low", colour, x, low, form, **edge),
-        line(f"{name}, high", colour, x, high, form, **edge, fill="tonexty", fillcolor=fill),
     ]
 
 

@@ -135,7 +135,7 @@ def _flows(
     ]
     more = [f"{len(flows) - len(top)} smaller"] * (len(flows) > len(top))
     if withheld := flows.attrs[WITHHELD]:
-        more.append(f"{withheld} of {words.fewer_than(city)}")
+        more.append(f"{withheld} with {words.fewer_than(city)} each")
     if more:
         rows.append(hint(f"Flows not listed: {', '.join(more)}."))
     return section(f"{title}, in moves", *(rows or [hint("No moves in this window.")]))

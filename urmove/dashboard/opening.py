@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from urmove.arrays import Flags
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.view import WIDTHS, View
 from urmove.store.places import Places
@@ -49,7 +50,11 @@ def _opening_view(city: Workspace, _version: Places) -> View:
 
 def opening_bounds(city: Workspace) -> list[list[float]] | None:
     """South-west and north-east of where most people are, without far-off sites."""
-    places = city.places()
+    return _opening_bounds(city, city.places())
+
+
+@lru_cache(maxsize=4)
+def _opening_bounds(city: Workspace, places: Places) -> list[list[float]] | None:
     stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()
     weight = np.full(len(places), 0.01)
     weight[places.labels.get_indexer(stats["ap"])] = stats["people"].fillna(1)
@@ -62,6 +67,14 @@ def opening_bounds(city: Workspace) -> list[list[float]] | None:
     half_m, most_m = np.quantile(away_m, [0.5, 0.8], weights=weight, method="inverted_cdf")
     near = lon_lat[away_m <= max(min(most_m, 2 * half_m), 400)]
     return [near.min(axis=0)[::-1].tolist(), near.max(axis=0)[::-1].tolist()]
+
+
+def in_opening_sight(city: Workspace, by: str) -> Flags:
+    """The places that a page may choose for the viewer without moving the map."""
+    lat_lon, bounds = city.places(by).fanned_lon_lat[:, ::-1], opening_bounds(city)
+    if bounds is None:
+        return np.ones(len(lat_lon), bool)
+    return np.asarray(((lat_lon >= bounds[0]) & (lat_lon <= bounds[1])).all(axis=1))
 
 
 def usual_gap_m(places: Places) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from urmove.arrays import Flags, Floats, Ints, expand, number
 from urmove.clock import MINUTE_US
-from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, reached_by_enough
+from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, people_by_minute
 from urmove.forecast.transitions import minutes_held
 from urmove.privacy import Privacy
 
@@ -31,7 +31,9 @@ class Actual(Model):
         return count_by_minute(ahead, self.offline + 1) / (len(ahead) or np.nan)
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
-        return reached_by_enough(*self._arrivals(place), self.offline + 1, privacy, memory=1)
+        # These are real counts with a known total, so the pool itself must not be a few people.
+        people = people_by_minute(*self._arrivals(place), self.offline + 1)
+        return (people > 0) & ~privacy.pooled(people)
 
     def basis(self, place: int) -> Basis:
         user, _ = self._arrivals(place)

@@ -68,11 +68,13 @@ def choose_moments(
     snapshot: Snapshot, by: str, from_us: int | None, to_us: int | None, every_minutes: int | None
 ) -> range:
     totals, level = snapshot.manifest.totals, snapshot.level(by)
-    if to_us is None:  # past the last arrival, the log cannot say what happened
-        last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
-        arrivals_us = snapshot.level("ap").visits(last_day_us, last_day_us + DAY_US).start_us
-        to_us = max(int(arrivals_us[-1]) - MINUTES * MINUTE_US, totals.first_us + MINUTE_US)
-    to_us = min(to_us, totals.last_us)
+    last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
+    arrivals_us = snapshot.level("ap").visits(last_day_us, last_day_us + DAY_US).start_us
+    # Past the last arrival everyone seems to leave, but it is only the log that ends.
+    known_us = int(arrivals_us[-1]) - MINUTES * MINUTE_US + 1
+    if known_us <= max(from_us or 0, totals.first_us):  # then that is all there is to score
+        known_us = totals.last_us
+    to_us = min(to_us or known_us, known_us)
     from_us = max(to_us - DAY_US if from_us is None else from_us, totals.first_us)
     from_us += -from_us % MINUTE_US
     if from_us >= to_us:

@@ -66,13 +66,8 @@ def count_by_minute(ahead: Ints, states: int) -> Floats:
     return np.bincount(cells.ravel(), minlength=MINUTES * states).reshape(MINUTES, -1).astype(float)
 
 
-def reached_by_enough(
-    user: Ints, ahead: Ints, states: int, privacy: Privacy, *, memory: int
-) -> Flags:
-    """By minute and state: enough of these people were in it in the last `memory` minutes."""
-    if not privacy.withholds:
-        return np.ones((MINUTES, states), bool)
-    user, _ = number(user)
-    spans = [ahead[:, max(minute - memory, 0) : minute] for minute in range(1, MINUTES + 1)]
-    people = np.array([count_people(s.ravel(), np.repeat(user, s.shape[1]), states) for s in spans])
-    return (people > 0) & ~privacy.too_few(people)
+def people_by_minute(user: Ints, ahead: Ints, states: int) -> Ints:
+    """As `count_by_minute`, but counting each user once."""
+    cells = (ahead + np.arange(MINUTES) * states).ravel()
+    people = count_people(cells, np.repeat(number(user)[0], MINUTES), MINUTES * states)
+    return people.reshape(MINUTES, states)

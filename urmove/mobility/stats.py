@@ -117,7 +117,9 @@ class Census:
         return self._privacy.figures(years / np.where(people, people, np.nan), people)
 
     def _majority(self, names: np.ndarray, counts: Ints) -> pd.api.extensions.ExtensionArray:
-        named = (names != "") & ~self._privacy.too_few(counts[:, :-1].sum(axis=1))
+        stated = counts[:, :-1]
+        is_one_persons = self._privacy.withholds & (stated.max(axis=1) == 1)
+        named = (names != "") & ~self._privacy.too_few(stated.sum(axis=1)) & ~is_one_persons
         return pd.Series(names, dtype="str").where(named).array
 
     def _breakdown(self, counts: Ints, names: list[str]) -> pd.DataFrame:

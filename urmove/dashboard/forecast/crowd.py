@@ -9,7 +9,7 @@ from urmove.arrays import Floats
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import ACTUAL_KEY, forecast_of
 from urmove.dashboard.frames import Frame, Row, Scene, dots, nobody_notice, privacy_notice, sizes
-from urmove.dashboard.opening import opening_view
+from urmove.dashboard.opening import in_opening_sight, opening_view
 from urmove.dashboard.scales import FLOW, GREY, HEAT, Scale, people_scale
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import heading, hint, key, keys, legend, section
@@ -26,7 +26,7 @@ def scene(city: Workspace, view: View) -> Scene:
     scale, most = people_scale("People expected", now, city), np.nanmax(now, initial=10)
     # So that the panel opens on a place where something happens.
     change = np.nan_to_num(np.abs(expected - now)).sum(axis=0) + np.nan_to_num(now) / most
-    place = view.place or places.labels[change.argmax()]
+    place = view.place or places.labels[((change + 1) * in_opening_sight(city, view.by)).argmax()]
     view = replace(view, place=place)
     frames = [
         _frame(city, view, minute, expected[minute], actual[minute], scale, most)

@@ -20,6 +20,7 @@ from urmove.dashboard.frames import (
     privacy_notice,
     sizes,
 )
+from urmove.dashboard.opening import in_opening_sight
 from urmove.dashboard.scales import CHANCE, DISTINCT, GREY, HEAT, LEAVING
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import (
@@ -105,7 +106,9 @@ def scene(city: Workspace, view: View) -> Scene:
 
 def _liveliest(city: Workspace, view: View, forecast: Forecast) -> str:
     """Of the busiest places, the one from which most can be seen to spread."""
-    stats = view.window(city).stats().sort_values("people", ascending=False, kind="stable")
+    stats = view.window(city).stats()
+    near = stats["ap"].isin(city.places(view.by).labels[in_opening_sight(city, view.by)])
+    stats = stats.assign(near=near).sort_values(["near", "people"], ascending=False)
 
     def spread(place: str) -> float:
         chances = forecast.from_ap(place).drop(columns=[place, OFFLINE, ELSEWHERE], errors="ignore")

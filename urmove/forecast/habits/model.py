@@ -21,7 +21,7 @@ from urmove.forecast.habits.precedents import (
     beyond_chance,
     blend,
 )
-from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, reached_by_enough
+from urmove.forecast.model import Basis, Crowd, Model, count_by_minute, people_by_minute
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 
@@ -85,7 +85,8 @@ class Habits(Model):
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
         user, ahead, _ = self._own_precedents(place)
-        enough = reached_by_enough(user, ahead, self.offline + 2, privacy, memory=MINUTES)[:, :-1]
+        people = people_by_minute(user, ahead, self.offline + 2)[:, :-1]
+        enough = ~privacy.too_few(people.clip(1))  # with nobody here, it rests on nearby places
         # With no precedent at all, staying is only the model's first guess.
         enough[:, place] |= not len(self._newcomer(place).case)
         return enough
