@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING
 from urmove.errors import UrmoveError
 
 if TYPE_CHECKING:
+    from urmove import cells
     from urmove.importing import import_logs
     from urmove.workspace import Workspace
 
-__all__ = ["UrmoveError", "Workspace", "import_logs"]
+__all__ = ["UrmoveError", "Workspace", "cells", "import_logs"]
 
 # Loaded on first use, so that `urmove --help` does not wait for pandas.
 _MODULES = {"Workspace": "urmove.workspace", "import_logs": "urmove.importing"}
 
 
 def __getattr__(name: str) -> object:
+    if name == "cells":
+        return import_module("urmove.cells")
     if name not in _MODULES:
         raise AttributeError(f"module 'urmove' has no attribute {name!r}")
     return getattr(import_module(_MODULES[name]), name)

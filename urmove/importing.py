@@ -19,7 +19,7 @@ from urmove.ingest.access_points import (
 from urmove.ingest.derive import derive, store_rows
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
-from urmove.ingest.rows import DATE_ORDERS, LogReader
+from urmove.ingest.rows import LogReader, check_date_order
 from urmove.ingest.sources import Input, open_source
 from urmove.privacy import Privacy
 from urmove.progress import OnProgress, printable, showing_progress
@@ -53,8 +53,7 @@ def import_logs(
     remembers `timezone`, `timeout` and `bounce`. The report goes to standard error unless `quiet`,
     and is the result's `import_report`.
     """
-    if date_order not in (None, *DATE_ORDERS):
-        raise UrmoveError(f"The date order is dmy or mdy, not {date_order!r}.")
+    check_date_order(date_order)
     Privacy(min_people)  # refused now, not once the workspace has changed
     settings: dict[str, object] = {}
     if timezone is not None:
@@ -73,7 +72,7 @@ def import_logs(
         source = open_source(log, log_roles.is_heading, encoding)
         readers.append(LogReader(source, log_roles.find(source), date_order, report))
     if not readers:
-        Workspace(workspace)  # settings alone make no workspace
+        Workspace(workspace).places()  # settings alone make no Wi-Fi workspace
     listed = SCHEMA.empty_table()
     if access_points is not None:
         listed = read_access_points(

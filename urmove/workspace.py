@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from urmove.cells import CellLogs
 from urmove.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.backtest import Backtest, choose_models, choose_moments, run_backtest
@@ -66,13 +67,23 @@ class Workspace:
         return self._current().snapshot.manifest
 
     @property
+    def has_wifi(self) -> bool:
+        """False if it holds only cell logs."""
+        return self.manifest.has_wifi
+
+    @property
+    def cell_logs(self) -> CellLogs:
+        """By name; `urmove.cells.add` adds one."""
+        return CellLogs(self.path, self.manifest)
+
+    @property
     def timezone(self) -> ZoneInfo:
         return self._current().snapshot.zone
 
     @property
     def period(self) -> tuple[datetime, datetime]:
         """From the first visit's start to the last one's end."""
-        totals, zone = self.manifest.totals, self.timezone
+        totals, zone = self._wifi().manifest.totals, self.timezone
         return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
 
     @property
@@ -83,7 +94,11 @@ class Workspace:
         return self._current().snapshot.level(by).places
 
     def info(self) -> dict[str, object]:
-        manifest, aps = self.manifest, self.places()
+        manifest = self.manifest
+        cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
+        if not manifest.has_wifi:
+            return {"name": manifest.name, "timezone": manifest.timezone, "rows": 0, **cell_logs}
+        aps = self.places()
         totals, (first, last) = manifest.totals, self.period
         too_few = self._privacy.too_few(np.array(totals.people))
         return {
@@ -104,13 +119,14 @@ class Workspace:
             "streets": self.streets is not None,
             "timeout_s": manifest.timeout_s,
             "bounce_s": manifest.bounce_s,
+            **cell_logs,
         }
 
     def window(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> Window:
         """All of a window's results as plain DataFrames, sharing their work."""
-        snapshot = self._current().snapshot
+        snapshot = self._wifi()
         totals, zone = snapshot.manifest.totals, snapshot.zone
         from_us = totals.first_us if start is None else instant_us(start, zone)
         to_us = totals.last_us if end is None else instant_us(end, zone)
@@ -179,7 +195,7 @@ class Workspace:
 
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
         """Minutes 1 to 15 after `at`, by `habits` (default), `markov`, `stay` or `hindsight`."""
-        snapshot, name = self._current().snapshot, model or DEFAULT_MODEL
+        snapshot, name = self._wifi(), model or DEFAULT_MODEL
         made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
         return Forecast(made, name, self._privacy)
 
@@ -198,7 +214,7 @@ class Workspace:
         By default: the last 24 hours, every true forecast model, and every minute unless that is
         more than about 700 forecasts or 30,000 arrivals. `stay` is always scored.
         """
-        snapshot = self._current().snapshot
+        snapshot = self._wifi()
         from_us, to_us = (None if t is None else instant_us(t, snapshot.zone) for t in (start, end))
         moments_us = choose_moments(snapshot, by, from_us, to_us, every_minutes)
         return run_backtest(
@@ -210,6 +226,11 @@ class Workspace:
     ) -> Durations:
         """The paper's preliminary study of how long the visits that start in a window last."""
         return self.window(start, end, by=by).durations()
+
+    def _wifi(self) -> Snapshot:
+        snapshot = self._current().snapshot
+        snapshot.require_wifi()
+        return snapshot
 
     def _current(self) -> _Opened:
         try:

@@ -8,11 +8,13 @@ import typer
 from typer import Argument, Option
 
 import urmove
+from urmove.cli import cells
+from urmove.cli.options import Column, DateOrder, Encoding, Folder, Output, chosen_columns
 from urmove.cli.output import check_destination, notice, show
-from urmove.errors import UrmoveError
 from urmove.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(cells.app, name="cells")
 
 
 class Level(StrEnum):
@@ -35,23 +37,12 @@ class DurationsTable(StrEnum):
     places = "places"
 
 
-Folder = Annotated[Path, Argument(metavar="WORKSPACE", help="The workspace's folder.")]
 From = Annotated[
     str | None, Option("--from", metavar="TIME", help="The start, like '2015-10-03 16:00'.")
 ]
 To = Annotated[str | None, Option("--to", metavar="TIME", help="The end, which is left out.")]
 By = Annotated[Level, Option(help="By access point or by zone.")]
 MinPeople = Annotated[int, Option(metavar="N", help="Withhold what rests on fewer people.")]
-Output = Annotated[
-    Path | None,
-    Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        callback=check_destination,
-        help="Write .csv, .parquet, .json, .geojson or .gpkg.",
-    ),
-]
 
 
 @app.callback(invoke_without_command=True)
@@ -82,26 +73,18 @@ def import_(
     bounce: Annotated[
         str | None, Option(metavar="60s", help="A flip back within this time is no move.")
     ] = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="ROLE=NAME", help="The column for a role. May repeat.")
-    ] = None,
-    date_order: Annotated[
-        str | None, Option(metavar="dmy|mdy", help="For dates like 03/10/2015.")
-    ] = None,
+    column: Column = None,
+    date_order: DateOrder = None,
     crs: Annotated[
         str | None, Option(metavar="EPSG:2154", help="For positions that are not in degrees.")
     ] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
-    ] = None,
+    encoding: Encoding = None,
     rejected: Annotated[
         Path | None,
         Option(metavar="FILE", callback=check_destination, help="List every rejected row here."),
     ] = None,
 ) -> None:
     """Make a workspace from logs, or add to one."""
-    if any("=" not in pair for pair in column or ()):
-        raise UrmoveError("Write --column as ROLE=NAME, like --column user=client_mac.")
     city = urmove.import_logs(
         workspace,
         logs or (),
@@ -110,7 +93,7 @@ def import_(
         timezone=timezone,
         timeout=timeout,
         bounce=bounce,
-        columns=dict(pair.split("=", 1) for pair in column or ()),
+        columns=chosen_columns(column),
         date_order=date_order,
         crs=crs,
         encoding=encoding,

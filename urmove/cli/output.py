@@ -31,13 +31,23 @@ def check_destination(path: Path | None) -> Path | None:
     return path
 
 
-def show(table: "pd.DataFrame", path: Path | None, city: "Workspace | None" = None) -> None:
+def show(
+    table: "pd.DataFrame",
+    path: Path | None,
+    city: "Workspace | None" = None,
+    *,
+    on_its_side: bool = False,
+) -> None:
+    """`on_its_side` suits a terminal to a few rows of many columns."""
     from urmove.export import csv_text, plain, write_table
 
     if path:
         write_table(table, path)
     elif sys.stdout.isatty():
-        _print(plain(_narrow(table)))
+        table_shown = plain(_narrow(table))
+        if on_its_side:
+            table_shown = table_shown.set_index(table_shown.columns[0]).T.reset_index(names="")
+        _print(table_shown)
     else:
         sys.stdout.buffer.write(csv_text(table).encode())
         sys.stdout.flush()

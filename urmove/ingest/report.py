@@ -51,7 +51,7 @@ class ImportReport:
     def tally(self, assumption: str, rows: Flags) -> None:
         self.tallies[assumption] += int(np.count_nonzero(rows))
 
-    def rejections(self) -> list[str]:
+    def rejections(self, *, can_list_all: bool = True) -> list[str]:
         rejected = self.rejected
         lines = [
             f"{row.source} {row.unit} {row.line}: {row.reason}"
@@ -59,7 +59,7 @@ class ImportReport:
         ]
         for reason, count in rejected["reason"][_ROWS_LISTED:].value_counts().head(10).items():
             lines.append(f"and {count:,} more: {reason}")
-        if len(rejected) > _ROWS_LISTED:
+        if can_list_all and len(rejected) > _ROWS_LISTED:
             lines.append("--rejected FILE lists them all")
         return lines
 

@@ -62,6 +62,7 @@ class Roles:
     names: Mapping[str, str]
     needed: list[tuple[str, ...]]  # one role from each tuple
     chosen: Mapping[str, str]  # role -> heading, from the user
+    can_choose: bool = True  # whether --column applies to this table
 
     def is_heading(self, cell: str) -> bool:
         name, _ = split_heading(cell)
@@ -89,9 +90,10 @@ class Roles:
                     f"so {role} could be either. Rename one."
                 )
         if missing := [roles[0] for roles in self.needed if not found.keys() & roles]:
+            option = f", or point to it with --column {self._option(missing[0])}=NAME"
             raise UrmoveError(
                 f"{source.name} has no column for {' or '.join(missing)}. {self._list(source)} "
-                f"Rename a column, or point to it with --column {self._option(missing[0])}=NAME."
+                f"Rename a column{option * self.can_choose}."
             )
         return {role: found[role] for role in self.names if role in found}
 

@@ -22,7 +22,7 @@ from urmove.ingest.values import PROFILE_READERS, Text
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
-_NOT_A_TIME = "is not a date and time like 2015-10-17 16:05:00, between 1980 and 2100"
+NOT_A_TIME = "is not a date and time like 2015-10-17 16:05:00, between 1980 and 2100"
 
 
 def id_faults(role: str, ids: Text) -> dict[str, Flags]:
@@ -44,6 +44,49 @@ def is_filler(cells: list[tuple[pa.Array, str]], key: Text, key_heading: str) ->
     return filler
 
 
+def check_date_order(date_order: str | None) -> None:
+    if date_order not in (None, *DATE_ORDERS):
+        raise UrmoveError(f"The date order is dmy or mdy, not {date_order!r}.")
+
+
+class TimeReader:
+    """Reads the times in some columns of one source, all in one date order."""
+
+    def __init__(
+        self, source: Source, columns: list[int], date_order: str | None, report: ImportReport
+    ) -> None:
+        check_date_order(date_order)
+        self._source, self._columns, self._report = source, columns, report
+        self._day_first: Callable[[], bool] = cache(
+            lambda: (date_order or self._find_date_order()) == "dmy"
+        )
+
+    def read(self, column: pa.Array, heading: str) -> Times:
+        times = read_times(column, self._day_first)
+        if split_heading(heading)[1] in UTC_WORDS:
+            times.is_utc[:] = True
+        return times
+
+    def _find_date_order(self) -> str:
+        """The order that the whole file bears out."""
+        votes = [
+            date_order_votes(column)
+            for batch in self._source.batches(self._columns)
+            for column in batch.columns
+        ]
+        day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
+        example = next((vote[2] for vote in votes if vote[2]), None)
+        # A stray date against many is a bad row; more than that is a file in two orders.
+        if example and min(day_first, month_first) * 100 >= max(day_first, month_first):
+            raise UrmoveError(
+                f"In {self._source.name}, {example} can be read two ways: day first or month "
+                "first. Say which with --date-order dmy or --date-order mdy."
+            )
+        order = "dmy" if day_first >= month_first else "mdy"
+        self._report.assumptions.append(f"{self._source.name} has dates {DATE_ORDERS[order]}")
+        return order
+
+
 class LogReader:
     def __init__(
         self, source: Source, roles: dict[str, int], date_order: str | None, report: ImportReport
@@ -53,9 +96,8 @@ class LogReader:
         self.name = source.name
         self._source, self._roles, self._report = source, roles, report
         self._headings = {role: source.header[position] for role, position in roles.items()}
-        self._day_first: Callable[[], bool] = cache(
-            lambda: (date_order or self._find_date_order()) == "dmy"
-        )
+        times = [roles[role] for role in ("start", "end") if role in roles]
+        self._clock = TimeReader(source, times, date_order, report)
 
     def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[tuple[pa.Table, float]]:
         """Batches of good rows, each with the share of the source read so far."""
@@ -88,8 +130,8 @@ class LogReader:
         faults = {
             **id_faults("user", user),
             **id_faults("access point", ap),
-            f"its start {_NOT_A_TIME}": start.unreadable,
-            f"its end {_NOT_A_TIME}": end.unreadable,
+            f"its start {NOT_A_TIME}": start.unreadable,
+            f"its end {NOT_A_TIME}": end.unreadable,
             "its duration is not a length of time like 840 or 00:14:00": bad_duration & is_open,
             "it has no time": start_us == NO_TIME,
             "it ends before it starts": ~is_open & (end_us < start_us),
@@ -122,10 +164,7 @@ class LogReader:
     def _times(self, role: str, column: pa.Array | None, rows: int) -> Times:
         if column is None:
             return Times.none(rows)
-        times = read_times(column, self._day_first)
-        if split_heading(self._headings[role])[1] in UTC_WORDS:
-            times.is_utc[:] = True
-        return times
+        return self._clock.read(column, self._headings[role])
 
     def _profile(self, role: str, column: pa.Array | None, keep: Flags) -> Ints:
         if column is None:
@@ -135,26 +174,6 @@ class LogReader:
         unknown = keep & (codes == UNKNOWN) & ~text.blank
         self._report.tally(f"{role.replace('_', ' ')} not understood, so unknown", unknown)
         return codes[keep]
-
-    def _find_date_order(self) -> str:
-        """The order that the whole file bears out."""
-        columns = [self._roles[role] for role in ("start", "end") if role in self._roles]
-        votes = [
-            date_order_votes(column)
-            for batch in self._source.batches(columns)
-            for column in batch.columns
-        ]
-        day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
-        example = next((vote[2] for vote in votes if vote[2]), None)
-        # A stray date against many is a bad row; more than that is a file in two orders.
-        if example and min(day_first, month_first) * 100 >= max(day_first, month_first):
-            raise UrmoveError(
-                f"In {self._source.name}, {example} can be read two ways: day first or month "
-                "first. Say which with --date-order dmy or --date-order mdy."
-            )
-        order = "dmy" if day_first >= month_first else "mdy"
-        self._report.assumptions.append(f"{self._source.name} has dates {DATE_ORDERS[order]}")
-        return order
 
 
 def stored_intervals_us(rows: pa.Table, zone: ZoneInfo) -> tuple[Ints, Ints]:

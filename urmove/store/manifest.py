@@ -27,6 +27,17 @@ class Totals:
 
 
 @dataclass
+class CellLogEntry:
+    tables: str  # the prefix of their names
+    timezone: str
+    end_us: int
+    simulated: bool
+    bases: list[str] | None
+    base_names: dict[str, str]
+    notes: list[str]
+
+
+@dataclass
 class Manifest:
     name: str
     simulated: bool = False
@@ -36,6 +47,11 @@ class Manifest:
     bounce_s: float = 60
     totals: Totals = field(default_factory=Totals)
     tables: dict[str, str] = field(default_factory=dict)  # table name -> file in TABLES_FOLDER
+    cell_logs: dict[str, CellLogEntry] = field(default_factory=dict)
+
+    @property
+    def has_wifi(self) -> bool:
+        return "ap/places" in self.tables
 
     def names(self, prefix: str) -> list[str]:
         return sorted(name for name in self.tables if name.startswith(prefix))
@@ -50,7 +66,8 @@ def read_manifest(folder: Path) -> Manifest:
         stored = json.loads(path.read_bytes())
         version = stored.pop("format")
         if version == FORMAT:
-            return Manifest(**stored | {"totals": Totals(**stored["totals"])})
+            logs = {name: CellLogEntry(**log) for name, log in stored.get("cell_logs", {}).items()}
+            return Manifest(**stored | {"totals": Totals(**stored["totals"]), "cell_logs": logs})
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise UrmoveError(f"{path} is damaged, or is not a urmove manifest.") from None
     raise UrmoveError(

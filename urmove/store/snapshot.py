@@ -79,7 +79,14 @@ class Snapshot:
         self.zone = ZoneInfo(self.manifest.timezone)
         self._levels: dict[str, Level] = {}
 
+    def require_wifi(self) -> None:
+        if not self.manifest.has_wifi:
+            raise UrmoveError(
+                f"{self.folder} holds only cell logs. `urmove import` adds a Wi-Fi log to it."
+            )
+
     def level(self, by: str) -> Level:
+        self.require_wifi()
         if by not in LEVELS:
             raise UrmoveError(f"Results come by 'ap' or by 'zone', not by {by!r}.")
         if by not in self._levels:

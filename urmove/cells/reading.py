@@ -1,0 +1,160 @@
+"""From a file or a DataFrame to a cell log."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from urmove.arrays import run_starts
+from urmove.cells import tables
+from urmove.cells.log import LONGEST_STAY_S, NO_SERVICE, CellLog
+from urmove.clock import NO_TIME, SECOND_US, find_zone, wall_to_utc_us
+from urmove.errors import UrmoveError
+from urmove.ingest.access_points import timezone_of
+from urmove.ingest.report import ImportReport, count_of
+from urmove.ingest.roles import Roles
+from urmove.ingest.rows import NOT_A_TIME, TimeReader
+from urmove.ingest.sources import Input, Source, open_source
+from urmove.ingest.values import Text
+
+_NAMES = {
+    "time": "time measuredat timestamp datetime ts seenat measured start starttime date horodatage",
+    **tables.ID_NAMES,
+    **tables.POSITION_NAMES,
+    "neighboring": "neighboring neighbouring",
+}
+_MOST_STEPS_BACK = 0.1  # as a share of the steps: more is disorder, not a clock being set
+_FEW_STEPS_BACK = 2
+
+
+def read_log(
+    log: Input,
+    *,
+    towers: Input | None = None,
+    bases: Input | Iterable[object] | None = None,
+    name: str | None = None,
+    timezone: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+) -> CellLog:
+    """Read `time` and `cell` (or `mcc`, `mnc`, `lac`, `cell_id`), and maybe `lat` and `lon`.
+
+    `towers` is a table in OpenCelliD's layout, and `bases` a table or a list of cells. The time
+    zone is by default that of the positions, or else UTC. The result's `notes` say what was
+    assumed or left out.
+    """
+    for role in (columns or {}).keys() - _NAMES.keys():
+        raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(_NAMES)}.")
+    roles, report = Roles(_NAMES, [("time",), ("cell",)], columns or {}), ImportReport()
+    source = open_source(log, roles.is_heading, encoding)
+    rows = _read_rows(source, roles.find(source), date_order, report)
+
+    seen = set(rows["cell"].unique()) - {NO_SERVICE}
+    if not seen:
+        raise UrmoveError(f"{source.name} has no row with a cell in it.")
+    positions = tables.median_positions(rows[["cell", "lat", "lon"]])
+    if towers is not None:
+        positions |= tables.read_towers(towers, seen, report)
+    if 0 < len(positions) < len(seen):
+        report.warnings.append(f"no position for {count_of(len(seen) - len(positions), 'cell')}")
+    listed = None if bases is None else tables.read_bases(bases, seen, report)
+
+    zone = find_zone(timezone or _timezone(positions, rows, report))
+    rows = _in_order(rows, zone, source, report)
+    changes = rows[run_starts(pd.factorize(rows["cell"])[0])]
+    if repeats := len(rows) - len(changes):
+        report.assumptions.append(f"no change of cell in {count_of(repeats, 'row')}")
+    left_out = [f"left out {line}" for line in report.rejections(can_list_all=False)]
+    return CellLog(
+        name or ("phone" if isinstance(log, pd.DataFrame) else Path(log).stem),
+        changes["row"].to_numpy(),
+        changes["us"].to_numpy(),
+        changes["cell"].tolist(),
+        int(rows["us"].iloc[-1]),
+        zone,
+        positions,
+        listed,
+        notes=(*left_out, *report.assumptions, *report.warnings),
+    )
+
+
+def _read_rows(
+    source: Source, found: dict[str, int], date_order: str | None, report: ImportReport
+) -> pd.DataFrame:
+    clock, parts = TimeReader(source, [found["time"]], date_order, report), []
+    neighbours = counted = 0
+    for batch in source.batches([*found.values()]):
+        columns = tables.Columns(source, found, batch)
+        times = clock.read(columns.raw["time"], source.header[found["time"]])
+        # A damaged or a neighbour's row keeps its number; an empty line has none.
+        damaged = np.array([line for line, _ in batch.damaged], np.int64)
+        lines = np.sort(np.append(batch.lines[~columns.filler], damaged))
+        numbers = counted + 1 + np.searchsorted(lines, batch.lines)
+        counted += len(lines)
+        skip = columns.filler
+        if "neighboring" in found:
+            heard_only = Text.of(columns.raw["neighboring"]).matches(r"(?i)^(true|t|1|yes|y)$")
+            skip, neighbours = skip | heard_only, neighbours + int(heard_only.sum())
+        faults = {f"its time {NOT_A_TIME}": times.unreadable, "it has no time": times.us == NO_TIME}
+        keep = report.screen(source, batch, skip, faults | columns.faults)
+        more = {"row": numbers, "line": batch.lines, "us": times.us, "is_utc": times.is_utc}
+        parts.append(columns.table(keep).assign(**{k: v[keep] for k, v in more.items()}))
+    kept, bad = sum(map(len, parts)), len(report.rejected)
+    if bad > kept:
+        heading = f"{source.name} was not read, as {bad:,} of {bad + kept:,} rows are bad:"
+        raise UrmoveError("\n".join([heading, *report.rejections(can_list_all=False)]))
+    if not parts:
+        raise UrmoveError(f"{source.name} has a header and no rows.")
+    if neighbours:
+        report.assumptions.append(f"left out {count_of(neighbours, 'row')} of neighbouring cells")
+    return pd.concat(parts, ignore_index=True)
+
+
+def _timezone(
+    positions: Mapping[str, tuple[float, float]], rows: pd.DataFrame, report: ImportReport
+) -> str:
+    if positions:
+        lat, lon = zip(*positions.values(), strict=True)
+        if found := timezone_of(pa.table({"lat": lat, "lon": lon})):
+            return found
+    if rows["is_utc"].any():
+        report.assumptions.append("times of day are in UTC, for want of a position; see --timezone")
+    return "UTC"
+
+
+def _in_order(
+    rows: pd.DataFrame, zone: ZoneInfo, source: Source, report: ImportReport
+) -> pd.DataFrame:
+    """With `us` in UTC. A phone writes in order, so the order is trusted over its clock."""
+    steps_us = np.diff(rows["us"])
+    back, forward = int((steps_us < 0).sum()), int((steps_us > 0).sum())
+    if back > forward:
+        report.assumptions.append("the newest row comes first, so the log is read from its end")
+        rows, back = rows[::-1], forward
+    written_us, is_utc = rows["us"].to_numpy(), rows["is_utc"].to_numpy()
+    first_us, second_us = (
+        np.where(is_utc, written_us, wall_to_utc_us(written_us, zone, second_pass=again))
+        for again in (False, True)
+    )
+    if back > max(_FEW_STEPS_BACK, _MOST_STEPS_BACK * len(steps_us)):
+        report.assumptions.append("the rows are out of order, so they are sorted by time")
+        rows = rows.assign(us=first_us).sort_values("us", kind="stable")
+    else:
+        repeated_hour = (first_us < np.maximum.accumulate(first_us)) & (second_us > first_us)
+        rows = rows.assign(us=np.where(repeated_hour, second_us, first_us))
+
+    steps_us, served = np.diff(rows["us"]), (rows["cell"] != NO_SERVICE).to_numpy()[:-1]
+    oddities = {
+        "the clock steps back at {}; the rows keep their order": steps_us < 0,
+        "over a day passes before {}; such a stay counts as one day": served
+        & (steps_us > LONGEST_STAY_S * SECOND_US),
+    }
+    for note, odd in oddities.items():
+        if len(lines := rows["line"].to_numpy()[1:][odd]):
+            others = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
+            report.warnings.append(note.format(f"{source.unit} {lines[0]}{others}"))
+    return rows

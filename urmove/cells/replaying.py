@@ -1,0 +1,221 @@
+"""A log played through the predictors, and all that can be said of the result."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from urmove.cells import evaluation
+from urmove.cells.bases import find_locations
+from urmove.cells.composite import Route
+from urmove.cells.evaluation import OUTCOMES, THRESHOLD
+from urmove.cells.log import NO_SERVICE, CellLog
+from urmove.cells.models import DEFAULT_MODEL, MODELS, predictor
+from urmove.cells.predicting import HISTORY_CELLS, Prediction, Predictor, ranked
+from urmove.cells.routes import Routes
+from urmove.cells.trips import Trip, find_trips
+
+
+class Matched(NamedTuple):
+    """What `routes` saw at one step. `route.align(history)` lines the two up."""
+
+    history: list[str]
+    route: Route | None  # the best match, as it stood then
+    similarity: float
+    onward: frozenset[str]  # the bases whose best routes go on through the next cell
+
+
+class _Run(NamedTuple):
+    predictions: list[Prediction]
+    memory: int
+
+
+class Replay:
+    """A step is one cell between two bases. Each model is run once, when first asked for.
+
+    `models` adds predictors of your own, as a name and a function that makes an empty one.
+    """
+
+    def __init__(
+        self,
+        log: CellLog,
+        *,
+        history_cells: int = HISTORY_CELLS,
+        models: Mapping[str, Callable[[], Predictor]] | None = None,
+    ) -> None:
+        predictor("f2", history_cells=history_cells)  # refuses a bad length now
+        self.log, self.history_cells = log, history_cells
+        self.models = tuple(dict.fromkeys([*MODELS, *(models or {})]))
+        self._makers = dict(models or {})
+        self._locations = find_locations(log)
+        self._trips = find_trips(log, self._locations)
+        self._runs: dict[str, _Run] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on where the bases came from, and on why nothing is scored if so."""
+        notes = []
+        if self.log.bases is None and self._locations.bases:
+            notes.append(
+                "Clusters and bases are learnt from the whole log. "
+                "Each prediction uses only the trips before it."
+            )
+        if not self._locations.bases:
+            notes.append(
+                "The log is too short to have a base: bases are chosen at midnight, from the "
+                "time spent before it. List them with --bases, or give a longer log."
+            )
+        elif self.steps.empty:
+            notes.append("The log has no trip with a cell between two bases: nothing to predict.")
+        return notes
+
+    @property
+    def clusters(self) -> dict[str, tuple[str, ...]]:
+        """The cells of each cluster, under the id of the one most stayed in."""
+        return self._locations.clusters
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The nodes of `log.graph`: `cell`, `location`, `is_base`, `entries`, `time_s`, position."""
+        log = self.log
+        stays = {"cell": log.cells, "location": self._locations.of_change, "stay_s": log.stays_s}
+        grouped = pd.DataFrame(stays).groupby(["cell", "location"], as_index=False, sort=False)
+        table = grouped.agg(entries=("stay_s", "size"), time_s=("stay_s", "sum"))
+        table = table[table["cell"] != NO_SERVICE].reset_index(drop=True)
+        table.insert(2, "is_base", table["location"].isin(self._locations.bases))
+        table[["lat", "lon"]] = [log.positions.get(cell, (np.nan,) * 2) for cell in table["cell"]]
+        return table
+
+    @cached_property
+    def bases(self) -> pd.DataFrame:
+        """`base`, `name`, `cells`, `time_s`, its `share`, `arrivals` and position; longest first."""
+        cells = self.cells[self.cells["is_base"]].rename(columns={"location": "base"})
+        table = cells.groupby("base", as_index=False).agg(
+            time_s=("time_s", "sum"), lat=("lat", "mean"), lon=("lon", "mean")
+        )
+        ids, arrivals = table["base"], self.trips["destination"].value_counts()
+        table.insert(1, "name", [self.log.base_names.get(base, base) for base in ids])
+        table.insert(2, "cells", [self.clusters.get(base, (base,)) for base in ids])
+        table.insert(4, "share", table["time_s"] / self.cells["time_s"].sum())
+        table.insert(5, "arrivals", arrivals.reindex(ids, fill_value=0).to_numpy())
+        return table.sort_values("time_s", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def trips(self) -> pd.DataFrame:
+        """Indexed by `trip`. Its `steps` start at `first_step`; `last_row` is the arrival's."""
+        table = pd.DataFrame(self._trips, columns=Trip._fields).astype({"familiar": bool})
+        first, arrival = (table.pop(name).to_numpy(dtype=int) for name in ("first", "arrival"))
+        return table.rename_axis("trip").assign(
+            start=self.log.times[first],
+            end=self.log.times[arrival],
+            first_row=self.log.rows[first],
+            last_row=self.log.rows[arrival],
+            first_step=np.cumsum(arrival - first) - (arrival - first),
+            steps=arrival - first,
+        )
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        """`trip`, `row`, `time`, `cell`, `origin`, `actual` and `familiar`."""
+        changes = np.array(
+            [i for trip in self._trips for i in range(trip.first, trip.arrival)], int
+        )
+        trips = self.trips.loc[self.trips.index.repeat(self.trips["steps"])].reset_index()
+        return pd.DataFrame(
+            {
+                "trip": trips["trip"],
+                "row": self.log.rows[changes],
+                "time": self.log.times[changes],
+                "cell": [self.log.cells[index] for index in changes],
+                "origin": trips["origin"],
+                "actual": trips["destination"],
+                "familiar": trips["familiar"],
+            }
+        )
+
+    @property
+    def matches(self) -> list[Matched]:
+        """For each step."""
+        return self._routes[0]
+
+    @property
+    def routes(self) -> list[Route]:
+        """The composite routes at the end of the log, most travelled first."""
+        return sorted(self._routes[1], key=lambda route: -route.trips)
+
+    def probabilities(self, model: str = DEFAULT_MODEL) -> list[Prediction]:
+        """For each step, each base's probability, likeliest first."""
+        return self._run(model).predictions
+
+    def memory(self, model: str = DEFAULT_MODEL) -> int:
+        """How many ids and numbers the model holds at the end of the log."""
+        return self._run(model).memory
+
+    def predictions(self, model: str = DEFAULT_MODEL) -> pd.DataFrame:
+        """`steps`, with the first choice: `predicted`, its `probability`, and whether it `hit`."""
+        firsts = [next(iter(each.items()), (None, np.nan)) for each in self.probabilities(model)]
+        table = self.steps.join(pd.DataFrame(firsts, columns=["predicted", "probability"]))
+        return table.assign(hit=table["predicted"] == table["actual"])
+
+    def outcomes(self, model: str = DEFAULT_MODEL, threshold: float = THRESHOLD) -> list[str]:
+        """For each step, one of `OUTCOMES`. Fork points are judged by `routes` for every model."""
+        return [evaluation.outcome(*case, threshold) for case in self._cases(model)]
+
+    def near_misses(self, model: str = DEFAULT_MODEL) -> list[bool]:
+        """For each step, whether a wrong first choice is low correct at any threshold."""
+        return [evaluation.is_near_miss(*case) for case in self._cases(model)]
+
+    def evaluate(
+        self, models: Iterable[str] | None = None, threshold: float = THRESHOLD
+    ) -> pd.DataFrame:
+        """For each `model`: strict accuracies with 95% intervals, outcomes' shares and memory."""
+        rows = []
+        for model in models or self.models:
+            steps, outcomes = self.predictions(model), pd.Series(self.outcomes(model, threshold))
+            row: dict[str, object] = {"model": model}
+            for prefix, part in [("", steps), ("familiar_", steps[steps["familiar"]])]:
+                names = [prefix + name for name in ("cells", "accuracy", "low", "high")]
+                row |= zip(names, [len(part), *evaluation.accuracy(part)], strict=True)
+            row |= {name.replace(" ", "_"): (outcomes == name).mean() for name in OUTCOMES}
+            rows.append(row | {"memory": self.memory(model)})
+        return pd.DataFrame(rows)
+
+    def by_week(self, models: Iterable[str] | None = None) -> pd.DataFrame:
+        """`model`, `week` (its Monday), `cells`, `accuracy`, and those two on familiar trips."""
+        weeks = {m: evaluation.by_week(self.predictions(m)) for m in models or self.models}
+        return pd.concat(weeks, names=["model"]).reset_index("model").reset_index(drop=True)
+
+    def _cases(self, model: str) -> Iterator[tuple[Prediction, str, frozenset[str]]]:
+        onward = (matched.onward for matched in self.matches)
+        return zip(self.probabilities(model), self.steps["actual"].tolist(), onward, strict=True)
+
+    def _run(self, model: str) -> _Run:
+        if model == "routes" and model not in self._makers:
+            return self._routes[2]
+        if model not in self._runs:
+            built_in = partial(predictor, model, history_cells=self.history_cells)
+            made = self._makers.get(model, built_in)()
+            self._runs[model] = _Run([each for each, _ in self._play(made)], made.memory())
+        return self._runs[model]
+
+    @cached_property
+    def _routes(self) -> tuple[list[Matched], list[Route], _Run]:
+        model, predictions, matches = Routes(self.history_cells), [], []
+        for prediction, next_cell in self._play(model):
+            best = model.matches.get(next(iter(prediction), ""), (None, 0.0))
+            onward = (b for b, match in model.matches.items() if next_cell in match.route.positions)
+            matches.append(Matched(model.history, best[0], best[1], frozenset(onward)))
+            predictions.append(prediction)
+        return matches, model.book.routes, _Run(predictions, model.memory())
+
+    def _play(self, model: Predictor) -> Iterator[tuple[Prediction, str]]:
+        """Each step's prediction, with the cell that then came next."""
+        cells, times = self.log.cells, self.log.times.to_pydatetime()
+        for trip in self._trips:
+            model.leave(trip.origin, times[trip.first])
+            for index in range(trip.first, trip.arrival):
+                next_cell = cells[index + 1] if index + 1 < trip.arrival else trip.destination
+                yield ranked(model.enter(cells[index], times[index])), next_cell
+            model.arrive(trip.destination, times[trip.arrival])

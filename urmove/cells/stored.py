@@ -1,0 +1,139 @@
+"""Cell logs in a workspace."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import pyarrow as pa
+
+from urmove.cells.log import CellLog
+from urmove.cells.reading import read_log
+from urmove.clock import find_zone
+from urmove.errors import UrmoveError
+from urmove.ingest.sources import Input
+from urmove.store.manifest import MANIFEST_FILE, CellLogEntry, Manifest, read_manifest
+from urmove.store.tables import Tables
+from urmove.store.transaction import changing
+
+_LONGEST_NAME = 80
+
+
+def add(
+    workspace: str | PathLike[str],
+    log: Input,
+    *,
+    towers: Input | None = None,
+    bases: Input | Iterable[object] | None = None,
+    name: str | None = None,
+    timezone: str | None = None,
+    simulated: bool = False,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+) -> CellLog:
+    """Keep a log in a workspace, new or not, all or nothing. The options are `read_log`'s.
+
+    It replaces a log of the same name, whose bases keep their names. The time zone is by default
+    the workspace's.
+    """
+    folder = Path(workspace)
+    if timezone is None and (folder / MANIFEST_FILE).exists():
+        manifest = read_manifest(folder)
+        if manifest.timezone_given or (manifest.has_wifi and manifest.timezone != "UTC"):
+            timezone = manifest.timezone
+    read = read_log(
+        log,
+        towers=towers,
+        bases=bases,
+        name=name and _tidy(name),
+        timezone=timezone,
+        columns=columns,
+        date_order=date_order,
+        encoding=encoding,
+    )
+    with changing(folder, lambda: None) as change:
+        entries = change.manifest.cell_logs
+        if change.is_new:
+            change.manifest.timezone = read.zone.key
+        old = entries.get(read.name)
+        entries[read.name] = entry = CellLogEntry(
+            old.tables if old else f"cells/{len(entries) + 1}/",
+            read.zone.key,
+            read.end_us,
+            simulated,
+            None if read.bases is None else list(read.bases),
+            old.base_names if old else {},
+            list(read.notes),
+        )
+        times = pa.array(read.times_us, pa.timestamp("us", "UTC"))
+        changes = {"row": read.rows, "time": times, "cell": read.cells}
+        placed = [(cell, *position) for cell, position in read.positions.items()]
+        positions = {
+            key: [row[i] for row in placed] for i, key in enumerate(["cell", "lat", "lon"])
+        }
+        change.put(f"{entry.tables}changes", pa.table(changes))
+        change.put(f"{entry.tables}positions", pa.table(positions))
+    return replace(read, simulated=simulated, base_names=entry.base_names)
+
+
+class CellLogs(Mapping[str, CellLog]):
+    """A workspace's cell logs by name. Listing them reads no table."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._folder, self._manifest = folder, manifest
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._manifest.cell_logs)
+
+    def __len__(self) -> int:
+        return len(self._manifest.cell_logs)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._manifest.cell_logs
+
+    def __getitem__(self, name: str) -> CellLog:
+        entry = self._manifest.cell_logs[name]
+        tables = Tables(self._folder, self._manifest, entry.tables)
+        changes, positions = tables["changes"], tables["positions"].to_pylist()
+        return CellLog(
+            name,
+            changes["row"].to_numpy(),
+            changes["time"].cast(pa.int64()).to_numpy(),
+            changes["cell"].to_pylist(),
+            entry.end_us,
+            find_zone(entry.timezone),
+            {row["cell"]: (row["lat"], row["lon"]) for row in positions},
+            None if entry.bases is None else tuple(entry.bases),
+            dict(entry.base_names),
+            entry.simulated,
+            tuple(entry.notes),
+        )
+
+    def version(self, name: str) -> str:
+        """Changes whenever a replay of the log would, and not when a base is named."""
+        entry, files = self._manifest.cell_logs[name], self._manifest.tables
+        tables = [files[table] for table in self._manifest.names(entry.tables)]
+        return repr((tables, entry.timezone, entry.end_us, entry.bases))
+
+    def base_names(self, name: str) -> dict[str, str]:
+        return dict(self._manifest.cell_logs[name].base_names)
+
+    def name_base(self, log: str, base: str, name: str) -> None:
+        """Call a base something, like Home. A blank name gives it back its id."""
+        if log not in self:
+            raise UrmoveError(f"There is no cell log {log!r}. The logs are: {', '.join(self)}.")
+        if not base or base not in self[log].cells:
+            raise UrmoveError(f"The cell log {log!r} has no base {base!r}.")
+        with changing(self._folder, lambda: None) as change:
+            names = change.manifest.cell_logs[log].base_names
+            names.pop(base, None)
+            if tidied := _tidy(name):
+                names[base] = tidied
+        self._manifest = change.manifest
+
+
+def _tidy(name: str) -> str:
+    if len(name := " ".join(name.split())) > _LONGEST_NAME:
+        raise UrmoveError(f"A name has at most {_LONGEST_NAME} characters.")
+    return name

@@ -1,0 +1,137 @@
+"""The columns that name and place cells, and the tables of bases and of towers."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from urmove.arrays import Flags
+from urmove.cells.log import NO_SERVICE, cell_id
+from urmove.errors import UrmoveError
+from urmove.ingest.report import ImportReport, count_of
+from urmove.ingest.roles import ACCESS_POINT_NAMES, Roles
+from urmove.ingest.rows import id_faults, is_filler
+from urmove.ingest.sources import Batch, Input, Source, open_source
+from urmove.ingest.values import Text
+
+ID_NAMES = {
+    "mcc": "mcc",
+    "mnc": "mnc net",
+    "lac": "lac tac area",
+    "cell": "cell cellid cid ci cellule",
+}
+POSITION_NAMES = {role: ACCESS_POINT_NAMES[role] for role in ("lat", "lon")}
+_BASES = Roles(ID_NAMES | {"cell": f"{ID_NAMES['cell']} base bases"}, [("cell",)], {}, False)
+_TOWERS = Roles(ID_NAMES | POSITION_NAMES, [("cell",), ("lat",), ("lon",)], {}, False)
+
+
+class Columns:
+    """One batch of a table with a cell on each row."""
+
+    def __init__(self, source: Source, found: Mapping[str, int], batch: Batch) -> None:
+        self.batch = batch
+        self.raw = dict(zip(found, batch.columns, strict=True))
+        self._cell = Text.of(self.raw["cell"])
+        headed = [(self.raw[role], source.header[column]) for role, column in found.items()]
+        self.filler = is_filler(headed, self._cell, source.header[found["cell"]])
+
+    @property
+    def faults(self) -> dict[str, Flags]:
+        stated = ~self._cell.blank
+        return {why: bad & stated for why, bad in id_faults("cell", self._cell).items()}
+
+    def table(self, keep: Flags) -> pd.DataFrame:
+        """`cell`, as mcc-mnc-lac-cell if there is a lac; `lat` and `lon`, NaN unless usable."""
+        ids = pd.Series(_strings(self._cell, keep), dtype="str")
+        ids = ids.map({cell: cell_id(cell) for cell in ids.unique()}).astype("str")
+        served = (ids != NO_SERVICE) & ~self._cell.blank[keep]
+        if "lac" in self.raw:
+            for role in filter(self.raw.__contains__, ("lac", "mnc", "mcc")):
+                part = pd.Series(_strings(Text.of(self.raw[role]), keep), dtype="str")
+                ids = part + "-" + ids
+            # Network 05 in one export is network 5 in another.
+            ids = ids.str.replace(r"(^|-)0+(\d)", r"\1\2", regex=True)
+        table = pd.DataFrame({"cell": ids.where(served, NO_SERVICE), "lat": np.nan, "lon": np.nan})
+        if self.raw.keys() >= POSITION_NAMES.keys():
+            lat, lon = (Text.of(self.raw[role]).numbers()[keep] for role in POSITION_NAMES)
+            placed = served & (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0))
+            table["lat"], table["lon"] = np.where(placed, [lat, lon], np.nan)
+        return table
+
+
+def median_positions(table: pd.DataFrame) -> dict[str, tuple[float, float]]:
+    medians = table.dropna().groupby("cell")[["lat", "lon"]].median()
+    return {cell: (lat, lon) for cell, lat, lon in medians.itertuples()}
+
+
+def read_bases(
+    given: Input | Iterable[object], seen: Collection[str], report: ImportReport
+) -> tuple[str, ...]:
+    """The listed cells, spelt as in the log."""
+    if isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame):
+        listed = set(map(cell_id, given))
+    else:
+        listed = {cell for part in _read(given, _BASES, report) for cell in part["cell"]}
+    if not (listed := listed - {NO_SERVICE}):
+        raise UrmoveError("The list of bases has no cell in it.")
+    matched = _match(seen, listed)
+    if unseen := listed - set(matched.values()):
+        report.warnings.append(
+            f"never in the log: {len(unseen):,} of {count_of(len(listed), 'listed base')}, "
+            f"such as {min(unseen)}"
+        )
+    return tuple(sorted({*matched, *unseen}))
+
+
+def read_towers(
+    given: Input, seen: Collection[str], report: ImportReport
+) -> dict[str, tuple[float, float]]:
+    """The position of each cell of the log that the table has."""
+    numbers = {cell.rpartition("-")[2] for cell in seen}
+    parts = [  # a country's table is far larger than any one log
+        part[part["cell"].str.replace(r".*-", "", regex=True).isin(numbers)]
+        for part in _read(given, _TOWERS, report)
+    ]
+    placed = median_positions(pd.concat(parts)) if parts else {}
+    if not (matched := _match(seen, placed)):
+        raise UrmoveError(
+            "The table of towers places none of the log's cells. It needs their ids (cell, or "
+            "mcc, net, area and cell), with lat and lon in degrees."
+        )
+    return {cell: placed[listed] for cell, listed in matched.items()}
+
+
+def _read(given: Input, roles: Roles, report: ImportReport) -> Iterator[pd.DataFrame]:
+    source = open_source(given, roles.is_heading, None)
+    found = roles.find(source)
+    for batch in source.batches([*found.values()]):
+        columns = Columns(source, found, batch)
+        yield columns.table(report.screen(source, batch, columns.filler, columns.faults))
+
+
+def _match(seen: Collection[str], listed: Collection[str]) -> dict[str, str]:
+    """Each seen cell's listed id: the same, or the only one that differs by a missing network."""
+    longer = defaultdict(list)
+    for cell in listed:
+        for ending in _endings(cell):
+            longer[ending].append(cell)
+    shared = pd.Series([end for cell in seen for end in _endings(cell)]).value_counts().to_dict()
+    matched = {}
+    for cell in seen:
+        shorter = [end for end in _endings(cell) if end in listed and shared[end] == 1]
+        options = [cell] if cell in listed else longer.get(cell, shorter)
+        if len(options) == 1:
+            matched[cell] = options[0]
+    return matched
+
+
+def _endings(cell: str) -> list[str]:
+    parts = cell.split("-")
+    numeric = all(part.isdigit() for part in parts)
+    return ["-".join(parts[first:]) for first in range(1, len(parts))] if numeric else []
+
+
+def _strings(text: Text, keep: Flags) -> pa.Array:
+    return text.values.take(text.index[keep])

@@ -1,0 +1,37 @@
+"""A log cut into trips from base to base."""
+
+from collections import Counter
+from itertools import groupby
+from typing import NamedTuple
+
+from urmove.cells.bases import Locations
+from urmove.cells.log import NO_SERVICE, CellLog
+
+_FAMILIAR_AFTER_TRIPS = 3
+
+
+class Trip(NamedTuple):
+    origin: str
+    destination: str
+    first: int  # the log's change that left the origin
+    arrival: int  # and the one that entered the destination; the same if no cell lies between
+    familiar: bool
+
+
+def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
+    """Those that were completed: one that loses service, or outlasts the log, is left out."""
+    trips, stays_s = [], log.stays_s.tolist()
+    travelled: Counter[tuple[str, str]] = Counter()
+    origin, left, entered = None, 0, 0
+    for location, changes in groupby(locations.of_change):
+        end = entered + len(list(changes))
+        if location == NO_SERVICE:
+            origin = None
+        elif location in locations.bases and sum(stays_s[entered:end]) >= locations.arrival_s:
+            if origin is not None:
+                known = travelled[origin, location] >= _FAMILIAR_AFTER_TRIPS
+                trips.append(Trip(origin, location, left, entered, known and origin != location))
+                travelled[origin, location] += 1
+            origin, left = location, end
+        entered = end
+    return trips
