@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 import pandas as pd
 
@@ -33,7 +34,18 @@ def find_locations(log: CellLog) -> Locations:
     location = {cell: cells[0] for cells in ranked for cell in cells}
     of_change = [location.get(cell, cell) for cell in log.cells]
     clusters = {cells[0]: tuple(cells) for cells in ranked}
-    return Locations(of_change, clusters, _learn_bases(log, of_change), STAY_S)
+    # A day with little logging promotes cells that were only passed; nobody can arrive at those.
+    stayed_at = {place for place, _, _, stay_s in stays(log, of_change) if stay_s >= STAY_S}
+    return Locations(of_change, clusters, _learn_bases(log, of_change) & stayed_at, STAY_S)
+
+
+def stays(log: CellLog, locations: list[str]) -> Iterator[tuple[str, int, int, float]]:
+    """Each run of changes in one location, the changes that begin and end it, and its length."""
+    stays_s, entered = log.stays_s.tolist(), 0
+    for location, changes in groupby(locations):
+        left = entered + len(list(changes))
+        yield location, entered, left, sum(stays_s[entered:left])
+        entered = left
 
 
 def _learn_bases(log: CellLog, locations: list[str]) -> frozenset[str]:

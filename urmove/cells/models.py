@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from urmove.cells.blend import Blend
 from urmove.cells.fragments import Fragments
 from urmove.cells.predicting import HISTORY_CELLS, Predictor
 from urmove.cells.routes import Routes
@@ -13,7 +14,7 @@ _MAKERS: dict[str, Callable[[int], Predictor]] = {
     "f4": lambda _: Fragments(4),
     "routes": Routes,
     "routes-reduced": lambda history_cells: Routes(history_cells, reduced=True),
-    DEFAULT_MODEL: Routes,
+    DEFAULT_MODEL: Blend,
 }
 MODELS = tuple(_MAKERS)
 

@@ -78,7 +78,7 @@ class Replay:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """The nodes of `log.graph`: `cell`, `location`, `is_base`, `entries`, `time_s`, position."""
+        """The graph's nodes: `cell`, `location`, `is_base`, `entries`, `time_s`, `lat`, `lon`."""
         log = self.log
         stays = {"cell": log.cells, "location": self._locations.of_change, "stay_s": log.stays_s}
         grouped = pd.DataFrame(stays).groupby(["cell", "location"], as_index=False, sort=False)
@@ -90,7 +90,7 @@ class Replay:
 
     @cached_property
     def bases(self) -> pd.DataFrame:
-        """`base`, `name`, `cells`, `time_s`, its `share`, `arrivals` and position; longest first."""
+        """`base`, `name`, `cells`, `time_s`, `share`, `arrivals`, `lat`, `lon`; longest first."""
         cells = self.cells[self.cells["is_base"]].rename(columns={"location": "base"})
         table = cells.groupby("base", as_index=False).agg(
             time_s=("time_s", "sum"), lat=("lat", "mean"), lon=("lon", "mean")

@@ -84,7 +84,7 @@ class _Context:
 
 
 class Routes:
-    """The slides' C, which knows the hours at each cell of a route; C′ knows only its starts'."""
+    """The slides' C, with the hours at each cell of a route; reduced, only its starts'."""
 
     def __init__(self, history_cells: int = HISTORY_CELLS, *, reduced: bool = False) -> None:
         self.book = RouteBook()
@@ -108,7 +108,7 @@ class Routes:
             fit = [self._fit(match.route, cell, time) for match in matches]
             self.matches[base], fits[base] = matches[fit.index(max(fit))], sum(fit)
         if not fits:
-            return shares(self._from.get(self._origin, {}))
+            return shares(self.trips_from(self._origin))
         # Similarity decides, and context only among equals: nothing may outweigh the winner.
         top, top_fit = max((self.matches[base].similarity, fit) for base, fit in fits.items())
         return shares(
@@ -127,6 +127,9 @@ class Routes:
         if not self._reduced:
             for cell, hour in self._hours.items():
                 context.cell_hours[cell][hour] += 1
+
+    def trips_from(self, origin: str) -> Counter[str]:
+        return self._from.get(origin, Counter())
 
     def memory(self) -> int:
         contexts = sum(context.memory() for context in self._contexts.values())

@@ -1,10 +1,9 @@
 """A log cut into trips from base to base."""
 
 from collections import Counter
-from itertools import groupby
 from typing import NamedTuple
 
-from urmove.cells.bases import Locations
+from urmove.cells.bases import Locations, stays
 from urmove.cells.log import NO_SERVICE, CellLog
 
 _FAMILIAR_AFTER_TRIPS = 3
@@ -20,18 +19,16 @@ class Trip(NamedTuple):
 
 def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
     """Those that were completed: one that loses service, or outlasts the log, is left out."""
-    trips, stays_s = [], log.stays_s.tolist()
+    trips = []
     travelled: Counter[tuple[str, str]] = Counter()
-    origin, left, entered = None, 0, 0
-    for location, changes in groupby(locations.of_change):
-        end = entered + len(list(changes))
+    origin, left = None, 0
+    for location, entered, end, stay_s in stays(log, locations.of_change):
         if location == NO_SERVICE:
             origin = None
-        elif location in locations.bases and sum(stays_s[entered:end]) >= locations.arrival_s:
+        elif location in locations.bases and stay_s >= locations.arrival_s:
             if origin is not None:
                 known = travelled[origin, location] >= _FAMILIAR_AFTER_TRIPS
                 trips.append(Trip(origin, location, left, entered, known and origin != location))
                 travelled[origin, location] += 1
             origin, left = location, end
-        entered = end
     return trips
