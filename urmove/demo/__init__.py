@@ -8,7 +8,8 @@ import platformdirs
 from urmove.bundled import DATA
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
-DEMO_VERSION = 3
+DEMO_VERSION = 4
+_COMPLETE = "complete"  # written last, so that the next start finishes what a killed one began
 
 
 def demo_workspace() -> Path:
@@ -17,6 +18,8 @@ def demo_workspace() -> Path:
     path = cache / f"demo-{DEMO_VERSION}"
     if not (path / "manifest.json").exists():
         _make(path)
+    if not (path / _COMPLETE).exists():
+        _add_phones(path)
     return path
 
 
@@ -36,3 +39,16 @@ def _make(path: Path) -> None:
         name="Central Helsinki",
         simulated=True,
     )
+
+
+def _add_phones(path: Path) -> None:
+    from urmove import Workspace, cells
+    from urmove.demo.phones import simulate_phones
+
+    city = Workspace(path)
+    assert city.streets
+    for name, phone in simulate_phones(city.streets).items():
+        cells.add(path, phone.log, name=name, simulated=True)
+        for base, base_name in phone.base_names.items():
+            city.cell_logs.name_base(name, base, base_name)
+    (path / _COMPLETE).touch()

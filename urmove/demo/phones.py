@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,25 +24,30 @@ _CELL_GAP_M = 105.0  # small cells, or a walk across the extract would pass only
 _STRIDE_M = 35.0
 _FADING_M = 13.0  # how far the signal's noise moves the border between two cells
 _SPEED_M_S = 1.3
-_FLIP_GAP_S = 50 * 60  # between flips while the phone is still, on average
+_FLIP_GAP_S = 3 * 3600  # between flips there and back while the phone is still, on average
 _USUAL_WAY = 0.7
 
 Rows = tuple[Floats, Ints]  # seconds since the first Monday, and cells
 
 
-def simulate_phones(streets: Streets) -> dict[str, pd.DataFrame]:
-    """Each phone's log of time, cell, lat and lon, by its name. The same on every run."""
+class Phone(NamedTuple):
+    log: pd.DataFrame  # time, cell, lat and lon
+    base_names: dict[str, str]  # of the strongest cell at each of its owner's places
+
+
+def simulate_phones(streets: Streets) -> dict[str, Phone]:
+    """By name. The same on every run."""
     rng = np.random.default_rng(SEED)
     towers = _towers(streets, rng)
     nearest = KDTree(to_metres(towers))
     ids = rng.permutation(len(towers)) + 101
-    logs = {}
+    phones = {}
     for owner in OWNERS:
         parts = zip(*_live(owner, _ways(owner, streets), nearest, rng), strict=True)
         time_s, cell = map(np.concatenate, parts)
         changed = run_starts(cell)
         time_s, cell = time_s[changed].astype(np.int64), cell[changed]
-        logs[owner.name] = pd.DataFrame(
+        log = pd.DataFrame(
             {
                 "time": FIRST_MONDAY + time_s,
                 "cell": ids[cell],
@@ -49,7 +55,10 @@ def simulate_phones(streets: Streets) -> dict[str, pd.DataFrame]:
                 "lon": towers[cell, 0].round(6),
             }
         )
-    return logs
+        strongest = ids[nearest.query(to_metres(np.array([*owner.places.values()])))[1]]
+        names = zip(map(str, strongest), map(str.capitalize, owner.places), strict=True)
+        phones[owner.name] = Phone(log, dict(names))
+    return phones
 
 
 def _towers(streets: Streets, rng: np.random.Generator) -> Floats:
@@ -110,5 +119,7 @@ def _live(
 
 def _stay(heard: Ints, from_s: float, to_s: float, rng: np.random.Generator) -> Rows:
     """The phone lies still, and flips between the two nearest cells."""
-    flips_s = np.sort(rng.uniform(from_s, to_s, rng.poisson(3 + (to_s - from_s) / _FLIP_GAP_S)))
-    return np.append(from_s, flips_s), np.resize(heard, len(flips_s) + 1)
+    stays = 5 + 2 * rng.poisson((to_s - from_s) / _FLIP_GAP_S)
+    lengths = rng.uniform(0.4, 1, stays) * np.resize([1, 0.3], stays)  # longer in the nearer
+    starts = (np.cumsum(lengths) - lengths) / lengths.sum()
+    return from_s + starts * (to_s - from_s), np.resize(heard, stays)
