@@ -203,7 +203,7 @@ class CityMap {
     }
     // With no street map of our own, the zones' names are the only landmarks that are sure to be there.
     const { tiles, levels } = this.dashboard.city;
-    if (tiles || levels.zone === this.level || levels.zone.ids.length > this.level.ids.length / 2) return;
+    if (tiles || this.dashboard.scene.cells || levels.zone === this.level || levels.zone.ids.length > this.level.ids.length / 2) return;
     context.font = "500 11px Inter, sans-serif";
     const gapPx = Math.min(26 / this.metresPerPx + 6, 60);
     this.project(levels.zone.points).forEach((point, code) => {

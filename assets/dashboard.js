@@ -1,7 +1,7 @@
 // Holds the view, sends each change of it to the server, and hands the answer to the parts that draw.
 "use strict";
 
-const PAGE_PATHS = { explore: "", routes: "routes", forecast: "forecast" };
+const PAGE_PATHS = { explore: "", routes: "routes", forecast: "forecast", cells: "cells" };
 const PICKERS = ["place", "origin", "destination"];
 
 class Dashboard {
@@ -13,6 +13,7 @@ class Dashboard {
     this.map = new CityMap(leafletMap, this);
     this.timeline = new Timeline(this);
     this.player = new Player(this);
+    this.cells = new CellsPage(this);
 
     document.addEventListener("click", (event) => this.onClick(event));
     document.addEventListener("keydown", (event) => this.onKey(event));
@@ -26,14 +27,16 @@ class Dashboard {
 
   // The backtest and the study of durations have no window, and nothing to play.
   get isStill() {
+    if (this.scene?.cells) return this.scene.frames.length < 2;
     return this.view.page === "forecast" && ["backtest", "durations"].includes(this.view.subject);
   }
 
   readAddress() {
     const path = location.pathname.slice(this.root.length).replace(/\/$/, "");
     const page = Object.keys(PAGE_PATHS).find((name) => PAGE_PATHS[name] === path) ?? "explore";
+    const opensOnCells = !this.view && page === "explore" && !this.city.hasWifi;
     this.player.stop();
-    this.view = { ...Object.fromEntries(new URLSearchParams(location.search)), page };
+    this.view = { ...Object.fromEntries(new URLSearchParams(location.search)), page: opensOnCells ? "cells" : page };
     this.change({});
   }
 
@@ -50,6 +53,7 @@ class Dashboard {
     if (change.page && change.page !== this.view.page) {
       this.player.stop();
       history.pushState(null, "", location.href);
+      if (change.page === "cells") change = { ...this.cells.choices, ...change };
     }
     this.player.hold();
     this.view = { ...this.view, ...change };
@@ -68,12 +72,16 @@ class Dashboard {
     if (scene.edition !== this.city.edition) return location.reload(); // an import changed the places
     this.scene = scene;
     this.markControls();
-    this.fillPickers(before.by !== this.view.by);
-    this.map.setLevel(this.city.levels[this.view.by]);
-    this.timeline.setDay(scene.day);
+    if (scene.cells) this.cells.show(scene, before);
+    else {
+      this.cells.leave();
+      this.fillPickers(before.by !== this.view.by || before.page === "cells");
+      this.map.setLevel(this.city.levels[this.view.by]);
+      this.timeline.setDay(scene.day);
+    }
     this.player.load(scene, before);
     const moved = ["place", "rank", "origin", "destination", "show"].some((name) => before[name] !== this.view[name]);
-    if (moved) requestAnimationFrame(() => this.map.reveal());
+    if (moved && !scene.cells) requestAnimationFrame(() => this.map.reveal());
     byId("app").ariaBusy = "false";
     setTimeout(() => this.markControls()); // those that came with the details
     if (scene.unfinished) setTimeout(() => scene.request === this.request && this.change({}), 700);
@@ -82,12 +90,14 @@ class Dashboard {
   draw(frame, glideMs) {
     this.map.setFrame(frame, glideMs);
     drawReadout(frame);
-    this.timeline.drawWindow();
+    if (this.scene.cells) this.cells.draw(frame);
+    else this.timeline.drawWindow();
   }
 
   choosePlace(id) {
     const { page, show, origin, destination } = this.view;
-    if (page === "forecast") this.change({ place: id, subject: this.view.subject === "crowd" ? "crowd" : "person" });
+    if (page === "cells") this.cells.choosePlace(id);
+    else if (page === "forecast") this.change({ place: id, subject: this.view.subject === "crowd" ? "crowd" : "person" });
     else if (page !== "routes" || show !== "between") this.change({ place: id });
     else if (origin && !destination) this.change({ destination: id, rank: 1 });
     else this.change({ origin: id, destination: null });
@@ -125,7 +135,7 @@ class Dashboard {
       const tests = element.dataset.only.split(" ").filter(Boolean).map((test) => test.split("="));
       element.classList.toggle("applies", tests.every(([name, values]) => values.split(",").includes(this.view[name])));
     }
-    Object.assign(byId("app").dataset, { page: this.view.page, show: this.view.show, subject: this.view.subject });
+    Object.assign(byId("app").dataset, { page: this.view.page, show: this.view.show, subject: this.view.subject, tab: this.view.tab });
   }
 
   onClick({ target }) {
@@ -135,7 +145,8 @@ class Dashboard {
       button.ariaPressed = String(button.ariaPressed !== "true");
       this.map.setLayer(button.dataset.layer, button.ariaPressed === "true");
     }
-    if (button?.id === "home" && this.city.bounds) this.map.map.fitBounds(this.city.bounds, this.city.fit);
+    if (button?.id === "home" && this.scene?.cells) this.cells.frameFocus();
+    else if (button?.id === "home" && this.city.bounds) this.map.map.fitBounds(this.city.bounds, this.city.fit);
     if (button?.id === "theme") {
       const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
       localStorage.theme = document.documentElement.dataset.theme = theme;
@@ -144,8 +155,8 @@ class Dashboard {
   }
 
   onKey(event) {
-    if (event.defaultPrevented || event.target.closest("input, .dash-dropdown-content")) return;
-    if (event.key === "Escape" && this.view.page !== "forecast") this.change({ place: null });
+    if (event.defaultPrevented || event.target.closest("input, select, .dash-dropdown-content")) return;
+    if (event.key === "Escape" && !this.player.hasAllFrames) this.change({ place: null });
     if (event.key === " " && !event.target.closest("button, a")) {
       event.preventDefault();
       this.player.toggle();

@@ -1,4 +1,4 @@
-// Plays frames: a day's windows, fetched in batches, or a forecast's minutes, which come with it.
+// Plays frames: a day's windows, fetched in batches, or a forecast's minutes or a trip's steps, which come with it.
 "use strict";
 
 const STEP_MS = 600;
@@ -10,7 +10,7 @@ class Player {
   constructor(dashboard) {
     this.dashboard = dashboard;
     this.speed = 1;
-    this.ahead = 5; // the forecast's minute
+    this.ahead = 5; // the forecast's minute, or the trip's step
     this.run = 0; // answers to an earlier run are dropped
     byId("play").onclick = () => this.toggle();
     byId("speed").onclick = () => {
@@ -19,8 +19,8 @@ class Player {
     };
   }
 
-  get isForecast() {
-    return this.dashboard.view.page === "forecast";
+  get hasAllFrames() {
+    return ["forecast", "cells"].includes(this.dashboard.view.page);
   }
 
   load({ view, frames }, before) {
@@ -29,12 +29,13 @@ class Player {
       this.stop();
       return this.dashboard.draw(frames[0], 0);
     }
-    const fresh = this.isForecast && ["page", "place", "subject"].some((name) => view[name] !== before[name]);
+    if (this.hasAllFrames) this.ahead = Math.min(this.ahead, frames.length - 1);
+    const fresh = this.hasAllFrames && ["page", "place", "subject", "log", "trip"].some((name) => view[name] !== before[name]);
     if (fresh && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
       this.ahead = 0;
       this.setPlaying(true);
     }
-    this.dashboard.draw(frames[this.isForecast ? this.ahead : 0], view.by === before.by ? GLIDE_MS : 0);
+    this.dashboard.draw(frames[this.hasAllFrames ? this.ahead : 0], view.by === before.by ? GLIDE_MS : 0);
     if (this.playing) this.play();
     else this.preview();
   }
@@ -45,7 +46,7 @@ class Player {
     this.setPlaying(true);
     const { view, timeline, waiting } = this.dashboard;
     if (waiting) return; // the scene starts it
-    if (this.isForecast) this.ahead %= this.frames.length - 1;
+    if (this.hasAllFrames) this.ahead %= this.frames.length - 1;
     else if (view.minute + view.minutes >= timeline.dayMinutes) {
       return this.dashboard.change({ minute: 0, minutes: view.minutes < timeline.dayMinutes ? view.minutes : 60 });
     }
@@ -70,13 +71,13 @@ class Player {
 
   pause() {
     this.stop();
-    if (!this.isForecast) this.dashboard.change({}); // brings the details up to date
+    if (!this.hasAllFrames) this.dashboard.change({}); // brings the details up to date
   }
 
   async play() {
     const run = ++this.run;
     let dueMs = performance.now() + GLIDE_MS;
-    for await (const show of this.isForecast ? this.minutesAhead() : this.laterWindows()) {
+    for await (const show of this.hasAllFrames ? this.minutesAhead() : this.laterWindows()) {
       await new Promise((resolve) => setTimeout(resolve, dueMs - performance.now()));
       if (run !== this.run) return;
       dueMs = performance.now() + STEP_MS / this.speed;
@@ -113,7 +114,7 @@ class Player {
 
   // While the window is dragged: one request at a time, always for where it is now.
   async preview() {
-    if (this.previewing || this.isForecast) return;
+    if (this.previewing || this.hasAllFrames) return;
     this.previewing = true;
     const { dashboard } = this;
     for (let shown; dashboard.timeline.dragging && !dashboard.waiting && shown !== String(dashboard.query()); ) {

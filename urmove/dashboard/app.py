@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 
 from urmove.bundled import ASSETS
 from urmove.dashboard import explore, forecast, routes
+from urmove.dashboard.cells import page as cells
 from urmove.dashboard.endpoints import add_endpoints, to_json
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.shell import edition, layout
@@ -29,6 +30,7 @@ def create_app(city: Workspace) -> Dash:
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = lambda: layout(city)
     add_endpoints(app.server, city)
+    cells.add_naming(app.server, city)
 
     @app.callback(
         Output("scene", "data"),
@@ -38,11 +40,13 @@ def create_app(city: Workspace) -> Dash:
         prevent_initial_call=True,
     )
     def answer(asked: dict[str, Any]) -> tuple[str, list[Component], list[Component]]:
+        stamp = {"request": asked.get("request"), "edition": edition(city)}
+        if asked.get("page") == "cells" or not city.has_wifi:
+            drawing, legend, details = cells.answer(city, asked)
+            return to_json(stamp | drawing).decode(), legend, details
         view = opening_view(city).updated(asked, city)
         scene = _SCENE_OF[view.page](city, view)
-        drawing = {
-            "request": asked.get("request"),
-            "edition": edition(city),
+        drawing = stamp | {
             "view": scene.view.to_json(),
             "day": day_of(city, view),
             "frames": scene.frames,

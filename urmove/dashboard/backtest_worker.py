@@ -1,9 +1,11 @@
-"""Runs one backtest for the page: a pickled request in; shares done, then the result, out."""
+"""Runs one backtest or cell replay: a pickled request in; shares done, then the result, out."""
 
 import os
 import pickle
 import sys
+from functools import partial
 
+from urmove.dashboard.cells.study import study
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 
@@ -22,7 +24,8 @@ def main() -> None:
         os.nice(10)
     try:
         city = Workspace(request.pop("path"), min_people=request.pop("min_people"))
-        _send(city.backtest(**request, progress=lambda _, share_done=0: _send(float(share_done))))
+        work = partial(study, city) if "cell_log" in request else city.backtest
+        _send(work(**request, progress=lambda _, share_done=0: _send(float(share_done))))
     except UrmoveError as error:
         _send(str(error))
 

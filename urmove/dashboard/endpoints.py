@@ -40,6 +40,8 @@ def add_endpoints(server: flask.Flask, city: Workspace) -> None:
     def frames() -> flask.Response:
         """The view's own frame and the next ones, each with the minute at which it starts."""
         query = flask.request.args
+        if not city.has_wifi:
+            flask.abort(404)
         view = opening_view(city).updated(query, city)
         if view.page not in _FRAME_OF:
             flask.abort(404)

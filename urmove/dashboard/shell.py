@@ -8,6 +8,7 @@ import dash_leaflet as dl
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from urmove.dashboard.cells import controls as cells
 from urmove.dashboard.endpoints import to_json
 from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.layers import LAYERS
@@ -18,7 +19,7 @@ from urmove.store.places import LEVELS, Places
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
 
-_OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 _OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors'
 _FIT = {"maxZoom": 17, "padding": [24, 24]}
 _NO_TILE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
@@ -43,6 +44,7 @@ def layout(city: Workspace) -> Component:
                 ]
             ),
             html.Aside(id="details", **attributes(aria_label="Details")),
+            cells.step_panel(),
             _timeline(),
         ],
         id="app",
@@ -51,7 +53,7 @@ def layout(city: Workspace) -> Component:
 
 def edition(city: Workspace) -> int:
     """Changes with the places and days that a page was given, so that it knows to reload."""
-    return _edition(city, city.places())
+    return _edition(city, city.places()) if city.has_wifi else 0
 
 
 @lru_cache(maxsize=4)
@@ -60,11 +62,14 @@ def _edition(city: Workspace, _version: Places) -> int:
 
 
 def _facts(city: Workspace) -> dict[str, Any]:
+    if not city.has_wifi:
+        return {"edition": edition(city), "hasWifi": False}
     first, last = days_of(city)
     # The name of the file changes with the extract, so a browser never keeps another city's tiles.
     version = city.manifest.tables.get("streets/edges", "")
     return {
         "edition": edition(city),
+        "hasWifi": True,
         "levels": _levels(city),
         "firstDay": first.isoformat(),
         "lastDay": last.isoformat(),
@@ -112,7 +117,7 @@ def _controls(city: Workspace) -> Component:
         html.P(note, className="hint", **attributes(data_only=f"model={model}"))
         for model, note in MODEL_NOTES.items()
     ]
-    off_map = int((~city.places().on_map).sum())
+    off_map = int((~city.places().on_map).sum()) if city.has_wifi else 0
     return html.Div(
         [
             field(
@@ -135,6 +140,7 @@ def _controls(city: Workspace) -> Component:
                 *model_notes,
                 only="page=forecast subject=person,crowd,backtest",
             ),
+            *cells.fields(),
             field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),
             html.Div(id="readout"),
             field(
@@ -155,6 +161,7 @@ def _picker(name: str, placeholder: str) -> Component:
 
 def _map(city: Workspace) -> Component:
     options: dict[str, Any] = {}
+    opening = opening_bounds(city) if city.has_wifi else None
     if city.streets:
         west, south, east, north = city.streets.bounds
         covered = {"bounds": [[south, west], [north, east]], "maxNativeZoom": ZOOMS[-1]}
@@ -171,7 +178,7 @@ def _map(city: Workspace) -> Component:
     else:
         tiles = [
             dl.TileLayer(
-                url=_OSM_TILES if city.places().bounds else _NO_TILE,
+                url=OSM_TILES if opening else _NO_TILE,
                 attribution=_OSM_CREDIT,
                 referrerPolicy="strict-origin-when-cross-origin",
                 errorTileUrl=_NO_TILE,
@@ -183,7 +190,7 @@ def _map(city: Workspace) -> Component:
     view: Component = dl.MapContainer(
         [*tiles, dl.ScaleControl(position="bottomright", imperial=False)],
         id="map",
-        bounds=opening_bounds(city) or [[-60, -120], [60, 120]],
+        bounds=opening or [[-60, -120], [60, 120]],
         boundsOptions=_FIT,
         zoomSnap=0.25,
         zoomDelta=0.5,
@@ -195,7 +202,7 @@ def _map(city: Workspace) -> Component:
 
 
 def _unmapped(city: Workspace) -> Component | None:
-    if city.places().bounds:
+    if not city.has_wifi or city.places().bounds:
         return None
     text = "No access point has a position, so the map is empty. To add them: "
     command = html.Code("urmove import … --access-points FILE")
@@ -232,6 +239,7 @@ def _timeline() -> Component:
             ),
             html.Div(id="ahead", **attributes(data_only="page=forecast subject=person,crowd")),
             html.Div(id="track"),
+            *cells.timeline_parts(),
         ],
         id="timeline",
     )

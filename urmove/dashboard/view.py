@@ -16,7 +16,7 @@ from urmove.workspace import Workspace
 STEP_MINUTES = 5
 WHOLE_DAY_MINUTES = 25 * 60  # the longest day; a window is cut to the day that it is in
 
-PAGES = {"explore": "Explore", "routes": "Routes", "forecast": "Forecast"}
+PAGES = {"explore": "Explore", "routes": "Routes", "forecast": "Forecast", "cells": "Cells"}
 OVERLAYS = {
     "density": "Density",
     "duration": "Duration",

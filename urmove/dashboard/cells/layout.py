@@ -48,12 +48,18 @@ def lay_out(sequence: Ints, cells: int) -> Floats:
 
 
 def _graph(sequence: Ints, cells: int) -> sparse.csr_array:
-    """Edges between busy cells are longer, which opens up the knots around home and work."""
+    """Edges between busy cells are long, which opens up the knots around home and work.
+
+    So are those seldom taken, so that one skipped cell does not fold a daily route.
+    """
     steps = np.column_stack([sequence[:-1], sequence[1:]])
     steps = steps[steps[:, 0] != steps[:, 1]]
-    a, b = np.unique(np.vstack([steps, steps[:, ::-1]]), axis=0).astype(np.int32).T
-    degree = np.bincount(a)
-    return sparse.csr_array((np.sqrt(degree[a] + degree[b]) / 2, (a, b)), shape=(cells, cells))
+    pairs, times = np.unique(np.vstack([steps, steps[:, ::-1]]), axis=0, return_counts=True)
+    a, b = pairs.astype(np.int32).T
+    degree, busy = np.bincount(a), np.bincount(a, times)
+    rarity = np.sqrt(np.minimum(busy[a], busy[b]) / times)
+    lengths = np.sqrt(degree[a] + degree[b]) * rarity / 3
+    return sparse.csr_array((lengths, (a, b)), shape=(cells, cells))
 
 
 def _pivots(graph: sparse.csr_array) -> tuple[Ints, Floats]:
