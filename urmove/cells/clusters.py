@@ -13,7 +13,7 @@ _MOST_CHANGES = 200  # likewise; a longer one is found in overlapping parts
 
 def find_clusters(log: CellLog) -> list[frozenset[str]]:
     """The cells of each episode of flipping, with those that overlap united."""
-    neighbours = defaultdict(set)
+    neighbours: dict[str, set[str]] = defaultdict(set)
     for source, target, _ in log.graph.itertuples(index=False):
         neighbours[source] |= {source, target}
         neighbours[target] |= {source, target}

@@ -118,7 +118,7 @@ def merge(positions: Mapping[str, float], trip: Iterable[str]) -> dict[str, floa
             keys[cell] = next_anchor, -back
     order = sorted(keys, key=keys.__getitem__)
     numbered = spread(order)
-    merged = {}
+    merged: dict[str, float] = {}
     for _, members in groupby(order, keys.__getitem__):  # a group stays one
         group = list(members)
         merged |= dict.fromkeys(group, sum(map(numbered.__getitem__, group)) / len(group))

@@ -51,7 +51,8 @@ def read_log(
         raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(_NAMES)}.")
     roles, report = Roles(_NAMES, [("time",), ("cell",)], columns or {}), ImportReport()
     source = open_source(log, roles.is_heading, encoding)
-    rows = _read_rows(source, roles.find(source), date_order, report)
+    found = roles.find(source)
+    rows = _read_rows(source, found, date_order, report)
 
     seen = set(rows["cell"].unique()) - {NO_SERVICE}
     if not seen:
@@ -59,7 +60,7 @@ def read_log(
     positions = tables.median_positions(rows[["cell", "lat", "lon"]])
     if towers is not None:
         positions |= tables.read_towers(towers, seen, report)
-    if 0 < len(positions) < len(seen):
+    if len(positions) < len(seen) and (positions or found.keys() & tables.POSITION_NAMES):
         report.warnings.append(f"no position for {count_of(len(seen) - len(positions), 'cell')}")
     listed = None if bases is None else tables.read_bases(bases, seen, report)
 

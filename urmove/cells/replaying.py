@@ -50,7 +50,8 @@ class Replay:
         self.models = tuple(dict.fromkeys([*MODELS, *(models or {})]))
         self._makers = dict(models or {})
         self._locations = find_locations(log)
-        self._trips = find_trips(log, self._locations)
+        self._begun = find_trips(log, self._locations)
+        self._trips = [trip for trip in self._begun if trip.destination != NO_SERVICE]
         self._runs: dict[str, _Run] = {}
 
     @property
@@ -213,8 +214,12 @@ class Replay:
     def _play(self, model: Predictor) -> Iterator[tuple[Prediction, str]]:
         """Each step's prediction, with the cell that then came next."""
         cells, times = self.log.cells, self.log.times.to_pydatetime()
-        for trip in self._trips:
+        for trip in self._begun:
             model.leave(trip.origin, times[trip.first])
+            if trip.destination == NO_SERVICE:  # unscored, but on a phone the model would see it
+                for index in range(trip.first, trip.arrival):
+                    model.enter(cells[index], times[index])
+                continue
             for index in range(trip.first, trip.arrival):
                 next_cell = cells[index + 1] if index + 1 < trip.arrival else trip.destination
                 yield ranked(model.enter(cells[index], times[index])), next_cell

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from urmove.arrays import Flags
 from urmove.cells.log import NO_SERVICE, cell_id
@@ -44,13 +44,12 @@ class Columns:
 
     def table(self, keep: Flags) -> pd.DataFrame:
         """`cell`, as mcc-mnc-lac-cell if there is a lac; `lat` and `lon`, NaN unless usable."""
-        ids = pd.Series(_strings(self._cell, keep), dtype="str")
+        ids = _ids(self._cell, keep)
         ids = ids.map({cell: cell_id(cell) for cell in ids.unique()}).astype("str")
         served = (ids != NO_SERVICE) & ~self._cell.blank[keep]
         if "lac" in self.raw:
             for role in filter(self.raw.__contains__, ("lac", "mnc", "mcc")):
-                part = pd.Series(_strings(Text.of(self.raw[role]), keep), dtype="str")
-                ids = part + "-" + ids
+                ids = _ids(Text.of(self.raw[role]), keep) + "-" + ids
             # Network 05 in one export is network 5 in another.
             ids = ids.str.replace(r"(^|-)0+(\d)", r"\1\2", regex=True)
         table = pd.DataFrame({"cell": ids.where(served, NO_SERVICE), "lat": np.nan, "lon": np.nan})
@@ -75,7 +74,8 @@ def read_bases(
     else:
         listed = {cell for part in _read(given, _BASES, report) for cell in part["cell"]}
     if not (listed := listed - {NO_SERVICE}):
-        raise UrmoveError("The list of bases has no cell in it.")
+        why = report.rejections(can_list_all=False)
+        raise UrmoveError("\n".join(["The list of bases has no cell in it.", *why]))
     matched = _match(seen, listed)
     if unseen := listed - set(matched.values()):
         report.warnings.append(
@@ -133,5 +133,9 @@ def _endings(cell: str) -> list[str]:
     return ["-".join(parts[first:]) for first in range(1, len(parts))] if numeric else []
 
 
-def _strings(text: Text, keep: Flags) -> pa.Array:
-    return text.values.take(text.index[keep])
+def _ids(text: Text, keep: Flags) -> pd.Series:
+    """Without what pandas and spreadsheets add to whole numbers: 12.0 and 1,234."""
+    ids = pc.replace_substring_regex(text.values, r"^(-?\d+)[.,]00?$", r"\1")
+    grouped = pc.match_substring_regex(ids, r"^\d{1,3}([, \x{a0}\x{202f}]\d{3})+$")
+    ids = pc.if_else(grouped, pc.replace_substring_regex(ids, r"\D", ""), ids)
+    return pd.Series(ids.take(text.index[keep]), dtype="str")

@@ -11,19 +11,21 @@ _FAMILIAR_AFTER_TRIPS = 3
 
 class Trip(NamedTuple):
     origin: str
-    destination: str
+    destination: str  # NO_SERVICE if it was cut short
     first: int  # the log's change that left the origin
     arrival: int  # and the one that entered the destination; the same if no cell lies between
     familiar: bool
 
 
 def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
-    """Those that were completed: one that loses service, or outlasts the log, is left out."""
+    """All but one that is still under way when the log ends."""
     trips = []
     travelled: Counter[tuple[str, str]] = Counter()
     origin, left = None, 0
     for location, entered, end, stay_s in stays(log, locations.of_change):
         if location == NO_SERVICE:
+            if origin is not None:
+                trips.append(Trip(origin, NO_SERVICE, left, entered, familiar=False))
             origin = None
         elif location in locations.bases and stay_s >= locations.arrival_s:
             if origin is not None:
