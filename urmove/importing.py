@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -47,12 +48,14 @@ def import_logs(
     simulated: bool = False,
     min_people: int = 5,
     quiet: bool = False,
+    progress: OnProgress | None = None,
 ) -> Workspace:
     """Add logs (paths or DataFrames) to a workspace, all or nothing, and open it.
 
     The options are those of `urmove import`; docs/importing.md describes them. The workspace
     remembers `timezone`, `timeout` and `bounce`. The report goes to standard error unless `quiet`,
-    and is the result's `import_report`.
+    and is the result's `import_report`. `progress` is called in place of the terminal's bar; an
+    exception from it aborts the import.
     """
     check_date_order(date_order)
     Privacy(min_people)  # refused now, not once the workspace has changed
@@ -67,7 +70,7 @@ def import_logs(
         settings["name"] = name
 
     report = ImportReport()
-    log_roles, table_roles = split_roles(columns or {})
+    log_roles, table_roles = split_roles(columns or {}, has_table=access_points is not None)
     readers = []
     for log in [logs] if isinstance(logs, str | PathLike) or hasattr(logs, "columns") else logs:
         source = open_source(log, log_roles.is_heading, encoding)
@@ -81,17 +84,17 @@ def import_logs(
         )
 
     with (
-        showing_progress(quiet=quiet) as progress,
-        changing(Path(workspace), lambda: progress("Waiting for another import")) as change,
+        nullcontext(progress) if progress else showing_progress(quiet=quiet) as tell,
+        changing(Path(workspace), lambda: tell("Waiting for another import")) as change,
     ):
         vars(change.manifest).update(settings, simulated=simulated or change.manifest.simulated)
         listed = update_access_points(change.tables.get("access_points", listed), listed)
         change.put("access_points", listed)
         _settle_timezone(change, listed, report)
-        streets = _streets(change, osm, listed, progress)
-        _add_rows(change, readers, report, progress)
-        progress("Finding visits and moves", 0)
-        left_out = derive(change, streets, partial(progress, "Finding visits and moves"))
+        streets = _streets(change, osm, listed, tell)
+        _add_rows(change, readers, report, tell)
+        tell("Finding visits and moves", 0)
+        left_out = derive(change, streets, partial(tell, "Finding visits and moves"))
         _conclude(change, report, left_out)
     if not quiet:
         print(printable(str(report)), file=sys.stderr)

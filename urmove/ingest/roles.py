@@ -29,6 +29,8 @@ LOG_NAMES = {
     "birth_year": "birthyear yearofbirth yob born anneedenaissance anneenaissance",
     "gender": "gender sex sexe genre",
     "language": "language lang locale languagecode langue",
+    "lat": "aplat aplatitude lat latitude",
+    "lon": "aplon aplng aplongitude lon lng long longitude",
 }
 ACCESS_POINT_NAMES = {
     "ap": "ap apid accesspoint accesspointid apmac bssid macaddress mac id hotspotid sensorid "
@@ -61,43 +63,54 @@ def split_heading(heading: str) -> tuple[str, str]:
 class Roles:
     names: Mapping[str, str]
     needed: list[tuple[str, ...]]  # one role from each tuple
-    chosen: Mapping[str, str]  # role -> heading, from the user
+    chosen: Mapping[str, str]  # role -> heading, from the user; "" for no such column
     can_choose: bool = True  # whether --column applies to this table
 
     def is_heading(self, cell: str) -> bool:
         name, _ = split_heading(cell)
         usual = any(name in names.split() for names in self.names.values())
-        return usual or _fold(cell) in map(_fold, self.chosen.values())
+        return usual or _fold(cell) in map(_fold, filter(None, self.chosen.values()))
 
-    def find(self, source: Source) -> dict[str, int]:
+    def guess(self, header: list[str]) -> dict[str, int]:
         """The position in the header of each role that it has."""
-        headings = [_fold(heading) for heading in source.header]
-        found = {}
-        for role, heading in self.chosen.items():
-            if _fold(heading) not in headings:
-                raise UrmoveError(f"{source.name} has no column {heading!r}. {self._list(source)}")
-            found[role] = headings.index(_fold(heading))
-        names = [split_heading(heading)[0] for heading in source.header]
-        free = ["" if i in found.values() else name for i, name in enumerate(names)]
+        headings = [_fold(heading) for heading in header]
+        found = {
+            role: headings.index(_fold(heading))
+            for role, heading in self.chosen.items()
+            if heading and _fold(heading) in headings
+        }
+        free = ["" if i in found.values() else split_heading(h)[0] for i, h in enumerate(header)]
         for role, usual in self.names.items():
             name = next((name for name in usual.split() if name in free), None)
-            if role not in found and name:
+            if role not in self.chosen and name:
                 found[role] = free.index(name)
+        return {role: found[role] for role in self.names if role in found}
+
+    def missing(self, found: Mapping[str, int]) -> list[str]:
+        return [roles[0] for roles in self.needed if not found.keys() & roles]
+
+    def find(self, source: Source) -> dict[str, int]:
+        """As `guess`, but refuses a header that leaves a role missing or in doubt."""
+        headings, found = [_fold(heading) for heading in source.header], self.guess(source.header)
+        for role, heading in self.chosen.items():
+            if heading and role not in found:
+                raise UrmoveError(f"{source.name} has no column {heading!r}. {self._list(source)}")
         for role, position in found.items():
             if headings.count(headings[position]) > 1:
                 raise UrmoveError(
                     f"{source.name} has two columns named {source.header[position]!r}, "
                     f"so {role} could be either. Rename one."
                 )
-        if missing := [roles[0] for roles in self.needed if not found.keys() & roles]:
-            option = f", or point to it with --column {self._option(missing[0])}=NAME"
+        if missing := self.missing(found):
+            option = f", or point to it with --column {self.option(missing[0])}=NAME"
             raise UrmoveError(
                 f"{source.name} has no column for {' or '.join(missing)}. {self._list(source)} "
                 f"Rename a column{option * self.can_choose}."
             )
-        return {role: found[role] for role in self.names if role in found}
+        return found
 
-    def _option(self, role: str) -> str:
+    def option(self, role: str) -> str:
+        """The role's name in --column."""
         return "id" if self.names is ACCESS_POINT_NAMES and role == "ap" else role
 
     def _list(self, source: Source) -> str:
@@ -111,13 +124,15 @@ def _fold(heading: str) -> str:
     return heading.strip('"\ufeff \n').casefold()
 
 
-def split_roles(chosen: Mapping[str, str]) -> tuple[Roles, Roles]:
+def split_roles(chosen: Mapping[str, str], *, has_table: bool = True) -> tuple[Roles, Roles]:
     """The roles of a log and of an access point table, whose own `ap` column is role `id`."""
     table_roles = {"id": "ap", "lat": "lat", "lon": "lon", "name": "name", "zone": "zone"}
     for role in chosen.keys() - LOG_NAMES.keys() - table_roles.keys():
-        known = ", ".join([*LOG_NAMES, *table_roles])
+        known = ", ".join(LOG_NAMES | table_roles)
         raise UrmoveError(f"{role!r} is not a role. The roles are {known}.")
     in_log = {role: name for role, name in chosen.items() if role in LOG_NAMES}
+    if has_table:  # positions then come from the table alone
+        in_log |= {"lat": "", "lon": ""}
     in_table = {table_roles[role]: name for role, name in chosen.items() if role in table_roles}
     return (
         Roles(LOG_NAMES, [("user",), ("ap",), ("start", "end")], in_log),

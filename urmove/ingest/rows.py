@@ -18,7 +18,14 @@ from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport
 from urmove.ingest.roles import SECONDS_IN, UTC_WORDS, split_heading
 from urmove.ingest.sources import Batch, Source
-from urmove.ingest.times import Times, date_order_votes, intervals_us, read_durations, read_times
+from urmove.ingest.times import (
+    Times,
+    date_order_of,
+    date_order_votes,
+    intervals_us,
+    read_durations,
+    read_times,
+)
 from urmove.ingest.values import PROFILE_READERS, Text
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
@@ -75,15 +82,13 @@ class TimeReader:
             for batch in self._source.batches(self._columns)
             for column in batch.columns
         ]
-        day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
-        example = next((vote[2] for vote in votes if vote[2]), None)
-        # A stray date against many is a bad row; more than that is a file in two orders.
-        if example and min(day_first, month_first) * 100 >= max(day_first, month_first):
+        order, example = date_order_of(votes)
+        if order == "ambiguous":
             raise UrmoveError(
                 f"In {self._source.name}, {example} can be read two ways: day first or month "
                 "first. Say which with --date-order dmy or --date-order mdy."
             )
-        order = "dmy" if day_first >= month_first else "mdy"
+        order = order or "dmy"
         self._report.assumptions.append(f"{self._source.name} has dates {DATE_ORDERS[order]}")
         return order
 

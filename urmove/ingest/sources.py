@@ -54,6 +54,10 @@ class Source(ABC):
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         """The columns at these positions of the header."""
 
+    def plain_columns(self) -> list[int]:
+        """The positions of those that are not lists or records."""
+        return list(range(len(self.header)))
+
 
 def open_source(given: Input, is_heading: Callable[[str], bool], encoding: str | None) -> Source:
     """`is_heading` tells the header from any titles above it."""
@@ -106,7 +110,11 @@ class _Frame(Source):
 class _Parquet(Source):
     def __init__(self, path: Path) -> None:
         self._path, self.name = path, path.name
-        self.header = pq.read_schema(path).names
+        self._schema = pq.read_schema(path)
+        self.header = self._schema.names
+
+    def plain_columns(self) -> list[int]:
+        return [i for i, kind in enumerate(self._schema.types) if not pa.types.is_nested(kind)]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         names, last = [self.header[column] for column in columns], 0

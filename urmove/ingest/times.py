@@ -74,6 +74,18 @@ def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
     return int(day_first[text.index].sum()), int(month_first[text.index].sum()), example
 
 
+def date_order_of(votes: list[tuple[int, int, str | None]]) -> tuple[str | None, str | None]:
+    """dmy, mdy, ambiguous or None if no date depends on it; and a date that can be either."""
+    day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
+    example = next((vote[2] for vote in votes if vote[2]), None)
+    # A stray date against many is a bad row; more than that is a file in two orders.
+    if example and min(day_first, month_first) * 100 >= max(day_first, month_first):
+        return "ambiguous", example
+    if not day_first and not month_first:
+        return None, None
+    return "dmy" if day_first >= month_first else "mdy", example
+
+
 def read_durations(column: pa.Array, unit_s: float) -> tuple[Ints, Flags]:
     """Microseconds, and which values are unreadable. `unit_s` is that of a bare number."""
     if pa.types.is_duration(column.type):
