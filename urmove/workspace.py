@@ -1,10 +1,13 @@
 """The one door to the analytics, for Python, the command line and the pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from datetime import datetime
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -23,9 +26,11 @@ from urmove.mobility.shapes import Shapes
 from urmove.mobility.window import Details, Window
 from urmove.privacy import Privacy
 from urmove.progress import OnProgress
-from urmove.store.manifest import MANIFEST_FILE, Manifest
+from urmove.store.layout import MANIFEST_FILE, check_manifest_not_lost
+from urmove.store.manifest import Manifest
 from urmove.store.places import Places
 from urmove.store.snapshot import Snapshot
+from urmove.store.tables import OutdatedError
 from urmove.streets import Streets
 
 if TYPE_CHECKING:
@@ -34,11 +39,31 @@ if TYPE_CHECKING:
 
     from urmove.ingest.report import ImportReport
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
 
 class _Opened(NamedTuple):
-    stamp: tuple[int, int]
+    stamp: tuple[int, ...]
     snapshot: Snapshot
     streets: Streets | None
+
+
+def _from_one_state(
+    query: Callable[Concatenate["Workspace", _Arguments], _Result],
+) -> Callable[Concatenate["Workspace", _Arguments], _Result]:
+    """Answer from one manifest throughout, and from the next if its files are taken away."""
+
+    @wraps(query)
+    def answer(
+        self: "Workspace", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
+    ) -> _Result:
+        if not self._is_pinned:
+            with suppress(OutdatedError):
+                return query(self._pinned(), *args, **kwargs)
+        return query(self._pinned(), *args, **kwargs)
+
+    return answer
 
 
 class Workspace:
@@ -53,7 +78,12 @@ class Workspace:
         self.import_report: ImportReport | None = None  # set by `import_logs`
         self._privacy = Privacy(min_people)
         self._opened: _Opened | None = None
+        self._is_pinned = False
         self._current()
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process gets the path and settings, and opens the files itself."""
+        return vars(self) | {"_opened": None, "import_report": None}
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.path)!r}, min_people={self.min_people})"
@@ -90,9 +120,11 @@ class Workspace:
     def streets(self) -> Streets | None:
         return self._current().streets
 
+    @_from_one_state
     def places(self, by: str = "ap") -> Places:
         return self._current().snapshot.level(by).places
 
+    @_from_one_state
     def info(self) -> dict[str, object]:
         manifest = self.manifest
         cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
@@ -122,6 +154,7 @@ class Workspace:
             **cell_logs,
         }
 
+    @_from_one_state
     def window(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> Window:
@@ -134,11 +167,13 @@ class Workspace:
             raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
         return Window(snapshot.level(by), from_us, to_us, self._privacy, zone)
 
+    @_from_one_state
     def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
         """Geometry for results; `fanned` draws places that share a position apart."""
         _, snapshot, streets = self._current()
         return Shapes(snapshot.level(by), streets, fanned=fanned)
 
+    @_from_one_state
     def stats(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> "GeoDataFrame":
@@ -146,6 +181,7 @@ class Workspace:
         table = self.window(start, end, by=by).stats()
         return _geo(table, self.shapes(by).points(table["ap"]))
 
+    @_from_one_state
     def flows(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> "GeoDataFrame":
@@ -153,6 +189,7 @@ class Workspace:
         table = self.window(start, end, by=by).flows()
         return _geo(table, self.shapes(by).lines(table["origin"], table["destination"]))
 
+    @_from_one_state
     def street_load(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> "GeoDataFrame":
@@ -160,12 +197,14 @@ class Workspace:
         table = self.shapes(by).street_load(self.window(start, end, by=by).flows())
         return _geo(table, table["geometry"].to_numpy())
 
+    @_from_one_state
     def graph(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> "nx.DiGraph":
         """The routable graph: the flows, with `weight` = moves."""
         return self.window(start, end, by=by).graph()
 
+    @_from_one_state
     def top_routes(
         self, start: Moment | None = None, end: Moment | None = None, k: int = 5, *, by: str = "ap"
     ) -> "GeoDataFrame":
@@ -173,6 +212,7 @@ class Workspace:
         table = self.window(start, end, by=by).top_routes(k)
         return _geo(table, self.shapes(by).routes(table["route"]))
 
+    @_from_one_state
     def routes_between(
         self,
         origin: str,
@@ -187,18 +227,21 @@ class Workspace:
         table = self.window(start, end, by=by).routes_between(origin, destination, k)
         return _geo(table, self.shapes(by).routes(table["route"]))
 
+    @_from_one_state
     def details(
         self, ap: str, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> Details:
         """One place's decades, languages, durations, arrivals and departures."""
         return self.window(start, end, by=by).details(ap)
 
+    @_from_one_state
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
         """Minutes 1 to 15 after `at`, by `habits` (default), `markov`, `stay` or `hindsight`."""
         snapshot, name = self._wifi(), model or DEFAULT_MODEL
         made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
         return Forecast(made, name, self._privacy)
 
+    @_from_one_state
     def backtest(
         self,
         start: Moment | None = None,
@@ -221,6 +264,7 @@ class Workspace:
             snapshot, by, moments_us, choose_models(models), self._privacy, progress
         )
 
+    @_from_one_state
     def durations(
         self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
     ) -> Durations:
@@ -232,18 +276,29 @@ class Workspace:
         snapshot.require_wifi()
         return snapshot
 
+    def _pinned(self) -> "Workspace":
+        pinned = copy(self)
+        pinned._opened, pinned._is_pinned = self._current(), True
+        return pinned
+
     def _current(self) -> _Opened:
+        if self._opened and self._is_pinned:
+            return self._opened
         try:
             status = (self.path / MANIFEST_FILE).stat()
         except OSError:
+            with suppress(OSError):
+                check_manifest_not_lost(self.path)
             raise UrmoveError(
                 f"There is no workspace at {self.path}. `urmove import` makes one."
             ) from None
-        stamp = status.st_ino, status.st_mtime_ns
+        stamp = status.st_ino, status.st_mtime_ns, status.st_size
         if self._opened is None or self._opened.stamp != stamp:
             snapshot = Snapshot(self.path)
             tables = snapshot.tables.under("streets/")
-            self._opened = _Opened(stamp, snapshot, Streets(tables) if tables else None)
+            # With every row forgotten, the streets only wait for the next import.
+            streets = Streets(tables) if tables and snapshot.manifest.has_wifi else None
+            self._opened = _Opened(stamp, snapshot, streets)
         return self._opened
 
 

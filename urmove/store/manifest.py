@@ -1,15 +1,22 @@
 """The manifest: a workspace's settings, its totals and the files that make it up."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from datetime import date
 from pathlib import Path
 
+from urmove.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
+from urmove.store.layout import KEY_FILE, is_file_of
+from urmove.store.layout import MANIFEST_FILE as MANIFEST_FILE
+from urmove.store.typed import MAY_BE_ABSENT, from_json
 
 FORMAT = 1
-MANIFEST_FILE = "manifest.json"
-KEY_FILE = "pseudonym.key"
-TABLES_FOLDER = "tables"
+KEY_BYTES = 32
+RESTORE = "Restore the workspace from a backup, or import the logs into a new folder."
+
+_STREET_TABLES = ["bounds", "edges", "venues", "trams", "shapes", "labels"]
 
 
 @dataclass
@@ -46,8 +53,9 @@ class Manifest:
     timeout_s: float = 900
     bounce_s: float = 60
     totals: Totals = field(default_factory=Totals)
-    tables: dict[str, str] = field(default_factory=dict)  # table name -> file in TABLES_FOLDER
-    cell_logs: dict[str, CellLogEntry] = field(default_factory=dict)
+    tables: dict[str, str] = field(default_factory=dict)  # table name -> file in tables/
+    cell_logs: dict[str, CellLogEntry] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
+    key_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
 
     @property
     def has_wifi(self) -> bool:
@@ -64,22 +72,74 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     try:
         stored = json.loads(path.read_bytes())
-        version = stored.pop("format")
-        if version == FORMAT:
-            logs = {name: CellLogEntry(**log) for name, log in stored.get("cell_logs", {}).items()}
-            return Manifest(**stored | {"totals": Totals(**stored["totals"]), "cell_logs": logs})
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        raise UrmoveError(f"{path} is damaged, or is not a urmove manifest.") from None
-    raise UrmoveError(
-        f"{folder} is in format {version}, and this urmove reads format {FORMAT}. Upgrade urmove."
-    )
+        version = from_json(int, stored.pop("format"), "format")
+    except OSError as error:
+        raise UrmoveError(f"Could not read {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UrmoveError(f"{path} is damaged, or is not a urmove manifest. {RESTORE}") from None
+    if version != FORMAT:
+        raise UrmoveError(
+            f"{folder} is in format {version}, and this urmove reads format {FORMAT}. "
+            "Upgrade urmove."
+        )
+    try:
+        manifest: Manifest = from_json(Manifest, stored, "manifest")
+        _check_times(manifest)
+        _check_tables(manifest)
+    except (ValueError, OverflowError) as fault:
+        raise UrmoveError(f"{path} is damaged: {str(fault).rstrip('.')}. {RESTORE}") from None
+    return manifest
+
+
+def _check_times(manifest: Manifest) -> None:
+    zone = find_zone(manifest.timezone)
+    local_time(manifest.totals.first_us, zone)
+    local_time(manifest.totals.last_us, zone)
+    for log in manifest.cell_logs.values():
+        local_time(log.end_us, find_zone(log.timezone))
+    for name in manifest.tables:
+        if "/visits/" in name:
+            date.fromisoformat(name.partition("/visits/")[2])
+    if not all(0 <= s * SECOND_US <= DAY_US for s in (manifest.timeout_s, manifest.bounce_s)):
+        raise ValueError("the timeout or the bounce time is out of range")
+
+
+def _check_tables(manifest: Manifest) -> None:
+    for name, file in manifest.tables.items():
+        if not is_file_of(name, file):  # so none leads out of the folder
+            raise ValueError(f"{file!r} cannot be the file of the table {name!r}")
+    logs, days = manifest.cell_logs.values(), manifest.totals.visits_by_utc_day
+    needed = [log.tables + name for log in logs for name in ("changes", "positions")]
+    if has_streets := bool(manifest.names("streets/")):
+        needed += [f"streets/{name}" for name in _STREET_TABLES]
+    if manifest.has_wifi or days:
+        if not (days and manifest.names("rows/")):
+            raise ValueError("it lists no rows")
+        derived = ["places", *(f"visits/{day}" for day in days), *["paths"] * has_streets]
+        needed += [f"{level}/{name}" for level in ("ap", "zone") for name in derived]
+    for name in needed:
+        if name not in manifest.tables:
+            raise ValueError(f"it does not list the table {name!r}")
+
+
+def key_check(key: bytes) -> str:
+    """Tells a key from any other, and gives nothing of it away."""
+    return hashlib.blake2b(key=key, person=b"key check", digest_size=8).hexdigest()
 
 
 def read_key(folder: Path) -> bytes:
+    path = folder / KEY_FILE
     try:
-        return bytes.fromhex((folder / KEY_FILE).read_text())
+        key = bytes.fromhex(path.read_text())
     except (OSError, ValueError):
-        raise UrmoveError(
-            f"{folder / KEY_FILE} is missing or unreadable. Without it the workspace can be "
-            "explored, but user ids cannot be matched: no rows can be added, nor a user looked up."
-        ) from None
+        key = b""
+    if len(key) != KEY_BYTES:
+        fault = "is missing or unreadable"
+    elif read_manifest(folder).key_check not in (None, key_check(key)):
+        fault = "is not this workspace's key"
+    else:
+        return key
+    raise UrmoveError(
+        f"{path} {fault}. Without its key the workspace can be explored, but user ids cannot be "
+        "matched: no rows can be added, nor a user looked up or forgotten."
+    )

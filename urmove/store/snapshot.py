@@ -81,8 +81,9 @@ class Snapshot:
 
     def require_wifi(self) -> None:
         if not self.manifest.has_wifi:
+            held = "only cell logs" if self.manifest.cell_logs else "no rows"
             raise UrmoveError(
-                f"{self.folder} holds only cell logs. `urmove import` adds a Wi-Fi log to it."
+                f"{self.folder} holds {held}. `urmove import` adds a Wi-Fi log to it."
             )
 
     def level(self, by: str) -> Level:

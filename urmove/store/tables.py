@@ -1,6 +1,7 @@
 """Reading the tables that a manifest names."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,26 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from urmove.errors import UrmoveError
-from urmove.store.manifest import TABLES_FOLDER, Manifest
+from urmove.store.layout import TABLES_FOLDER, table_file
+from urmove.store.manifest import RESTORE, Manifest, read_manifest
+
+
+class OutdatedError(UrmoveError):
+    """A query outlived its files. The same query would now succeed."""
+
+
+def is_intact(path: Path) -> bool:
+    """Whether a table's file still has the content that it is named after."""
+    try:
+        status = path.stat()
+        return _matches_name(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    except FileNotFoundError:
+        return False
+
+
+@lru_cache(maxsize=4096)  # an import reads the rows once for each bucket
+def _matches_name(path: Path, _version: tuple[int, ...]) -> bool:
+    return table_file(path.name.partition(".")[0], path.read_bytes()) == path.name
 
 
 class Tables(Mapping[str, pa.Table]):
@@ -23,12 +43,18 @@ class Tables(Mapping[str, pa.Table]):
     def read(self, name: str, **options: Any) -> pa.Table:
         path = self._folder / TABLES_FOLDER / self._manifest.tables[self._prefix + name]
         try:
-            if "filters" in options:
-                return pq.read_table(path, **options)
-            with pq.ParquetFile(path) as file:  # far quicker to start than read_table
-                return file.read(**options)
-        except (OSError, pa.ArrowInvalid) as error:
-            raise UrmoveError(f"The workspace's file {path} is missing or damaged.") from error
+            if is_intact(path):
+                if "filters" in options:
+                    return pq.read_table(path, **options)
+                with pq.ParquetFile(path) as file:  # far quicker to start than read_table
+                    return file.read(**options)
+        except PermissionError as error:
+            raise UrmoveError(f"Could not read {path}: {error.strerror}.") from error
+        except (OSError, pa.ArrowInvalid):
+            pass
+        if path.name not in read_manifest(self._folder).tables.values():
+            raise OutdatedError("The workspace changed while it was being read. Ask again.")
+        raise UrmoveError(f"The workspace's file {path} is missing or damaged. {RESTORE}")
 
     def __getitem__(self, name: str) -> pa.Table:
         return self.read(name)

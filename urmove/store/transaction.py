@@ -4,9 +4,7 @@ A change adds files, syncs them, and renames a new manifest into place, under a 
 any moment leaves the old manifest or the new one, and readers never wait.
 """
 
-import hashlib
 import os
-import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
@@ -20,17 +18,17 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 
 from urmove.errors import UrmoveError
-from urmove.store.manifest import (
+from urmove.store.layout import (
+    FIRST_MANIFEST_FILE,
     KEY_FILE,
     MANIFEST_FILE,
     TABLES_FOLDER,
-    Manifest,
-    read_key,
-    read_manifest,
+    check_manifest_not_lost,
+    table_file,
+    table_files,
 )
-from urmove.store.tables import Tables
-
-_TABLE_FILE = re.compile(r"[\w-]+\.[0-9a-f]{24}\.parquet")
+from urmove.store.manifest import KEY_BYTES, Manifest, key_check, read_key, read_manifest
+from urmove.store.tables import Tables, is_intact
 
 
 class Transaction:
@@ -39,15 +37,27 @@ class Transaction:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.scratch = folder / ".urmove-scratch"
+        check_manifest_not_lost(folder)
         self.is_new = not (folder / MANIFEST_FILE).exists()
         self.manifest = Manifest(folder.resolve().name) if self.is_new else read_manifest(folder)
         self.tables = Tables(folder, self.manifest)
         self._files_before = set(self.manifest.tables.values())
         self._files_added: list[Path] = []
+        self._erasing = False
 
     @cached_property
     def key(self) -> bytes:
-        return secrets.token_bytes(32) if self.is_new else read_key(self.folder)
+        key = secrets.token_bytes(KEY_BYTES) if self.is_new else read_key(self.folder)
+        self.manifest.key_check = key_check(key)
+        return key
+
+    def begin(self) -> None:
+        if self.scratch.exists():  # a killed change left it
+            shutil.rmtree(self.scratch)
+        self.scratch.mkdir()
+        if self.is_new:
+            (self.folder / FIRST_MANIFEST_FILE).touch()
+            _sync_folder(self.folder)
 
     def put(self, name: str, table: pa.Table, **options: Any) -> None:
         self.manifest.tables[name] = self._store(name, table, **options)
@@ -61,44 +71,61 @@ class Transaction:
         for name in self.manifest.names(prefix):
             del self.manifest.tables[name]
 
+    def erase_outdated(self) -> None:
+        """On commit, keep no file for queries under way."""
+        self._erasing = True
+
     def commit(self) -> None:
         if self.is_new:
-            self._write(self.folder / KEY_FILE, self.key.hex().encode(), mode=0o600)
+            self._stage(self.key.hex().encode(), mode=0o600).replace(self.folder / KEY_FILE)
+        staged = self._stage(self.manifest.to_bytes())
+        if self.is_new:
+            staged = staged.replace(self.folder / FIRST_MANIFEST_FILE)
         _sync_folder(self.folder / TABLES_FOLDER)
         self._files_added.clear()  # first: an interrupt must not delete what the manifest names
-        self._write(self.folder / MANIFEST_FILE, self.manifest.to_bytes())
+        staged.replace(self.folder / MANIFEST_FILE)
         _sync_folder(self.folder)
-        # The files of the last manifest stay until the next change, for queries under way.
-        in_use = self._files_before | set(self.manifest.tables.values())
-        for path in (self.folder / TABLES_FOLDER).iterdir():
-            if _TABLE_FILE.fullmatch(path.name) and path.name not in in_use:
-                with suppress(PermissionError):  # Windows, while it is open; next time, then
-                    path.unlink()
+        in_use = set(self.manifest.tables.values())
+        if self._erasing:
+            self._remove_all_but(in_use)
+            _sync_folder(self.folder / TABLES_FOLDER)
+        else:  # the files of the last manifest stay until the next change, for queries under way
+            with suppress(PermissionError):  # Windows, while one is open; next time, then
+                self._remove_all_but(in_use | self._files_before)
 
     def tidy(self) -> None:
         for path in self._files_added:
             path.unlink(missing_ok=True)
         shutil.rmtree(self.scratch, ignore_errors=True)
+        if self.is_new and not (self.folder / MANIFEST_FILE).exists():
+            self._remove_all_but(set())
+            for file in (KEY_FILE, FIRST_MANIFEST_FILE):
+                (self.folder / file).unlink(missing_ok=True)
+
+    def _remove_all_but(self, files: set[str]) -> None:
+        for path in table_files(self.folder):
+            if path.name not in files:
+                path.unlink()
 
     def _store(self, name: str, table: pa.Table, **options: Any) -> str:
         sink = pa.BufferOutputStream()
         pq.write_table(table, sink, **options)
         content = memoryview(sink.getvalue())
-        # Named by content, so a day that did not change is not written again.
-        file = f"{name.replace('/', '-')}.{hashlib.sha256(content).hexdigest()[:24]}.parquet"
-        path = self.folder / TABLES_FOLDER / file
-        if not path.exists():
-            self._write(path, content)
-            self._files_added.append(path)
-        return file
+        path = self.folder / TABLES_FOLDER / table_file(name, content)
+        if not is_intact(path):
+            if path.name not in self._files_before:
+                self._files_added.append(path)
+            self._stage(content).replace(path)
+        return path.name
 
-    def _write(self, path: Path, content: bytes | memoryview, *, mode: int = 0o666) -> None:
-        partial = self.scratch / secrets.token_hex(8)
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+    def _stage(self, content: bytes | memoryview, *, mode: int = 0o666) -> Path:
+        """A file that is whole and on the disk, to be renamed into place."""
+        staged = self.scratch / secrets.token_hex(8)
+        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        return staged
 
 
 @contextmanager
@@ -114,8 +141,8 @@ def changing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Transaction]
             lock.acquire()
         try:
             transaction = Transaction(folder)
-            transaction.scratch.mkdir(exist_ok=True)
             try:
+                transaction.begin()
                 yield transaction
                 transaction.commit()
             finally:

@@ -1,0 +1,45 @@
+"""The files in a workspace's folder, and their names."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from urmove.errors import UrmoveError
+
+MANIFEST_FILE = "manifest.json"
+KEY_FILE = "pseudonym.key"
+TABLES_FOLDER = "tables"
+# Made before a new workspace's other files, and renamed to be its manifest. It tells what a killed
+# first import left, which may go, from a workspace that lost its manifest, which must not.
+FIRST_MANIFEST_FILE = ".urmove-first"
+
+_TABLE_FILE = re.compile(r"([\w-]+)\.([0-9a-f]{24})\.parquet")
+
+
+def table_file(name: str, content: bytes | memoryview) -> str:
+    """Named by content, so a day that did not change is not written again, and damage shows."""
+    return f"{name.replace('/', '-')}.{hashlib.sha256(content).hexdigest()[:24]}.parquet"
+
+
+def is_file_of(name: str, file: str) -> bool:
+    """The last part of the name of a table in a group is its digest."""
+    parts = _TABLE_FILE.fullmatch(file)
+    return parts is not None and name.replace("/", "-") in (parts[1], f"{parts[1]}-{parts[2]}")
+
+
+def table_files(folder: Path) -> list[Path]:
+    """In use or not, but never a file that someone else put there."""
+    return [path for path in (folder / TABLES_FOLDER).glob("*") if _TABLE_FILE.fullmatch(path.name)]
+
+
+def check_manifest_not_lost(folder: Path) -> None:
+    # In this order, as a first import may finish meanwhile.
+    if (
+        (table_files(folder) or (folder / KEY_FILE).exists())
+        and not (folder / FIRST_MANIFEST_FILE).exists()
+        and not (folder / MANIFEST_FILE).exists()
+    ):
+        raise UrmoveError(
+            f"{folder} has a workspace's files, but its {MANIFEST_FILE} is missing. Nothing was "
+            "changed. Restore it from a backup, or import the logs into a new folder."
+        )

@@ -1,0 +1,29 @@
+"""Dataclasses from JSON, checked against their annotations."""
+
+from dataclasses import fields, is_dataclass
+from types import UnionType
+from typing import Any, get_args, get_origin
+
+MAY_BE_ABSENT = {"may_be_absent": True}  # for a field that early workspaces lack
+
+
+def from_json(kind: Any, value: Any, where: str) -> Any:
+    """`value` as a `kind`, or a ValueError that says where it is not one."""
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin is UnionType:  # always `something | None`
+        return None if value is None else from_json(inner[0], value, where)
+    if origin is list and isinstance(value, list):
+        return [from_json(inner[0], each, where) for each in value]
+    if origin is dict and isinstance(value, dict):
+        return {key: from_json(inner[1], each, where) for key, each in value.items()}
+    if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
+        kinds = {field.name: field.type for field in fields(kind)}
+        needed = {field.name for field in fields(kind) if field.metadata != MAY_BE_ABSENT}
+        for key in value.keys() - kinds.keys():
+            raise ValueError(f"{key!r} is not known to this version of urmove")
+        for key in needed - value.keys():
+            raise ValueError(f"{key!r} is missing")
+        return kind(**{key: from_json(kinds[key], each, key) for key, each in value.items()})
+    if type(value) is kind or (kind is float and type(value) is int):
+        return value
+    raise ValueError(f"{where!r} has the wrong type")
