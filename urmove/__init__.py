@@ -7,13 +7,18 @@ from urmove.errors import UrmoveError
 
 if TYPE_CHECKING:
     from urmove import cells
+    from urmove.forgetting import forget
     from urmove.importing import import_logs
     from urmove.workspace import Workspace
 
-__all__ = ["UrmoveError", "Workspace", "cells", "import_logs"]
+__all__ = ["UrmoveError", "Workspace", "cells", "forget", "import_logs"]
 
 # Loaded on first use, so that `urmove --help` does not wait for pandas.
-_MODULES = {"Workspace": "urmove.workspace", "import_logs": "urmove.importing"}
+_MODULES = {
+    "forget": "urmove.forgetting",
+    "Workspace": "urmove.workspace",
+    "import_logs": "urmove.importing",
+}
 
 
 def __getattr__(name: str) -> object:

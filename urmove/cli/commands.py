@@ -8,13 +8,14 @@ import typer
 from typer import Argument, Option
 
 import urmove
-from urmove.cli import cells
+from urmove.cli import cells, forget
 from urmove.cli.options import Column, DateOrder, Encoding, Folder, Output, chosen_columns
 from urmove.cli.output import check_destination, notice, show
 from urmove.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(cells.app, name="cells")
+app.add_typer(forget.app)
 
 
 class Level(StrEnum):
