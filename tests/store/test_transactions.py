@@ -1,27 +1,14 @@
-import json
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tiny_logs import INPUTS, everything, log, walk
+from store.mishaps import files
+from tiny_logs import log, walk
 
 import urmove
-
-DIE_BEFORE_THE_MANIFEST = """
-import os, pathlib, sys, urmove
-rename = pathlib.Path.replace
-pathlib.Path.replace = lambda a, b: os._exit(9) if b.name == "manifest.json" else rename(a, b)
-urmove.import_logs(*sys.argv[1:], timeout="1m")
-"""
 
 
 def add(path, *lines, **options):
     return urmove.import_logs(path, log(*lines), quiet=True, **options)
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_an_open_workspace_sees_a_later_import(build):
@@ -53,16 +40,6 @@ def test_an_interrupted_import_changes_no_file(build, monkeypatch):
     assert files(city.path) == before
 
 
-def test_a_killed_import_changes_nothing_and_blocks_no_other(build):
-    city = build(*walk("ann", "AB"))
-    before = everything(city)
-    command = [sys.executable, "-c", DIE_BEFORE_THE_MANIFEST, city.path, INPUTS / "clean.csv"]
-    assert subprocess.run(command, capture_output=True).returncode == 9
-    assert everything(urmove.Workspace(city.path, min_people=1)) == before
-    add(city.path, "bob C 10:00")
-    assert everything(city) == everything(build(*walk("ann", "AB"), "bob C 10:00"))
-
-
 def test_a_refused_first_import_makes_no_workspace(tmp_path):
     with pytest.raises(urmove.UrmoveError, match="Nothing was imported"):
         add(tmp_path, "ann A 10:00 09:00")
@@ -90,14 +67,3 @@ def test_outdated_files_are_removed_and_strangers_kept(build):
         urmove.import_logs(city.path, timeout=timeout, quiet=True)
     kept = {path.name for path in (city.path / "tables").iterdir()}
     assert kept == {"mine.parquet", *city.manifest.tables.values()}
-
-
-def test_a_damaged_or_newer_workspace_says_so(build):
-    city = build("ann A 10:00")
-    (city.path / "tables" / city.manifest.tables["ap/visits/2015-10-17"]).write_text("")
-    with pytest.raises(urmove.UrmoveError, match="missing or damaged"):
-        city.stats()
-    for manifest, cause in [("{", "is damaged"), (json.dumps({"format": 99}), "Upgrade")]:
-        (city.path / "manifest.json").write_text(manifest)
-        with pytest.raises(urmove.UrmoveError, match=cause):
-            urmove.Workspace(city.path)
