@@ -5,6 +5,7 @@ from store.mishaps import files
 from tiny_logs import log, walk
 
 import urmove
+from urmove.store.transaction import changing
 
 
 def add(path, *lines, **options):
@@ -67,3 +68,13 @@ def test_outdated_files_are_removed_and_strangers_kept(build):
         urmove.import_logs(city.path, timeout=timeout, quiet=True)
     kept = {path.name for path in (city.path / "tables").iterdir()}
     assert kept == {"mine.parquet", *city.manifest.tables.values()}
+
+
+def test_a_failed_change_leaves_alone_a_folder_made_in_place_of_its_own(tmp_path):
+    folder = tmp_path / "city"
+    with pytest.raises(KeyboardInterrupt), changing(folder, lambda: None):
+        folder.rename(tmp_path / "refused")
+        folder.mkdir()
+        (folder / "pseudonym.key").touch()
+        raise KeyboardInterrupt
+    assert (folder / "pseudonym.key").exists()

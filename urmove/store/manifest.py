@@ -8,8 +8,10 @@ from pathlib import Path
 
 from urmove.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
-from urmove.store.layout import KEY_FILE, is_file_of
+from urmove.store.layout import KEY_FILE as KEY_FILE
 from urmove.store.layout import MANIFEST_FILE as MANIFEST_FILE
+from urmove.store.layout import TABLES_FOLDER as TABLES_FOLDER
+from urmove.store.layout import is_file_of
 from urmove.store.typed import MAY_BE_ABSENT, from_json
 
 FORMAT = 1

@@ -44,6 +44,7 @@ class Transaction:
         self._files_before = set(self.manifest.tables.values())
         self._files_added: list[Path] = []
         self._erasing = False
+        self._folder_status = folder.stat()
 
     @cached_property
     def key(self) -> bytes:
@@ -55,6 +56,7 @@ class Transaction:
         if self.scratch.exists():  # a killed change left it
             shutil.rmtree(self.scratch)
         self.scratch.mkdir()
+        (self.folder / TABLES_FOLDER).mkdir(exist_ok=True)
         if self.is_new:
             (self.folder / FIRST_MANIFEST_FILE).touch()
             _sync_folder(self.folder)
@@ -94,6 +96,9 @@ class Transaction:
                 self._remove_all_but(in_use | self._files_before)
 
     def tidy(self) -> None:
+        # A folder that was taken away took the lock along: one in its place is another change's.
+        if not (self.folder.exists() and os.path.samestat(self.folder.stat(), self._folder_status)):
+            return
         for path in self._files_added:
             path.unlink(missing_ok=True)
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -132,7 +137,7 @@ class Transaction:
 def changing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Transaction]:
     """Commit on leaving the block, or leave the workspace as it was on an error."""
     try:
-        (folder / TABLES_FOLDER).mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".urmove-lock")
         try:
             lock.acquire(blocking=False)
