@@ -1,6 +1,7 @@
 """`python app.py` is the same as `urmove`. A WSGI server takes `app:server`.
 
-For WSGI, URMOVE_WORKSPACE names the workspace; without it, the demo city is served.
+For WSGI, URMOVE_WORKSPACE names the workspace; without it, the demo city is served. It answers only
+on loopback, unless URMOVE_TOKEN is set: then every request needs a token.
 """
 
 import os
@@ -11,7 +12,9 @@ if __name__ == "__main__":
     main()
 else:
     from urmove import Workspace
+    from urmove.dashboard.access import Tokens
     from urmove.dashboard.app import create_app
     from urmove.demo import demo_workspace
 
-    server = create_app(Workspace(os.environ.get("URMOVE_WORKSPACE") or demo_workspace())).server
+    city = Workspace(os.environ.get("URMOVE_WORKSPACE") or demo_workspace())
+    server = create_app(city, Tokens.from_setting()).server

@@ -62,15 +62,16 @@ class CellsPage {
     if (view.log !== before.log || view.trip !== before.trip) player.ahead = 0;
     map.setLevel(cells.level);
     this.ground.show(cells.level);
-    if (String(cells.focus) !== String(this.focus)) {
-      this.focus = cells.focus;
+    const framing = String([cells.level.version, cells.focus]);
+    if (framing !== this.framing) {
+      Object.assign(this, { framing, focus: cells.focus });
       requestAnimationFrame(() => requestAnimationFrame(() => this.frameFocus())); // once the panels have their size
     }
   }
 
   leave() {
     delete byId("app").dataset.cells;
-    this.focus = null;
+    this.framing = this.focus = null;
     this.ground.restore();
     drawStep(null);
   }

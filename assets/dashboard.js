@@ -148,8 +148,7 @@ class Dashboard {
     if (button?.id === "home" && this.scene?.cells) this.cells.frameFocus();
     else if (button?.id === "home" && this.city.bounds) this.map.map.fitBounds(this.city.bounds, this.city.fit);
     if (button?.id === "theme") {
-      const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
-      localStorage.theme = document.documentElement.dataset.theme = theme;
+      switchTheme();
       this.applyTheme();
     }
   }
@@ -179,9 +178,6 @@ const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
 function searchText(name, id) {
   return `${name} ${name.normalize("NFD").replace(/\p{M}/gu, "")} ${id}`;
 }
-
-document.documentElement.dataset.theme =
-  localStorage.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
 
 // dash-leaflet makes the map; this is how Leaflet hands it over.
 const leafletReady = new Promise((resolve) => L.Map.addInitHook(function () { this.whenReady(() => resolve(this)); }));

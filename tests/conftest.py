@@ -71,3 +71,10 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_workspaces(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("URMOVE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield

@@ -23,10 +23,10 @@ def commutes(weeks):
 
 @pytest.fixture(scope="module")
 def phone(serve, tmp_path_factory):
-    """Only cell logs, and no positions."""
+    """Only cell logs: one with no positions, and one too short."""
     path = tmp_path_factory.mktemp("cells") / "phone"
     cells.add(path, commutes(3), bases=["H", "W", "G"], name="commutes")
-    cells.add(path, commutes(1).head(3), name="short")
+    cells.add(path, commutes(1).head(3).assign(lat=60.17, lon=24.94), name="short")
     return serve(Workspace(path))
 
 
@@ -110,15 +110,15 @@ def test_only_cell_logs_open_on_a_graph_and_the_other_pages_say_why(viewer, phon
     assert viewer.view["page"] == "cells"
     expect(viewer["#notice"]).to_contain_text("one person's trace")
     expect(viewer["#notice"]).not_to_contain_text("learnt from the whole log")
-    expect(viewer[".leaflet-tile"]).to_have_count(0)
     assert all(viewer.spot(cell) for cell in "Hab")
+    assert viewer.osm_tiles == []
 
     viewer["#cell-log select"].select_option("short")
     expect(viewer["#banner"]).to_contain_text("too short to have a base")
+    expect(viewer[".leaflet-tile-loaded"].first).to_be_attached()  # this one has positions
     for page in ("Explore", "Routes", "Forecast"):
         viewer.press(page)
         expect(viewer["#banner"]).to_contain_text("holds only cell logs")
-    assert viewer.osm_tiles == []
 
 
 def test_threshold_and_history_reach_the_steps_and_the_scores(viewer, phone):

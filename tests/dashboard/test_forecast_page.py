@@ -2,7 +2,7 @@ import pandas as pd
 from dashboard.odd_cities import table, walks
 from playwright.sync_api import expect
 
-from urmove.dashboard.forecast import jobs
+from urmove.dashboard import jobs
 from urmove.dashboard.words import percent
 
 

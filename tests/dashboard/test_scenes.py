@@ -9,7 +9,7 @@ from dashboard.odd_cities import ODD_CITIES
 
 from urmove import UrmoveError, Workspace
 from urmove.dashboard.app import create_app
-from urmove.dashboard.forecast.jobs import Job
+from urmove.dashboard.jobs import Job
 from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, WHOLE_DAY_MINUTES
 from urmove.forecast.models import MODELS
 
@@ -82,9 +82,7 @@ def test_the_backtest_shows_something_or_says_why_not(odd_city, name, monkeypatc
 
     def at_once(job):  # a process for each would be slow; a browser test covers that
         try:
-            job.result = city.backtest(
-                *map(job.request.get, ["start", "end"]), by=job.request["by"]
-            )
+            job.result = job._work()
         except UrmoveError as error:
             job.result = str(error)
 

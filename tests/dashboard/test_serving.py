@@ -25,7 +25,7 @@ def test_app_py_serves_on_loopback_under_its_own_names_only(demo_path):
     with serving(demo_path.parent, [URMOVE[0], str(APP)]) as address:
         assert address.startswith("http://127.0.0.1:")
         assert status(address, "127.0.0.1") == status(address, "localhost") == 200
-        assert status(address, "another.example") == 400
+        assert status(address, "another.example") == 403
 
 
 @pytest.mark.parametrize("named", [True, False])

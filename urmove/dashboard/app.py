@@ -2,35 +2,58 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output
+import flask
+from dash import ClientsideFunction, Dash, Input, Output, html
 from dash.development.base_component import Component
 
 from urmove.bundled import ASSETS
 from urmove.dashboard import explore, forecast, routes
+from urmove.dashboard.access import Tokens, guard
 from urmove.dashboard.cells import page as cells
+from urmove.dashboard.data.page import data_page
 from urmove.dashboard.endpoints import add_endpoints, to_json
+from urmove.dashboard.library import Library
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.shell import edition, layout
 from urmove.dashboard.timeline import day_of
+from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 
 _SCENE_OF = {"explore": explore.scene, "routes": routes.scene, "forecast": forecast.scene}
+_MOST_REQUEST_BYTES = 1 << 20
 
 
-def create_app(city: Workspace) -> Dash:
+def create_app(first: Workspace, tokens: Tokens | None = None) -> Dash:
+    """With no `tokens`, it answers only on loopback."""
     app = Dash(
         __name__,
         title="urmove",
         update_title=None,
         assets_folder=str(ASSETS),
+        assets_path_ignore=["data"],  # the Data page's own
         health_endpoint="healthz",
         suppress_callback_exceptions=True,  # or Dash builds and sends the layout twice
         add_log_handler=False,
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    app.layout = lambda: layout(city)
-    add_endpoints(app.server, city)
-    cells.add_naming(app.server, city)
+    library = Library(first)
+    current = guard(app.server, library, tokens)
+    app.server.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES  # but for uploads
+    app.server.register_blueprint(data_page(library))
+    app.server.register_error_handler(
+        UrmoveError, lambda error: flask.Response(str(error), 409, mimetype="text/plain")
+    )
+    add_endpoints(app.server, current)
+    cells.add_naming(app.server, current)
+
+    def shell() -> Component:
+        try:
+            return layout(current())
+        except UrmoveError as error:
+            link = html.A("Choose a workspace", href=app.get_relative_path("/data"))
+            return html.P([str(error), " ", link], id="unopened")
+
+    app.layout = shell
 
     @app.callback(
         Output("scene", "data"),
@@ -40,6 +63,7 @@ def create_app(city: Workspace) -> Dash:
         prevent_initial_call=True,
     )
     def answer(asked: dict[str, Any]) -> tuple[str, list[Component], list[Component]]:
+        city = current()
         stamp = {"request": asked.get("request"), "edition": edition(city)}
         if asked.get("page") == "cells" or not city.has_wifi:
             drawing, legend, details = cells.answer(city, asked)

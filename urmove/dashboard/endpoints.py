@@ -7,17 +7,17 @@ import flask
 import orjson
 
 from urmove.dashboard import explore, routes
+from urmove.dashboard.access import CurrentCity
 from urmove.dashboard.layers import LAYERS, layer
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.view import STEP_MINUTES
+from urmove.dashboard.view import STEP_MINUTES, step_minutes
 from urmove.streets.style import ZOOMS
-from urmove.workspace import Workspace
 
 _MOST_FRAMES = 24
 _FRAME_OF = {"explore": explore.frame, "routes": routes.frame}
 
 
-def add_endpoints(server: flask.Flask, city: Workspace) -> None:
+def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
     @server.get(
         "/tiles/<any(ground, names):kind>/<any(light, dark):theme>"
         f"/<int(min={ZOOMS[0]}, max={ZOOMS[-1]}):z>/<int:x>/<int:y>.png"
@@ -25,13 +25,17 @@ def add_endpoints(server: flask.Flask, city: Workspace) -> None:
     def tile(
         kind: Literal["ground", "names"], theme: Literal["light", "dark"], z: int, x: int, y: int
     ) -> flask.Response:
+        city = current()
         if not city.streets or max(x, y) >= 2**z:
             flask.abort(404)
         png = city.streets.tile(kind, theme, z, x, y)
-        return flask.Response(png, mimetype="image/png", headers={"Cache-Control": "max-age=86400"})
+        return flask.Response(
+            png, mimetype="image/png", headers={"Cache-Control": "private, max-age=86400"}
+        )
 
     @server.get("/layers/<kind>")
     def street_layer(kind: str) -> flask.Response:
+        city = current()
         if not city.streets or kind not in LAYERS:
             flask.abort(404)
         return _json(layer(city.streets, kind))
@@ -39,13 +43,13 @@ def add_endpoints(server: flask.Flask, city: Workspace) -> None:
     @server.get("/frames")
     def frames() -> flask.Response:
         """The view's own frame and the next ones, each with the minute at which it starts."""
-        query = flask.request.args
+        city, query = current(), flask.request.args
         if not city.has_wifi:
             flask.abort(404)
         view = opening_view(city).updated(query, city)
         if view.page not in _FRAME_OF:
             flask.abort(404)
-        step = max(view.minutes // 60, 1) * STEP_MINUTES
+        step = max(view.minutes // 60 * STEP_MINUTES // step_minutes(city), 1) * step_minutes(city)
         last = max(view.day_minutes(city.timezone) - view.minutes, 0)
         first = view.minute + step * ("after" in query)
         count = min(query.get("count", 1, type=int), _MOST_FRAMES)

@@ -9,6 +9,7 @@ import shapely
 from dash.development.base_component import Component
 
 from urmove.arrays import Floats, Ints
+from urmove.dashboard.audience import Audience
 from urmove.dashboard.view import WIDTHS, View
 from urmove.store.places import Places
 from urmove.workspace import Workspace
@@ -123,8 +124,8 @@ def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> N
         label = WIDTHS[wider[0]].replace("Day", "the day")
         change = {"minute": view.widened(wider[0]).minute, "minutes": wider[0]}
         actions.append((f"Widen to {label}", change))
-    if urgent and not actions:
-        text += " The limit is set by urmove serve --min-people."
+    if urgent and not actions and not isinstance(city, Audience):
+        text += " The limit is set on the Data page, or by --min-people."
     return Notice(text, actions, urgent)
 
 

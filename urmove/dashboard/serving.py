@@ -2,38 +2,53 @@
 
 import errno
 import logging
+import secrets
+import signal
 import socket
 import sys
 import threading
 import webbrowser
 from pathlib import Path
+from urllib.parse import urlencode
 
 from waitress.server import create_server
 
+from urmove.dashboard.access import LOOPBACK, Tokens
 from urmove.dashboard.app import create_app
+from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 
-_LOOPBACK = ["127.0.0.1", "localhost"]
-
 
 def run(path: Path | None, *, host: str, port: int, open_browser: bool, min_people: int) -> None:
+    tokens = None if host in LOOPBACK else Tokens.from_setting() or Tokens(secrets.token_hex(16))
     with _listen(host, port) as listening:  # first, so that nobody waits for the demo in vain
-        server = create_app(Workspace(path or demo_workspace(), min_people=min_people)).server
-        if host in _LOOPBACK:
-            # Or a web page could read the data by pointing its own name at this address.
-            server.config["TRUSTED_HOSTS"] = _LOOPBACK
-        else:
-            print(f"Anyone who can reach {host} can see this workspace.", file=sys.stderr)
+        city = Workspace(path or demo_workspace(), min_people=min_people)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # tiles always queue
-        listener = create_server(server, sockets=[listening], threads=6)
-        name = f"[{host}]" if ":" in host else host.replace("0.0.0.0", "127.0.0.1")
-        address = f"http://{name}:{listener.effective_port}/"
-        print(f"urmove is at {address} (Ctrl+C stops it)", file=sys.stderr, flush=True)
+        listener = create_server(
+            create_app(city, tokens).server,
+            sockets=[listening],
+            threads=6,
+            max_request_body_size=MOST_BYTES + 1,
+        )
+        port, everywhere = listening.getsockname()[1], host in ("0.0.0.0", "::")
+        own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = _address(own_host, port, tokens.owner if tokens else None)
+        lines = [f"urmove is at {address} (Ctrl+C stops it)"]
+        if tokens:
+            shared = _address(socket.gethostname() if everywhere else host, port, tokens.read_only)
+            lines.append(f"That link is the owner's. The audience's, read-only, is {shared}")
+        print("\n".join(lines), file=sys.stderr, flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that uploads are deleted
         listener.run()
+
+
+def _address(host: str, port: int, token: str | None) -> str:
+    query = f"?{urlencode({'token': token})}" if token else ""
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{query}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -5,9 +5,10 @@ from functools import lru_cache
 from typing import Any
 
 import dash_leaflet as dl
-from dash import dcc, html
+from dash import dcc, get_relative_path, html
 from dash.development.base_component import Component
 
+from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import controls as cells
 from urmove.dashboard.endpoints import to_json
 from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
@@ -53,12 +54,12 @@ def layout(city: Workspace) -> Component:
 
 def edition(city: Workspace) -> int:
     """Changes with the places and days that a page was given, so that it knows to reload."""
-    return _edition(city, city.places()) if city.has_wifi else 0
+    return _edition(city, city.places()) if city.has_wifi else zlib.crc32(bytes(city.path))
 
 
 @lru_cache(maxsize=4)
 def _edition(city: Workspace, _version: Places) -> int:
-    return zlib.crc32(to_json([_levels(city), days_of(city)]))
+    return zlib.crc32(to_json([city.manifest.name, _levels(city), days_of(city)]))
 
 
 def _facts(city: Workspace) -> dict[str, Any]:
@@ -96,12 +97,15 @@ def _masthead(city: Workspace) -> Component:
     manifest = city.manifest
     badge = html.Span("simulated", className="badge", title="These people are made up.")
     theme = html.Button(id="theme", className="icon", **attributes(aria_label="Light or dark"))
+    is_audience = isinstance(city, Audience)
+    data = html.A("Data", href=get_relative_path("/data"))
+    limits = [html.Span("read-only", className="badge")] if is_audience else []
     return html.Header(
         [
             html.H1("urmove"),
             theme,
-            html.P([manifest.name, *([badge] if manifest.simulated else [])]),
-            html.Nav(choice("page", "Page", PAGES)),
+            html.P([manifest.name, *([badge] if manifest.simulated else []), *limits]),
+            html.Nav([choice("page", "Page", PAGES), *([] if is_audience else [data])]),
         ]
     )
 
@@ -117,6 +121,7 @@ def _controls(city: Workspace) -> Component:
         html.P(note, className="hint", **attributes(data_only=f"model={model}"))
         for model, note in MODEL_NOTES.items()
     ]
+    no_replay = {"hindsight": "Not on the read-only link."} if isinstance(city, Audience) else {}
     off_map = int((~city.places().on_map).sum()) if city.has_wifi else 0
     return html.Div(
         [
@@ -136,7 +141,7 @@ def _controls(city: Workspace) -> Component:
             field("Show", choice("subject", "Show", SUBJECTS), only="page=forecast"),
             field(
                 "Model",
-                choice("model", "Model", MODEL_NAMES),
+                choice("model", "Model", MODEL_NAMES, no_replay),
                 *model_notes,
                 only="page=forecast subject=person,crowd,backtest",
             ),
@@ -204,7 +209,7 @@ def _map(city: Workspace) -> Component:
 def _unmapped(city: Workspace) -> Component | None:
     if not city.has_wifi or city.places().bounds:
         return None
-    text = "No access point has a position, so the map is empty. To add them: "
+    text = "No access point has a position, so the map is empty. Add them on the Data page, or: "
     command = html.Code("urmove import … --access-points FILE")
     return html.P([text, command], id="unmapped", className="card")
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from urmove.clock import MINUTE_US
-from urmove.dashboard.view import STEP_MINUTES, View
+from urmove.dashboard.view import View, step_minutes
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 
@@ -31,11 +31,12 @@ def hour_ticks(
 
 @lru_cache(maxsize=64)
 def _day(city: Workspace, _version: Places, day: date) -> dict[str, Any]:
-    people = View(day, 0).whole_day().window(city).curve(STEP_MINUTES * MINUTE_US)
+    step = step_minutes(city)
+    people = View(day, 0).whole_day().window(city).curve(step * MINUTE_US)
     return {
         "name": f"{day:%a} {day.day} {day:%b %Y}",
-        "stepMinutes": STEP_MINUTES,
+        "stepMinutes": step,
         "people": people.fillna(0).astype(int).tolist(),
         "clock": [*clock_labels(people.index), "24:00"],
-        "ticks": hour_ticks(people.index, STEP_MINUTES, every_hours=3),
+        "ticks": hour_ticks(people.index, step, every_hours=3),
     }

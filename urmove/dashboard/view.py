@@ -8,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from urmove.clock import MINUTE_US, day_bounds_us, local_time
+from urmove.dashboard.audience import QUARTER_MINUTES, Audience
 from urmove.forecast.models import DEFAULT_MODEL, MODELS
 from urmove.mobility.window import Window
 from urmove.store.places import LEVELS
@@ -91,9 +92,13 @@ class View:
         for name in ("place", "origin", "destination"):
             given[name] = _place(raw.get(name), given.get("by", self.by), city)
         view = replace(self, **given)
+        if isinstance(city, Audience) and MODELS[view.model].is_replay:
+            view = replace(view, model=DEFAULT_MODEL)
+        step = step_minutes(city)
+        view = replace(view, minutes=view.minutes + -view.minutes % step)
         latest = view.day_minutes(city.timezone) - view.width_minutes
         minute = max(min(view.minute, latest), 0)
-        return replace(view, minute=minute - minute % STEP_MINUTES)
+        return replace(view, minute=minute - minute % step)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"day": self.day.isoformat()}
@@ -123,6 +128,10 @@ class View:
         """Around the same middle."""
         minute = max(self.minute - (minutes - self.minutes) // 2, 0)
         return replace(self, minute=minute - minute % 15, minutes=minutes)
+
+
+def step_minutes(city: Workspace) -> int:
+    return QUARTER_MINUTES if isinstance(city, Audience) else STEP_MINUTES
 
 
 def days_of(city: Workspace) -> tuple[date, date]:

@@ -1,19 +1,21 @@
 """Turns a view of the Cells page into a scene, once the log has been replayed."""
 
 from dataclasses import asdict, fields, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import flask
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.dashboard.access import CurrentCity
+from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import learnt, scores, trip
 from urmove.dashboard.cells.sheet import Sheet, Showing
-from urmove.dashboard.cells.study import Study
+from urmove.dashboard.cells.study import Study, study
 from urmove.dashboard.cells.view import CellsView
-from urmove.dashboard.forecast.jobs import Job
 from urmove.dashboard.frames import Frame, Notice
+from urmove.dashboard.jobs import Job
 from urmove.dashboard.shell import OSM_TILES
 from urmove.dashboard.view import PAGES, View
 from urmove.dashboard.widgets import heading, hint, section
@@ -24,12 +26,12 @@ _TAB_OF = {"trip": trip.show, "bases": learnt.bases, "routes": learnt.routes, "s
 _GAP_M = 900  # as if cells were this far apart, so that a likely base is a large dot
 _NO_LEVEL = {"ids": [], "names": [], "points": [], "edges": [], "ground": "kept", "version": ""}
 _NO_LOG = (
-    "This workspace has no cell log. To add one, with a time and a cell on each row: "
-    "urmove cells add WORKSPACE LOG [--towers FILE]"
+    "This workspace has no cell log. Drop one, with a time and a cell on each row, on the Data "
+    "page, or run: urmove cells add WORKSPACE LOG [--towers FILE]"
 )
 _NO_WIFI = (
     "This page needs a Wi-Fi log, and this workspace holds only cell logs. "
-    "To add one: urmove import WORKSPACE LOG"
+    "Drop one on the Data page, or run: urmove import WORKSPACE LOG"
 )
 
 
@@ -45,7 +47,8 @@ def answer(
     if page != "cells":
         showing = _saying(view, Notice(_NO_WIFI, [("Go to Cells", {"page": "cells"})], True))
     elif view.log is None:
-        showing = _saying(view, Notice(_NO_LOG, urgent=True))
+        text = "No cell log is shared on this link." if isinstance(city, Audience) else _NO_LOG
+        showing = _saying(view, Notice(text, urgent=True))
     else:
         job = _job(city, view.log, logs.version(view.log), view.history)
         job.keep_going()
@@ -59,7 +62,7 @@ def answer(
             cells["trips"] = _trip_options(sheet) if view.tab == "trip" else []
             cells["base_name"] = names.get(showing.view.place or "", "")
         elif isinstance(result, str):
-            showing = _saying(view, Notice(result.replace("backtest", "replay"), urgent=True))
+            showing = _saying(view, Notice(result, urgent=True))
         else:
             showing, unfinished = _working(view, job.share_done), True
     # The other pages' choices ride along, to be there when the viewer goes back.
@@ -74,8 +77,7 @@ def answer(
     return drawing, showing.legend, showing.details
 
 
-def add_naming(server: flask.Flask, city: Workspace) -> None:
-    # A PUT of JSON, which a browser does not let another site's page send.
+def add_naming(server: flask.Flask, current: CurrentCity) -> None:
     @server.put("/cells/name")
     def name_base() -> flask.Response:
         sent = flask.request.get_json()
@@ -85,7 +87,7 @@ def add_naming(server: flask.Flask, city: Workspace) -> None:
         try:
             if not given or not all(isinstance(text, str) for text in given):
                 raise UrmoveError("Send a log, a place and a name, as text.")
-            city.cell_logs.name_base(*map(str, given))
+            current().cell_logs.name_base(*map(str, given))
         except (UrmoveError, OSError) as error:
             return flask.Response(str(error), 400, mimetype="text/plain")
         return flask.Response(status=204)
@@ -93,8 +95,7 @@ def add_naming(server: flask.Flask, city: Workspace) -> None:
 
 @lru_cache(maxsize=8)
 def _job(city: Workspace, log: str, _version: str, history_cells: int) -> Job:
-    opening = {"path": city.path, "min_people": city.min_people}
-    return Job({**opening, "cell_log": log, "history_cells": history_cells})
+    return Job(partial(study, city, cell_log=log, history_cells=history_cells))
 
 
 def _show(city: Workspace, sheet: Sheet, view: CellsView) -> Showing:
@@ -125,7 +126,8 @@ def _working(view: CellsView, share_done: float) -> Showing:
         html.Progress(value=str(share_done), max=1),
         hint("It goes on while you use the other pages."),
     )
-    return Showing(view, [Frame([])], details=[heading(view.log or "", [], None), progress])
+    frame = Frame([], notice=Notice("Replaying the log, trip by trip…", urgent=True))
+    return Showing(view, [frame], details=[heading(view.log or "", [], None), progress])
 
 
 def _level(city: Workspace, sheet: Sheet, version: str) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The backtest of the chosen day: every model beside `stay`, and a map of where it errs."""
 
 from dataclasses import replace
+from datetime import date
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -8,15 +10,16 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard import charts, words
-from urmove.dashboard.forecast.jobs import backtest_job
 from urmove.dashboard.forecast.shared import MODEL_COLOURS, MODEL_NAMES
 from urmove.dashboard.frames import Frame, Notice, Row, Scene, dots, privacy_notice
+from urmove.dashboard.jobs import Job
 from urmove.dashboard.scales import GREY, HEAT, Scale
 from urmove.dashboard.view import MEASURES, View
 from urmove.dashboard.widgets import choice, heading, hint, key, legend, section, table
 from urmove.forecast.backtest import Backtest
 from urmove.forecast.models import DEFAULT_MODEL
 from urmove.privacy import WITHHELD
+from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _ERROR = Scale.stepped("Brier score of those who connect there", HEAT, [0.2, 0.35, 0.5, 0.65, 0.8])
@@ -39,7 +42,8 @@ def scene(city: Workspace, view: View) -> Scene:
     view = replace(
         view, place=None, model=view.model if view.model in MODEL_COLOURS else DEFAULT_MODEL
     )
-    job = backtest_job(city, view)
+    job = _job(city, city.places(view.by), view.day, view.by)
+    job.keep_going()
     day = f"{view.day:%a} {view.day.day} {view.day:%b %Y}"
     if isinstance(job.result, Backtest):
         result = job.result
@@ -52,7 +56,7 @@ def scene(city: Workspace, view: View) -> Scene:
         return Scene(view, [_frame(city, view, result)], entries, panel)
     panel = [heading("Backtest", [day], None)]
     if job.result is not None:
-        return Scene(view, [Frame([], notice=Notice(job.result, urgent=True))], [], panel)
+        return Scene(view, [Frame([], notice=Notice(str(job.result), urgent=True))], [], panel)
     progress = html.Progress(value=str(job.share_done), max=1)
     panel.append(
         section(
@@ -62,6 +66,11 @@ def scene(city: Workspace, view: View) -> Scene:
         )
     )
     return Scene(view, [Frame([])], [], panel, unfinished=True)
+
+
+@lru_cache(maxsize=32)
+def _job(city: Workspace, _version: Places, day: date, by: str) -> Job:
+    return Job(partial(city.backtest, *View(day, 0).whole_day().span(city.timezone), by=by))
 
 
 def _frame(city: Workspace, view: View, result: Backtest) -> Frame:

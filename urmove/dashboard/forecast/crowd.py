@@ -1,13 +1,14 @@
 """The whole crowd: how many at each place, beside how many there then were."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
 
 from urmove.arrays import Floats
 from urmove.dashboard import charts, words
-from urmove.dashboard.forecast.shared import ACTUAL_KEY, forecast_of
+from urmove.dashboard.forecast.shared import ACTUAL_KEY, forecast_of, outcome_of
 from urmove.dashboard.frames import Frame, Row, Scene, dots, nobody_notice, privacy_notice, sizes
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.scales import FLOW, GREY, HEAT, Scale, people_scale
@@ -22,26 +23,31 @@ _MOST_ROWS = 8
 def scene(city: Workspace, view: View) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     now = forecast_of(city, view, "stay").crowd().to_numpy()[0]
-    expected, actual = (np.vstack([now, f.crowd()]) for f in (forecast, forecast.outcome))
+    expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, forecast)
+    actual = np.vstack([now, outcome.crowd()]) if outcome else None
     scale, most = people_scale("People expected", now, city), np.nanmax(now, initial=10)
     # So that the panel opens on a place where something happens.
     change = np.nan_to_num(np.abs(expected - now)).sum(axis=0) + np.nan_to_num(now) / most
     place = view.place or places.labels[change.argmax()]
     view = replace(view, place=place)
     frames = [
-        _frame(city, view, minute, expected[minute], actual[minute], scale, most)
+        _frame(city, view, minute, expected[minute], _pick(actual, minute), scale, most)
         for minute in range(len(expected))
     ]
     withheld_key = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
-    entries = legend(scale, ACTUAL_KEY, *withheld_key)
+    entries = legend(scale, *[ACTUAL_KEY] * bool(outcome), *withheld_key)
     if not forecast.has_interval:
         entries.append(hint("Of those connected at the start. Newcomers are not counted."))
     code = places.code(place)
     panel = [
         heading(places.name_of(place), [f"The crowd from {forecast.at:%H:%M}"], None),
-        _course(city, forecast, place, expected[:, code], actual[:, code]),
+        _course(city, forecast, place, expected[:, code], _pick(actual, np.s_[:, code])),
     ]
     return Scene(view, frames, entries, panel)
+
+
+def _pick(values: Floats | None, index: Any) -> Floats | None:
+    return None if values is None else values[index]
 
 
 def _frame(
@@ -49,7 +55,7 @@ def _frame(
     view: View,
     minute: int,
     expected: Floats,
-    actual: Floats,
+    actual: Floats | None,
     scale: Scale,
     most: float,
 ) -> Frame:
@@ -57,9 +63,10 @@ def _frame(
     place = place[np.argsort(-expected[place], kind="stable")]
     people, colour = expected[place], scale.classes(expected[place])
     shown = place[: np.isfinite(people).sum()]
-    then = [words.count(count, city) for count in actual[shown]]
+    then = [""] * len(shown) if actual is None else [words.count(n, city) for n in actual[shown]]
     tips = [
-        f"{words.people(n)} expected, actual {text}" for n, text in zip(people, then, strict=False)
+        f"{words.people(n)} expected" + (text and f", actual {text}")
+        for n, text in zip(people, then, strict=False)
     ]
     tips += [words.fewer_than(city).capitalize()] * (len(place) - len(shown))
     notice = None if len(place) else nobody_notice(opening_view(city))
@@ -78,6 +85,7 @@ def _frame(
         )
         for code, n, step, text in zip(shown[:_MOST_ROWS], people, colour, then, strict=False)
     ]
+    actual = 0 * expected if actual is None else actual
     seen = np.flatnonzero(actual > 0)
     return Frame(
         [(f"{np.nansum(people):,.0f}", f"people, at the {len(shown):,} {places.noun}s shown")],
@@ -91,17 +99,19 @@ def _frame(
 
 
 def _course(
-    city: Workspace, forecast: Forecast, place: str, expected: Floats, actual: Floats
+    city: Workspace, forecast: Forecast, place: str, expected: Floats, actual: Floats | None
 ) -> Component:
     minutes, traces = range(len(expected)), []
-    entries = [key("line", FLOW, "Forecast"), key("line", HEAT[3], "Actual")]
+    entries = [key("line", FLOW, "Forecast")]
     if forecast.has_interval:
         low, high = ([expected[0], *end[place]] for end in forecast.crowd_interval())
         traces = charts.band("80%", FLOW, minutes, low, high, ".0f")
         entries.append(key("line", FLOW + "44", "80% interval", 10))
     traces.append(charts.line("Forecast", FLOW, minutes, expected, ".0f"))
-    traces.append(charts.line("Actual", HEAT[3], minutes, actual, ".0f", mode="lines+markers"))
-    gaps = np.isnan(expected + actual).any().item()
+    if actual is not None:
+        traces.append(charts.line("Actual", HEAT[3], minutes, actual, ".0f", mode="lines+markers"))
+        entries.append(key("line", HEAT[3], "Actual"))
+    gaps = any(None in trace["y"] for trace in traces if "fill" not in trace)
     return section(
         "People connected",
         charts.chart("crowd-course", traces, 220, charts.MINUTES_AHEAD, {}),

@@ -8,7 +8,13 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard import charts, words
-from urmove.dashboard.forecast.shared import ACTUAL_KEY, KIND_KEYS, forecast_of, kinds_of_day
+from urmove.dashboard.forecast.shared import (
+    ACTUAL_KEY,
+    KIND_KEYS,
+    forecast_of,
+    kinds_of_day,
+    outcome_of,
+)
 from urmove.dashboard.frames import (
     Frame,
     Line,
@@ -75,8 +81,9 @@ def scene(city: Workspace, view: View) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     place = view.place or _liveliest(city, view, forecast)
     view, chances = replace(view, place=place), _Chances.of(forecast, place)
-    arrivals = forecast.outcome.basis(place)
-    actual = _Chances.of(forecast.outcome, place) if arrivals and arrivals.people else None
+    outcome = outcome_of(city, forecast)
+    arrivals = outcome and outcome.basis(place)
+    actual = _Chances.of(outcome, place) if outcome and arrivals and arrivals.people else None
 
     notice = None
     if chances.withheld:
@@ -179,7 +186,7 @@ def _stack(places: Places, place: str, chances: _Chances) -> list[Component]:
 
 
 def _basis(city: Workspace, forecast: Forecast, place: str) -> Component:
-    basis, arrivals = forecast.basis(place), forecast.outcome.basis(place)
+    basis, outcome = forecast.basis(place), outcome_of(city, forecast)
     what = "arrivals" if forecast.model == "habits" else "minutes spent"
     if basis is None:
         rests = f"It rests on {words.fewer_than(city)}."
@@ -187,7 +194,9 @@ def _basis(city: Workspace, forecast: Forecast, place: str) -> Component:
         rests = f"It rests on {basis.observations:,} {what} here, by {words.people(basis.people)}."
     else:
         rests = "It rests on no observation here."
-    if arrivals and arrivals.people:
+    if outcome is None:
+        then = ""
+    elif (arrivals := outcome.basis(place)) and arrivals.people:
         then = f"“Actual” follows the {arrivals.observations:,} arrivals of the next 15 minutes"
         then += f"; a dash stands for {words.fewer_than(city)}."
     else:

@@ -3,6 +3,7 @@
 from datetime import date
 from functools import lru_cache
 
+from urmove.dashboard.audience import Audience
 from urmove.dashboard.scales import ARRIVING, DISTINCT, GREY
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import key
@@ -26,6 +27,11 @@ KIND_KEYS = [key("hexagon", ARRIVING, "People stay"), key("dash", GREY, "People 
 def forecast_of(city: Workspace, view: View, model: str | None = None) -> Forecast:
     at, _ = view.span(city.timezone)
     return _forecast(city, city.places(view.by), at.isoformat(), model or view.model, view.by)
+
+
+def outcome_of(city: Workspace, forecast: Forecast) -> Forecast | None:
+    """Real counts by the minute, which the read-only link does not get."""
+    return None if isinstance(city, Audience) else forecast.outcome
 
 
 def kinds_of_day(city: Workspace, view: View) -> dict[int, str]:

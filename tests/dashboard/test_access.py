@@ -1,0 +1,153 @@
+import json
+import re
+import subprocess
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+from tiny_logs import ACCESS_POINTS, people
+
+import urmove
+from scripts.serving import URMOVE
+from urmove.dashboard.access import Tokens
+from urmove.dashboard.app import create_app
+
+TOKENS = Tokens("the-owners-secret")
+OUTPUTS = [("scene", "data"), ("legend", "children"), ("details", "children")]
+
+
+@pytest.fixture
+def city(build):
+    """Six at A all hour, one more for five minutes, and three at B."""
+    lines = f"{people(6)} A 10:00 11:00", "bob A 10:20 10:25", f"{people(3, 'b')} B 10:00 11:00"
+    made = build(*lines, access_points=ACCESS_POINTS, min_people=5)
+    times = pd.date_range("2015-10-17", periods=4, freq="h")
+    urmove.cells.add(made.path, pd.DataFrame({"time": times, "cell": [1, 2, 3, 1]}), name="Secret")
+    return made
+
+
+@pytest.fixture
+def clients(city):
+    server = create_app(city, TOKENS).server
+    owner, audience = server.test_client(), server.test_client()
+    assert owner.get(f"/?token={TOKENS.owner}").status_code == 200
+    assert audience.get(f"/?token={TOKENS.read_only}").status_code == 200
+    return owner, audience
+
+
+def scene(client, **view):
+    asked = {
+        "output": ".." + "...".join(map(".".join, OUTPUTS)) + "..",
+        "outputs": [{"id": id_, "property": name} for id_, name in OUTPUTS],
+        "inputs": [{"id": "view", "property": "data", "value": view}],
+        "changedPropIds": ["view.data"],
+    }
+    answer = client.post("/_dash-update-component", json=asked)
+    return json.loads(answer.json["response"]["scene"]["data"])
+
+
+def counts(frame):
+    return {row["label"]: row["value"] for row in frame["rows"]}
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Origin": "http://localhost"}, 200),
+        ({"Host": "[::1]:8050"}, 200),
+        ({"Host": "another.example"}, 403),
+        ({"Host": "localhost.another.example"}, 403),
+        ({"Origin": "https://another.example"}, 403),
+        ({"Origin": "http://localhost:9999"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_loopback_refuses_foreign_hosts_and_origins(city, headers, status):
+    client = create_app(city).server.test_client()
+    assert client.get("/_dash-layout", headers=headers).status_code == status
+    assert client.post("/data/form", headers=headers).status_code == status
+
+
+def test_with_tokens_only_the_health_check_is_open(city):
+    client = create_app(city, TOKENS).server.test_client()
+    for path in ("/", "/_dash-layout", "/frames", "/data", "/?token=wrong", "/?token=é"):
+        assert client.get(path).status_code == 401
+    assert client.get("/healthz").status_code == 200
+    bearer = {"Authorization": f"Bearer {TOKENS.owner}"}
+    assert client.get("/data", headers=bearer).status_code == 200
+
+
+def test_the_audience_can_change_nothing(clients):
+    owner, audience = clients
+    naming = {"log": "Secret", "place": "1", "name": "Home"}
+    assert audience.get("/data").status_code == 403
+    assert audience.put("/data/upload?name=log.csv", data="user").status_code == 403
+    assert audience.post("/data/form", data={"min_people": 1}).status_code == 403
+    assert audience.put("/cells/name", json=naming).status_code == 403
+    assert TOKENS.owner not in audience.get("/_dash-layout").text
+    assert owner.get("/data").status_code == 200
+
+
+def test_the_audience_follows_min_people_up_but_not_down(clients):
+    def shown():
+        return [
+            counts(scene(client, minute=600, by="ap", minutes=15, min_people=1)["frames"][0])
+            for client in clients
+        ]
+
+    assert shown() == [{"Square": "6"}] * 2
+    clients[0].post("/data/form", data={"min_people": 1})
+    assert shown() == [{"Square": "6", "Theatre": "3"}, {"Square": "6"}]
+    clients[0].post("/data/form", data={"min_people": 7})
+    assert shown() == [{}, {}]
+    assert clients[0].post("/data/form", data={"min_people": 0}).status_code == 400
+
+
+def test_the_audiences_windows_snap_to_quarter_hours(clients):
+    owner, audience = clients
+    view = {"minute": 625, "minutes": 5, "by": "ap"}
+    assert counts(scene(owner, **view)["frames"][0]) == {"Square": "6"}
+    snapped = scene(audience, **view)
+    assert (snapped["view"]["minute"], snapped["view"]["minutes"]) == (615, 15)
+    assert counts(snapped["frames"][0]) == {"Square": "7"}
+    assert snapped["day"]["stepMinutes"] == 15
+    frames = audience.get("/frames", query_string=view | {"count": 3}).json
+    assert [minute for minute, _ in frames] == [615, 630, 645]
+
+
+@pytest.mark.parametrize("subject", ["person", "crowd"])
+def test_the_audience_gets_no_real_counts_by_the_minute(clients, subject):
+    view = {"page": "forecast", "subject": subject, "model": "hindsight", "minute": 600}
+    owners, audiences = (scene(client, **view, by="ap", place="A") for client in clients)
+    assert owners["frames"][5]["rings"]
+    assert audiences["view"]["model"] == "habits"
+    assert not any(frame["rings"] for frame in audiences["frames"])
+    assert not any(row["actual"] for frame in audiences["frames"] for row in frame["rows"])
+
+
+def test_a_cell_log_is_hidden_until_it_is_shared(clients):
+    owner, audience = clients
+    assert "Secret" not in json.dumps(scene(audience, page="cells", log="Secret"))
+    assert "Secret" not in audience.get("/_dash-layout").text
+    owner.post("/data/form", data={"share": "Secret"})
+    assert scene(audience, page="cells")["view"]["log"] == "Secret"
+    owner.post("/data/form", data={"share": "Secret"})
+    assert scene(audience, page="cells", log="Secret")["view"]["log"] is None
+
+
+def test_another_host_prints_two_links(city):
+    command = [*URMOVE, "serve", city.path, "--no-browser", "--port", "0", "--host", "127.0.0.2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            links = [re.search(r"http\S+", server.stderr.readline())[0] for _ in range(2)]
+            statuses = []
+            for link in [*map(urlsplit, links), urlsplit(links[0])._replace(query="")]:
+                connection = HTTPConnection(link.netloc)
+                connection.request("GET", f"/data?{link.query}")
+                statuses.append(connection.getresponse().status)
+                connection.close()
+        finally:
+            server.terminate()
+    assert statuses == [200, 403, 401]

@@ -1,0 +1,113 @@
+"""Importing what was dropped, in the background."""
+
+import shutil
+import threading
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from urmove import cells
+from urmove.dashboard.apart import Apart
+from urmove.dashboard.data.uploads import Upload, delete
+from urmove.errors import UrmoveError
+from urmove.importing import import_logs
+from urmove.progress import OnProgress
+
+SETTINGS = ["timezone", "date_order", "timeout", "crs", "encoding"]
+
+
+def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
+    """What must be put right before these can go into a workspace that `has_wifi` or not."""
+    of_kind = _by_kind(uploads)
+    problems = [
+        f"Say what {upload.path.name} is, or remove it."
+        if upload.error or not upload.seen.kind
+        else f"Choose the column for {' and '.join(upload.seen.missing)} in {upload.path.name}."
+        for upload in uploads
+        if upload.error or not upload.seen.kind or upload.seen.missing
+    ]
+    for kind, noun in [("access_points", "access point table"), ("osm", "street extract")]:
+        if len(of_kind[kind]) > 1:
+            problems.append(f"Keep one {noun}.")
+    if (of_kind["access_points"] or of_kind["osm"]) and not (of_kind["log"] or has_wifi):
+        problems.append("Add a Wi-Fi log too.")
+    if any(log.columns != of_kind["log"][0].columns for log in of_kind["log"]):
+        problems.append("These logs need different columns. Import them one after another.")
+    return problems
+
+
+class Import:
+    """It starts at once. The files are deleted when it ends, however it ends."""
+
+    def __init__(
+        self,
+        uploads: list[Upload],
+        folder: Path,
+        new_name: str | None,
+        settings: Mapping[str, str],
+        on_success: Callable[[], None],
+    ) -> None:
+        self.report, self.error, self.is_running = "", "", True
+        self.has_map = any(upload.seen.kind != "cells" for upload in uploads)
+        options = {name: settings.get(name) or None for name in SETTINGS}
+        self.work = Apart(partial(_import_all, uploads, folder, new_name, options))
+        arguments = uploads, folder if new_name else None, on_success
+        threading.Thread(target=self._run, args=arguments, daemon=True).start()
+
+    def _run(
+        self, uploads: list[Upload], made: Path | None, on_success: Callable[[], None]
+    ) -> None:
+        try:
+            if report := self.work.run():
+                on_success()
+                self.report = report
+            else:
+                self.error = "The import was cancelled."
+        except UrmoveError as error:
+            self.error = str(error)
+        finally:
+            for upload in uploads:
+                self.error = upload.without_folder(self.error)
+                delete(upload)
+            if made and not self.report:
+                shutil.rmtree(made, ignore_errors=True)
+            self.is_running = False
+
+
+def _by_kind(uploads: list[Upload]) -> dict[str, list[Upload]]:
+    kinds = "log", "access_points", "osm", "cells"
+    return {kind: [upload for upload in uploads if upload.seen.kind == kind] for kind in kinds}
+
+
+def _import_all(
+    uploads: list[Upload],
+    folder: Path,
+    new_name: str | None,
+    options: dict[str, Any],
+    progress: OnProgress,
+) -> str:
+    of_kind, reports = _by_kind(uploads), []
+    of_cells = {name: options[name] for name in ("timezone", "date_order", "encoding")}
+    for upload in of_kind["cells"]:  # a bad one stops the import before anything has changed
+        progress(f"Reading {upload.path.name}")
+        cells.read_log(upload.path, columns=upload.columns, **of_cells)
+    if len(of_kind["cells"]) < len(uploads):
+        tables = [*of_kind["access_points"], *of_kind["log"]]
+        city = import_logs(
+            folder,
+            [log.path for log in of_kind["log"]],
+            access_points=next((table.path for table in of_kind["access_points"]), None),
+            osm=next((extract.path for extract in of_kind["osm"]), None),
+            columns={role: name for table in tables for role, name in table.columns.items()},
+            name=new_name,
+            quiet=True,
+            progress=progress,
+            **options,
+        )
+        reports.append(str(city.import_report))
+    for upload in of_kind["cells"]:
+        log = cells.add(folder, upload.path, columns=upload.columns, **of_cells)
+        lines = [f"{log.name}: {len(log.cells):,} cell changes", *log.notes]
+        reports.append("Cells     " + "\n          ".join(lines))
+    return "\n".join(reports)

@@ -1,0 +1,92 @@
+"""Files that were dropped on the page. They are raw personal data, so none outlives its use."""
+
+import atexit
+import re
+import secrets
+import shutil
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock
+
+from urmove.errors import UrmoveError
+from urmove.ingest.preview import Preview, preview
+
+MOST_BYTES = 8 << 30
+_MOST_FILES = 400
+_KEPT_S = 3600  # if nobody imports it
+
+
+@dataclass
+class Upload:
+    path: Path
+    kind: str | None = None  # if the user said
+    columns: dict[str, str] = field(default_factory=dict)  # where the user overruled the guess
+    seen: Preview = field(default_factory=lambda: Preview(None))
+    error: str = ""
+
+    def look(self, encoding: str | None) -> None:
+        try:
+            self.seen = preview(self.path, columns=self.columns, encoding=encoding, kind=self.kind)
+            self.error = ""
+        except UrmoveError as error:
+            self.seen, self.error = Preview(self.kind), self.without_folder(str(error))
+
+    def without_folder(self, text: str) -> str:
+        return text.replace(str(self.path), self.path.name)
+
+
+class Uploads:
+    def __init__(self, home: Path) -> None:
+        self.waiting: dict[str, Upload] = {}
+        self._root = home.absolute() / ".uploads"
+        self._folder = self._root / secrets.token_hex(8)
+        self._in_use = FileLock(self._folder / "lock", thread_local=False)
+        self._remove_leftovers()
+
+    def add(self, name: str, content: IO[bytes]) -> Upload:
+        if len(self.waiting) >= _MOST_FILES:
+            raise UrmoveError(f"At most {_MOST_FILES} files can be imported at once.")
+        if not self._in_use.is_locked:
+            self._root.mkdir(0o700, parents=True, exist_ok=True)
+            self._in_use.acquire()
+            atexit.register(shutil.rmtree, self._folder, ignore_errors=True)
+        key = secrets.token_hex(8)
+        # The name stays, as its extension gives the form and reports quote it.
+        path = self._folder / key / (re.sub(r"[^\w.() +-]", "_", name).strip(". ")[-100:] or "log")
+        try:
+            path.parent.mkdir()
+            with path.open("xb") as file:
+                shutil.copyfileobj(content, file, 1 << 20)
+        except BaseException:
+            shutil.rmtree(path.parent, ignore_errors=True)
+            raise
+        self.waiting[key] = upload = Upload(path)
+        expiry = threading.Timer(_KEPT_S, self.discard, [key])
+        expiry.daemon = True
+        expiry.start()
+        return upload
+
+    def discard(self, key: str) -> None:
+        if upload := self.waiting.pop(key, None):
+            delete(upload)
+
+    def take_all(self) -> list[Upload]:
+        """The caller deletes them."""
+        taken, self.waiting = list(self.waiting.values()), {}
+        return taken
+
+    def _remove_leftovers(self) -> None:
+        """Of servers that were killed. One that still runs holds its lock."""
+        for folder in self._root.glob("*"):
+            try:
+                FileLock(folder / "lock").acquire(blocking=False).lock.release()
+            except OSError:
+                continue
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def delete(upload: Upload) -> None:
+    shutil.rmtree(upload.path.parent, ignore_errors=True)
