@@ -64,6 +64,10 @@ class Dashboard {
 
   show(scene) {
     if (scene.request !== this.request) return; // the viewer has moved on
+    if (scene.error) {
+      byId("app").ariaBusy = "false";
+      return drawReadout({ figures: [], rows: [], notice: { text: scene.error, actions: [], urgent: true } });
+    }
     const before = this.scene?.view ?? {};
     const { minute, minutes } = this.view;
     this.view = { ...scene.view, ...(this.timeline.dragging && { minute, minutes }) };

@@ -64,21 +64,14 @@ def create_app(first: Workspace, tokens: Tokens | None = None) -> Dash:
     )
     def answer(asked: dict[str, Any]) -> tuple[str, list[Component], list[Component]]:
         city = current()
-        stamp = {"request": asked.get("request"), "edition": edition(city)}
-        if asked.get("page") == "cells" or not city.has_wifi:
-            drawing, legend, details = cells.answer(city, asked)
-            return to_json(stamp | drawing).decode(), legend, details
-        view = opening_view(city).updated(asked, city)
-        scene = _SCENE_OF[view.page](city, view)
-        drawing = stamp | {
-            "view": scene.view.to_json(),
-            "day": day_of(city, view),
-            "frames": scene.frames,
-            "marks": list(scene.marks.items()),
-            "unfinished": scene.unfinished,
-        }
+        try:
+            is_wifi = asked.get("page") != "cells" and city.has_wifi
+            drawing, legend, details = (_answer if is_wifi else cells.answer)(city, asked)
+            drawing["edition"] = edition(city)
+        except UrmoveError as error:
+            drawing, legend, details = {"error": str(error)}, [], []
         # As text, which Dash passes on without walking through it.
-        return to_json(drawing).decode(), scene.legend, scene.details
+        return to_json(drawing | {"request": asked.get("request")}).decode(), legend, details
 
     app.clientside_callback(ClientsideFunction("urmove", "start"), Input("city", "data"))
     app.clientside_callback(
@@ -90,3 +83,18 @@ def create_app(first: Workspace, tokens: Tokens | None = None) -> Dash:
         prevent_initial_call=True,
     )
     return app
+
+
+def _answer(
+    city: Workspace, asked: dict[str, Any]
+) -> tuple[dict[str, Any], list[Component], list[Component]]:
+    view = opening_view(city).updated(asked, city)
+    scene = _SCENE_OF[view.page](city, view)
+    drawing = {
+        "view": scene.view.to_json(),
+        "day": day_of(city, view),
+        "frames": scene.frames,
+        "marks": list(scene.marks.items()),
+        "unfinished": scene.unfinished,
+    }
+    return drawing, scene.legend, scene.details

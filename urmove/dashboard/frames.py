@@ -124,6 +124,8 @@ def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> N
         label = WIDTHS[wider[0]].replace("Day", "the day")
         change = {"minute": view.widened(wider[0]).minute, "minutes": wider[0]}
         actions.append((f"Widen to {label}", change))
+    if city.manifest.totals.people < city.min_people:  # then no view would show more
+        actions = []
     if urgent and not actions and not isinstance(city, Audience):
         text += " The limit is set on the Data page, or by --min-people."
     return Notice(text, actions, urgent)

@@ -8,7 +8,7 @@ import platformdirs
 from urmove.bundled import DATA
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
-DEMO_VERSION = 4
+DEMO_VERSION = 5
 _COMPLETE = "complete"  # written last, so that the next start finishes what a killed one began
 
 

@@ -21,7 +21,7 @@ class Owner(NamedTuple):
 
 OWNERS = [
     Owner(
-        "Aino",
+        "Phone A",
         {
             "home": (24.9503, 60.1780),
             "office": (24.9385, 60.1680),
@@ -44,7 +44,7 @@ OWNERS = [
         ],
     ),
     Owner(
-        "Mikko",
+        "Phone B",
         {
             "home": (24.9378, 60.1650),
             "campus": (24.9490, 60.1718),
@@ -65,7 +65,7 @@ OWNERS = [
         ],
     ),
     Owner(
-        "Leena",
+        "Phone C",
         {
             "home": (24.9520, 60.1742),
             "nursery": (24.9420, 60.1765),
