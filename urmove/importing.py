@@ -1,11 +1,12 @@
 """Making a workspace, or adding to one."""
 
 import sys
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
@@ -13,16 +14,19 @@ from urmove.clock import Span, describe_span, find_zone, span_s
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import (
     SCHEMA,
+    positions_in_log,
     read_access_points,
     timezone_of,
     update_access_points,
 )
 from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.logs import open_logs
+from urmove.ingest.notices import Watch, swapped_positions
 from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
 from urmove.ingest.rows import LogReader, check_date_order
-from urmove.ingest.sources import Input, open_source
+from urmove.ingest.sources import Input
 from urmove.privacy import Privacy
 from urmove.progress import OnProgress, printable, showing_progress
 from urmove.store.places import Places
@@ -50,7 +54,7 @@ def import_logs(
     quiet: bool = False,
     progress: OnProgress | None = None,
 ) -> Workspace:
-    """Add logs (paths or DataFrames) to a workspace, all or nothing, and open it.
+    """Add logs (files, folders or DataFrames) to a workspace, all or nothing, and open it.
 
     The options are those of `urmove import`; docs/importing.md describes them. The workspace
     remembers `timezone`, `timeout` and `bounce`. The report goes to standard error unless `quiet`,
@@ -71,10 +75,10 @@ def import_logs(
 
     report = ImportReport()
     log_roles, table_roles = split_roles(columns or {}, has_table=access_points is not None)
-    readers = []
-    for log in [logs] if isinstance(logs, str | PathLike) or hasattr(logs, "columns") else logs:
-        source = open_source(log, log_roles.is_heading, encoding)
-        readers.append(LogReader(source, log_roles.find(source), date_order, report))
+    readers = [
+        LogReader(source, log_roles.find(source), date_order, report)
+        for source in open_logs(logs, log_roles, encoding, report)
+    ]
     if not readers:
         Workspace(workspace).places()  # settings alone make no Wi-Fi workspace
     listed = SCHEMA.empty_table()
@@ -85,22 +89,41 @@ def import_logs(
 
     with (
         nullcontext(progress) if progress else showing_progress(quiet=quiet) as tell,
-        changing(Path(workspace), lambda: tell("Waiting for another import")) as change,
+        _changing_or_making(Path(workspace), tell) as change,
     ):
         vars(change.manifest).update(settings, simulated=simulated or change.manifest.simulated)
         listed = update_access_points(change.tables.get("access_points", listed), listed)
+        for reader in readers:
+            in_log = positions_in_log(reader.source, reader.roles, listed, crs)
+            listed = update_access_points(listed, in_log) if len(in_log) else listed
         change.put("access_points", listed)
         _settle_timezone(change, listed, report)
         streets = _streets(change, osm, listed, tell)
         _add_rows(change, readers, report, tell)
         tell("Finding visits and moves", 0)
-        left_out = derive(change, streets, partial(tell, "Finding visits and moves"))
-        _conclude(change, report, left_out)
+        watch = Watch()
+        left_out = derive(change, streets, partial(tell, "Finding visits and moves"), watch)
+        _conclude(change, report, left_out, watch)
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)
     opened.import_report = report
     return opened
+
+
+@contextmanager
+def _changing_or_making(folder: Path, progress: OnProgress) -> Iterator[Transaction]:
+    """As `changing`, but a first import that fails takes its folder away again."""
+    existed = folder.exists()
+    with changing(folder, lambda: progress("Waiting for another import")) as change:
+        try:
+            yield change
+        except BaseException:
+            if change.is_new and not existed:
+                # In one step and under the lock, as another import may be waiting.
+                with suppress(OSError), TemporaryDirectory(prefix=".", dir=folder.parent) as away:
+                    folder.rename(Path(away) / "refused")
+            raise
 
 
 def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport) -> None:
@@ -110,6 +133,9 @@ def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport
         manifest.timezone = found or "UTC"
         reason = "from the access points" if found else "for want of a position; see --timezone"
     report.assumptions.append(f"times with no offset are in {manifest.timezone} ({reason})")
+    report.warnings += swapped_positions(
+        listed, manifest.timezone if manifest.timezone_given else None
+    )
 
 
 def _streets(
@@ -147,7 +173,7 @@ def _add_rows(
         raise UrmoveError("Nothing was imported: the log has a header and no rows.")
 
 
-def _conclude(change: Transaction, report: ImportReport, left_out: int) -> None:
+def _conclude(change: Transaction, report: ImportReport, left_out: int, watch: Watch) -> None:
     manifest = change.manifest
     report.totals = manifest.totals
     report.assumptions.append(
@@ -160,9 +186,5 @@ def _conclude(change: Transaction, report: ImportReport, left_out: int) -> None:
             "left out of every result"
         )
     places = Places(change.tables["ap/places"], "ap")
-    # Not named here: with the columns mixed up, these would be user ids.
-    if off_map := int((~places.on_map).sum()):
-        report.warnings.append(
-            f"{count_of(off_map, 'access point')} not on the map, with no position in the "
-            "--access-points table: counted in every result, and listed by `urmove info`"
-        )
+    report.warnings += watch.notices(places, find_zone(manifest.timezone), manifest.totals.moves)
+    report.warnings += report.addresses.notices()

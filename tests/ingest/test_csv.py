@@ -60,7 +60,7 @@ def test_a_named_encoding(load, write):
 
 @pytest.mark.parametrize("batch", [1 << 20, 1, 70], ids=["whole", "by line", "in parts"])
 def test_bad_rows_have_their_line_and_the_rest_is_kept(load, write, monkeypatch, batch):
-    monkeypatch.setattr("urmove.ingest.sources._BATCH_CHARACTERS", batch)
+    monkeypatch.setattr("urmove.ingest.forms.text._BATCH_CHARACTERS", batch)
     log = write(
         "A title",
         HEADER,

@@ -81,10 +81,6 @@ def test_hostile_names_stay_text(read):
     ]
 
 
-@pytest.mark.parametrize(
-    ("log", "cause"),
-    [("unifi.json", "Save it as CSV"), ("controller_report.csv", "line 5: its start is not a")],
-)
-def test_forms_that_are_not_read_are_refused_with_the_cause(read, log, cause):
-    with pytest.raises(UrmoveError, match=cause):
-        read(log)
+@pytest.mark.parametrize("log", ["unifi.json", "controller_report.csv"])
+def test_controller_exports(read, log):
+    check(read(log), profiles=False)

@@ -40,7 +40,7 @@ def test_many_buckets_and_batches_equal_one(rows):
     with (
         imported(rows) as one,
         patch("urmove.ingest.derive._BUCKET_ROWS", len(rows) // 5),
-        patch("urmove.ingest.sources._BATCH_ROWS", len(rows) // 2),
+        patch("urmove.ingest.forms.typed._BATCH_ROWS", len(rows) // 2),
         imported(rows) as many,
     ):
         assert everything(many) == everything(one)

@@ -70,7 +70,7 @@ def test_an_index_counts_as_columns(load, index):
 
 
 def test_a_bad_row_is_reported_by_its_position(load, monkeypatch):
-    monkeypatch.setattr("urmove.ingest.sources._BATCH_ROWS", 2)
+    monkeypatch.setattr("urmove.ingest.forms.typed._BATCH_ROWS", 2)
     frame = pd.DataFrame({"user": [1, 2, None, 2e17], "ap": "A", "start": START[0]}, [9, 8, 7, 6])
     assert load(frame).import_report.rejected["line"].tolist() == [3, 4]
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 from urmove.arrays import Floats, Ints
 from urmove.errors import UrmoveError
 from urmove.ids import canonical_ap
+from urmove.ingest.forms.layers import to_degrees
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import Roles
 from urmove.ingest.rows import id_faults, is_filler
@@ -35,7 +36,7 @@ def read_access_points(
             "\n".join([f"{source.name} lists no access point.", *report.rejections()])
         )
     table = pd.concat(batches, ignore_index=True)
-    table["lon"], table["lat"] = _degrees(table["lon"], table["lat"], crs, source.name)
+    table["lon"], table["lat"] = _degrees(table["lon"], table["lat"], crs, source)
 
     table["key"] = _keys(table["ap"])
     table = table.drop_duplicates(["key", "name", "zone", "lat", "lon"])
@@ -52,6 +53,30 @@ def read_access_points(
         )
     report.sources.append(f"{source.name} ({count_of(len(table), 'access point')})")
     return _to_table(table)
+
+
+def positions_in_log(
+    source: Source, found: dict[str, int], known: pa.Table, crs: str | None
+) -> pa.Table:
+    """The access points that `known` lacks, each at the median of its rows' distinct positions."""
+    if not {"lat", "lon"} <= found.keys():
+        return SCHEMA.empty_table()
+    parts = [pd.DataFrame({"ap": pd.Series(dtype="str"), "lat": np.nan, "lon": np.nan})]
+    for batch in source.batches([found[role] for role in ("ap", "lat", "lon")]):
+        ap, lat, lon = map(Text.of, batch.columns)
+        rows = pd.DataFrame({"ap": ap.index, "lat": lat.numbers(), "lon": lon.numbers()})
+        faulty = np.any([*id_faults("access point", ap).values()], axis=0)
+        rows = rows[~faulty & ((rows["lat"] != 0) | (rows["lon"] != 0))].dropna().drop_duplicates()
+        parts.append(
+            rows.assign(ap=canonical_ap(ap.values).take(rows["ap"].to_numpy()).to_pylist())
+        )
+    table = pd.concat(parts).drop_duplicates().groupby("ap", as_index=False).median()
+    listed = known.to_pandas()
+    table = table[~table["ap"].isin([*_keys(listed["ap"]), *_keys(listed["name"].dropna())])]
+    if not len(table):
+        return SCHEMA.empty_table()
+    table["lon"], table["lat"] = _degrees(table["lon"], table["lat"], crs, source)
+    return _to_table(table.assign(name=None, zone=None))
 
 
 def update_access_points(known: pa.Table, new: pa.Table) -> pa.Table:
@@ -114,17 +139,11 @@ def _check(
     return table[keep]
 
 
-def _degrees(x: pd.Series, y: pd.Series, crs: str | None, name: str) -> tuple[Floats, Floats]:
-    lon, lat = x.to_numpy(), y.to_numpy()
+def _degrees(x: pd.Series, y: pd.Series, crs: str | None, source: Source) -> tuple[Floats, Floats]:
+    lon, lat, name = x.to_numpy(), y.to_numpy(), source.name
     stated = np.isfinite(lon) & np.isfinite(lat) & ((lon != 0) | (lat != 0))  # 0, 0 is a blank
-    if crs:
-        from pyproj import Transformer
-        from pyproj.exceptions import ProjError
-
-        try:
-            lon, lat = Transformer.from_crs(crs, 4326, always_xy=True).transform(lon, lat)
-        except ProjError:
-            raise UrmoveError(f"{crs!r} is not a coordinate system like EPSG:2154.") from None
+    if crs and not source.in_degrees:
+        lon, lat = to_degrees(lon, lat, crs)
     placed = stated & (np.abs(lon) <= 180) & (np.abs(lat) <= 90)
     if not stated.any():
         raise UrmoveError(f"{name} has no position written as two numbers, like 47.4712, -0.5519.")

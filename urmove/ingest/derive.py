@@ -21,6 +21,7 @@ from urmove.clock import DAY_US, NO_TIME, SECOND_US, local_years
 from urmove.errors import UrmoveError
 from urmove.ingest import access_points
 from urmove.ingest.cleaning import Stays, find_moves, latest_stated, merge, one_row_for_each_start
+from urmove.ingest.notices import Watch
 from urmove.ingest.rows import stored_intervals_us
 from urmove.ingest.values import age_in
 from urmove.store.manifest import Totals
@@ -59,9 +60,14 @@ def store_rows(change: Transaction, rows: pa.Table) -> None:
     )
 
 
-def derive(change: Transaction, streets: Streets | None, progress: Callable[[float], None]) -> int:
+def derive(
+    change: Transaction,
+    streets: Streets | None,
+    progress: Callable[[float], None],
+    watch: Watch | None = None,
+) -> int:
     """Replace everything that follows from the rows and the settings; count the rows left out."""
-    derivation = _Derivation(change)
+    derivation = _Derivation(change, watch)
     for level, places in derivation.places.items():
         change.drop(f"{level}/")
         change.put(f"{level}/places", places.table)
@@ -92,7 +98,8 @@ def _paths(streets: Streets, places: Places, pairs: Ints) -> pa.Table:
 
 
 class _Derivation:
-    def __init__(self, change: Transaction) -> None:
+    def __init__(self, change: Transaction, watch: Watch | None) -> None:
+        self._watch = watch
         self._change, self._rows = change, change.tables.under("rows/")
         self._zone = ZoneInfo(change.manifest.timezone)
         self._timeout_us = round(change.manifest.timeout_s * SECOND_US)
@@ -189,6 +196,8 @@ class _Derivation:
         )
 
     def _spill(self, visits: Visits, level: str, bucket: int) -> _Spilled:
+        if self._watch and level == "ap":
+            self._watch.see(visits, self.places[level])
         moved = visits.origin != UNKNOWN
         _, pairs = number(pair_key(visits.origin[moved], visits.place[moved]))
         # A visit goes into each day that it overlaps, so a window never reads earlier days.

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from urmove.arrays import Flags
+from urmove.ingest.addresses import Addresses
 from urmove.ingest.sources import Batch, Source
 from urmove.store.manifest import Totals
 
@@ -27,6 +28,7 @@ class ImportReport:
     warnings: list[str] = field(default_factory=list)
     tallies: Counter[str] = field(default_factory=Counter)  # rows that an assumption was made on
     totals: Totals = field(default_factory=Totals)  # of the whole workspace
+    addresses: Addresses = field(default_factory=Addresses)
     _rejected: list[pd.DataFrame] = field(default_factory=list)
 
     @property
@@ -44,7 +46,7 @@ class ImportReport:
             keep &= ~faulty
         if rejected:
             rows = pd.DataFrame(sorted(rejected), columns=["line", "reason"])
-            rows = rows.assign(source=source.name, unit=source.unit)
+            rows = rows.assign(source=f"{source.name} {batch.part}".strip(), unit=source.unit)
             self._rejected.append(rows[["source", "unit", "line", "reason"]])
         return keep
 

@@ -1,30 +1,35 @@
 """Which column plays which role, from the names in the header."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from urmove.errors import UrmoveError
+from urmove.ingest.headings import split_heading
 from urmove.ingest.sources import Source
 
 # The first name found wins: a device's address comes before an account that devices may share.
 LOG_NAMES = {
-    "user": "user callingstationid clientmacaddress clientmac devicemac stationmac stamac usermac "
-    "macaddress mac deviceid device clientid client userid uid username account visitorid visitor "
-    "personid person utilisateur idutilisateur appareil adressemac",
-    "ap": "ap apid accesspoint accesspointid apmac apmacaddress bssid calledstationid apname "
-    "accesspointname hotspot hotspotid sensor sensorid borne idborne pointdacces",
+    "user": "user callingstationid clientmacaddress clientmac devicemacaddress devicemac "
+    "stationmac stamac usermac macclient adressemacclient macaddress macaddr mac hashedmac machash "
+    "deviceid device clientid client userid uid username account visitorid visitor personid person "
+    "utilisateur idutilisateur identifiantutilisateur usager appareil idappareil adressemac",
+    "ap": "ap apid accesspoint accesspointid apmac apmacaddress accesspointmac bssid "
+    "calledstationid apname accesspointname hotspot hotspotid hotspotname sensor sensorid borne "
+    "idborne bornewifi nomborne nomdelaborne pointdacces pointacces nasidentifier",
     "start": "start starttime startat startedat started starttimestamp startdatetime sessionstart "
-    "acctstarttime associationtime assoctime connectedat connected connecttime connectiontime "
-    "login logintime firstseen begin from debut datedebut datededebut connexion timestamp "
-    "datetime time ts seenat seen horodatage",
-    "end": "end endtime endat endedat ended endtimestamp enddatetime sessionend stop stoptime "
-    "acctstoptime disassociationtime disassoctime disconnectedat disconnected disconnecttime "
-    "disconnectiontime disconnection logout logouttime lastseen to fin datefin datedefin "
-    "deconnexion",
-    "duration": "duration sessionduration acctsessiontime sessiontime sessionlength dwell "
-    "dwelltime duree",
+    "sessionstarttime acctstarttime associationtime assoctime connectedat connected connecttime "
+    "connectiontime login logintime firstseen begin begintime from debut heuredebut heurededebut "
+    "heuredeconnexion heureconnexion dateheuredebut debutdesession debutsession datedebut "
+    "datededebut connexion timestamp datetime eventtime time ts seenat seen horodatage dateheure "
+    "dateetheure heure startdate datedeconnexion dateconnexion date",
+    "end": "end endtime endat endedat ended endtimestamp enddatetime sessionend sessionendtime "
+    "stop stoptime acctstoptime disassociationtime disassoctime disconnectedat disconnected "
+    "disconnecttime disconnectiontime disconnection logout logouttime lastseen to fin heurefin "
+    "heuredefin heurededeconnexion dateheurefin findesession finsession datefin datedefin "
+    "deconnexion enddate datededeconnexion",
+    "duration": "duration sessionduration connectionduration acctsessiontime sessiontime "
+    "sessionlength dwell dwelltime duree dureedesession dureesession dureedeconnexion",
     "age": "age userage",
     "birth_year": "birthyear yearofbirth yob born anneedenaissance anneenaissance",
     "gender": "gender sex sexe genre",
@@ -34,29 +39,12 @@ LOG_NAMES = {
 }
 ACCESS_POINT_NAMES = {
     "ap": "ap apid accesspoint accesspointid apmac bssid macaddress mac id hotspotid sensorid "
-    "borne idborne pointdacces apname hotspot sensor name nom",
+    "borne idborne pointdacces apname hotspot sensor identifiant name nom",
     "lat": "lat latitude y northing",
     "lon": "lon lng long longitude x easting",
     "name": "name apname label nom libelle",
     "zone": "zone building district area neighbourhood neighborhood site batiment quartier",
 }
-
-SECONDS_IN = {
-    **dict.fromkeys(["ms", "milliseconds"], 0.001),
-    **dict.fromkeys(["s", "sec", "secs", "seconds", "secondes"], 1),
-    **dict.fromkeys(["m", "min", "mins", "minutes"], 60),
-    **dict.fromkeys(["h", "hours", "heures"], 3600),
-}
-UTC_WORDS = {"utc", "gmt"}
-_QUALIFIERS = {*SECONDS_IN, *UTC_WORDS, "local"}
-
-
-def split_heading(heading: str) -> tuple[str, str]:
-    """A heading's name and its unit or clock: 'Durée (min)' gives 'duree' and 'min'."""
-    plain = unicodedata.normalize("NFKD", heading).encode("ascii", "ignore").decode()
-    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
-    qualifier = words.pop() if len(words) > 1 and words[-1] in _QUALIFIERS else ""
-    return "".join(words), qualifier
 
 
 @dataclass(frozen=True)
@@ -68,7 +56,11 @@ class Roles:
 
     def is_heading(self, cell: str) -> bool:
         name, _ = split_heading(cell)
-        usual = any(name in names.split() for names in self.names.values())
+        usual = any(
+            name in names.split()
+            for role, names in self.names.items()
+            if self.chosen.get(role) != ""
+        )
         return usual or _fold(cell) in map(_fold, filter(None, self.chosen.values()))
 
     def guess(self, header: list[str]) -> dict[str, int]:
@@ -84,6 +76,8 @@ class Roles:
             name = next((name for name in usual.split() if name in free), None)
             if role not in self.chosen and name:
                 found[role] = free.index(name)
+        if "start" in found and free[found["start"]] == "date" and "end" in found:
+            del found["start"]  # the day of the end, and no time of its own
         return {role: found[role] for role in self.names if role in found}
 
     def missing(self, found: Mapping[str, int]) -> list[str]:
@@ -115,7 +109,7 @@ class Roles:
 
     def _list(self, source: Source) -> str:
         # A first line with a time in it is data, and holds a user id that must not be repeated.
-        if any(re.search(r"\d{4}|\d:\d", h) for h in source.header):
+        if any(re.search(r"\d{4}|\d[:h]\d|\w\w[:-]\w\w[:-]|\w@\w", h) for h in source.header):
             return "It seems to have no header line."
         return f"Its columns are: {', '.join(source.header)}."
 

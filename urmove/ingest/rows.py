@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from urmove.arrays import UNKNOWN, Flags, Ints
-from urmove.clock import DAY_US, NO_TIME
+from urmove.clock import DAY_US, HOUR_US, NO_TIME
 from urmove.errors import UrmoveError
 from urmove.ids import canonical_ap, pseudonyms
+from urmove.ingest.headings import SECONDS_IN, UTC_WORDS, split_heading
 from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport
-from urmove.ingest.roles import SECONDS_IN, UTC_WORDS, split_heading
 from urmove.ingest.sources import Batch, Source
 from urmove.ingest.times import (
     Times,
@@ -31,6 +31,7 @@ from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
 NOT_A_TIME = "is not a date and time like 2015-10-17 16:05:00, between 1980 and 2100"
+_LEAST_STEP_BACK_US = 6 * HOUR_US
 
 
 def id_faults(role: str, ids: Text) -> dict[str, Flags]:
@@ -69,8 +70,8 @@ class TimeReader:
             lambda: (date_order or self._find_date_order()) == "dmy"
         )
 
-    def read(self, column: pa.Array, heading: str) -> Times:
-        times = read_times(column, self._day_first)
+    def read(self, column: pa.Array, heading: str, zone: ZoneInfo | None = None) -> Times:
+        times = read_times(column, self._day_first, zone)
         if split_heading(heading)[1] in UTC_WORDS:
             times.is_utc[:] = True
         return times
@@ -100,7 +101,7 @@ class LogReader:
         if roles["user"] == roles["ap"]:  # access point ids are stored as they are
             raise UrmoveError("The user and the access point cannot be the same column.")
         self.name = source.name
-        self._source, self._roles, self._report = source, roles, report
+        self.source, self.roles, self._report = source, roles, report
         self._headings = {role: source.header[position] for role, position in roles.items()}
         times = [roles[role] for role in ("start", "end") if role in roles]
         self._clock = TimeReader(source, times, date_order, report)
@@ -108,22 +109,23 @@ class LogReader:
     def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[tuple[pa.Table, float]]:
         """Batches of good rows, each with the share of the source read so far."""
         used = ", ".join(f"{role} = {heading}" for role, heading in self._headings.items())
-        unused = [h for i, h in enumerate(self._source.header) if i not in self._roles.values()]
+        unused = [h for i, h in enumerate(self.source.header) if i not in self.roles.values()]
         ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
-        self._report.sources.append(f"{self._source.name} ({used}{ignored})")
-        for batch in prefetched(self._source.batches(list(self._roles.values()))):
+        self._report.sources.append(f"{self.source.name} ({used}{ignored})")
+        for batch in prefetched(self.source.batches(list(self.roles.values()))):
             try:
                 yield self._check(batch, zone, key), batch.share_read
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
                 kinds = ", ".join(map(str, {column.type for column in batch.columns}))
                 raise UrmoveError(
-                    f"{self._source.name} has a column that is not text, numbers or times: {kinds}."
+                    f"{self.source.name} has a column that is not text, numbers or times: {kinds}."
                 ) from None
 
     def _check(self, batch: Batch, zone: ZoneInfo, key: bytes) -> pa.Table:
-        columns, rows = dict(zip(self._roles, batch.columns, strict=True)), len(batch.lines)
+        columns, rows = dict(zip(self.roles, batch.columns, strict=True)), len(batch.lines)
         user, ap = Text.of(columns["user"]), Text.of(columns["ap"])
-        start, end = (self._times(role, columns.get(role), rows) for role in ("start", "end"))
+        start, end = (self._times(role, columns.get(role), rows, zone) for role in ("start", "end"))
+        overnight = self._move_past_midnight(start, end)
         duration_us, bad_duration = np.full(rows, NO_TIME), np.zeros(rows, bool)
         if "duration" in columns:
             unit_s = SECONDS_IN.get(split_heading(self._headings["duration"])[1], 1)
@@ -133,27 +135,35 @@ class LogReader:
 
         cells = list(zip(batch.columns, self._headings.values(), strict=True))
         filler = is_filler(cells, user, self._headings["user"])
+        foreign = np.zeros(rows, bool)
+        for times in (start, end):
+            if times.foreign_zone is not None:
+                foreign |= times.foreign_zone
         faults = {
             **id_faults("user", user),
             **id_faults("access point", ap),
+            f"its time zone abbreviation is not one of {zone.key}; see --timezone": foreign,
             f"its start {NOT_A_TIME}": start.unreadable,
             f"its end {NOT_A_TIME}": end.unreadable,
             "its duration is not a length of time like 840 or 00:14:00": bad_duration & is_open,
             "it has no time": start_us == NO_TIME,
             "it ends before it starts": ~is_open & (end_us < start_us),
         }
-        keep = self._report.screen(self._source, batch, filler, faults)
+        keep = self._report.screen(self.source, batch, filler, faults)
         self._report.rows_read += int((~filler).sum()) + len(batch.damaged)
         self._report.rows_kept += int(keep.sum())
         self._report.tally("no end, so the timeout applies", keep & is_open)
+        self._report.tally("an end before its start on one date, so the next day", keep & overnight)
         self._report.tally("over 24 h, cut to 24 h", keep & ~is_open & (end_us > start_us + DAY_US))
 
         profile = {role: self._profile(role, columns.get(role), keep) for role in PROFILE_READERS}
         # Only the ids of rows that are kept: a shifted row may have a user id in any column.
         aps = canonical_ap(ap.values).take(ap.index[keep]).dictionary_encode()
+        users, kept = pseudonyms(user.values, key), user.index[keep]
+        self._report.addresses.add(user.values, users, kept)
         return pa.table(
             {
-                "user": pseudonyms(user.values, key)[user.index[keep]],
+                "user": users[kept],
                 "ap": aps,
                 "start": pa.array(start.us[keep].view("datetime64[us]")),
                 "start_is_utc": start.is_utc[keep],
@@ -167,10 +177,19 @@ class LogReader:
             }
         )
 
-    def _times(self, role: str, column: pa.Array | None, rows: int) -> Times:
+    def _times(self, role: str, column: pa.Array | None, rows: int, zone: ZoneInfo) -> Times:
         if column is None:
             return Times.none(rows)
-        return self._clock.read(column, self._headings[role])
+        return self._clock.read(column, self._headings[role], zone)
+
+    def _move_past_midnight(self, start: Times, end: Times) -> Flags:
+        if not self.source.share_a_date(self.roles.get("start", -1), self.roles.get("end", -1)):
+            return np.zeros(len(end.us), bool)
+        # An end a little before its start is a fault, and not a stay of nearly a day.
+        overnight: Flags = (end.us != NO_TIME) & (start.us != NO_TIME)
+        overnight &= start.us - end.us > _LEAST_STEP_BACK_US
+        end.us[overnight] += DAY_US
+        return overnight
 
     def _profile(self, role: str, column: pa.Array | None, keep: Flags) -> Ints:
         if column is None:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,6 +21,7 @@ from urmove.clock import (
     wall_to_utc_us,
 )
 from urmove.errors import UrmoveError
+from urmove.ingest.spelled import numeric_dates, spelled_seconds
 from urmove.ingest.values import Text
 
 _DATE_AND_TIME = (
@@ -28,6 +29,7 @@ _DATE_AND_TIME = (
     r"[T ,]+(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
     r"[\s\x{202f}]*(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
+_MAY_BE_SPELLED = r"\d\D+\d|^(19|20)\d{12}Z?$"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?:\[.+\])?")
 _NO_END = r"^(0|0000-00-00.*)$"  # how databases write a session that is still open
 # Times outside these are placeholders, or a clock that was never set.
@@ -40,25 +42,31 @@ class Times:
     us: Ints  # NO_TIME where blank or unreadable
     is_utc: Flags  # else on the wall clock
     unreadable: Flags
+    foreign_zone: Flags | None = None  # unreadable for an abbreviation of some other zone
 
     @staticmethod
     def none(rows: int) -> "Times":
         return Times(np.full(rows, NO_TIME), np.zeros(rows, bool), np.zeros(rows, bool))
 
 
-def read_times(column: pa.Array, day_first: Callable[[], bool]) -> Times:
-    """`day_first` is asked only if a date does not begin with its year."""
-    column = _cast_if_plain(column)
+def read_times(
+    column: pa.Array, day_first: Callable[[], bool], zone: ZoneInfo | None = None
+) -> Times:
+    """`day_first` is asked only if a date does not begin with its year.
+
+    An abbreviation such as CST names several zones, so only those of `zone` are read.
+    """
+    column, foreign = _cast_if_plain(column), None
     if pa.types.is_timestamp(column.type):
         us = _int64(column.cast(pa.timestamp("us", column.type.tz), safe=False))
         is_utc, blank = np.full(len(us), column.type.tz is not None), us == NO_TIME
     else:
         text = Text.of(column)
-        us, is_utc = _read_text(text.values, day_first)
-        us, is_utc = us[text.index], is_utc[text.index]
+        us, is_utc, foreign = _read_text(text.values, day_first, zone)
+        us, is_utc, foreign = us[text.index], is_utc[text.index], foreign[text.index]
         blank = text.blank | text.matches(_NO_END)
     plausible = (us >= _EARLIEST_US) & (us < _LATEST_US)
-    return Times(np.where(plausible, us, NO_TIME), is_utc & plausible, ~plausible & ~blank)
+    return Times(np.where(plausible, us, NO_TIME), is_utc & plausible, ~plausible & ~blank, foreign)
 
 
 def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
@@ -94,9 +102,7 @@ def read_durations(column: pa.Array, unit_s: float) -> tuple[Ints, Flags]:
     distinct = Text(text.values, np.arange(len(text.values)))
     us = distinct.numbers() * unit_s * SECOND_US
     spelled = np.isnan(us) & distinct.matches(r"(?i)\d *[a-z]|:\d\d:")
-    words = pc.replace_substring_regex(text.values.filter(spelled), r"(hr|min|sec)s\b", r"\1")
-    words = pc.replace_substring_regex(words, r"(\d),(\d)", r"\1.\2")  # pandas drops commas
-    us[spelled] = pd.to_timedelta(words.to_pandas(), errors="coerce").dt.total_seconds() * SECOND_US
+    us[spelled] = spelled_seconds(text.values.filter(spelled)) * SECOND_US
     us[distinct.matches(r"^[1-9]\d{0,2},\d{3}(\D|$)")] = np.nan  # 1,200 is 1.2 or 1200
     readable = np.abs(us) < _LONGEST_US
     whole_us = np.where(readable, np.round(us), NO_TIME).astype(np.int64)
@@ -144,6 +150,10 @@ def _cast_if_plain(column: pa.Array) -> pa.Array:
 
 def _split(values: pa.Array) -> dict[str, pa.Array]:
     parts = pc.extract_regex(values, _DATE_AND_TIME)
+    other = pc.and_(parts.is_null(), pc.match_substring_regex(values, _MAY_BE_SPELLED))
+    if pc.any(other).as_py():
+        values = pc.replace_with_mask(values, other, numeric_dates(values.filter(other)))
+        parts = pc.extract_regex(values, _DATE_AND_TIME)
     return {f.name: part.fill_null("") for f, part in zip(parts.type, parts.flatten(), strict=True)}
 
 
@@ -152,19 +162,23 @@ def _numbers(digits: pa.Array) -> Floats:
     return np.array(stated.cast(pa.float64()))
 
 
-def _read_text(values: pa.Array, day_first: Callable[[], bool]) -> tuple[Ints, Flags]:
+def _read_text(
+    values: pa.Array, day_first: Callable[[], bool], own: ZoneInfo | None
+) -> tuple[Ints, Flags, Flags]:
     parts = _split(values)
     us = _wall_clock_us(parts, day_first)
     zones = Text.of(parts["zone"])
+    dated = us != NO_TIME
     for index, zone in enumerate(zones.values.to_pylist()):
-        rows = (zones.index == index) & (us != NO_TIME)
-        us[rows] = _from_zone_us(us[rows], zone)
-    is_epoch = np.asarray(pc.match_substring_regex(values, r"^\d{9,19}([.,]\d+)?$"))
+        rows = (zones.index == index) & dated
+        us[rows] = _from_zone_us(us[rows], zone, own)
+    foreign = dated & (us == NO_TIME) & zones.matches("^[A-Z]{3,5}$")
+    is_epoch = np.asarray(pc.match_substring_regex(values, r"^\d{9,19}([.,]\d+)?$")) & ~dated
     count = _numbers(values.filter(is_epoch))
     # Seconds, milliseconds, microseconds or nanoseconds: only one gives a plausible year.
     unit_us = np.select([count < 1e11, count < 1e14, count < 1e17], [1e6, 1e3, 1], 1e-3)
     us[is_epoch] = np.round(count * unit_us)
-    return us, is_epoch | ~zones.is_any("")
+    return us, is_epoch | ~zones.is_any(""), foreign
 
 
 def _wall_clock_us(parts: dict[str, pa.Array], day_first: Callable[[], bool]) -> Ints:
@@ -186,15 +200,25 @@ def _wall_clock_us(parts: dict[str, pa.Array], day_first: Callable[[], bool]) ->
     return np.where(valid, days.astype(np.int64) * DAY_US + of_day_us.astype(np.int64), NO_TIME)
 
 
-def _from_zone_us(wall_us: Ints, zone: str) -> Ints | int:
+def _from_zone_us(wall_us: Ints, zone: str, own: ZoneInfo | None) -> Ints | int:
     if zone.upper() in ("", "Z", "UTC", "GMT"):
         return wall_us
     if offset := _OFFSET.fullmatch(zone):
         sign, hours, minutes = offset.groups("0")
         return wall_us - int(sign + "1") * (int(hours) * HOUR_US + int(minutes) * MINUTE_US)
-    if "/" not in zone:  # abbreviations such as CST name several zones
-        return NO_TIME
+    if "/" not in zone:
+        return _from_abbreviation_us(wall_us, zone.upper(), own) if own else NO_TIME
     try:
         return wall_to_utc_us(wall_us, find_zone(zone))
     except UrmoveError:
         return NO_TIME
+
+
+def _from_abbreviation_us(wall_us: Ints, abbreviation: str, zone: ZoneInfo) -> Ints:
+    us = np.full(len(wall_us), NO_TIME)
+    years = wall_us.view("datetime64[us]").astype("datetime64[Y]").astype(int) + 1970
+    for year in np.unique(years).tolist():
+        for day in (datetime(year, month, 1, tzinfo=zone) for month in (1, 7)):
+            if day.tzname() == abbreviation and (offset := day.utcoffset()) is not None:
+                us[years == year] = wall_us[years == year] - int(offset.total_seconds()) * SECOND_US
+    return us

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from urmove.arrays import UNKNOWN, Flags, Floats, Ints
+from urmove.ingest.headings import unaccented
 from urmove.store.visits import GENDERS, LANGUAGES
 
 _BLANK_WORDS = ["", "null", "\\n", "nan", "nat", "none", "n/a", "na", "#n/a", "-", "?", "unknown"]
@@ -93,16 +94,34 @@ PROFILE_READERS = {"age": ages, "birth_year": birth_years, "gender": genders, "l
 
 @cache
 def _language(value: str) -> int:
-    """From a tag such as fr, fr-FR, en_GB or deu."""
+    """From a tag such as fr, fr-FR, en_GB or deu, or a name such as French or français."""
     from babel import Locale
     from babel.core import get_global
 
-    tag = re.split(r"[-_,;.]", value.lower())[0]
+    tag = re.split(r"[-_,;.(]", value.lower())[0].strip()
     if tag in _BLANK_WORDS:
         return UNKNOWN
     # Only for long codes: the aliases would also merge distinct short ones, such as tl into fil.
     code = tag if len(tag) == 2 else get_global("language_aliases").get(tag, "").split("_")[0]
+    if code not in Locale("en").languages and len(tag) > 1:
+        name = unaccented(tag)
+        code = _language_names(own=False).get(name) or _language_names(own=True).get(name, "")
     return int(LANGUAGES.index(code).as_py()) if code in Locale("en").languages else UNKNOWN
+
+
+@cache
+def _language_names(*, own: bool) -> dict[str, str]:
+    """In English and French, or each in its own language, which takes longer to load."""
+    from babel import Locale
+    from babel.localedata import exists
+
+    codes = [code for code in map(str, Locale("en").languages) if len(code) == 2]
+    return {
+        unaccented(name.lower()): code
+        for code in codes
+        for spoken in ([code] if own else ["en", "fr"])
+        if exists(spoken) and (name := Locale(spoken).languages.get(code))
+    }
 
 
 def _whole_numbers(text: Text, least: int, most: int) -> Ints:

@@ -1,0 +1,52 @@
+"""What a page needs around an import: a preview, corrected columns, progress and cancelling."""
+
+import pytest
+from tiny_logs import INPUTS
+
+import urmove
+from urmove.ingest.preview import preview
+
+
+def test_a_log():
+    seen = preview(INPUTS / "spreadsheet_fr.csv")
+    assert (seen.kind, seen.date_order, seen.missing) == ("log", "dmy", [])
+    assert seen.roles["start"] == seen.header[2] == "Début"
+    assert (len(seen.rows), seen.rows[0][2]) == (5, "17/10/2015 15:50:00")
+    assert preview(INPUTS / "ambiguous_dates.csv").date_order == "ambiguous"
+    assert preview(INPUTS / "clean.csv").date_order is None
+
+
+def test_a_table():
+    seen = preview(INPUTS / "access_points_fr.csv")
+    assert (seen.kind, seen.roles["id"], seen.timezone) == (
+        "access_points",
+        "Borne",
+        "Europe/Paris",
+    )
+    assert not seen.needs_crs
+    assert preview(INPUTS / "access_points_projected.csv").needs_crs
+
+
+def test_other_kinds(write):
+    assert preview(write("time,cell,lat,lon")).kind == "cells"
+    assert preview(write(name="city.osm.pbf")).kind == "osm"
+    assert preview(write("a,b")).kind is None
+    assert preview(write("a,b"), kind="access_points").missing == ["id", "lat", "lon"]
+
+
+def test_a_role_can_be_given_no_column(load):
+    assert preview(INPUTS / "clean.csv", columns={"user": ""}).missing == ["user"]
+    assert load(INPUTS / "clean.csv", columns={"age": ""}).stats()["mean_age"].isna().all()
+
+
+def test_cancelling_changes_nothing_and_leaves_no_folder(tmp_path):
+    def cancel(stage, share=None):
+        if stage.startswith("Finding") and share:
+            raise KeyError
+
+    before = urmove.import_logs(tmp_path / "old", INPUTS / "clean.csv", quiet=True).info()
+    for name in ("old", "new"):
+        with pytest.raises(KeyError):
+            urmove.import_logs(tmp_path / name, INPUTS / "numeric_ids.csv", progress=cancel)
+    assert urmove.Workspace(tmp_path / "old").info() == before
+    assert [path.name for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,1 @@
+"""One `Source` for each form of file. `urmove.ingest.sources` chooses among them."""

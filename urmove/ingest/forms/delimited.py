@@ -1,0 +1,117 @@
+"""CSV and its kin."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from urmove.errors import UrmoveError
+from urmove.ingest.forms.base import LINES_BEFORE_HEADER, Batch, IsHeading, Source, most_headings
+from urmove.ingest.forms.text import OpenText, TextFile
+
+_LINES_IN_A_FIELD = 100
+_SEPARATORS = ",;\t|"
+_COLUMNS_SEARCHED = 1000
+
+
+class Delimited(Source):
+    unit = "line"
+
+    def __init__(self, file: TextFile, is_heading: IsHeading) -> None:
+        self._file, self.name = file, file.name
+        with file.open() as text:
+            top = [text.line() for _ in range(LINES_BEFORE_HEADER)]
+        if not "".join(top).strip("\ufeff \n"):
+            raise UrmoveError(f"{self.name} is empty.")
+        cells = (re.split(f"[{_SEPARATORS}]", line)[:_COLUMNS_SEARCHED] for line in top)
+        self._header_line = most_headings(cells, is_heading)[0] + 1
+        header = top[self._header_line - 1].lstrip("\ufeff")
+        # Not csv.Sniffer: on one line, it takes any comma in a heading for the separator.
+        self._separator = max(_SEPARATORS, key=header.count)
+        self.header = [name.strip() for name in next(self._split([header], strict=False), [])]
+
+    def batches(self, columns: list[int]) -> Iterator[Batch]:
+        first_line = self._header_line + 1
+        with self._file.open() as text:
+            for _ in range(self._header_line):
+                text.line()
+            while chunk := _whole_rows(text):
+                lines = chunk.count("\n") + (not chunk.endswith("\n"))
+                batch = self._one_row_a_line(chunk, lines, columns) or self._any_rows(
+                    chunk, columns
+                )
+                yield Batch(
+                    batch.columns,
+                    batch.lines + first_line,
+                    text.share_read,
+                    [(line + first_line, reason) for line, reason in batch.damaged],
+                )
+                first_line += lines
+
+    def _one_row_a_line(self, chunk: str, lines: int, columns: list[int]) -> Batch | None:
+        """Arrow is fast, but cannot tell a row's line unless each line is one whole row."""
+        if '"' in chunk and f'{self._separator} "' in chunk:  # Arrow would keep these quotes
+            return None
+        names = [str(position) for position in range(len(self.header))]
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(chunk.encode()),
+                arrow_csv.ReadOptions(column_names=names),
+                arrow_csv.ParseOptions(delimiter=self._separator),
+                arrow_csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=sorted({names[column] for column in columns}),
+                    check_utf8=False,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if len(table) != lines:
+            return None
+        return Batch(
+            [table[str(column)].combine_chunks() for column in columns], np.arange(lines), 0
+        )
+
+    def _any_rows(self, chunk: str, columns: list[int]) -> Batch:
+        lines, width = io.StringIO(chunk).readlines(), len(self.header)
+        rows, row_lines, damaged = [], [], []
+        line = 0
+        while line < len(lines):
+            resumed = line
+            reader = self._split(map(lines.__getitem__, range(resumed, len(lines))), strict=True)
+            try:
+                for row in reader:
+                    if len(row) >= width and not "".join(row[width:]).strip():
+                        rows.append([row[column] for column in columns])
+                        row_lines.append(line)
+                    elif resumed + reader.line_num > line + 1:
+                        raise csv.Error  # two stray quotes, with whole rows between them
+                    elif "".join(row).strip():
+                        damaged.append((line, f"it has {len(row)} fields, and the header {width}"))
+                    line = resumed + reader.line_num
+            except csv.Error:
+                # Start again on the next line, or the stray quote would swallow good rows.
+                damaged.append((line, "a quotation mark is out of place"))
+                line += 1
+        arrays = [pa.array([row[i] for row in rows], pa.string()) for i in range(len(columns))]
+        return Batch(arrays, np.array(row_lines, dtype=np.int64), 0, damaged)
+
+    def _split(self, lines: Iterator[str] | list[str], *, strict: bool) -> Any:
+        return csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
+
+
+def _whole_rows(text: OpenText) -> str:
+    chunk = text.lines()
+    quotes, more = chunk.count('"') if '"' in chunk else 0, []  # `in` is much the quicker
+    for line in islice(iter(text.line, ""), _LINES_IN_A_FIELD * (quotes % 2)):
+        more.append(line)
+        quotes += line.count('"')
+        if quotes % 2 == 0:
+            break
+    return chunk + "".join(more)
