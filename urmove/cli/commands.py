@@ -57,10 +57,11 @@ def demo(context: typer.Context) -> None:
 def import_(
     workspace: Folder,
     logs: Annotated[
-        list[Path] | None, Argument(metavar="LOG...", help="CSV or Parquet files.")
+        list[Path] | None,
+        Argument(metavar="LOG...", help="CSV, xlsx, JSON or Parquet, or folders."),
     ] = None,
     access_points: Annotated[
-        Path | None, Option(metavar="FILE", help="A table of ap, lat, lon, and maybe name, zone.")
+        Path | None, Option(metavar="FILE", help="A table of ap, lat, lon, or a map layer.")
     ] = None,
     osm: Annotated[
         str | None, Option(metavar="FILE", help="A .osm.pbf or .osm extract, or 'download'.")

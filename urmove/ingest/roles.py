@@ -76,7 +76,7 @@ class Roles:
             name = next((name for name in usual.split() if name in free), None)
             if role not in self.chosen and name:
                 found[role] = free.index(name)
-        if "start" in found and free[found["start"]] == "date" and "end" in found:
+        if found.keys() >= {"start", "end", "duration"} and free[found["start"]] == "date":
             del found["start"]  # the day of the end, and no time of its own
         return {role: found[role] for role in self.names if role in found}
 

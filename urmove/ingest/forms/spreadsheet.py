@@ -38,9 +38,11 @@ class Spreadsheet(Source):
         limits.check_sheets(path)
         with (
             reading(path, CalamineError),
-            CalamineWorkbook.from_path(path, load_merged_cells=False) as book,
+            CalamineWorkbook.from_path(path) as book,
         ):
-            every = map(book.get_sheet_by_name, book.sheet_names)
+            every = (
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            )
             sheets = [_find_header(cells, is_heading) for cells in every if cells.height]
         if not sheets:
             raise UrmoveError(f"{self.name} is empty.")
