@@ -57,3 +57,8 @@ def test_language_names():
     )
     assert LANGUAGES.take(codes[:4]).to_pylist() == ["fr", "fr", "en", "de"]
     assert codes[4] < 0
+
+
+def test_a_no_break_space_does_not_make_another_access_point(load, write):
+    log = write("user,ap,time", "a,La Gare,2015-10-17 10:00", "b,La\u00a0Gare,2015-10-17 10:00")
+    assert load(log).stats()["people"].tolist() == [2]

@@ -6,11 +6,10 @@ import pyarrow as pa
 
 from urmove.arrays import Floats, Ints
 from urmove.errors import UrmoveError
-from urmove.ids import canonical_ap
 from urmove.ingest.forms.layers import to_degrees
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import Roles
-from urmove.ingest.rows import id_faults, is_filler
+from urmove.ingest.rows import ap_keys, id_faults, is_filler
 from urmove.ingest.sources import Batch, Input, Source, open_source
 from urmove.ingest.values import Text
 
@@ -67,9 +66,7 @@ def positions_in_log(
         rows = pd.DataFrame({"ap": ap.index, "lat": lat.numbers(), "lon": lon.numbers()})
         faulty = np.any([*id_faults("access point", ap).values()], axis=0)
         rows = rows[~faulty & ((rows["lat"] != 0) | (rows["lon"] != 0))].dropna().drop_duplicates()
-        parts.append(
-            rows.assign(ap=canonical_ap(ap.values).take(rows["ap"].to_numpy()).to_pylist())
-        )
+        parts.append(rows.assign(ap=ap_keys(ap.values).take(rows["ap"].to_numpy()).to_pylist()))
     table = pd.concat(parts).drop_duplicates().groupby("ap", as_index=False).median()
     listed = known.to_pandas()
     table = table[~table["ap"].isin([*_keys(listed["ap"]), *_keys(listed["name"].dropna())])]
@@ -156,7 +153,7 @@ def _degrees(x: pd.Series, y: pd.Series, crs: str | None, source: Source) -> tup
 
 
 def _keys(ids: pd.Series) -> pd.Series:
-    keys = canonical_ap(pa.array(ids.tolist(), pa.string()))
+    keys = ap_keys(pa.array(ids.tolist(), pa.string()))
     return pd.Series(keys.to_pylist(), ids.index, dtype="str")
 
 

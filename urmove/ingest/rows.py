@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from urmove.arrays import UNKNOWN, Flags, Ints
 from urmove.clock import DAY_US, HOUR_US, NO_TIME
@@ -42,6 +43,11 @@ def id_faults(role: str, ids: Text) -> dict[str, Flags]:
         f"its {role} is not valid text; see --encoding": ids.matches("\ufffd"),
         f"its {role} has lost digits as a rounded number": ids.matches(r"^\d([.,]\d+)?[eE]\+\d+$"),
     }
+
+
+def ap_keys(ids: pa.Array) -> pa.Array:
+    """Names pasted from a page have no-break spaces, which would make a second access point."""
+    return canonical_ap(pc.replace_substring(ids, "\u00a0", " "))
 
 
 def is_filler(cells: list[tuple[pa.Array, str]], key: Text, key_heading: str) -> Flags:
@@ -158,7 +164,7 @@ class LogReader:
 
         profile = {role: self._profile(role, columns.get(role), keep) for role in PROFILE_READERS}
         # Only the ids of rows that are kept: a shifted row may have a user id in any column.
-        aps = canonical_ap(ap.values).take(ap.index[keep]).dictionary_encode()
+        aps = ap_keys(ap.values).take(ap.index[keep]).dictionary_encode()
         users, kept = pseudonyms(user.values, key), user.index[keep]
         self._report.addresses.add(user.values, users, kept)
         return pa.table(
