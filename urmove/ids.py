@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from urmove.arrays import Ints
 
-_MAC = (
+MAC = (
     r"(?i)^(?:[0-9a-f]{2}(?:[:. -][0-9a-f]{2}){5}"
     r"|[0-9a-f]{4}(?:[:.-][0-9a-f]{4}){2}|[0-9a-f]{6}[:-]?[0-9a-f]{6})$"
 )
@@ -19,7 +19,7 @@ _MAC_AND_NETWORK = r"(?i)^([0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}):.*$"
 def canonical(ids: pa.Array) -> pa.Array:
     """One spelling for each id: no spaces around it, and MAC addresses as 0a:1b:2c:3d:4e:5f."""
     ids = pc.utf8_trim_whitespace(ids)
-    is_mac = pc.match_substring_regex(ids, _MAC)
+    is_mac = pc.match_substring_regex(ids, MAC)
     digits = pc.ascii_lower(ids.filter(is_mac))
     for separator in ":.- ":
         digits = pc.replace_substring(digits, separator, "")

@@ -20,7 +20,7 @@ from urmove.ingest.rows import NOT_A_TIME, TimeReader
 from urmove.ingest.sources import Input, Source, open_source
 from urmove.ingest.values import Text
 
-_NAMES = {
+CELL_NAMES = {
     "time": "time measuredat timestamp datetime ts seenat measured start starttime date horodatage",
     **tables.ID_NAMES,
     **tables.POSITION_NAMES,
@@ -47,9 +47,9 @@ def read_log(
     zone is by default that of the positions, or else UTC. The result's `notes` say what was
     assumed or left out.
     """
-    for role in (columns or {}).keys() - _NAMES.keys():
-        raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(_NAMES)}.")
-    roles, report = Roles(_NAMES, [("time",), ("cell",)], columns or {}), ImportReport()
+    for role in (columns or {}).keys() - CELL_NAMES.keys():
+        raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(CELL_NAMES)}.")
+    roles, report = Roles(CELL_NAMES, [("time",), ("cell",)], columns or {}), ImportReport()
     source = open_source(log, roles.is_heading, encoding)
     found = roles.find(source)
     rows = _read_rows(source, found, date_order, report)

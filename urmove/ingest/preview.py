@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from urmove.cells.reading import _NAMES as CELL_NAMES
+from urmove.cells.reading import CELL_NAMES
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import timezone_of
 from urmove.ingest.roles import Roles, split_roles
