@@ -55,7 +55,7 @@ _CLICKS = {
     "A to B": "button:text-is('A to B')",
     "Forecast": "button:text-is('Forecast')",
     "another place's forecast": _PLACE,
-    "the whole crowd": "button:text-is('Whole crowd')",
+    "the whole crowd": "button:text-is('Crowd')",
     "Explore, a whole day": "button:text-is('Explore'); button:text-is('Day')",
 }
 

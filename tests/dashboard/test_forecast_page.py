@@ -40,8 +40,9 @@ def test_chances_and_crowds_match_the_python_api_for_each_model(viewer, demo):
         viewer.press(model.capitalize())
         chances = forecast_shown(viewer, demo.city, model).from_ap(place).loc[10].round(9)
         figures = viewer.figures("readout")
-        assert figures["here"] == percent(chances[place])
-        assert figures["offline"] == percent(chances["(offline)"])
+        may_be_pooled = chances.get("(elsewhere)", 0) > 0.2
+        for what, chance in [("here", chances[place]), ("offline", chances["(offline)"])]:
+            assert figures[what] == ("–" if may_be_pooled and not chance else percent(chance))
         replay = viewer.page.get_by_text("A replay, not a forecast")
         expect(replay).to_be_visible(visible=model == "hindsight")
 

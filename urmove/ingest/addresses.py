@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from urmove.arrays import Ints
-from urmove.ids import MAC as MAC
+from urmove.ids import MAC
 
 
 class Addresses:

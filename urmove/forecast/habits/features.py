@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import UNKNOWN, Floats, Ints, expand, run_starts
+from urmove.arrays import UNKNOWN, Floats, Ints, expand, number, run_starts
 from urmove.clock import SECOND_US
 from urmove.forecast.habits.history import History
 from urmove.forecast.habits.precedents import SOURCES, THIS_PLACE, Found, Precedents, States, blend
 from urmove.forecast.model import MINUTES
+from urmove.store.snapshot import pair_key, split_pair_key
 
 # A case's slots: stay, offline, any place without a slot, and then its likeliest other places.
 STAY, OFFLINE, OTHER, SLOTS = 0, 1, 2, 15
@@ -166,7 +167,7 @@ def _habits(own: _Own, cell: Ints, states: States) -> Floats:
         return np.bincount(cell, weights, cells).astype(np.float32)
 
     def time_share(scale_s: float) -> Floats:
-        return total(np.exp(-own.ago_s / scale_s) * -np.expm1(-own.length_s / scale_s))
+        return total(np.exp(-own.ago_s / scale_s) - np.exp(-(own.ago_s + own.length_s) / scale_s))
 
     visits, log_length = total(None), _log_time(own.length_s)
     ago_s, last_length = np.full(cells, 1e7), np.zeros(cells)
@@ -199,7 +200,10 @@ def _geography(history: History, precedents: Precedents, states: States, state: 
     is_place = (state != UNKNOWN) & (state != history.offline)
     place = np.where(is_place, state, 0)
     away_m = history.places.distance_m(states.place[:, None], place)
-    arrivals, settled = precedents.arrivals(place, states.minute[:, None])
+    # People at one moment share their places, so look each up once.
+    which, distinct = number(pair_key(states.minute[:, None], place).ravel())
+    counts = np.array(precedents.arrivals(*split_pair_key(distinct)[::-1]))
+    arrivals, settled = counts[:, which.reshape(place.shape)]
     columns = [np.log1p(away_m / 20) / 3, np.log1p(arrivals) / 6, (settled + 0.5) / (arrivals + 1)]
     kinds = np.broadcast_to(np.eye(SLOTS, OTHER + 1), (len(state), SLOTS, OTHER + 1))
     return np.concatenate([np.stack(columns, axis=2) * is_place[..., None], kinds], axis=2)
