@@ -26,9 +26,8 @@ def scene(city: Workspace, view: View) -> Scene:
     expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, forecast)
     actual = np.vstack([now, outcome.crowd()]) if outcome else None
     scale, most = people_scale("People expected", now, city), np.nanmax(now, initial=10)
-    # So that the panel opens on a place where something happens.
-    change = np.nan_to_num(np.abs(expected - now)).sum(axis=0) + np.nan_to_num(now) / most
-    place = view.place or places.labels[((change + 1) * in_opening_sight(city, view.by)).argmax()]
+    busiest = ((np.nan_to_num(now) + 1) * in_opening_sight(city, view.by)).argmax()
+    place = view.place or places.labels[busiest]
     view = replace(view, place=place)
     frames = [
         _frame(city, view, minute, expected[minute], _pick(actual, minute), scale, most)

@@ -134,7 +134,7 @@ def _panel(study: Durations) -> list[Component]:
         section(
             "Length and time of day",
             figures(correlations),
-            hint("Near 0, visits do not simply grow or shrink through the day."),
+            hint("0 would mean that visits neither grow nor shrink through the day."),
         ),
     ]
 
