@@ -58,7 +58,7 @@ def test_names_are_kept_when_a_log_is_replaced(tmp_path, walk):
     for base, name in [("H", " Home "), ("W", "Work"), ("W", "")]:
         city.cell_logs.name_base("phone", base, name)
     assert city.cell_logs.version("phone") == version
-    urmove.cells.add(tmp_path, walk("H:9 a W b H"), bases=["H", "W"])
+    urmove.cells.add(tmp_path, walk("H:9 a W b H"), bases=["H", "W"], name="phone")
     assert city.cell_logs.version("phone") != version
     assert list(urmove.cells.Replay(city.cell_logs["phone"]).bases["name"]) == ["Home", "W"]
     assert city.cell_logs["other"].cells == ["x", "y"]
@@ -78,3 +78,19 @@ def test_a_failed_add_changes_nothing(tmp_path, walk, monkeypatch):
         urmove.cells.add(tmp_path, walk("c d e"))
     assert sorted(tmp_path.rglob("*")) == before
     assert Workspace(tmp_path).cell_logs["phone"].cells == ["a", "b"]
+
+
+def test_a_log_with_no_name_replaces_only_an_earlier_export_of_itself(tmp_path, write):
+    def add(*cells):
+        rows = [f"17/10/2015;1{hour}:00;{cell}" for hour, cell in enumerate(cells)]
+        return urmove.cells.add(tmp_path / "city", write("Date;Heure;Cellule", *rows)).name
+
+    assert [add(1, 2), add(1, 2, 3), add(7, 8)] == ["log", "log", "log 2"]
+    assert list(urmove.Workspace(tmp_path / "city").cell_logs["log"].cells) == ["1", "2", "3"]
+
+
+def test_two_phones_are_not_one_trace(tmp_path, write):
+    log = write("time,user,cell", "2015-10-17 10:00,ann,1", "2015-10-17 10:01,bob,2")
+    with pytest.raises(urmove.UrmoveError, match="2 phones"):
+        urmove.cells.add(tmp_path / "city", log)
+    assert len(urmove.cells.add(tmp_path / "city", log, columns={"phone": ""})) == 2

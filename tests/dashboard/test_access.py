@@ -137,6 +137,14 @@ def test_a_cell_log_is_hidden_until_it_is_shared(clients):
     assert scene(audience, page="cells", log="Secret")["view"]["log"] is None
 
 
+def test_another_trace_under_a_shared_name_is_not_shared(clients, city):
+    owner, audience = clients
+    owner.post("/data/form", data={"share": "Secret"})
+    other = pd.DataFrame({"time": ["2015-10-18 10:00", "2015-10-18 11:00"], "cell": [8, 9]})
+    urmove.cells.add(city.path, other, name="Secret")
+    assert scene(audience, page="cells", log="Secret")["view"]["log"] is None
+
+
 def test_another_host_prints_two_links(city):
     command = [*URMOVE, "serve", city.path, "--no-browser", "--port", "0", "--host", "127.0.0.2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:

@@ -95,11 +95,12 @@ def test_a_failure_or_a_cancel_leaves_no_file_and_no_change(viewer, serve, build
 def test_a_cell_log_lands_on_the_cells_page(viewer, serve, build, write, home):
     rows = [f"2015-10-17 1{hour}:00,{hour % 3 + 1}" for hour in range(9)]
     viewer.page.goto(serve(build("ann A 10:00")).address + "data")
-    viewer["#files"].set_input_files(write("time,cell", *rows, name="phone.csv"))
-    expect(viewer.page.get_by_label("This is a")).to_have_value("cells")
+    files = write("time,cell", *rows, name="phone.csv"), write("cell", "1", "3", name="bases.csv")
+    viewer["#files"].set_input_files(files)
+    expect(viewer.page.get_by_label("This is a").last).to_have_value("bases")
     viewer["#import"].click()
     expect(viewer["#land"]).to_have_attribute("href", "/cells")
-    assert list(urmove.Workspace(home / "phone-1").cell_logs) == ["phone"]
+    assert list(urmove.Workspace(home / "phone-1").cell_logs["phone"].bases) == ["1", "3"]
 
 
 def test_an_upload_keeps_to_its_folder_and_its_limit(build, home, monkeypatch):

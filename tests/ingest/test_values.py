@@ -74,7 +74,7 @@ def test_spellings_of_the_timeout(build, timeout):
         ({"timeout": "25h"}, "up to 24h"),
         ({"bounce": -1}, "length of time"),
         ({"timezone": "Paris"}, "not a time zone"),
-        ({"date_order": "ymd"}, "dmy or mdy"),
+        ({"date_order": "ydm"}, "dmy, mdy or ymd"),
         ({"columns": {"colour": "x"}}, "not a role"),
         ({"columns": {"user": "x"}}, "no column 'x'"),
         ({"columns": {"user": "user", "ap": "user"}}, "same column"),

@@ -62,3 +62,35 @@ def test_language_names():
 def test_a_no_break_space_does_not_make_another_access_point(load, write):
     log = write("user,ap,time", "a,La Gare,2015-10-17 10:00", "b,La\u00a0Gare,2015-10-17 10:00")
     assert load(log).stats()["people"].tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("written", "order"),
+    [
+        ("17.10.2015 15.50.00", None),
+        ("Oct 17, 2015 @ 15:50:00.000", None),
+        ("42294,6597222222", None),
+        ("15-10-17 15:50:00", "ymd"),
+        ("17-10-15 15:50:00", "dmy"),
+    ],
+)
+def test_more_spellings_of_one_time(load, write, written, order):
+    city = load(write("user;ap;start", f"ann;A;{written}"), date_order=order)
+    assert f"{city.period[0]:%Y-%m-%d %H:%M:%S}" == "2015-10-17 15:50:00"
+
+
+def test_a_short_year_is_not_guessed_at(load, write):
+    with pytest.raises(UrmoveError, match=r"15-10-17 may have its year first.*--date-order"):
+        load(write("user,ap,start", "ann,A,15-10-17 15:50:00"))
+
+
+def test_a_databases_word_for_nothing_is_no_user(load, write):
+    rows = [f"{user},A,2015-10-17 15:50" for user in ("ann", "bob", "NULL", "#N/A")]
+    city = load(write("user,ap,start", *rows))
+    assert city.import_report.rejected["line"].tolist() == [4, 5]
+
+
+def test_a_joined_file_whose_columns_change_order_is_refused(load, write):
+    lines = "user,ap,start", "ann,A,2015-10-17 15:50", "ap,user,start", "A,bob,2015-10-17 15:50"
+    with pytest.raises(UrmoveError, match="line 3 starts again with the columns in another order"):
+        load(write(*lines))

@@ -16,11 +16,11 @@ LONGEST_STAY_S = 24 * 3600  # a longer silence may as well be a phone that was o
 
 
 def cell_id(cell: object) -> str:
-    """A blank, 0 or -1 is no service."""
+    """A blank, 0, -1 or Android's largest integer is no service."""
     if isinstance(cell, float) and cell.is_integer():  # as pandas holds a column with blanks
         cell = int(cell)
     text = "" if pd.isna(cell) else str(cell).strip()
-    return NO_SERVICE if text in ("0", "-1") else text
+    return NO_SERVICE if text in ("0", "-1", "2147483647") else text
 
 
 @dataclass(frozen=True, eq=False)

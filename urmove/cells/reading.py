@@ -21,10 +21,12 @@ from urmove.ingest.sources import Input, Source, open_source
 from urmove.ingest.values import Text
 
 CELL_NAMES = {
-    "time": "time measuredat timestamp datetime ts seenat measured start starttime date horodatage",
+    "time": "time measuredat timestamp datetime ts seenat measured start starttime horodatage "
+    "dateheure heure date",
     **tables.ID_NAMES,
     **tables.POSITION_NAMES,
     "neighboring": "neighboring neighbouring",
+    "phone": "phone user userid imei imsi utilisateur",
 }
 _MOST_STEPS_BACK = 0.1  # as a share of the steps: more is disorder, not a clock being set
 _FEW_STEPS_BACK = 2
@@ -88,6 +90,7 @@ def _read_rows(
 ) -> pd.DataFrame:
     clock, parts = TimeReader(source, [found["time"]], date_order, report), []
     neighbours = counted = 0
+    phones: set[str] = set()
     for batch in source.batches([*found.values()]):
         columns = tables.Columns(source, found, batch)
         times = clock.read(columns.raw["time"], source.header[found["time"]])
@@ -102,8 +105,19 @@ def _read_rows(
             skip, neighbours = skip | heard_only, neighbours + int(heard_only.sum())
         faults = {f"its time {NOT_A_TIME}": times.unreadable, "it has no time": times.us == NO_TIME}
         keep = report.screen(source, batch, skip, faults | columns.faults)
+        if "phone" in found:
+            phone = Text.of(columns.raw["phone"])
+            phones.update(
+                phone.values.take(np.unique(phone.index[keep & ~phone.blank])).to_pylist()
+            )
         more = {"row": numbers, "line": batch.lines, "us": times.us, "is_utc": times.is_utc}
         parts.append(columns.table(keep).assign(**{k: v[keep] for k, v in more.items()}))
+    if len(phones) > 1:
+        raise UrmoveError(
+            f"{source.name} has {len(phones):,} phones in its column "
+            f"{source.header[found['phone']]!r}, and a cell log is one phone's. Split the file, "
+            "or say --column phone= if it is one trace."
+        )
     kept, bad = sum(map(len, parts)), len(report.rejected)
     if bad > kept:
         heading = f"{source.name} was not read, as {bad:,} of {bad + kept:,} rows are bad:"

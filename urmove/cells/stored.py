@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from urmove.cells.log import CellLog
@@ -34,8 +36,8 @@ def add(
 ) -> CellLog:
     """Keep a log in a workspace, new or not, all or nothing. The options are `read_log`'s.
 
-    It replaces a log of the same name, whose bases keep their names. The time zone is by default
-    the workspace's.
+    It replaces the log that `name` names, whose bases keep their names. With no name it takes its
+    file's, numbered if another trace has that. The time zone is by default the workspace's.
     """
     folder = Path(workspace)
     if timezone is None and (folder / MANIFEST_FILE).exists():
@@ -56,6 +58,8 @@ def add(
         entries = change.manifest.cell_logs
         if change.is_new:
             change.manifest.timezone = read.zone.key
+        if not name:
+            read = replace(read, name=_free_name(read, CellLogs(folder, change.manifest)))
         old = entries.get(read.name)
         entries[read.name] = entry = CellLogEntry(
             old.tables if old else f"cells/{len(entries) + 1}/",
@@ -137,3 +141,14 @@ def _tidy(name: str) -> str:
     if len(name := " ".join(name.split())) > _LONGEST_NAME:
         raise UrmoveError(f"A name has at most {_LONGEST_NAME} characters.")
     return name
+
+
+def _free_name(log: CellLog, stored: CellLogs) -> str:
+    """A log may replace only itself, or an earlier export of itself."""
+
+    def continues(old: CellLog) -> bool:
+        same_steps = np.array_equal(np.diff(old.times_us), np.diff(log.times_us[: len(old)]))
+        return same_steps and list(old.cells) == list(log.cells[: len(old)])
+
+    names = chain([log.name], (f"{log.name} {number}" for number in count(2)))
+    return next(name for name in names if name not in stored or continues(stored[name]))

@@ -12,7 +12,7 @@ Folder = Annotated[Path, Argument(metavar="WORKSPACE", help="The workspace's fol
 Column = Annotated[
     list[str] | None, Option(metavar="ROLE=NAME", help="The column for a role. May repeat.")
 ]
-DateOrder = Annotated[str | None, Option(metavar="dmy|mdy", help="For dates like 03/10/2015.")]
+DateOrder = Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="For dates like 03/10/2015.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
 ]

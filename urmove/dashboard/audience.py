@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from urmove.cells import CellLogs
 from urmove.clock import MINUTE_US, Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.result import Forecast
@@ -19,14 +20,16 @@ class Audience(Workspace):
     """Times snap to quarter hours, since two windows a minute apart can differ by one person."""
 
     def __init__(self, path: Path, *, min_people: int, shared_cell_logs: Collection[str]) -> None:
+        """Logs are shared by version: another trace under the same name is not."""
         self._shared = shared_cell_logs
         super().__init__(path, min_people=min_people)
 
     @property
     def manifest(self) -> Manifest:
         whole = super().manifest
+        version = CellLogs(self.path, whole).version
         logs = whole.cell_logs.items()
-        shared = {name: log for name, log in logs if log.simulated or name in self._shared}
+        shared = {name: log for name, log in logs if log.simulated or version(name) in self._shared}
         return replace(whole, cell_logs=shared)
 
     def window(

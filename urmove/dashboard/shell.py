@@ -145,7 +145,7 @@ def _controls(city: Workspace) -> Component:
                 *model_notes,
                 only="page=forecast subject=person,crowd,backtest",
             ),
-            *cells.fields(),
+            *cells.fields(can_name=not isinstance(city, Audience)),
             field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),
             html.Div(id="readout"),
             field(

@@ -30,14 +30,14 @@ from urmove.ingest.times import (
 from urmove.ingest.values import PROFILE_READERS, Text
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
-DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 NOT_A_TIME = "is not a date and time like 2015-10-17 16:05:00, between 1980 and 2100"
 _LEAST_STEP_BACK_US = 6 * HOUR_US
 
 
 def id_faults(role: str, ids: Text) -> dict[str, Flags]:
     return {
-        f"it has no {role}": ids.is_any("", "\\N"),
+        f"it has no {role}": ids.is_any("", "\\N", "NULL", "#N/A", "-"),
         # Between two stray quotes, it would hold the user ids of the rows that it swallowed.
         f"its {role} runs over several lines; check its quotation marks": ids.matches("\n"),
         f"its {role} is not valid text; see --encoding": ids.matches("\ufffd"),
@@ -61,7 +61,7 @@ def is_filler(cells: list[tuple[pa.Array, str]], key: Text, key_heading: str) ->
 
 def check_date_order(date_order: str | None) -> None:
     if date_order not in (None, *DATE_ORDERS):
-        raise UrmoveError(f"The date order is dmy or mdy, not {date_order!r}.")
+        raise UrmoveError(f"The date order is dmy, mdy or ymd, not {date_order!r}.")
 
 
 class TimeReader:
@@ -72,12 +72,10 @@ class TimeReader:
     ) -> None:
         check_date_order(date_order)
         self._source, self._columns, self._report = source, columns, report
-        self._day_first: Callable[[], bool] = cache(
-            lambda: (date_order or self._find_date_order()) == "dmy"
-        )
+        self._date_order: Callable[[], str] = cache(lambda: date_order or self._find_date_order())
 
     def read(self, column: pa.Array, heading: str, zone: ZoneInfo | None = None) -> Times:
-        times = read_times(column, self._day_first, zone)
+        times = read_times(column, self._date_order, zone)
         if split_heading(heading)[1] in UTC_WORDS:
             times.is_utc[:] = True
         return times
@@ -90,6 +88,11 @@ class TimeReader:
             for column in batch.columns
         ]
         order, example = date_order_of(votes)
+        if order == "ambiguous" and "-" in str(example):
+            raise UrmoveError(
+                f"In {self._source.name}, {example} may have its year first or last. "
+                "Say which with --date-order ymd, dmy or mdy."
+            )
         if order == "ambiguous":
             raise UrmoveError(
                 f"In {self._source.name}, {example} can be read two ways: day first or month "
@@ -141,6 +144,7 @@ class LogReader:
 
         cells = list(zip(batch.columns, self._headings.values(), strict=True))
         filler = is_filler(cells, user, self._headings["user"])
+        self._refuse_reordered_header(batch, user, filler)
         foreign = np.zeros(rows, bool)
         for times in (start, end):
             if times.foreign_zone is not None:
@@ -182,6 +186,18 @@ class LogReader:
                 "language": to_labels(profile["language"], LANGUAGES),
             }
         )
+
+    def _refuse_reordered_header(self, batch: Batch, user: Text, filler: Flags) -> None:
+        """The rows under it would be misread, and their user ids stored as access points."""
+        header = [heading for heading in self.source.header if heading]
+        rows = np.flatnonzero(user.is_any(*header) & ~filler)
+        for column in batch.columns:
+            rows = rows[Text.of(column.take(rows)).is_any(*header)]
+        if len(rows):
+            raise UrmoveError(
+                f"{self.source.name} {self.source.unit} {batch.lines[rows[0]]} starts again with "
+                "the columns in another order. Import the two parts as separate files."
+            )
 
     def _times(self, role: str, column: pa.Array | None, rows: int, zone: ZoneInfo) -> Times:
         if column is None:

@@ -38,7 +38,7 @@ _DATE_NOISE = {
     # "mar." is Tuesday only where a day and a month's name follow.
     r"^(?:le )?(?:(?:mon|tue|wed|thu|fri|sat|sun|lun|mardi|mer|jeu|ven|sam|dim)[a-z]*\.?,? +)?": "",
     r"^mar\.? (\d{1,2}(?:er)? \pL|\d+/)": r"\1",
-    r" (?:at|à|a|-|of) ": " ",
+    r" (?:at|à|a|-|of|@) ": " ",
     r"(\d) h (\d)": r"\1h\2",
     r" \([^)]*\)$": "",  # JavaScript names the zone after its offset
     r"^((?:19|20)\d\d)(\d\d)(\d\d)[T ]?(\d\d)(\d\d)(\d\d)($|\D)": r"\1-\2-\3 \4:\5:\6\7",

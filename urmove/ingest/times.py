@@ -26,9 +26,11 @@ from urmove.ingest.values import Text
 
 _DATE_AND_TIME = (
     r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d{1,2})[-/.](?P<c>\d{1,4})"
-    r"[T ,]+(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"[T ,@]+(?P<hour>\d{1,2})[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
     r"[\s\x{202f}]*(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
+_SHORT_DATE = r"^\d\d-\d\d-([0-2]\d|3[01])[ T]"
+_SERIAL_DAY, _SERIAL_1970 = r"^\d{5}[.,]\d+$", 25_569  # a spreadsheet's count of days
 _MAY_BE_SPELLED = r"\d\D+\d|^(19|20)\d{12}Z?$"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?:\[.+\])?")
 _NO_END = r"^(0|0000-00-00.*)$"  # how databases write a session that is still open
@@ -50,9 +52,9 @@ class Times:
 
 
 def read_times(
-    column: pa.Array, day_first: Callable[[], bool], zone: ZoneInfo | None = None
+    column: pa.Array, date_order: Callable[[], str], zone: ZoneInfo | None = None
 ) -> Times:
-    """`day_first` is asked only if a date does not begin with its year.
+    """`date_order` is asked only if a date does not begin with a four-digit year.
 
     An abbreviation such as CST names several zones, so only those of `zone` are read.
     """
@@ -62,7 +64,7 @@ def read_times(
         is_utc, blank = np.full(len(us), column.type.tz is not None), us == NO_TIME
     else:
         text = Text.of(column)
-        us, is_utc, foreign = _read_text(text.values, day_first, zone)
+        us, is_utc, foreign = _read_text(text.values, date_order, zone)
         us, is_utc, foreign = us[text.index], is_utc[text.index], foreign[text.index]
         blank = text.blank | text.matches(_NO_END)
     plausible = (us >= _EARLIEST_US) & (us < _LATEST_US)
@@ -79,6 +81,9 @@ def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
     example = f"{first[either[0]]:02.0f}/{second[either[0]]:02.0f}" if len(either) else None
     day_first = year_last & (first > 12) & (first <= 31) & (second <= 12)
     month_first = year_last & (second > 12) & (second <= 31) & (first <= 12)
+    # With hyphens and a short year, the year may as well come first.
+    if len(short := text.values.filter(pc.match_substring_regex(text.values, _SHORT_DATE))):
+        return 0, 0, short[0].as_py()[:8]
     return int(day_first[text.index].sum()), int(month_first[text.index].sum()), example
 
 
@@ -163,10 +168,10 @@ def _numbers(digits: pa.Array) -> Floats:
 
 
 def _read_text(
-    values: pa.Array, day_first: Callable[[], bool], own: ZoneInfo | None
+    values: pa.Array, date_order: Callable[[], str], own: ZoneInfo | None
 ) -> tuple[Ints, Flags, Flags]:
     parts = _split(values)
-    us = _wall_clock_us(parts, day_first)
+    us = _wall_clock_us(parts, date_order)
     zones = Text.of(parts["zone"])
     dated = us != NO_TIME
     for index, zone in enumerate(zones.values.to_pylist()):
@@ -178,15 +183,21 @@ def _read_text(
     # Seconds, milliseconds, microseconds or nanoseconds: only one gives a plausible year.
     unit_us = np.select([count < 1e11, count < 1e14, count < 1e17], [1e6, 1e3, 1], 1e-3)
     us[is_epoch] = np.round(count * unit_us)
+    is_serial = np.asarray(pc.match_substring_regex(values, _SERIAL_DAY))
+    days = _numbers(values.filter(is_serial)) - _SERIAL_1970
+    us[is_serial] = np.round(days * 86_400) * SECOND_US
     return us, is_epoch | ~zones.is_any(""), foreign
 
 
-def _wall_clock_us(parts: dict[str, pa.Array], day_first: Callable[[], bool]) -> Ints:
+def _wall_clock_us(parts: dict[str, pa.Array], date_order: Callable[[], str]) -> Ints:
     a, b, c, hour, minute, second = (
         _numbers(parts[name]) for name in ("a", "b", "c", "hour", "minute", "second")
     )
     year_last = (np.asarray(pc.utf8_length(parts["a"])) <= 2) & (a > 0)
-    day, month = (a, b) if not year_last.any() or day_first() else (b, a)
+    order = date_order() if year_last.any() else "dmy"
+    if order == "ymd":
+        a, c = np.where(year_last, c, a), np.where(year_last, a, c)
+    day, month = (b, a) if order == "mdy" else (a, b)
     year = np.where(year_last, np.where(c < 100, c + 2000, c), a).astype(np.int64)
     month = np.where(year_last, month, b).astype(np.int64)
     day = np.where(year_last, day, c).astype(np.int64)

@@ -16,8 +16,8 @@ from urmove.store.visits import GENDERS, LANGUAGES
 
 _BLANK_WORDS = ["", "null", "\\n", "nan", "nat", "none", "n/a", "na", "#n/a", "-", "?", "unknown"]
 _GENDER_WORDS = {
-    "F": "f w female woman women femme féminin feminin",
-    "M": "m h male man men homme masculin",
+    "F": "f w female woman women femme féminin feminin mme madame mrs ms",
+    "M": "m h male man men homme masculin mr monsieur",
     "other": "x o other autre diverse nb nonbinary non-binary non-binaire",
 }
 _OLDEST_YEARS = 100

@@ -10,14 +10,18 @@ from urmove.dashboard.cells.view import HISTORY_RANGE, TABS
 from urmove.dashboard.widgets import attributes, choice, field
 
 
-def fields() -> list[Component]:
+def fields(*, can_name: bool) -> list[Component]:
     notes = [
         html.P(note, className="hint", **attributes(data_only=f"predictor={model}"))
         for model, note in MODEL_NOTES.items()
     ]
     return [
         field("Log", html.Div(id="cell-log"), choice("tab", "Show", TABS), only="page=cells"),
-        field("Name of the chosen base", html.Div(id="cell-name"), only="page=cells tab=bases"),
+        field(
+            "Name of the chosen base",
+            html.Div(id="cell-name"),
+            only="page=cells tab=bases" if can_name else "page=none",
+        ),
         field(
             "Model",
             choice("predictor", "Model", MODEL_NAMES),

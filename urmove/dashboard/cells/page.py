@@ -45,7 +45,8 @@ def answer(
     cells: dict[str, Any] = {"logs": _log_options(city), "trips": [], "base_name": ""}
     cells["level"], marks, unfinished = _NO_LEVEL, [], False
     if page != "cells":
-        showing = _saying(view, Notice(_NO_WIFI, [("Go to Cells", {"page": "cells"})], True))
+        text = "There is no Wi-Fi log here." if isinstance(city, Audience) else _NO_WIFI
+        showing = _saying(view, Notice(text, [("Go to Cells", {"page": "cells"})], True))
     elif view.log is None:
         text = "No cell log is shared on this link." if isinstance(city, Audience) else _NO_LOG
         showing = _saying(view, Notice(text, urgent=True))
@@ -95,7 +96,7 @@ def add_naming(server: flask.Flask, current: CurrentCity) -> None:
 
 @lru_cache(maxsize=8)
 def _job(city: Workspace, log: str, _version: str, history_cells: int) -> Job:
-    return Job(partial(study, city, cell_log=log, history_cells=history_cells))
+    return Job(partial(study, Workspace(city.path), cell_log=log, history_cells=history_cells))
 
 
 def _show(city: Workspace, sheet: Sheet, view: CellsView) -> Showing:

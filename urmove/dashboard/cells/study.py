@@ -8,6 +8,7 @@ import pandas as pd
 from urmove.arrays import Floats
 from urmove.cells import Replay
 from urmove.dashboard.cells.layout import lay_out
+from urmove.errors import UrmoveError
 from urmove.progress import OnProgress
 from urmove.workspace import Workspace
 
@@ -39,6 +40,8 @@ class Study:
 
 
 def study(city: Workspace, *, cell_log: str, history_cells: int, progress: OnProgress) -> Study:
+    if cell_log not in city.manifest.cell_logs:
+        raise UrmoveError("That cell log is no longer in the workspace.")
     replay = Replay(city.cell_logs[cell_log], history_cells=history_cells)
     for done, model in enumerate(replay.models, 1):
         progress(model, done / (len(replay.models) + 2))

@@ -15,6 +15,8 @@ KINDS = {
     "access_points": "Access point table",
     "osm": "Street extract",
     "cells": "Cell log",
+    "bases": "List of bases",
+    "towers": "Table of cell towers",
 }
 _LONGEST_NAME = 80
 

@@ -9,11 +9,18 @@ from typing import Any
 
 from urmove import cells
 from urmove.dashboard.apart import Apart
-from urmove.dashboard.data.uploads import Upload, delete
+from urmove.dashboard.data.uploads import CELL_TABLES, Upload, delete
 from urmove.errors import UrmoveError
 from urmove.importing import import_logs
 from urmove.progress import OnProgress
 
+_OF_WIFI = ("log", "access_points", "osm")
+_ONE_EACH = {
+    "access_points": "access point table",
+    "osm": "street extract",
+    "bases": "list of bases",
+    "towers": "table of towers",
+}
 SETTINGS = ["timezone", "date_order", "timeout", "crs", "encoding"]
 
 
@@ -27,7 +34,9 @@ def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
         for upload in uploads
         if upload.error or not upload.seen.kind or upload.seen.missing
     ]
-    for kind, noun in [("access_points", "access point table"), ("osm", "street extract")]:
+    if (of_kind["bases"] or of_kind["towers"]) and not of_kind["cells"]:
+        problems.append("Add the cell log too.")
+    for kind, noun in _ONE_EACH.items():
         if len(of_kind[kind]) > 1:
             problems.append(f"Keep one {noun}.")
     if (of_kind["access_points"] or of_kind["osm"]) and not (of_kind["log"] or has_wifi):
@@ -49,7 +58,7 @@ class Import:
         on_success: Callable[[], None],
     ) -> None:
         self.report, self.error, self.is_running = "", "", True
-        self.has_map = any(upload.seen.kind != "cells" for upload in uploads)
+        self.has_map = any(upload.seen.kind in _OF_WIFI for upload in uploads)
         options = {name: settings.get(name) or None for name in SETTINGS}
         self.work = Apart(partial(_import_all, uploads, folder, new_name, options))
         arguments = uploads, folder if new_name else None, on_success
@@ -76,7 +85,7 @@ class Import:
 
 
 def _by_kind(uploads: list[Upload]) -> dict[str, list[Upload]]:
-    kinds = "log", "access_points", "osm", "cells"
+    kinds = *_OF_WIFI, "cells", *CELL_TABLES
     return {kind: [upload for upload in uploads if upload.seen.kind == kind] for kind in kinds}
 
 
@@ -89,10 +98,11 @@ def _import_all(
 ) -> str:
     of_kind, reports = _by_kind(uploads), []
     of_cells = {name: options[name] for name in ("timezone", "date_order", "encoding")}
+    of_cells |= {kind: upload.path for kind in CELL_TABLES for upload in of_kind[kind]}
     for upload in of_kind["cells"]:  # a bad one stops the import before anything has changed
         progress(f"Reading {upload.path.name}")
         cells.read_log(upload.path, columns=upload.columns, **of_cells)
-    if len(of_kind["cells"]) < len(uploads):
+    if any(of_kind[kind] for kind in _OF_WIFI):
         tables = [*of_kind["access_points"], *of_kind["log"]]
         city = import_logs(
             folder,

@@ -13,6 +13,8 @@ from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.dashboard.library import Library
 from urmove.dashboard.view import PAGES
 from urmove.errors import UrmoveError
+from urmove.ingest.headings import split_heading
+from urmove.ingest.roles import LOG_NAMES
 from urmove.workspace import Workspace
 
 _ROLE_NAMES = {
@@ -53,6 +55,7 @@ def data_page(library: Library) -> flask.Blueprint:
             workspaces=[_listed(folder) for folder in library.folders()],
             mistake=mistake,
             kinds=KINDS,
+            is_personal=_is_personal,
             role_names=_ROLE_NAMES,
             pages=PAGES,
             most_bytes=MOST_BYTES,
@@ -94,8 +97,8 @@ def data_page(library: Library) -> flask.Blueprint:
             elif "open" in form and Path(form["open"]) in library.folders():
                 library.open(Path(form["open"]))
                 desk.last_import = desk.last_import if _is_running(desk) else None
-            elif "share" in form:
-                library.shared_cell_logs ^= {form["share"]}
+            elif "share" in form and form["share"] in library.first.manifest.cell_logs:
+                library.shared_cell_logs ^= {library.first.cell_logs.version(form["share"])}
             if (min_people := form.get("min_people", type=int)) not in (
                 None,
                 library.opened.min_people,
@@ -109,6 +112,12 @@ def data_page(library: Library) -> flask.Blueprint:
         return contents(mistake=getattr(error, "strerror", None) or str(error)), 400
 
     return page
+
+
+def _is_personal(heading: str) -> bool:
+    """The page may be on a projector."""
+    name, _ = split_heading(heading)
+    return name in LOG_NAMES["user"].split() or "mail" in name
 
 
 def _is_running(desk: Desk) -> bool:

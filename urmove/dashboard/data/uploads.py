@@ -15,6 +15,7 @@ from urmove.errors import UrmoveError
 from urmove.ingest.preview import Preview, preview
 
 MOST_BYTES = 8 << 30
+CELL_TABLES = ("bases", "towers")  # they go with a cell log
 _MOST_FILES = 400
 _KEPT_S = 3600  # if nobody imports it
 
@@ -28,8 +29,13 @@ class Upload:
     error: str = ""
 
     def look(self, encoding: str | None) -> None:
+        kind = "cells" if self.kind in CELL_TABLES else self.kind
         try:
-            self.seen = preview(self.path, columns=self.columns, encoding=encoding, kind=self.kind)
+            seen = preview(self.path, columns=self.columns, encoding=encoding, kind=kind)
+            kind = self.kind or seen.kind
+            if not self.kind and (kind, seen.missing) == ("cells", ["time"]):
+                kind = "towers" if "lat" in seen.roles else "bases"
+            self.seen = Preview(kind, seen.header, seen.rows) if kind in CELL_TABLES else seen
             self.error = ""
         except UrmoveError as error:
             self.seen, self.error = Preview(self.kind), self.without_folder(str(error))
