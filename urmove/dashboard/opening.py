@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice, product
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,14 @@ import shapely
 from urmove.arrays import Flags
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.view import WIDTHS, View
+from urmove.geometry import to_mercator
 from urmove.store.places import Places
+from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
 
 _FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDTHS)]
 _ENOUGH_ROUTES = 3
+_TILES_IN_SIGHT = 3
 
 
 def opening_view(city: Workspace) -> View:
@@ -67,6 +71,19 @@ def _opening_bounds(city: Workspace, places: Places) -> list[list[float]] | None
     half_m, most_m = np.quantile(away_m, [0.5, 0.8], weights=weight, method="inverted_cdf")
     near = lon_lat[away_m <= max(min(most_m, 2 * half_m), 400)]
     return [near.min(axis=0)[::-1].tolist(), near.max(axis=0)[::-1].tolist()]
+
+
+def warm_up(city: Workspace) -> None:
+    """Does the first page's work while the browser is still loading its scripts."""
+    if not city.has_wifi or not (bounds := opening_bounds(city)) or not city.streets:
+        return
+    corners = to_mercator(np.array(bounds)[:, ::-1])
+    tiles_across = np.ptp(corners, axis=0).max() * 2.0 ** np.array(ZOOMS)
+    zoom = ZOOMS[int(np.abs(tiles_across - _TILES_IN_SIGHT).argmin())]
+    (west, south), (east, north) = (corners * 2**zoom).astype(int).tolist()
+    for x, y in islice(product(range(west, east + 1), range(north, south + 1)), 25):
+        city.streets.tile("ground", "light", zoom, x, y)
+        city.streets.tile("names", "light", zoom, x, y)
 
 
 def in_opening_sight(city: Workspace, by: str) -> Flags:

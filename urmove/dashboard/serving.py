@@ -8,6 +8,7 @@ import socket
 import sys
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -16,6 +17,7 @@ from waitress.server import create_server
 from urmove.dashboard.access import LOOPBACK, Tokens
 from urmove.dashboard.app import create_app
 from urmove.dashboard.data.uploads import MOST_BYTES
+from urmove.dashboard.opening import warm_up
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
@@ -42,8 +44,14 @@ def run(path: Path | None, *, host: str, port: int, open_browser: bool, min_peop
         print("\n".join(lines), file=sys.stderr, flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        threading.Thread(target=_warm_up, args=[city], daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that uploads are deleted
         listener.run()
+
+
+def _warm_up(city: Workspace) -> None:
+    with suppress(UrmoveError):  # the page will say it
+        warm_up(city)
 
 
 def _address(host: str, port: int, token: str | None) -> str:

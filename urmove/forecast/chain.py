@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from urmove.arrays import Flags, Floats, Ints, count_people, number
 from urmove.clock import MINUTE_US, instant_us, local_time
@@ -32,6 +31,8 @@ class Chain(Model):
     """From a state with no evidence, nobody moves."""
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
+        from scipy.sparse import csr_array  # slow to load, and most starts never need it
+
         super().__init__(snapshot, by, at_us)
         self._states = self.offline + 1
         self._seen, evidence = zip(*self.evidence(), strict=True)

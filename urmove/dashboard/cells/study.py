@@ -7,7 +7,6 @@ import pandas as pd
 
 from urmove.arrays import Floats
 from urmove.cells import Replay
-from urmove.dashboard.cells.layout import lay_out
 from urmove.errors import UrmoveError
 from urmove.progress import OnProgress
 from urmove.workspace import Workspace
@@ -40,6 +39,8 @@ class Study:
 
 
 def study(city: Workspace, *, cell_log: str, history_cells: int, progress: OnProgress) -> Study:
+    from urmove.dashboard.cells.layout import lay_out  # SciPy would slow the server's start
+
     if cell_log not in city.manifest.cell_logs:
         raise UrmoveError("That cell log is no longer in the workspace.")
     replay = Replay(city.cell_logs[cell_log], history_cells=history_cells)
