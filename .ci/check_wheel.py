@@ -28,7 +28,7 @@ def main(folder: Path) -> None:
     uv("pip", "install", "--no-config", "--python", venv, "-c", locked, *folder.glob("*.whl"))
 
     with serving(folder, [str(venv / "bin" / "urmove")]) as address:
-        page = fetch(address).decode()
+        page = (fetch(address) + fetch(address + "data")).decode()
         for asset in filter(Path.is_file, (ROOT / "assets").rglob("*")):
             name = asset.relative_to(ROOT).as_posix()
             assert fetch(address + name) == asset.read_bytes(), f"{name} is not served"
