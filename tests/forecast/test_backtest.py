@@ -101,3 +101,9 @@ def test_habits_clearly_wins_on_kth(kth_path):
     habits, markov, stay = (result.summary().loc[name] for name in ("habits", "markov", "stay"))
     assert habits["brier"] < 0.92 * markov["brier"] < 0.92 * stay["brier"]
     assert habits["movers_top_1"] > 1.2 * markov["movers_top_1"]
+
+
+def test_the_end_of_the_log_is_not_scored_as_everyone_leaving(build):
+    city = build(*(f"u{minute} A 10:{minute:02}" for minute in range(60)))
+    assert f"{city.backtest(end='2015-10-18', models=['stay']).last:%H:%M}" == "10:44"
+    assert f"{city.backtest(end='2015-10-17 11:00', models=['stay']).last:%H:%M}" == "10:59"

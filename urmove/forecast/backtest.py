@@ -68,13 +68,8 @@ def choose_moments(
     snapshot: Snapshot, by: str, from_us: int | None, to_us: int | None, every_minutes: int | None
 ) -> range:
     totals, level = snapshot.manifest.totals, snapshot.level(by)
-    last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
-    arrivals_us = snapshot.level("ap").visits(last_day_us, last_day_us + DAY_US).start_us
-    # Past the last arrival everyone seems to leave, but it is only the log that ends.
-    known_us = int(arrivals_us[-1]) - MINUTES * MINUTE_US + 1
-    if known_us <= max(from_us or 0, totals.first_us):  # then that is all there is to score
-        known_us = totals.last_us
-    to_us = min(to_us or known_us, known_us)
+    if to_us is None or to_us > totals.last_us:
+        to_us = _end_of_evidence_us(snapshot, from_us)
     from_us = max(to_us - DAY_US if from_us is None else from_us, totals.first_us)
     from_us += -from_us % MINUTE_US
     if from_us >= to_us:
@@ -124,8 +119,9 @@ def run_backtest(
 
     user, everyone = number(np.concatenate(users))
     if not len(everyone) or privacy.too_few(np.array(len(everyone))):
+        who = f"Fewer than {privacy.min_people} people" if privacy.withholds else "Nobody"
         raise UrmoveError(
-            f"Fewer than {privacy.min_people} people had just connected at the moments tried, "
+            f"{who} had just connected at the moments tried, "
             "so there is nothing to show. Try a longer period."
         )
     people = count_people(np.concatenate(origins), user, len(places))
@@ -146,3 +142,14 @@ def run_backtest(
     return Backtest(
         first, last, every_minutes, each(Scores.by_minute), each(Scores.calibration), shown_places
     )
+
+
+def _end_of_evidence_us(snapshot: Snapshot, from_us: int | None) -> int:
+    """Past the last arrival everyone seems to leave, but it is only the log that ends."""
+    totals, level = snapshot.manifest.totals, snapshot.level("ap")
+    last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
+    last_arrival_us = int(level.visits(last_day_us, last_day_us + DAY_US).start_us[-1])
+    known_us = last_arrival_us - MINUTES * MINUTE_US + 1
+    since_us = max(from_us or 0, known_us - DAY_US)
+    has_earlier = (level.visits(since_us, known_us).start_us >= since_us).any()
+    return known_us if has_earlier else totals.last_us  # then that is all there is to score
