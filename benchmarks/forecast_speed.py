@@ -42,10 +42,17 @@ def make_grid(folder: Path, places: int) -> pd.DataFrame:
     steps = random.choice([1, -1, side], shape).cumsum(axis=1)
     stay_s = random.integers(30, 900, shape)
     start_s = random.integers(2 * 86_400, size=(shape[0], 1)) + stay_s.cumsum(axis=1) - stay_s
-    start = np.datetime64("2025-05-05", "s") + start_s.ravel()
+    start = np.datetime64("2025-05-05", "s") + start_s.ravel().astype("timedelta64[s]")
     ap = (random.integers(places, size=(shape[0], 1)) + steps).ravel() % places
     user = np.arange(shape[0]).repeat(shape[1])
-    log = pd.DataFrame({"user": user, "ap": ap, "start": start, "end": start + stay_s.ravel()})
+    log = pd.DataFrame(
+        {
+            "user": user,
+            "ap": ap,
+            "start": start,
+            "end": start + stay_s.ravel().astype("timedelta64[s]"),
+        }
+    )
     row, column = np.divmod(np.arange(places), side)
     table = pd.DataFrame({"ap": range(places), "lat": 60 + row / 1500, "lon": 25 + column / 750})
     urmove.import_logs(folder, log, access_points=table, quiet=True)

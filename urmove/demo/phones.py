@@ -49,7 +49,7 @@ def simulate_phones(streets: Streets) -> dict[str, Phone]:
         time_s, cell = time_s[changed].astype(np.int64), cell[changed]
         log = pd.DataFrame(
             {
-                "time": FIRST_MONDAY + time_s,
+                "time": FIRST_MONDAY + time_s.astype("timedelta64[s]"),
                 "cell": ids[cell],
                 "lat": towers[cell, 1].round(6),
                 "lon": towers[cell, 0].round(6),
