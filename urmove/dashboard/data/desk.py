@@ -32,6 +32,10 @@ class Desk:
         return list(self.uploads.waiting.values())
 
     @property
+    def is_importing(self) -> bool:
+        return bool(self.last_import and self.last_import.is_running)
+
+    @property
     def can_add(self) -> bool:
         """Real rows never go into the demo."""
         return not self.library.opened.manifest.simulated
@@ -96,7 +100,7 @@ class Desk:
             file.look(encoding or None)
 
     def start(self) -> None:
-        if not self.files or self.problems() or (self.last_import and self.last_import.is_running):
+        if not self.files or self.problems() or self.is_importing:
             return
         new_name = None if self.adds else self.name
         folder: Path = self.library.free_folder(new_name) if new_name else self.library.opened.path

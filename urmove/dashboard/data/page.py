@@ -79,7 +79,7 @@ def data_page(library: Library) -> flask.Blueprint:
         flask.request.max_content_length = MOST_BYTES
         file = desk.uploads.add(flask.request.args.get("name", ""), flask.request.stream)
         file.look(desk.settings.get("encoding") or None)
-        if desk.last_import and not desk.last_import.is_running:
+        if not desk.is_importing:
             desk.last_import = None
         return contents()
 
@@ -96,7 +96,7 @@ def data_page(library: Library) -> flask.Blueprint:
                 desk.last_import.work.stop()
             elif "open" in form and Path(form["open"]) in library.folders():
                 library.open(Path(form["open"]))
-                desk.last_import = desk.last_import if _is_running(desk) else None
+                desk.last_import = desk.last_import if desk.is_importing else None
             elif "share" in form and form["share"] in library.first.manifest.cell_logs:
                 library.shared_cell_logs ^= {library.first.cell_logs.version(form["share"])}
             if (min_people := form.get("min_people", type=int)) not in (
@@ -118,10 +118,6 @@ def _is_personal(heading: str) -> bool:
     """The page may be on a projector."""
     name, _ = split_heading(heading)
     return name in LOG_NAMES["user"].split() or "mail" in name
-
-
-def _is_running(desk: Desk) -> bool:
-    return bool(desk.last_import and desk.last_import.is_running)
 
 
 def _listed(folder: Path) -> _Listed:

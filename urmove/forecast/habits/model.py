@@ -84,15 +84,16 @@ class Habits(Model):
         return blend(np.array(counts), stay)
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
-        user, ahead, _ = self._own_precedents(place)
+        found = self._newcomer(place)
+        user, ahead, _ = self._own_precedents(found)
         people = people_by_minute(user, ahead, self.offline + 2)[:, :-1]
         enough = ~privacy.too_few(people.clip(1))  # with nobody here, it rests on nearby places
         # With no precedent at all, staying is only the model's first guess.
-        enough[:, place] |= not len(self._newcomer(place).case)
+        enough[:, place] |= not len(found.case)
         return enough
 
     def basis(self, place: int) -> Basis:
-        user, _, observation = self._own_precedents(place)
+        user, _, observation = self._own_precedents(self._newcomer(place))
         return Basis(len(np.unique(observation)), len(np.unique(user)))
 
     def crowd(self) -> Crowd:
@@ -102,8 +103,7 @@ class Habits(Model):
         precedents = self._fit.precedents()
         return precedents.find(precedents.newcomer(place, self._minute), _IMPERSONAL)
 
-    def _own_precedents(self, place: int) -> tuple[Ints, Ints, Ints]:
-        found = self._newcomer(place)
+    def _own_precedents(self, found: Found) -> tuple[Ints, Ints, Ints]:
         own = found.source != NEARBY
         user = self._history.user[self._fit.precedents().visit[found.observation[own]]]
         return user, found.ahead[own], found.observation[own]
