@@ -120,3 +120,11 @@ def test_a_start_deletes_the_uploads_of_a_killed_server_only(home):
     (home / ".uploads/killed/key/raw.csv").write_text("user")
     Uploads(home)
     assert raw_files(home) == ["kept.csv"]
+
+
+def test_one_ambiguous_file_among_clear_ones_needs_a_date_order(build, home):
+    client = create_app(build("ann A 10:00")).server.test_client()
+    for day in ("17", "03"):
+        log = f"user,ap,start\nbob,B,{day}/10/2015 10:00\n"
+        page = client.put(f"/data/upload?name={day}.csv", data=log).text
+        assert ("can be read two ways" in page) == (day == "03")

@@ -64,7 +64,7 @@ class Desk:
         """Found now, since a failed import deletes the files."""
         settings = self.settings
         problems = check(self.files, has_wifi=self.adds and self.library.opened.has_wifi)
-        if self.date_orders == {"ambiguous"} and not settings.get("date_order"):
+        if "ambiguous" in self.date_orders and not settings.get("date_order"):
             problems.append("These dates can be read two ways. Choose the date order.")
         if any(file.seen.needs_crs for file in self.files) and not settings.get("crs"):
             problems.append("The positions are not degrees. Give their coordinate system.")
