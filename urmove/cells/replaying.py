@@ -164,10 +164,6 @@ class Replay:
         """For each step, one of `OUTCOMES`. Fork points are judged by `routes` for every model."""
         return [evaluation.outcome(*case, threshold) for case in self._cases(model)]
 
-    def near_misses(self, model: str = DEFAULT_MODEL) -> list[bool]:
-        """For each step, whether a wrong first choice is low correct at any threshold."""
-        return [evaluation.is_near_miss(*case) for case in self._cases(model)]
-
     def evaluate(
         self, models: Iterable[str] | None = None, threshold: float = THRESHOLD
     ) -> pd.DataFrame:
