@@ -64,7 +64,9 @@ function chevrons(context, path, widthPx) {
 function paintLine(context, { path, colour, width_px: widthPx, style }, casing) {
   trace(context, path);
   if (style === "route") stroke(context, casing, widthPx + 3);
+  if (style === "dashed") context.setLineDash([3, 4]);
   stroke(context, colour, widthPx);
+  if (style === "dashed") context.setLineDash([]);
   if (style === "route") chevrons(context, path, widthPx);
   if (style === "arc") {
     const [before, end] = path.slice(-2);
@@ -86,6 +88,15 @@ const MARK_CORNERS = {
 function mark(context, shape, { x, y }, sizePx) {
   trace(context, MARK_CORNERS[shape].map(([dx, dy]) => ({ x: x + dx * sizePx, y: y + dy * sizePx })));
   context.closePath();
+}
+
+function silentMark(context, { x, y }, sizePx) {
+  context.beginPath();
+  for (const side of [-sizePx, sizePx]) {
+    context.moveTo(x - sizePx, y - side);
+    context.lineTo(x + sizePx, y + side);
+  }
+  stroke(context, GREY, 1.6);
 }
 
 // Beside its point, on the free side that covers fewest `dots`. `taken` gathers the boxes in use.

@@ -2,16 +2,18 @@
 // under the pointer. Nothing is rebuilt from one frame to the next.
 "use strict";
 
-const UNKNOWN_COLOUR = -1;
 const WITHHELD_COLOUR = -2;
+const SILENT_COLOUR = -3;
 const GREY = "#8b93a1";
 const STAY_COLOUR = "#00a884";
 
 // Leaflet's canvas renderer follows pans and zooms; only its painting is replaced.
 const Sheet = L.Canvas.extend({
   _draw() {
-    Object.assign(this._ctx, { lineCap: "round", lineJoin: "round", textBaseline: "middle", globalAlpha: 1 });
-    this.options.paint(this._ctx);
+    this.paintOn(this._ctx);
+  },
+  paintOn(context) {
+    this.options.paint(Object.assign(context, { lineCap: "round", lineJoin: "round", textBaseline: "middle", globalAlpha: 1 }));
   },
   repaint() {
     this._redraw();
@@ -20,7 +22,7 @@ const Sheet = L.Canvas.extend({
 
 class CityMap {
   constructor(map, dashboard) {
-    Object.assign(this, { map, dashboard, layers: new Map(), dots: new Map(), earlierDots: new Map(), glide: 1 });
+    Object.assign(this, { map, dashboard, layers: new Map(), dots: new Map(), earlierDots: new Map(), glide: 1, textScale: 1 });
     this.projected = new WeakMap();
     map.on("zoomend viewreset", () => (this.projected = new WeakMap()));
     const sheet = (pane, zIndex, paint) => {
@@ -32,7 +34,7 @@ class CityMap {
     map.attributionControl.setPrefix(false);
     map.on("mousemove", (event) => this.hover(event));
     map.on("mouseout movestart", () => this.hover(null));
-    map.on("click", (event) => this.find(event.layerPoint)?.choose?.());
+    map.on("click", (event) => (dashboard.areas.isDrawing ? dashboard.areas.addCorner(event) : this.find(event.layerPoint)?.choose?.()));
     map.on("moveend", () => flattenTiles(map));
     map.getContainer().addEventListener("load", () => flattenTiles(map), { capture: true });
     new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
@@ -44,6 +46,28 @@ class CityMap {
     this.theme = Object.fromEntries(["ink", "soft", "ground", "rim"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
     this.lower.repaint();
     this.upper.repaint();
+  }
+
+  setTextScale(scale) {
+    if (scale === this.textScale) return;
+    this.textScale = scale;
+    this.upper.repaint();
+  }
+
+  get position() {
+    const { lat, lng } = this.map.getCenter();
+    return [lat.toFixed(5), lng.toFixed(5), this.map.getZoom()].join("_");
+  }
+
+  // To a position as above, which it says; or else to where the page opens.
+  moveTo(position) {
+    const [lat, lon, zoom] = position?.split("_").map(Number) ?? [];
+    const { bounds, fit } = this.dashboard.city;
+    const isValid = Math.abs(lat) <= 85 && Math.abs(lon) <= 180 && zoom >= 0;
+    this.map.invalidateSize(); // the details may just have opened
+    if (isValid) this.map.setView([lat, lon], zoom, { animate: false });
+    else if (bounds) this.map.fitBounds(bounds, { ...fit, animate: false });
+    return isValid;
   }
 
   setLevel(level) {
@@ -65,8 +89,9 @@ class CityMap {
     const dots = place.map((code, index) => [code, {
       size: size[index],
       tip: tip[index],
-      colour: colour[index] === UNKNOWN_COLOUR ? GREY : palette[colour[index]],
-      withheld: colour[index] === WITHHELD_COLOUR,
+      colour: palette[colour[index]] ?? GREY,
+      withheld: [WITHHELD_COLOUR, SILENT_COLOUR].includes(colour[index]),
+      silent: colour[index] === SILENT_COLOUR,
     }]);
     this.frame = frame;
     this.earlierDots = this.dots;
@@ -155,7 +180,8 @@ class CityMap {
     });
     context.globalAlpha = 1;
     for (const [code, dot] of this.dots) {
-      if (!points[code] || !dot.withheld) continue;
+      if (points[code] && dot.silent) silentMark(context, points[code], this.radiusPx(dot) + 0.5);
+      if (!points[code] || !dot.withheld || dot.silent) continue;
       circle(context, points[code], this.radiusPx(dot));
       stroke(context, GREY, 1.2);
     }
@@ -178,6 +204,7 @@ class CityMap {
       stroke(context, theme.ground, 5);
       stroke(context, theme.ink, 2.5);
     }
+    this.dashboard.areas.paint(context, this);
     this.paintNames(context, points, selected);
   }
 
@@ -196,6 +223,7 @@ class CityMap {
       Object.assign(context, { fillStyle: "#fff", textAlign: "center" });
       context.fillText(text, points[code].x, points[code].y + 0.5);
     }
+    context.font = `600 ${12 * this.textScale}px Inter, sans-serif`;
     for (const code of new Set([this.pointedAt, selected, ...this.frame.labels])) {
       if (!points[code]) continue;
       const gapPx = Math.max(this.radiusPx(this.dots.get(code)), pins.length ? 10 : 0) + (code === selected || code === this.pointedAt ? 9 : 5);
@@ -204,7 +232,7 @@ class CityMap {
     // With no street map of our own, the zones' names are the only landmarks that are sure to be there.
     const { tiles, levels } = this.dashboard.city;
     if (tiles || this.dashboard.scene.cells || levels.zone === this.level || levels.zone.ids.length > this.level.ids.length / 2) return;
-    context.font = "500 11px Inter, sans-serif";
+    context.font = `500 ${11 * this.textScale}px Inter, sans-serif`;
     const gapPx = Math.min(26 / this.metresPerPx + 6, 60);
     this.project(levels.zone.points).forEach((point, code) => {
       if (point) paintLabel(context, levels.zone.names[code], point, gapPx, taken, dots, { ...this.theme, ink: this.theme.soft });
@@ -226,6 +254,7 @@ class CityMap {
     const spots = [this.selected, ...this.frame.pins.map(([code]) => code)]
       .filter((code) => code >= 0 && points[2 * code] !== null)
       .map((code) => [points[2 * code + 1], points[2 * code]]);
+    if (this.selected < 0) spots.push(...this.frame.outline.flatMap((ring) => ring.flatMap((lon, at) => (at % 2 ? [] : [[ring[at + 1], lon]]))));
     if (!spots.length || this.map.getBounds().pad(-0.02).contains(spots)) return;
     const isNear = spots.length === 1 && this.map.getBounds().pad(0.5).contains(spots);
     if (isNear) this.map.panInside(spots[0], { padding: [80, 80] });
@@ -250,10 +279,12 @@ class CityMap {
 
   hover(event) {
     this.pointer = event;
-    const found = event && this.find(event.layerPoint);
+    const { isDrawing, corners } = this.dashboard.areas;
+    if (corners.length) this.upper.repaint();
+    const found = event && !isDrawing && this.find(event.layerPoint);
     const tooltip = byId("tooltip");
     tooltip.hidden = !found;
-    this.map.getContainer().style.cursor = found?.choose ? "pointer" : "";
+    this.map.getContainer().style.cursor = isDrawing ? "crosshair" : found?.choose ? "pointer" : "";
     if (!found) return;
     tooltip.replaceChildren(element("b", {}, found.title), found.text ?? "");
     const { x, y } = event.containerPoint;

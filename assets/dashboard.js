@@ -1,25 +1,28 @@
 // Holds the view, sends each change of it to the server, and hands the answer to the parts that draw.
 "use strict";
 
-const PAGE_PATHS = { explore: "", routes: "routes", forecast: "forecast", cells: "cells" };
-const PICKERS = ["place", "origin", "destination"];
-
 class Dashboard {
   constructor(city, leafletMap) {
     this.city = city;
     this.root = JSON.parse(byId("_dash-config").textContent).requests_pathname_prefix;
     this.request = 0;
-    this.picked = {};
+    this.address = new Address(this);
     this.map = new CityMap(leafletMap, this);
+    this.controls = new Controls(this);
     this.timeline = new Timeline(this);
     this.player = new Player(this);
     this.cells = new CellsPage(this);
+    this.areas = new Areas(this);
+    this.downloads = new Downloads(this);
+    this.presenter = new Stage(this);
 
     document.addEventListener("click", (event) => this.onClick(event));
-    document.addEventListener("keydown", (event) => this.onKey(event));
+    // Before the map's own keys, and those of the Cells page.
+    document.addEventListener("keydown", (event) => this.onKey(event), { capture: true });
     for (const name of ["pointerover", "focusin"]) {
       document.addEventListener(name, ({ target }) => this.map.pointAt(JSON.parse(target.closest("button")?.dataset.change ?? "{}").place));
     }
+    leafletMap.on("moveend", () => this.scene && !this.scene.cells && !this.waiting && this.setStage({ map: this.map.position }));
     window.addEventListener("popstate", () => this.readAddress());
     this.applyTheme();
     this.readAddress();
@@ -32,12 +35,35 @@ class Dashboard {
   }
 
   readAddress() {
-    const path = location.pathname.slice(this.root.length).replace(/\/$/, "");
-    const page = Object.keys(PAGE_PATHS).find((name) => PAGE_PATHS[name] === path) ?? "explore";
-    const opensOnCells = !this.view && page === "explore" && !this.city.hasWifi;
+    const { view, stage } = this.address.read();
+    const opensOnCells = !this.view && view.page === "explore" && !this.city.hasWifi;
+    this.address.isNew = false;
+    this.go(opensOnCells ? { ...view, page: "cells" } : view, stage);
+  }
+
+  // To a whole new view, where `change` alters the one at hand.
+  go(view, stage) {
     this.player.stop();
-    this.view = { ...Object.fromEntries(new URLSearchParams(location.search)), page: opensOnCells ? "cells" : page };
+    this.mustPlaceMap = Boolean(stage.map ?? this.view);
+    Object.assign(this, { view, stage });
+    this.showStage();
     this.change({});
+  }
+
+  setStage(change) {
+    this.stage = { ...this.stage, ...change };
+    this.showStage();
+    if (!this.waiting) this.address.write();
+  }
+
+  showStage() {
+    this.presenter.show();
+    const kinds = this.stage.layers?.split("_") ?? [];
+    for (const button of document.querySelectorAll("[data-layer]")) {
+      const isOn = kinds.includes(button.dataset.layer);
+      if (button.ariaPressed !== String(isOn)) this.map.setLayer(button.dataset.layer, isOn);
+      button.ariaPressed = String(isOn);
+    }
   }
 
   query(change = {}) {
@@ -50,20 +76,22 @@ class Dashboard {
   }
 
   change(change) {
+    if (Object.keys(change).length) this.address.remember();
     if (change.page && change.page !== this.view.page) {
       this.player.stop();
-      history.pushState(null, "", location.href);
       if (change.page === "cells") change = { ...this.cells.choices, ...change };
     }
     this.player.hold();
     this.view = { ...this.view, ...change };
-    this.markControls();
+    this.controls.mark();
+    if (byId("app").ariaBusy !== "true") this.settled = new Promise((resolve) => (this.settle = resolve));
     byId("app").ariaBusy = "true";
     dash_clientside.set_props("view", { data: { ...this.view, request: ++this.request } });
   }
 
   show(scene) {
     if (scene.request !== this.request) return; // the viewer has moved on
+    this.settle();
     if (scene.error) {
       byId("app").ariaBusy = "false";
       return drawReadout({ figures: [], rows: [], notice: { text: scene.error, actions: [], urgent: true } });
@@ -71,23 +99,29 @@ class Dashboard {
     const before = this.scene?.view ?? {};
     const { minute, minutes } = this.view;
     this.view = { ...scene.view, ...(this.timeline.dragging && { minute, minutes }) };
-    const query = this.query({ page: null });
-    history.replaceState(null, "", `${this.root}${PAGE_PATHS[this.view.page]}?${query}`);
+    this.address.write();
     if (scene.edition !== this.city.edition) return location.reload(); // an import changed the places
+    const position = this.stage.map;
     this.scene = scene;
-    this.markControls();
+    this.controls.mark();
+    this.areas.show();
     if (scene.cells) this.cells.show(scene, before);
     else {
       this.cells.leave();
-      this.fillPickers(before.by !== this.view.by || before.page === "cells");
+      this.controls.fillPickers(before.by !== this.view.by || before.page === "cells");
       this.map.setLevel(this.city.levels[this.view.by]);
       this.timeline.setDay(scene.day);
     }
     this.player.load(scene, before);
-    const moved = ["place", "rank", "origin", "destination", "show"].some((name) => before[name] !== this.view[name]);
-    if (moved && !scene.cells) requestAnimationFrame(() => this.map.reveal());
+    const moved = ["place", "rank", "origin", "destination", "show", "area"].some((name) => before[name] !== this.view[name]);
+    const { mustPlaceMap } = this;
+    this.mustPlaceMap = false;
+    if (!scene.cells) requestAnimationFrame(() => {
+      const isPlaced = mustPlaceMap && this.map.moveTo(position);
+      if (moved && !isPlaced) this.map.reveal();
+    });
     byId("app").ariaBusy = "false";
-    setTimeout(() => this.markControls()); // those that came with the details
+    setTimeout(() => this.controls.mark()); // those that came with the details
     if (scene.unfinished) setTimeout(() => scene.request === this.request && this.change({}), 700);
   }
 
@@ -102,55 +136,21 @@ class Dashboard {
     const { page, show, origin, destination } = this.view;
     if (page === "cells") this.cells.choosePlace(id);
     else if (page === "forecast") this.change({ place: id, subject: this.view.subject === "crowd" ? "crowd" : "person" });
-    else if (page !== "routes" || show !== "between") this.change({ place: id });
+    else if (page !== "routes" || show !== "between" || this.view.ask) this.change({ place: id });
     else if (origin && !destination) this.change({ destination: id, rank: 1 });
     else this.change({ origin: id, destination: null });
   }
 
-  pick(values) {
-    PICKERS.forEach((name, index) => {
-      const value = values[index] ?? null;
-      if (value === (this.picked[name] ?? null)) return;
-      this.picked[name] = value;
-      if (name === "place" && this.view.page === "forecast") this.choosePlace(value);
-      else this.change(name === "place" ? { place: value } : { [name]: value, rank: 1 });
-    });
-  }
-
-  fillPickers(levelChanged) {
-    const { ids, names } = this.city.levels[this.view.by];
-    const options = levelChanged && ids
-      .map((id, index) => ({ value: id, label: names[index], search: searchText(names[index], id) }))
-      .sort((a, b) => NAME_ORDER.compare(a.label, b.label));
-    for (const name of PICKERS) {
-      const value = this.view[name];
-      if (!options && value === this.picked[name]) continue;
-      this.picked[name] = value;
-      dash_clientside.set_props(`pick-${name}`, options ? { value, options } : { value });
-    }
-  }
-
-  markControls() {
-    for (const button of document.querySelectorAll(".choice button")) {
-      const [[name, value]] = Object.entries(JSON.parse(button.dataset.change));
-      button.ariaPressed = String(this.view[name] === value);
-    }
-    for (const element of document.querySelectorAll("[data-only]")) {
-      const tests = element.dataset.only.split(" ").filter(Boolean).map((test) => test.split("="));
-      element.classList.toggle("applies", tests.every(([name, values]) => values.split(",").includes(this.view[name])));
-    }
-    Object.assign(byId("app").dataset, { page: this.view.page, show: this.view.show, subject: this.view.subject, tab: this.view.tab });
-  }
-
   onClick({ target }) {
     const button = target.closest("button");
-    if (button?.dataset.change) this.change(JSON.parse(button.dataset.change));
-    if (button?.dataset.layer) {
-      button.ariaPressed = String(button.ariaPressed !== "true");
-      this.map.setLayer(button.dataset.layer, button.ariaPressed === "true");
+    const { change, toggle, layer } = button?.dataset ?? {};
+    if (change) this.change(toggle && button.ariaPressed === "true" ? { [toggle]: null } : JSON.parse(change));
+    if (layer) {
+      const others = (this.stage.layers?.split("_") ?? []).filter((kind) => kind !== layer);
+      this.setStage({ layers: [...others, ...(button.ariaPressed === "true" ? [] : [layer])].join("_") || null });
     }
     if (button?.id === "home" && this.scene?.cells) this.cells.frameFocus();
-    else if (button?.id === "home" && this.city.bounds) this.map.map.fitBounds(this.city.bounds, this.city.fit);
+    else if (button?.id === "home") this.map.moveTo(null);
     if (button?.id === "theme") {
       switchTheme();
       this.applyTheme();
@@ -158,12 +158,16 @@ class Dashboard {
   }
 
   onKey(event) {
-    if (event.defaultPrevented || event.target.closest("input, select, .dash-dropdown-content")) return;
-    if (event.key === "Escape" && !this.player.hasAllFrames) this.change({ place: null });
-    if (event.key === " " && !event.target.closest("button, a")) {
-      event.preventDefault();
-      this.player.toggle();
-    }
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, select, .dash-dropdown-wrapper, .dash-dropdown-content")) return;
+    if (key === "Escape" && this.downloads.isOpen) {
+      this.downloads.open(false);
+      byId("share").focus();
+    } else if ((this.areas.isDrawing && this.areas.onKey(event)) || this.presenter.onKey(event)) event.stopPropagation();
+    else if (key === "Escape" && this.view.place && !this.player.hasAllFrames) this.change({ place: null });
+    else if (key === " " && (this.presenter.isPresenting || !target.closest("button, a"))) this.player.toggle();
+    else return;
+    event.preventDefault();
   }
 
   applyTheme() {
@@ -174,13 +178,6 @@ class Dashboard {
     }
     this.map.restyle();
   }
-}
-
-const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
-
-// So that "paarakennus" finds "Päärakennus".
-function searchText(name, id) {
-  return `${name} ${name.normalize("NFD").replace(/\p{M}/gu, "")} ${id}`;
 }
 
 // dash-leaflet makes the map; this is how Leaflet hands it over.
@@ -195,7 +192,7 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
       window.dashboard.show(JSON.parse(scene));
     },
     pick(...values) {
-      window.dashboard?.pick(values);
+      window.dashboard?.controls.pick(values);
     },
   },
 });

@@ -11,6 +11,13 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// Fails with the server's own words.
+async function request(url, options) {
+  const response = await fetch(url, options).catch(() => null);
+  if (response?.ok) return response;
+  throw new Error(response?.headers.get("Content-Type").startsWith("text/plain") ? await response.text() : "That did not work. Is urmove still running?");
+}
+
 function changeButton(change, properties, ...children) {
   const made = element(change ? "button" : "div", properties, ...children);
   if (change) made.dataset.change = JSON.stringify(change);

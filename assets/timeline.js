@@ -44,14 +44,14 @@ class Timeline {
     this.date.value = view.day;
     this.dayName.textContent = day.name;
     this.earlier.disabled = view.day <= city.firstDay;
-    this.later.disabled = view.day >= city.lastDay;
+    this.later.disabled = addDays(view.day, view.days) > city.lastDay;
 
     const most = Math.max(...day.people, 1);
     const heights = day.people.map((people, step) => `L${step + 0.5},${100 - (96 * people) / most}`);
     this.track.querySelector("svg").setAttribute("viewBox", `0 0 ${day.people.length} 100`);
     this.track.querySelector("path").setAttribute("d", `M0.5,102${heights.join("")}V102`);
     this.track.querySelector("small").textContent =
-      most > 1 ? `People connected, peak ${most.toLocaleString("en")}` : "Too few people to draw this day";
+      most > 1 ? `${day.what}, peak ${most.toLocaleString("en")}` : "Too few people to draw this day";
     this.track.querySelector(".ticks").replaceChildren(
       ...day.ticks.map(([minute, label]) => element("span", { style: `left:${this.percent(minute)}` }, label)),
     );
@@ -74,7 +74,7 @@ class Timeline {
   }
 
   shiftDay(days) {
-    this.dashboard.change({ day: new Date(Date.parse(this.dashboard.view.day) + days * DAY_MS).toISOString().slice(0, 10) });
+    this.dashboard.change({ day: addDays(this.dashboard.view.day, days) });
   }
 
   moveTo(minute) {
@@ -118,10 +118,23 @@ class Timeline {
     const by = { ArrowLeft: -step, ArrowRight: step, Home: -this.dayMinutes, End: this.dayMinutes }[event.key];
     if (!by) return;
     event.preventDefault();
-    this.moveTo(this.dashboard.view.minute + by);
+    this.shiftWindow(by);
+  }
+
+  shiftWindow(minutes) {
+    this.moveTo(this.dashboard.view.minute + minutes);
     this.drawWindow();
     this.dashboard.change({});
   }
+}
+
+function addDays(day, days) {
+  const time = Date.parse(day) + days * DAY_MS;
+  return Number.isFinite(time) ? new Date(time).toISOString().slice(0, 10) : "";
+}
+
+function daysBetween(first, last) {
+  return Math.round((Date.parse(last) - Date.parse(first)) / DAY_MS);
 }
 
 function clamp(value, least, most) {

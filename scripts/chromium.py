@@ -11,6 +11,8 @@ from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 _NAMES = ["chromium", "chromium-browser", "google-chrome"]
 # No name resolves, so nothing can reach OpenStreetMap's servers, whatever a page asks for.
 _LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+# Chromium draws its own address bar as web pages, which costs a second for each window.
+_LEAN = ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
 
 
 def launch(playwright: Playwright) -> Browser:
@@ -19,7 +21,7 @@ def launch(playwright: Playwright) -> Browser:
     failures = []
     for path in [named] if named else [*filter(None, map(shutil.which, _NAMES)), None]:
         try:
-            return playwright.chromium.launch(executable_path=path, args=_LOOPBACK_ONLY)
+            return playwright.chromium.launch(executable_path=path, args=_LOOPBACK_ONLY + _LEAN)
         except Error as error:
             failures.append(error.message.splitlines()[0])
     advice = "Check URMOVE_CHROMIUM." if named else "`python scripts/chromium.py` installs one."

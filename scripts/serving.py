@@ -12,10 +12,12 @@ URMOVE = (sys.executable, "-m", "urmove")
 
 
 @contextmanager
-def serving(cache: Path, command: Sequence[str] = URMOVE) -> Iterator[str]:
-    """Yields the demo's address, on a free port, as soon as the server prints it."""
+def serving(
+    cache: Path, command: Sequence[str] = URMOVE, *, workspace: Path | None = None
+) -> Iterator[str]:
+    """Yields the address of the demo or a workspace, on a free port, as soon as the server prints it."""
     with subprocess.Popen(
-        [*command, "serve", "--no-browser", "--port", "0"],
+        [*command, "serve", "--no-browser", "--port", "0", *filter(None, [workspace])],
         cwd=cache,
         env=os.environ | {"URMOVE_CACHE": str(cache)},
         stderr=subprocess.PIPE,

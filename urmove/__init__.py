@@ -7,14 +7,29 @@ from urmove.errors import UrmoveError
 
 if TYPE_CHECKING:
     from urmove import cells
+    from urmove.export import save
     from urmove.forgetting import forget
     from urmove.importing import import_logs
+    from urmove.mobility.filters import Filter
+    from urmove.report import write_report
     from urmove.workspace import Workspace
 
-__all__ = ["UrmoveError", "Workspace", "cells", "forget", "import_logs"]
+__all__ = [
+    "Filter",
+    "UrmoveError",
+    "Workspace",
+    "cells",
+    "forget",
+    "import_logs",
+    "save",
+    "write_report",
+]
 
 # Loaded on first use, so that `urmove --help` does not wait for pandas.
 _MODULES = {
+    "Filter": "urmove.mobility.filters",
+    "save": "urmove.export",
+    "write_report": "urmove.report",
     "forget": "urmove.forgetting",
     "Workspace": "urmove.workspace",
     "import_logs": "urmove.importing",

@@ -46,6 +46,14 @@ def count_people(group: Ints, user: Ints, groups: int) -> Ints:
     return np.bincount(pairs[run_starts(pairs)] >> 32, minlength=groups)
 
 
+def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:
+    """The sum of each group's rows."""
+    sums = np.zeros((groups, *values.shape[1:]))
+    for row, code in zip(values, group.tolist(), strict=True):  # np.add.at is slower on whole rows
+        sums[code] += row
+    return sums
+
+
 def expand(first: Ints, count: Ints) -> tuple[Ints, Ints]:
     """Unroll ranges: for each of first[i], first[i] + 1, … give i and that value."""
     owner = np.repeat(np.arange(len(count)), count)

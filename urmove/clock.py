@@ -1,13 +1,15 @@
 """Instants are microseconds since 1970 in UTC; people read and write the wall clock."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Ints, number
+from urmove.arrays import UNKNOWN, Flags, Ints, expand, number, run_ends
 from urmove.errors import UrmoveError
 
 SECOND_US = 1_000_000
@@ -22,6 +24,57 @@ Span = str | timedelta | float
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _QUARTER_US = 15 * MINUTE_US  # clocks change only on quarter hours
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Stretches of time, each [from, to), in order and not overlapping."""
+
+    from_us: Ints
+    to_us: Ints
+
+    @staticmethod
+    def one(from_us: int, to_us: int) -> "Spans":
+        return Spans(np.array([from_us]), np.array([to_us])).within(from_us, to_us)
+
+    def __len__(self) -> int:
+        return len(self.from_us)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self.from_us.tolist(), self.to_us.tolist(), strict=True)
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        return (int(self.from_us[0]), int(self.to_us[-1])) if len(self) else (0, 0)
+
+    def overlapping(self, from_us: int, to_us: int) -> "Spans":
+        kept = np.maximum(self.from_us, from_us) < np.minimum(self.to_us, to_us)
+        return Spans(self.from_us[kept], self.to_us[kept])
+
+    def within(self, from_us: int, to_us: int) -> "Spans":
+        kept = self.overlapping(from_us, to_us)
+        return Spans(kept.from_us.clip(min=from_us), kept.to_us.clip(max=to_us))
+
+    def joined(self) -> "Spans":
+        """With those that touch as one."""
+        begins = np.ones(len(self), bool)
+        begins[1:] = self.from_us[1:] > self.to_us[:-1]
+        return Spans(self.from_us[begins], self.to_us[run_ends(begins)])
+
+    def holding(self, times_us: Ints) -> Ints:
+        """The span that each time is in, or UNKNOWN."""
+        span = np.searchsorted(self.from_us, times_us, "right") - 1
+        return np.where(times_us < np.append(self.to_us, NO_TIME)[span], span, UNKNOWN)
+
+    def overlaps(self, start_us: Ints, end_us: Ints) -> Flags:
+        return np.searchsorted(self.from_us, end_us) > np.searchsorted(
+            self.to_us, start_us, "right"
+        )
+
+    def touched(self, start_us: Ints, end_us: Ints) -> tuple[Ints, Ints]:
+        """Each interval's row with each span that it overlaps."""
+        first = np.searchsorted(self.to_us, start_us, "right")
+        return expand(first, (np.searchsorted(self.from_us, end_us) - first).clip(0))
 
 
 def find_zone(name: str) -> ZoneInfo:
@@ -84,6 +137,23 @@ def utc_to_wall_us(times_us: Ints, zone: ZoneInfo) -> Ints:
     codes, quarters = number(times_us // _QUARTER_US)
     offsets = [local_time(quarter * _QUARTER_US, zone).utcoffset() for quarter in quarters.tolist()]
     return times_us + np.array(offsets, dtype="timedelta64[us]").astype(np.int64)[codes]
+
+
+def local_days(from_us: int, to_us: int, zone: ZoneInfo) -> Ints:
+    """The days that a period touches, counted from 1970 on the wall clock."""
+    first, last = utc_to_wall_us(np.array([from_us, to_us - 1]), zone) // DAY_US
+    return np.arange(first, last + 1)
+
+
+def weekday_of(day: Ints) -> Ints:
+    """Monday is 0, and 1970 began on a Thursday."""
+    return (day + 3) % 7
+
+
+def hour_edges_us(day: Ints, zone: ZoneInfo) -> Ints:
+    """For each day, when the clock strikes 0 to 24. A skipped hour has no length."""
+    wall_us = day[:, np.newaxis] * DAY_US + np.arange(25) * HOUR_US
+    return wall_to_utc_us(wall_us.ravel(), zone).reshape(-1, 25)
 
 
 def local_years(times_us: Ints, zone: ZoneInfo) -> Ints:

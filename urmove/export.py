@@ -1,20 +1,41 @@
-"""Result tables as files."""
+"""Results as files."""
 
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from urmove.errors import UrmoveError
+from urmove.formats import check_format
+from urmove.progress import printable
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 # A spreadsheet runs a cell that starts like this, unless it is only a number.
 _FORMULA = r"^(?=[=+\-@\t\r])(?![+-]?\d+(?:\.\d+)?$)"
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+
+
+def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[str]) -> None:
+    """Write a table or the routable graph, in the format that the extension names."""
+    path = Path(path)
+    suffix, is_graph = check_format(path), not isinstance(result, pd.DataFrame | pd.Series)
+    if is_graph != (suffix == ".graphml"):
+        raise UrmoveError("The routable graph, and nothing else, is written as .graphml.")
+    try:
+        if is_graph:
+            _write_graph(result, path)
+        else:
+            _write_table(result.to_frame() if result.ndim == 1 else result, path, suffix)
+    except (OSError, RuntimeError) as error:  # GDAL's errors are RuntimeErrors
+        raise UrmoveError(f"Could not write {path}: {error}") from error
 
 
 def plain(table: pd.DataFrame) -> pd.DataFrame:
-    """Without geometry, and with a forecast's minutes as a column."""
-    if table.index.name:
-        return table.reset_index(allow_duplicates=True)
-    return pd.DataFrame(table.drop(columns="geometry", errors="ignore"))
+    """Without geometry, with routes as text, and with a named index as a column."""
+    return pd.DataFrame(_flat(table).drop(columns=["geometry"] * hasattr(table, "to_file")))
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -26,24 +47,58 @@ def csv_text(table: pd.DataFrame) -> str:
     return str(table.to_csv(index=False, header=header, lineterminator="\n"))
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """In the format that the extension names."""
-    suffix, has_geometry = path.suffix.lower(), hasattr(table, "to_file")
-    try:
-        if suffix == ".csv":
-            path.write_bytes(csv_text(table).encode())
-        elif suffix == ".json":
-            plain(table).to_json(
-                path, orient="records", date_format="iso", force_ascii=False, indent=1
-            )
-        elif suffix == ".parquet":
-            (table if has_geometry else plain(table)).to_parquet(path, index=False)
-        elif has_geometry:
-            table.to_file(path)
-        else:
-            raise UrmoveError("This table has no geometry. Write .csv, .parquet or .json.")
-    except (OSError, RuntimeError) as error:  # GDAL's errors are RuntimeErrors
-        raise UrmoveError(f"Could not write {path}: {error}") from error
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    if table.index.name:
+        return table.reset_index(allow_duplicates=True)
+    return table.assign(route=table["route"].map(" > ".join)) if "route" in table else table
+
+
+def _write_table(table: pd.DataFrame, path: Path, suffix: str) -> None:
+    has_geometry = hasattr(table, "to_file")
+    if suffix == ".csv":
+        path.write_bytes(csv_text(table).encode())
+    elif suffix == ".json":
+        plain(table).to_json(path, orient="records", date_format="iso", force_ascii=False, indent=1)
+    elif suffix == ".xlsx":
+        _write_workbook(plain(table), path)
+    elif suffix == ".parquet":
+        _flat(table).rename(columns=str).to_parquet(path, index=False)
+    elif has_geometry:
+        times = table.select_dtypes("datetimetz") if suffix == ".gpkg" else {}
+        in_utc = {name: table[name].dt.tz_convert("UTC") for name in times}  # its standard asks it
+        _flat(table).assign(**in_utc).to_file(path, index=False)
+    else:
+        raise UrmoveError("This table has no geometry. Write .csv, .xlsx, .parquet or .json.")
+
+
+def _write_workbook(table: pd.DataFrame, path: Path) -> None:
+    from xlsxwriter import Workbook
+
+    if len(table) >= _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
+        raise UrmoveError("This table is too large for a spreadsheet. Write .csv or .parquet.")
+    options = {"default_date_format": "yyyy-mm-dd hh:mm", "remove_timezone": True}
+    with path.open("wb") as file, Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        # Or text that looks like a formula or a link would become one.
+        sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))
+        sheet.write_row(0, 0, list(map(str, table.columns)), book.add_format({"bold": True}))
+        for position, (_, column) in enumerate(table.items()):
+            sheet.write_column(1, position, column.astype(object).where(column.notna(), None))
+        sheet.freeze_panes(1, 0)
+        sheet.autofit()
+
+
+def _write_graph(graph: "nx.DiGraph", path: Path) -> None:
+    import networkx as nx
+
+    # XML has no way to write a control character, and other tools read no NaN.
+    graph = nx.relabel_nodes(graph, printable)
+    for _, node in graph.nodes(data=True):
+        node["name"] = printable(node.get("name", ""))
+        for missing in [name for name, value in node.items() if pd.isna(value)]:
+            del node[missing]
+    graph.graph["crs"] = "EPSG:4326"
+    nx.write_graphml(graph, path)
 
 
 def _as_text(column: pd.Series) -> pd.Series:

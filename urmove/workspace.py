@@ -11,20 +11,23 @@ from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pandas as pd
+import shapely
 
 from urmove.cells import CellLogs
-from urmove.clock import Moment, instant_us, local_time
+from urmove.clock import DAY_US, Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.backtest import Backtest, choose_models, choose_moments, run_backtest
 from urmove.forecast.model import Model
 from urmove.forecast.models import DEFAULT_MODEL, find_model
 from urmove.forecast.result import Forecast
-from urmove.geometry import Geometries
+from urmove.mobility.area import AreaUse, summary_table
+from urmove.mobility.comparison import Comparison
 from urmove.mobility.durations import Durations
-from urmove.mobility.shapes import Shapes
+from urmove.mobility.filters import EVERYONE, Filter
+from urmove.mobility.shapes import Shapes, located
+from urmove.mobility.unusual import find_unusual
 from urmove.mobility.window import Details, Window
-from urmove.privacy import Privacy
+from urmove.privacy import WITHHELD, Privacy
 from urmove.progress import OnProgress
 from urmove.store.layout import MANIFEST_FILE, check_manifest_not_lost
 from urmove.store.manifest import Manifest
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
     import networkx as nx
     from geopandas import GeoDataFrame
 
+    from urmove.ingest.areas import Areas
     from urmove.ingest.report import ImportReport
 
 _Arguments = ParamSpec("_Arguments")
@@ -70,7 +74,8 @@ class Workspace:
     """A city's data. It follows later imports by itself, and threads may share it.
 
     A window is [start, end) on the workspace's clock; leave either out for no limit. `by` is "ap"
-    or "zone". `attrs["withheld_rows"]` of each table counts what `min_people` held back.
+    or "zone", and `where` a `Filter`. `attrs["withheld_rows"]` of each table counts what
+    `min_people` held back.
     """
 
     def __init__(self, path: str | PathLike[str], *, min_people: int = 5) -> None:
@@ -97,6 +102,11 @@ class Workspace:
         return self._current().snapshot.manifest
 
     @property
+    def version(self) -> tuple[int, ...]:
+        """It changes with every change to the workspace."""
+        return self._current().stamp
+
+    @property
     def has_wifi(self) -> bool:
         """False if it holds only cell logs."""
         return self.manifest.has_wifi
@@ -115,6 +125,13 @@ class Workspace:
         """From the first visit's start to the last one's end."""
         totals, zone = self._wifi().manifest.totals, self.timezone
         return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
+
+    def limits(
+        self, start: Moment | None = None, end: Moment | None = None
+    ) -> tuple[datetime, datetime]:
+        """When a window starts and ends, on the workspace's clock."""
+        from_us, to_us = self._limits_us(start, end)
+        return local_time(from_us, self.timezone), local_time(to_us, self.timezone)
 
     @property
     def streets(self) -> Streets | None:
@@ -156,16 +173,17 @@ class Workspace:
 
     @_from_one_state
     def window(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> Window:
         """All of a window's results as plain DataFrames, sharing their work."""
-        snapshot = self._wifi()
-        totals, zone = snapshot.manifest.totals, snapshot.zone
-        from_us = totals.first_us if start is None else instant_us(start, zone)
-        to_us = totals.last_us if end is None else instant_us(end, zone)
-        if start is not None and end is not None and to_us <= from_us:
-            raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
-        return Window(snapshot.level(by), from_us, to_us, self._privacy, zone)
+        snapshot = self._wifi(where)
+        spans = where.spans(*self._limits_us(start, end), snapshot.zone)
+        return Window(snapshot.level(by), spans, where, self._privacy, snapshot.zone)
 
     @_from_one_state
     def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
@@ -175,42 +193,68 @@ class Workspace:
 
     @_from_one_state
     def stats(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
         """People, visits, durations, age, gender and language at each place with a visit."""
-        table = self.window(start, end, by=by).stats()
-        return _geo(table, self.shapes(by).points(table["ap"]))
+        table = self.window(start, end, by=by, where=where).stats()
+        return located(table, self.shapes(by).points(table["ap"]))
 
     @_from_one_state
     def flows(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
         """`moves` and `people` from each `origin` to each `destination`."""
-        table = self.window(start, end, by=by).flows()
-        return _geo(table, self.shapes(by).lines(table["origin"], table["destination"]))
+        table = self.window(start, end, by=by, where=where).flows()
+        return located(table, self.shapes(by).lines(table["origin"], table["destination"]))
 
     @_from_one_state
     def street_load(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
         """The flows summed on each street segment."""
-        table = self.shapes(by).street_load(self.window(start, end, by=by).flows())
-        return _geo(table, table["geometry"].to_numpy())
+        table = self.shapes(by).street_load(self.window(start, end, by=by, where=where).flows())
+        return located(table, table["geometry"].to_numpy())
 
     @_from_one_state
     def graph(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> "nx.DiGraph":
         """The routable graph: the flows, with `weight` = moves."""
-        return self.window(start, end, by=by).graph()
+        return self.window(start, end, by=by, where=where).graph()
 
     @_from_one_state
     def top_routes(
-        self, start: Moment | None = None, end: Moment | None = None, k: int = 5, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        k: int = 5,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
         """The best-scoring routes that people travelled; `route` is a tuple of ids."""
-        table = self.window(start, end, by=by).top_routes(k)
-        return _geo(table, self.shapes(by).routes(table["route"]))
+        table = self.window(start, end, by=by, where=where).top_routes(k)
+        return located(table, self.shapes(by).routes(table["route"]))
 
     @_from_one_state
     def routes_between(
@@ -222,17 +266,99 @@ class Workspace:
         k: int = 5,
         *,
         by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
         """The likeliest ways through the routable graph from one place to another."""
-        table = self.window(start, end, by=by).routes_between(origin, destination, k)
-        return _geo(table, self.shapes(by).routes(table["route"]))
+        table = self.window(start, end, by=by, where=where).routes_between(origin, destination, k)
+        return located(table, self.shapes(by).routes(table["route"]))
 
     @_from_one_state
     def details(
-        self, ap: str, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        ap: str,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> Details:
         """One place's decades, languages, durations, arrivals and departures."""
-        return self.window(start, end, by=by).details(ap)
+        return self.window(start, end, by=by, where=where).details(ap)
+
+    @_from_one_state
+    def compare(
+        self,
+        before: tuple[Moment | None, Moment | None],
+        after: tuple[Moment | None, Moment | None],
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
+        fanned: bool = False,
+    ) -> Comparison:
+        """What changed from one period to another, per day: `places`, `flows` and `streets`."""
+        if not all(
+            isinstance(period, tuple | list) and len(period) == 2 for period in (before, after)
+        ):
+            raise UrmoveError(
+                "Give each period as (start, end), like ('2015-10-03', '2015-10-05')."
+            )
+        periods = (
+            self._limits_us(*before, whole_days=True),
+            self._limits_us(*after, whole_days=True),
+        )
+        return Comparison(
+            self._wifi(where), by, periods, where, self._privacy, self.shapes(by, fanned=fanned)
+        )
+
+    @_from_one_state
+    def unusual(
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
+    ) -> "GeoDataFrame":
+        """Each place's `people` in each `hour` beside the `usual`, most unusual first."""
+        snapshot = self._wifi(where)
+        table = find_unusual(snapshot, by, *self._limits_us(start, end), where, self._privacy)
+        return located(table, self.shapes(by).points(table["ap"]))
+
+    @_from_one_state
+    def area(
+        self,
+        outline: "Areas",
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
+    ) -> AreaUse:
+        """Who uses a polygon, and how. `by` groups the places that they come from and go to."""
+        from urmove.ingest.areas import read_areas
+
+        whole = shapely.union_all(read_areas(outline)["geometry"].to_numpy())
+        if not (use := self._area_use(whole, start, end, by, where)).aps:
+            raise UrmoveError("No access point lies inside that area, so nothing is known of it.")
+        return use
+
+    @_from_one_state
+    def areas(
+        self,
+        outlines: "Areas",
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        where: Filter = EVERYONE,
+    ) -> "GeoDataFrame":
+        """A row of figures for each polygon of a file or a GeoDataFrame."""
+        from urmove.ingest.areas import read_areas
+
+        named = read_areas(outlines)
+        uses = (self._area_use(shape, start, end, "ap", where) for shape in named["geometry"])
+        table = named[["name"]].join(summary_table(uses))
+        table.attrs[WITHHELD] = int((table["people"].isna() & (table["access_points"] > 0)).sum())
+        return located(table, named["geometry"].to_numpy())
 
     @_from_one_state
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
@@ -266,14 +392,53 @@ class Workspace:
 
     @_from_one_state
     def durations(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
+        self,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        *,
+        by: str = "ap",
+        where: Filter = EVERYONE,
     ) -> Durations:
         """The paper's preliminary study of how long the visits that start in a window last."""
-        return self.window(start, end, by=by).durations()
+        return self.window(start, end, by=by, where=where).durations()
 
-    def _wifi(self) -> Snapshot:
+    def _area_use(
+        self,
+        shape: shapely.Geometry,
+        start: Moment | None,
+        end: Moment | None,
+        by: str,
+        where: Filter,
+    ) -> AreaUse:
+        snapshot = self._wifi(where)
+        spans = where.spans(*self._limits_us(start, end), snapshot.zone)
+        return AreaUse(snapshot, by, shape, spans, where, self._privacy)
+
+    def _limits_us(
+        self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
+    ) -> tuple[int, int]:
+        """A limit left out is the data's, or with `whole_days` the midnight beyond that."""
+        totals, zone = self._wifi().manifest.totals, self.timezone
+        from_us, to_us = totals.first_us, totals.last_us
+        if whole_days:
+            from_us, to_us = (
+                EVERYONE.days(from_us - 2 * DAY_US, to_us + 2 * DAY_US, zone)
+                .overlapping(from_us, to_us)
+                .extent
+            )
+        from_us = from_us if start is None else instant_us(start, zone)
+        to_us = to_us if end is None else instant_us(end, zone)
+        if start is not None and end is not None and to_us <= from_us:
+            raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
+        return from_us, to_us
+
+    def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
         snapshot = self._current().snapshot
         snapshot.require_wifi()
+        if not isinstance(where, Filter):
+            raise UrmoveError("Give `where` as a filter, like urmove.Filter(language='en').")
+        for absent in set(where.profiles) - set(snapshot.manifest.totals.profiles):
+            raise UrmoveError(f"This log has no {absent} to filter by.")
         return snapshot
 
     def _pinned(self) -> "Workspace":
@@ -294,17 +459,9 @@ class Workspace:
             ) from None
         stamp = status.st_ino, status.st_mtime_ns, status.st_size
         if self._opened is None or self._opened.stamp != stamp:
-            snapshot = Snapshot(self.path)
+            snapshot = Snapshot(self.path, self._opened and self._opened.snapshot)
             tables = snapshot.tables.under("streets/")
             # With every row forgotten, the streets only wait for the next import.
             streets = Streets(tables) if tables and snapshot.manifest.has_wifi else None
             self._opened = _Opened(stamp, snapshot, streets)
         return self._opened
-
-
-def _geo(table: pd.DataFrame, geometries: Geometries) -> "GeoDataFrame":
-    from geopandas import GeoDataFrame  # slow to load, and the pages do without it
-
-    frame = GeoDataFrame(table, geometry=geometries, crs="EPSG:4326")
-    frame.attrs = table.attrs
-    return frame

@@ -6,12 +6,14 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
+import shapely
 from tiny_logs import ACCESS_POINTS, people
 
 import urmove
 from scripts.serving import URMOVE
 from urmove.dashboard.access import Tokens
 from urmove.dashboard.app import create_app
+from urmove.dashboard.audience import Audience
 
 TOKENS = Tokens("the-owners-secret")
 OUTPUTS = [("scene", "data"), ("legend", "children"), ("details", "children")]
@@ -159,3 +161,31 @@ def test_another_host_prints_two_links(city):
         finally:
             server.terminate()
     assert statuses == [200, 403, 401]
+
+
+def test_the_audience_gets_no_profile_filter_and_no_area(build):
+    lines = f"{people(9)} A 10:00 11:00 age=70", "bob A 10:00 11:00 age=20"
+    city = build(*lines, access_points=ACCESS_POINTS, min_people=5)
+    server = create_app(city, TOKENS).server
+    owner, audience = server.test_client(), server.test_client()
+    owner.get(f"/?token={TOKENS.owner}"), audience.get(f"/?token={TOKENS.read_only}")
+    view = {"minute": 600, "age": "60+"}
+    assert counts(scene(owner, **view)["frames"][0]) == {"Square": "9"}
+    assert counts(scene(audience, **view)["frames"][0]) == {"Square": "10"}
+    assert ",10,10," in audience.get("/download/places.csv", query_string=view).text
+    area = {"ask": "area", "area": "-1_47_0_47_0_48_-1_48"}
+    assert scene(owner, **area)["frames"][0]["outline"]
+    assert not scene(audience, **area)["frames"][0]["outline"]
+    assert owner.get("/download/area.csv", query_string=area).status_code == 200
+    assert audience.get("/download/area.csv", query_string=area).status_code == 409
+    assert "Who uses" not in audience.get("/download/report.html", query_string=area).text
+    assert audience.post("/areas?name=a.geojson", data="{}").status_code == 403
+    assert "not valid GeoJSON" in owner.post("/areas?name=a.geojson", data="{}").text
+
+    # Also beneath the pages.
+    limited = Audience(city.path, min_people=5, shared_cell_logs=[])
+    for where in (urmove.Filter(age="60+"), urmove.Filter(hours="10:01-11")):
+        with pytest.raises(urmove.UrmoveError, match="read-only"):
+            limited.unusual(where=where)
+    with pytest.raises(urmove.UrmoveError, match="read-only"):
+        limited.areas(shapely.box(-1, 47, 0, 48))

@@ -19,6 +19,10 @@ MODES = [
     *({"page": "routes", "show": show} for show in ROUTE_VIEWS),
     *({"page": "forecast", "subject": s, "model": model} for s, model in product(PLAYED, MODELS)),
     {"page": "forecast", "subject": "durations"},
+    *({"ask": "compare", "overlay": overlay} for overlay in ("density", "duration")),
+    {"page": "routes", "ask": "compare"},
+    {"ask": "unusual"},
+    {"ask": "area", "area": "-179_-80_179_-80_179_80_-179_80"},
 ]
 
 
@@ -67,7 +71,7 @@ def test_every_mode_shows_something_or_says_why_not(odd_city, name):
     city = odd_city(name)
     first, last = city.places().labels[[0, -1]]
     chosen = {"place": last, "origin": first, "destination": last}
-    check_every_mode(city, [{}, chosen, chosen | {"minute": 1200, "minutes": 60}])
+    check_every_mode(city, [{}, chosen, chosen | {"minute": 1200, "minutes": 60, "days": 3}])
 
 
 @pytest.mark.parametrize("name", ["one_row", "no_positions"])

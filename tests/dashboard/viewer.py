@@ -8,6 +8,7 @@ from PIL import Image
 
 _SETTLED = """() => window.dashboard?.scene && byId("app").ariaBusy === "false"
     && !document.querySelector("[data-dash-is-loading], .leaflet-zoom-anim, .leaflet-pan-anim")"""
+_OSM = "https://tile.openstreetmap.org/"
 _TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _SPOT = """(id) => {
     const { map, level } = dashboard.map, code = level.ids.indexOf(id);
@@ -33,19 +34,22 @@ class Viewer:
         page.on("console", lambda said: said.type == "error" and self.problems.append(said.text))
         page.on("pageerror", lambda error: self.problems.append(error.stack))
         page.on("dialog", lambda dialog: (self.problems.append("A dialog"), dialog.dismiss()))
-        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._other_host)
+        page.on("request", self._check_host)  # `launch` lets none of them through
 
-    def _other_host(self, route):
-        url = route.request.url
-        if self._may_use_osm and url.startswith("https://tile.openstreetmap.org/"):
-            self.osm_tiles.append(url)
-            route.fulfill(body=_grey_tile(), content_type="image/png")
-        else:
-            self.problems.append(f"A request to {url}")
-            route.abort()
+    def _check_host(self, request):
+        is_tile = self._may_use_osm and request.url.startswith(_OSM)
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None) and not is_tile:
+            self.problems.append(f"A request to {request.url}")
+
+    def _mock_tile(self, route):
+        self.osm_tiles.append(route.request.url)
+        headers = {"Access-Control-Allow-Origin": "*"}
+        route.fulfill(body=_grey_tile(), content_type="image/png", headers=headers)
 
     def open(self, site, path="", **view):
         self._may_use_osm = site.city.streets is None
+        if self._may_use_osm:  # only then, as a route slows every request
+            self.page.route(f"{_OSM}**", self._mock_tile)
         self.page.goto(f"{site.address}{path}?{urlencode(view)}")
         self.settle()
 
@@ -118,6 +122,13 @@ class Viewer:
         x, y = self.spot(place)
         png = self.page.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})
         return "#" + np.array(Image.open(io.BytesIO(png)).convert("RGB"))[0, 0].tobytes().hex()
+
+    def download(self, name):
+        if self["#downloads"].is_hidden():
+            self["#share"].click()
+        with self.page.expect_download() as started:
+            self[f"[data-download='{name}']"].click()
+        return started.value
 
     def delay_scenes(self):
         """Holds the server's answers back until the function returned is called."""

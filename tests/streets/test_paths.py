@@ -43,7 +43,7 @@ def test_no_pairs_and_unknown_positions(town):
     nothing = np.empty((0, 2))
     paths = streets.find_paths(nothing, nothing)
     assert len(streets.lines(paths, nothing, nothing)) == 0
-    assert list(streets.load(paths, [])) == ["edge", "name", "moves", "geometry"]
+    assert list(streets.load(paths, moves=[])) == ["edge", "name", "moves", "geometry"]
     assert route(streets, (np.nan, np.nan), (0, 0)) is None
 
 
@@ -78,7 +78,7 @@ def test_sidewalks_and_the_second_carriageway_add_up_on_one_line(town):
     town.street((500, -8), (500, 0), (490, 15), highway="footway")
     streets = town.read()
     paths = streets.find_paths(at((0, -9), (490, 16)), at((500, -9), (10, 16)))
-    load = streets.load(paths, np.array([1, 2]))
+    load = streets.load(paths, moves=np.array([1, 2]))
     assert list(load["moves"]) == [3]
     assert sorted(metres(load["geometry"][0])) == [(0, 0), (500, 0)]
 
@@ -110,7 +110,7 @@ def test_load_adds_both_directions_and_skips_null_paths(town):
     town.street((200, 0), (200, 200), name="Unused")
     streets = town.read()
     paths = streets.find_paths(at((0, 0), (0, 900), (200, 0)), at((400, 0), (0, 0), (0, 0)))
-    load = streets.load(paths, np.array([3, 100, 4])).sort_values("moves")
+    load = streets.load(paths, moves=np.array([3, 100, 4])).sort_values("moves")
     assert list(load["moves"]) == [3, 7]
     assert list(load["name"].fillna("none")) == ["none", "West"]
     assert sorted(metres(load["geometry"].iloc[1])) == [(0, 0), (200, 0)]

@@ -8,19 +8,29 @@ import typer
 from typer import Argument, Option
 
 import urmove
-from urmove.cli import cells, forget
-from urmove.cli.options import Column, DateOrder, Encoding, Folder, Output, chosen_columns
+from urmove.cli import cells, forget, questions
+from urmove.cli.options import (
+    By,
+    Column,
+    DateOrder,
+    Encoding,
+    Folder,
+    From,
+    Level,
+    MinPeople,
+    Only,
+    Output,
+    To,
+    chosen_columns,
+    chosen_filter,
+)
 from urmove.cli.output import check_destination, notice, show
 from urmove.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(cells.app, name="cells")
+app.add_typer(questions.app)
 app.add_typer(forget.app)
-
-
-class Level(StrEnum):
-    ap = "ap"
-    zone = "zone"
 
 
 class BacktestTable(StrEnum):
@@ -36,14 +46,6 @@ class DurationsTable(StrEnum):
     over_time = "over_time"
     by_hour = "by_hour"
     places = "places"
-
-
-From = Annotated[
-    str | None, Option("--from", metavar="TIME", help="The start, like '2015-10-03 16:00'.")
-]
-To = Annotated[str | None, Option("--to", metavar="TIME", help="The end, which is left out.")]
-By = Annotated[Level, Option(help="By access point or by zone.")]
-MinPeople = Annotated[int, Option(metavar="N", help="Withhold what rests on fewer people.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -138,13 +140,14 @@ def stats(
     workspace: Folder,
     start: From = None,
     end: To = None,
+    only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = 5,
     output: Output = None,
 ) -> None:
     """People, durations, age, gender and language at each access point."""
     city = urmove.Workspace(workspace, min_people=min_people)
-    show(city.stats(start, end, by=by.value), output, city)
+    show(city.stats(start, end, by=by.value, where=chosen_filter(only)), output, city)
 
 
 @app.command()
@@ -152,13 +155,15 @@ def flows(
     workspace: Folder,
     start: From = None,
     end: To = None,
+    only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = 5,
     output: Output = None,
 ) -> None:
-    """Moves and people from each access point to each other one."""
+    """Moves and people from each access point to each other one; as .graphml, the graph."""
     city = urmove.Workspace(workspace, min_people=min_people)
-    show(city.flows(start, end, by=by.value), output, city)
+    ask = city.graph if output and output.suffix.lower() == ".graphml" else city.flows
+    show(ask(start, end, by=by.value, where=chosen_filter(only)), output, city)
 
 
 @app.command()
@@ -171,17 +176,19 @@ def routes(
         tuple[str, str] | None,
         Option(metavar="A B", help="The likeliest routes from A to B instead."),
     ] = None,
+    only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = 5,
     output: Output = None,
 ) -> None:
     """The top routes that people travelled."""
     city = urmove.Workspace(workspace, min_people=min_people)
+    where = chosen_filter(only)
     if between:
-        table = city.routes_between(*between, start, end, k, by=by.value)
+        table = city.routes_between(*between, start, end, k, by=by.value, where=where)
     else:
-        table = city.top_routes(start, end, k, by=by.value).drop(columns="people")
-    show(table.assign(route=table["route"].map(" > ".join)), output, city)
+        table = city.top_routes(start, end, k, by=by.value, where=where).drop(columns="people")
+    show(table, output, city)
 
 
 @app.command()
@@ -250,11 +257,12 @@ def durations(
     table: Annotated[
         DurationsTable, Option(help="Which results to print.")
     ] = DurationsTable.summary,
+    only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = 5,
     output: Output = None,
 ) -> None:
     """How long visits last, and whether that depends on the time of day."""
     city = urmove.Workspace(workspace, min_people=min_people)
-    study = city.durations(start, end, by=by.value)
+    study = city.durations(start, end, by=by.value, where=chosen_filter(only))
     show(study.summary.to_frame().T if table == "summary" else getattr(study, table), output, city)

@@ -1,13 +1,39 @@
 """Arguments that several commands take."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from urmove.cli.output import check_destination
 from urmove.errors import UrmoveError
 
+if TYPE_CHECKING:
+    from urmove.mobility.filters import Filter
+
+_FILTER_PARTS = ["language", "age", "gender", "weekdays", "hours"]
+
+
+class Level(StrEnum):
+    ap = "ap"
+    zone = "zone"
+
+
+From = Annotated[
+    str | None, Option("--from", metavar="TIME", help="The start, like '2015-10-03 16:00'.")
+]
+To = Annotated[str | None, Option("--to", metavar="TIME", help="The end, which is left out.")]
+By = Annotated[Level, Option(help="By access point or by zone.")]
+MinPeople = Annotated[int, Option(metavar="N", help="Withhold what rests on fewer people.")]
+Only = Annotated[
+    list[str] | None,
+    Option(
+        metavar="WHAT=VALUE",
+        help="Filter: language=en, age=60+, gender=women, weekdays=mon-fri or hours=7-10. "
+        "May repeat.",
+    ),
+]
 Folder = Annotated[Path, Argument(metavar="WORKSPACE", help="The workspace's folder.")]
 Column = Annotated[
     list[str] | None, Option(metavar="ROLE=NAME", help="The column for a role. May repeat.")
@@ -23,7 +49,7 @@ Output = Annotated[
         "-o",
         metavar="FILE",
         callback=check_destination,
-        help="Write .csv, .parquet, .json, .geojson or .gpkg.",
+        help="Write .csv, .xlsx, .parquet, .json, .geojson or .gpkg.",
     ),
 ]
 
@@ -32,3 +58,13 @@ def chosen_columns(pairs: list[str] | None) -> dict[str, str]:
     if any("=" not in pair for pair in pairs or ()):
         raise UrmoveError("Write --column as ROLE=NAME, like --column user=client_mac.")
     return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def chosen_filter(pairs: list[str] | None) -> "Filter":
+    from urmove.mobility.filters import Filter
+
+    parts = dict(pair.partition("=")[::2] for pair in pairs or ())
+    if len(parts) < len(pairs or ()) or not parts.keys() <= set(_FILTER_PARTS):
+        names = ", ".join(_FILTER_PARTS)
+        raise UrmoveError(f"Write --only like age=60+, once for any of these: {names}.")
+    return Filter(**parts)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from urmove.errors import UrmoveError
+from urmove.formats import check_format
 from urmove.progress import printable
 
 if TYPE_CHECKING:
@@ -12,11 +12,13 @@ if TYPE_CHECKING:
 
     from urmove.workspace import Workspace
 
-_FORMATS = (".csv", ".parquet", ".json", ".geojson", ".gpkg")
 _STATES_ON_A_TERMINAL = 7
 # A terminal is too narrow for these; pipes and files have them.
 _SECONDARY_COLUMNS = ["zone", "lat", "lon", "other_gender", "unknown_gender", "main_gender"]
-_SECONDARY_SCORES = ["movers", "movers_top_3", "large_crowds"]
+_SECONDARY_OF_OTHERS = [
+    *("movers", "movers_top_3", "large_crowds", "zone", "lat", "lon", "direct"),
+    *("duration_before_s", "duration_after_s", "days_before", "days_after"),
+]
 
 
 def notice(text: str) -> None:
@@ -24,10 +26,8 @@ def notice(text: str) -> None:
 
 
 def check_destination(path: Path | None) -> Path | None:
-    if path and path.suffix.lower() not in _FORMATS:
-        raise UrmoveError(f"The name {path.name} must end in one of {', '.join(_FORMATS)}.")
-    if path and not path.absolute().parent.is_dir():
-        raise UrmoveError(f"There is no folder {path.parent}.")
+    if path:
+        check_format(path)
     return path
 
 
@@ -39,10 +39,10 @@ def show(
     on_its_side: bool = False,
 ) -> None:
     """`on_its_side` suits a terminal to a few rows of many columns."""
-    from urmove.export import csv_text, plain, write_table
+    from urmove.export import csv_text, plain, save
 
     if path:
-        write_table(table, path)
+        save(table, path)
     elif sys.stdout.isatty():
         table_shown = plain(_narrow(table))
         if on_its_side:
@@ -60,13 +60,14 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
 
     if city.manifest.simulated:
         notice("These people are simulated.")
-    if withheld := table.attrs.get(WITHHELD):
-        what = "column" if table.index.name == "minute" else "row"
+    is_graph = not hasattr(table, "columns")
+    if withheld := (table.graph if is_graph else table.attrs).get(WITHHELD):
+        what = "flow" if is_graph else "column" if table.index.name == "minute" else "row"
         notice(
             f"Withheld: {withheld:,} {what}{'s' * (withheld > 1)}, for resting on fewer than "
             f"{city.min_people} people. Zones and wider windows have more."
         )
-    elif table.empty:
+    elif not len(table):
         first, last = city.period
         notice(
             f"Nothing found. The data runs from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}."
@@ -83,7 +84,7 @@ def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
     if "suppressed" not in table:
         if "large_crowds" in table:  # a backtest: the models side by side
             table = table[table["minute"].isin([1, 5, 10, 15])].sort_values("minute", kind="stable")
-        table = table.drop(columns=_SECONDARY_SCORES, errors="ignore")
+        table = table.drop(columns=_SECONDARY_OF_OTHERS, errors="ignore")
         return table.rename(columns=lambda name: name.replace("_", " "))
     if not table[["women", "men"]].sum().any():
         table = table.drop(columns=["women", "men"])

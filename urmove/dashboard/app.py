@@ -7,19 +7,21 @@ from dash import ClientsideFunction, Dash, Input, Output, html
 from dash.development.base_component import Component
 
 from urmove.bundled import ASSETS
-from urmove.dashboard import explore, forecast, routes
+from urmove.dashboard import words
 from urmove.dashboard.access import Tokens, guard
 from urmove.dashboard.cells import page as cells
 from urmove.dashboard.data.page import data_page
+from urmove.dashboard.downloads import add_downloads, file_stem
 from urmove.dashboard.endpoints import add_endpoints, to_json
 from urmove.dashboard.library import Library
 from urmove.dashboard.opening import opening_view
+from urmove.dashboard.pages import page_of
+from urmove.dashboard.questions.area import add_area_files
 from urmove.dashboard.shell import edition, layout
 from urmove.dashboard.timeline import day_of
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 
-_SCENE_OF = {"explore": explore.scene, "routes": routes.scene, "forecast": forecast.scene}
 _MOST_REQUEST_BYTES = 1 << 20
 
 
@@ -44,6 +46,8 @@ def create_app(first: Workspace, tokens: Tokens | None = None) -> Dash:
         UrmoveError, lambda error: flask.Response(str(error), 409, mimetype="text/plain")
     )
     add_endpoints(app.server, current)
+    add_downloads(app.server, current)
+    add_area_files(app.server, current)
     cells.add_naming(app.server, current)
 
     def shell() -> Component:
@@ -89,9 +93,11 @@ def _answer(
     city: Workspace, asked: dict[str, Any]
 ) -> tuple[dict[str, Any], list[Component], list[Component]]:
     view = opening_view(city).updated(asked, city)
-    scene = _SCENE_OF[view.page](city, view)
+    scene = page_of(view).scene(city, view)
     drawing = {
         "view": scene.view.to_json(),
+        "caption": words.caption(scene.view, city),
+        "fileStem": file_stem(city, scene.view),
         "day": day_of(city, view),
         "frames": scene.frames,
         "marks": list(scene.marks.items()),

@@ -2,22 +2,25 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
+from typing import NoReturn
 
 from urmove.cells import CellLogs
-from urmove.clock import MINUTE_US, Moment, instant_us, local_time
+from urmove.clock import MINUTE_US, Moment
 from urmove.errors import UrmoveError
 from urmove.forecast.result import Forecast
-from urmove.mobility.window import Window
+from urmove.mobility.filters import EVERYONE, Filter
 from urmove.store.manifest import Manifest
+from urmove.store.snapshot import Snapshot
 from urmove.workspace import Workspace
 
 QUARTER_MINUTES = 15
+_QUARTER_US = QUARTER_MINUTES * MINUTE_US
 
 
 class Audience(Workspace):
-    """Times snap to quarter hours, since two windows a minute apart can differ by one person."""
+    """Two windows a minute apart, or two filters or areas that nearly agree, can differ by one
+    person. So times snap to quarter hours, and there are no profile filters and no areas."""
 
     def __init__(self, path: Path, *, min_people: int, shared_cell_logs: Collection[str]) -> None:
         """Logs are shared by version: another trace under the same name is not."""
@@ -32,20 +35,22 @@ class Audience(Workspace):
         shared = {name: log for name, log in logs if log.simulated or version(name) in self._shared}
         return replace(whole, cell_logs=shared)
 
-    def window(
-        self, start: Moment | None = None, end: Moment | None = None, *, by: str = "ap"
-    ) -> Window:
-        start = None if start is None else self._snap(start)
-        return super().window(start, None if end is None else self._snap(end, up=True), by=by)
-
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
-        forecast = super().forecast(self._snap(at), model, by=by)
+        forecast = super().forecast(self.limits(at)[0], model, by=by)
         if forecast.is_replay:
             raise UrmoveError("The read-only link does not replay single minutes.")
         return forecast
 
-    def _snap(self, moment: Moment, *, up: bool = False) -> datetime:
-        time_us, quarter_us = instant_us(moment, self.timezone), QUARTER_MINUTES * MINUTE_US
-        return local_time(
-            time_us + (-time_us % quarter_us if up else -(time_us % quarter_us)), self.timezone
-        )
+    def _area_use(self, *_: object) -> NoReturn:
+        raise UrmoveError("The read-only link does not get areas.")
+
+    def _limits_us(
+        self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
+    ) -> tuple[int, int]:
+        from_us, to_us = super()._limits_us(start, end, whole_days=whole_days)
+        return from_us - from_us % _QUARTER_US, to_us + -to_us % _QUARTER_US
+
+    def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
+        if where.profiles or any(minute % QUARTER_MINUTES for minute in where.minutes or ()):
+            raise UrmoveError("The read-only link filters only by weekday and quarter hour.")
+        return super()._wifi(where)

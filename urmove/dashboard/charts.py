@@ -8,7 +8,7 @@ import pandas as pd
 from dash import dcc
 from dash.development.base_component import Component
 
-from urmove.dashboard.scales import FLOW
+from urmove.colours import FLOW
 from urmove.dashboard.timeline import clock_labels, hour_ticks
 from urmove.dashboard.view import STEP_MINUTES, View
 
@@ -24,7 +24,7 @@ def day_curve(people: pd.Series, view: View) -> Component:
     trace = {
         "type": "bar",
         "x": minutes,
-        "y": [None if pd.isna(value) else value for value in people],
+        "y": [None if pd.isna(value) else round(value, 1) for value in people],
         "text": clock_labels(people.index),
         "textposition": "none",
         "offset": 0,

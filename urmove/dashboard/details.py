@@ -5,13 +5,16 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.clock import MINUTE_US, describe_span
+from urmove import phrases
+from urmove.clock import describe_span
+from urmove.colours import ARRIVING, FLOW, GREY, LEAVING, PINK_TO_BLUE
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Line, points_of
-from urmove.dashboard.scales import ARRIVING, FLOW, GREY, LEAVING, PINK_TO_BLUE, scales_for
+from urmove.dashboard.scales import scales_for
+from urmove.dashboard.timeline import day_curve
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import bar, button, columns, figures, heading, hint, key, section
-from urmove.mobility.window import Details
+from urmove.mobility.stats import GENDER_LABELS, Portrait
 from urmove.privacy import WITHHELD
 from urmove.store.places import Places
 from urmove.workspace import Workspace
@@ -19,12 +22,7 @@ from urmove.workspace import Workspace
 FLOW_KEYS = [key("line", ARRIVING, "Came from"), key("line", LEAVING, "Went to")]
 _MOST_ROWS = 6
 _GENDER_TITLES = {"women": "Gender, more women", "men": "Gender, more men"}
-_GENDERS = {
-    "women": ("Women", PINK_TO_BLUE[0]),
-    "men": ("Men", PINK_TO_BLUE[-1]),
-    "other_gender": ("Other", GREY),
-    "unknown_gender": ("Not stated", GREY),
-}
+_GENDER_COLOURS = {"women": PINK_TO_BLUE[0], "men": PINK_TO_BLUE[-1]}
 
 
 def place_lines(city: Workspace, view: View, flows: pd.DataFrame) -> list[Line]:
@@ -44,7 +42,7 @@ def place_lines(city: Workspace, view: View, flows: pd.DataFrame) -> list[Line]:
     return lines
 
 
-def place_panel(city: Workspace, view: View) -> list[Component]:
+def place_panel(city: Workspace, view: View, *first: Component) -> list[Component]:
     if view.place is None:
         return []
     places = city.places(view.by)
@@ -52,10 +50,13 @@ def place_panel(city: Workspace, view: View) -> list[Component]:
     details = view.window(city).details(view.place)
     about = dict.fromkeys([place["name"], place["zone"], place["ap"]])
     where = " · ".join(str(part) for part in list(about)[1:] if pd.notna(part))
-    curve = view.whole_day().window(city).curve(15 * MINUTE_US, view.place)
-    day = section("People in each quarter of an hour", charts.day_curve(curve, view))
+    curve = day_curve(city, view, 15, view.place)
+    day = section(
+        "People in each quarter of an hour" + ", mean day" * (view.days > 1),
+        charts.day_curve(curve, view),
+    )
 
-    panel = [heading(place["name"], [where, words.when(view, city)], {"place": None})]
+    panel = [heading(place["name"], [where, words.caption(view, city)], {"place": None}), *first]
     if pd.isna(place["lat"]):
         panel.append(hint("Not on the map: the access point table gives it no position."))
     if details.stats is None:
@@ -63,10 +64,10 @@ def place_panel(city: Workspace, view: View) -> list[Component]:
     elif details.stats["suppressed"]:
         panel += [html.P(f"Here were {words.fewer_than(city)}, so no figures are shown."), day]
     else:
-        panel += [_figures(details.stats), day, *_profiles(city, details)]
+        panel += [_figures(details.stats), day, *profiles(city, details)]
         panel.append(section("Visits by length, in minutes", *_columns(details.durations)))
-        panel.append(_flows("Came from", details.arrivals, "origin", ARRIVING, places, city))
-        panel.append(_flows("Went to", details.departures, "destination", LEAVING, places, city))
+        panel.append(flow_list("Came from", details.arrivals, "origin", ARRIVING, places, city))
+        panel.append(flow_list("Went to", details.departures, "destination", LEAVING, places, city))
     return panel + _nearby(city, place) + _sharing(places, place)
 
 
@@ -81,15 +82,20 @@ def _figures(stats: pd.Series) -> Component:
     )
 
 
-def _profiles(city: Workspace, details: Details) -> list[Component]:
+def profiles(city: Workspace, details: Portrait) -> list[Component]:
     stats, stated, sections = details.stats, city.manifest.totals.profiles, []
     assert stats is not None
     if "gender" in stated:
         rows = [
-            bar(label, "withheld", 0, colour)
+            bar(label, "withheld", 0, GREY)
             if pd.isna(stats[column])
-            else bar(label, f"{stats[column]:,}", stats[column] / stats["people"], colour)
-            for column, (label, colour) in _GENDERS.items()
+            else bar(
+                label,
+                f"{stats[column]:,}",
+                stats[column] / stats["people"],
+                _GENDER_COLOURS.get(column, GREY),
+            )
+            for column, label in GENDER_LABELS.items()
             if pd.isna(stats[column]) or stats[column]
         ]
         sections.append(section(_GENDER_TITLES.get(stats["main_gender"], "Gender"), *rows))
@@ -99,7 +105,7 @@ def _profiles(city: Workspace, details: Details) -> list[Component]:
         sections.append(section(f"Age{mean}", *_columns(decades.rename({"unknowns": "?"}))))
     if "language" in stated:
         rows = [
-            bar(words.language_name(code), f"{people:,.0f}", people / stats["people"], FLOW)
+            bar(phrases.language_name(code), f"{people:,.0f}", people / stats["people"], FLOW)
             for code, people in details.languages.items()
         ]
         if withheld := details.languages.attrs[WITHHELD]:
@@ -107,7 +113,7 @@ def _profiles(city: Workspace, details: Details) -> list[Component]:
                 hint(f"{withheld} withheld, to protect groups of {words.fewer_than(city)}.")
             )
         main = stats["main_language"]
-        title = "Languages" if pd.isna(main) else f"Languages, {words.language_name(main)} first"
+        title = "Languages" if pd.isna(main) else f"Languages, {phrases.language_name(main)} first"
         sections.append(section(title, *rows))
     return sections
 
@@ -119,7 +125,7 @@ def _columns(counts: pd.Series) -> list[Component]:
     ]
 
 
-def _flows(
+def flow_list(
     title: str, flows: pd.DataFrame, end: str, colour: str, places: Places, city: Workspace
 ) -> Component:
     top = flows.head(_MOST_ROWS)

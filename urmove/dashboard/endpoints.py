@@ -6,15 +6,14 @@ from typing import Literal
 import flask
 import orjson
 
-from urmove.dashboard import explore, routes
 from urmove.dashboard.access import CurrentCity
 from urmove.dashboard.layers import LAYERS, layer
 from urmove.dashboard.opening import opening_view
+from urmove.dashboard.pages import page_of
 from urmove.dashboard.view import STEP_MINUTES, step_minutes
 from urmove.streets.style import ZOOMS
 
 _MOST_FRAMES = 24
-_FRAME_OF = {"explore": explore.frame, "routes": routes.frame}
 
 
 def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
@@ -47,7 +46,7 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
         if not city.has_wifi:
             flask.abort(404)
         view = opening_view(city).updated(query, city)
-        if view.page not in _FRAME_OF:
+        if not (frame := page_of(view).frame):
             flask.abort(404)
         step = max(view.minutes // 60 * STEP_MINUTES // step_minutes(city), 1) * step_minutes(city)
         last = max(view.day_minutes(city.timezone) - view.minutes, 0)
@@ -55,7 +54,7 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
         count = min(query.get("count", 1, type=int), _MOST_FRAMES)
         return _json(
             [
-                (minute, _FRAME_OF[view.page](city, replace(view, minute=minute)))
+                (minute, frame(city, replace(view, minute=minute)))
                 for minute in range(first, last + 1, step)[:count]
             ]
         )

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from dash.development.base_component import Component
 
-from urmove.arrays import Floats, Ints
+from urmove import phrases
+from urmove.arrays import Flags, Floats, Ints
 from urmove.clock import describe_span
+from urmove.colours import AGE, DISTINCT, GENDER, GREY, Scale
 from urmove.dashboard import words
 from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel
 from urmove.dashboard.frames import (
@@ -21,7 +24,7 @@ from urmove.dashboard.frames import (
     privacy_notice,
 )
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.scales import AGE, DISTINCT, GENDER, GREY, Scale, Scales, scales_for
+from urmove.dashboard.scales import Scales, scales_for
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import hint, key, legend
 from urmove.privacy import WITHHELD
@@ -41,21 +44,26 @@ class Overlay(NamedTuple):
 
 
 def scene(city: Workspace, view: View) -> Scene:
-    picture, scale = _draw(city, view)
+    picture, entries = draw(city, view)
+    return Scene(view, [picture], entries(), place_panel(city, view))
+
+
+def frame(city: Workspace, view: View) -> Frame:
+    return draw(city, view)[0]
+
+
+def _legend(city: Workspace, picture: Frame, scale: Scale) -> list[Component]:
     extra = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
     if UNKNOWN_COLOUR in picture.dots.colour:
         extra.append(key("dot", GREY, "Not known"))
     entries = legend(scale, *extra, *(FLOW_KEYS if picture.lines else []))
-    return Scene(
-        view, [picture], [*entries, hint("Larger dots hold more people.")], place_panel(city, view)
-    )
+    return [*entries, hint("Larger dots hold more people.")]
 
 
-def frame(city: Workspace, view: View) -> Frame:
-    return _draw(city, view)[0]
-
-
-def _draw(city: Workspace, view: View) -> tuple[Frame, Scale]:
+def draw(
+    city: Workspace, view: View, listed: Flags | None = None
+) -> tuple[Frame, Callable[[], list[Component]]]:
+    """The frame, and what makes its legend. `listed` limits the ranking to some places."""
     window, scales = view.window(city), scales_for(city, view)
     stats, places = window.stats(), window.places
     overlay = _OVERLAYS[view.overlay](stats, scales)
@@ -63,10 +71,11 @@ def _draw(city: Workspace, view: View) -> tuple[Frame, Scale]:
     tips = [
         words.fewer_than(city).capitalize()
         if np.isnan(count)
-        else " · ".join(filter(None, [text * (view.overlay != "density"), words.people(count)]))
+        else " · ".join(filter(None, [text * (view.overlay != "density"), phrases.people(count)]))
         for count, text in zip(people.tolist(), overlay.texts, strict=True)
     ]
     ranked = np.argsort(-overlay.rank_by, kind="stable")[: np.isfinite(overlay.rank_by).sum()]
+    ranked = ranked if listed is None else ranked[listed[place[ranked]]]
     rows = [
         Row(
             places.names[place[row]],
@@ -91,12 +100,12 @@ def _draw(city: Workspace, view: View) -> tuple[Frame, Scale]:
         named,
         notice=_notice(city, view, stats),
     )
-    return picture, overlay.scale
+    return picture, lambda: _legend(city, picture, overlay.scale)
 
 
 def _notice(city: Workspace, view: View, stats: pd.DataFrame) -> Notice | None:
     if stats.empty:
-        return nobody_notice(opening_view(city))
+        return nobody_notice(view, opening_view(city))
     if not (withheld := stats.attrs[WITHHELD]):
         return None
     noun = city.places(view.by).noun
@@ -123,12 +132,12 @@ def _age(stats: pd.DataFrame, _scales: Scales) -> Overlay:
 
 
 def _language(stats: pd.DataFrame, scales: Scales) -> Overlay:
-    names = [*map(words.language_name, scales.languages), "Another"]
+    names = [*map(phrases.language_name, scales.languages), "Another"]
     scale = Scale("Main language", [*DISTINCT[: len(names) - 1], "#9c6b4a"], names)
     main = stats["main_language"]
     colour = pd.Index(scales.languages, dtype="str").get_indexer(main) % len(names)
     colour[main.isna()] = UNKNOWN_COLOUR
-    texts = [words.language_name(code) if code else "" for code in main.fillna("")]
+    texts = [phrases.language_name(code) if code else "" for code in main.fillna("")]
     unusual = np.where(colour > 0, _floats(stats["people"]), np.nan)
     return Overlay(scale, colour, texts, f"Where it is not {names[0]}", unusual)
 

@@ -10,13 +10,13 @@ from dash.development.base_component import Component
 
 from urmove.arrays import Floats, Ints
 from urmove.dashboard.audience import Audience
-from urmove.dashboard.view import WIDTHS, View
+from urmove.dashboard.view import PROFILES, WIDTHS, View
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 Change = dict[str, Any]  # to the view, when something is clicked
 
-UNKNOWN_COLOUR, WITHHELD_COLOUR = -1, -2  # in place of an index into a palette
+UNKNOWN_COLOUR, WITHHELD_COLOUR, SILENT_COLOUR = -1, -2, -3  # in place of an index into a palette
 
 
 @dataclass
@@ -34,7 +34,9 @@ class Line:
     colour: str
     width_px: float
     tip: str = ""
-    style: str = "street"  # "street", "route" (cased, with chevrons) or "arc" (with a head)
+    style: str = (
+        "street"  # "street", "dashed", "route" (cased, with chevrons) or "arc" (with a head)
+    )
     opacity: float = 1
     change: Change | None = None
     shift_px: float = 0  # to its right, to lie beside other lines on the same street
@@ -70,6 +72,7 @@ class Frame:
     labels: list[int] = field(default_factory=list)  # places to name, first where they collide
     pins: list[tuple[int, str, str]] = field(default_factory=list)  # place, text and colour
     rings: list[tuple[int, float]] = field(default_factory=list)  # what happened: place and size
+    outline: list[list[float]] = field(default_factory=list)  # the rings of an area
     notice: Notice | None = None
 
 
@@ -124,6 +127,8 @@ def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> N
         label = WIDTHS[wider[0]].replace("Day", "the day")
         change = {"minute": view.widened(wider[0]).minute, "minutes": wider[0]}
         actions.append((f"Widen to {label}", change))
+    if view.where.profiles and (weeks := view.four_weeks(city)).days > view.days:
+        actions.append((f"Use {weeks.days} days", {"day": weeks.day, "days": weeks.days}))
     if city.manifest.totals.people < city.min_people:  # then no view would show more
         actions = []
     if urgent and not actions and not isinstance(city, Audience):
@@ -131,6 +136,9 @@ def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> N
     return Notice(text, actions, urgent)
 
 
-def nobody_notice(busiest: View) -> Notice:
-    change = {name: busiest.to_json()[name] for name in ("day", "minute")}
+def nobody_notice(view: View, busiest: View) -> Notice:
+    change = {name: busiest.to_json()[name] for name in ("day", "minute", "weekdays")}
+    if view.where.profiles:
+        everyone = dict.fromkeys(PROFILES)
+        return Notice("Nobody here matches the filter.", [("Show everyone", everyone)], True)
     return Notice("Nobody was connected at this time.", [("Go to the busiest time", change)], True)

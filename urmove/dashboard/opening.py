@@ -1,7 +1,6 @@
 """Where the dashboard opens: the busiest time, at a level of detail that has something to show."""
 
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice, product
 
 import numpy as np
@@ -10,6 +9,7 @@ import shapely
 
 from urmove.arrays import Flags
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import WIDTHS, View
 from urmove.geometry import to_mercator
 from urmove.store.places import Places
@@ -21,12 +21,8 @@ _ENOUGH_ROUTES = 3
 _TILES_IN_SIGHT = 3
 
 
+@remembered(4)
 def opening_view(city: Workspace) -> View:
-    return _opening_view(city, city.places())
-
-
-@lru_cache(maxsize=4)
-def _opening_view(city: Workspace, _version: Places) -> View:
     visits = city.manifest.totals.visits_by_utc_day
     midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
     people = city.window(midnight, midnight + pd.Timedelta(days=1)).curve(15 * MINUTE_US)
@@ -44,7 +40,7 @@ def _opening_view(city: Workspace, _version: Places) -> View:
 
     best, best_merit = busiest, (False, False, 0)
     for by, minutes in _FINEST_FIRST:
-        view = replace(busiest.widened(minutes), by=by).updated({}, city)
+        view = replace(busiest.widened(minutes), by=by).fitted(city)
         if (view_merit := merit(view)) > best_merit:
             best, best_merit = view, view_merit
         if best_merit == (True, True, _ENOUGH_ROUTES):
@@ -52,25 +48,12 @@ def _opening_view(city: Workspace, _version: Places) -> View:
     return best
 
 
+@remembered(4)
 def opening_bounds(city: Workspace) -> list[list[float]] | None:
-    """South-west and north-east of where most people are, without far-off sites."""
-    return _opening_bounds(city, city.places())
-
-
-@lru_cache(maxsize=4)
-def _opening_bounds(city: Workspace, places: Places) -> list[list[float]] | None:
+    """South-west and north-east."""
     stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()
-    weight = np.full(len(places), 0.01)
-    weight[places.labels.get_indexer(stats["ap"])] = stats["people"].fillna(1)
-    lon_lat, weight = places.fanned_lon_lat[places.on_map], weight[places.on_map]
-    if not len(weight):
-        return None
-    metres = lon_lat * places.metres_per_degree
-    middle = np.quantile(metres, 0.5, axis=0, weights=weight, method="inverted_cdf")
-    away_m = np.linalg.norm(metres - middle, axis=1)
-    half_m, most_m = np.quantile(away_m, [0.5, 0.8], weights=weight, method="inverted_cdf")
-    near = lon_lat[away_m <= max(min(most_m, 2 * half_m), 400)]
-    return [near.min(axis=0)[::-1].tolist(), near.max(axis=0)[::-1].tolist()]
+    box = city.places().busy_bounds(stats)
+    return box and [[box[1], box[0]], [box[3], box[2]]]
 
 
 def warm_up(city: Workspace) -> None:

@@ -9,6 +9,8 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove import phrases
+from urmove.colours import FLOW, ROUTE_COLOURS
 from urmove.dashboard import words
 from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel
 from urmove.dashboard.frames import (
@@ -24,7 +26,7 @@ from urmove.dashboard.frames import (
     privacy_notice,
 )
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.scales import DISTINCT, FLOW, scales_for
+from urmove.dashboard.scales import scales_for
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import hint, key, keys
 from urmove.mobility.window import Window
@@ -35,7 +37,6 @@ from urmove.workspace import Workspace
 _MOST_ROWS = 8
 _MOST_ARCS = 500
 _WIDEST_PX = 11
-_ROUTE_COLOURS = [DISTINCT[index] for index in (1, 3, 4, 6, 7)]  # not the streets' blue
 
 
 def scene(city: Workspace, view: View) -> Scene:
@@ -80,7 +81,7 @@ def _notice(city: Workspace, view: View, window: Window, flows: pd.DataFrame) ->
         text = f"{share} flows are hidden, with {words.fewer_than(city)}."
         return privacy_notice(city, view, text, urgent=len(flows) < min(10, withheld / 5))
     if window.people() == 0:
-        return nobody_notice(opening_view(city))
+        return nobody_notice(view, opening_view(city))
     if flows.empty:
         return privacy_notice(
             city, replace(view, by="zone"), "Nobody moved in this window.", urgent=True
@@ -112,7 +113,7 @@ def _add_load(
 ) -> None:
     load = city.shapes(view.by, fanned=True).street_load(flows)
     most = scales_for(city, view).most_load
-    names = load["name"].fillna(load["direct"].map({True: "Direct line", False: "Path"}))
+    names = load["name"].fillna("Path")
     segments = zip(points_of(load["geometry"].to_numpy()), names, load["moves"], strict=True)
     picture.lines += [
         Line(points, FLOW, _width_px(moves / most), f"{name}: {moves:,} moves", opacity=opacity)
@@ -130,19 +131,19 @@ def _add_load(
 def _add_top_routes(picture: Frame, city: Workspace, view: View, window: Window) -> None:
     routes = window.top_routes(view.k)
     picture.title = "Top routes, by score"
-    notes = [f"{words.people(people)} went all the way" for people in routes["people"]]
+    notes = [f"{phrases.people(people)} went all the way" for people in routes["people"]]
     _add_routes(picture, city, view, routes["route"], routes["score"], "{:,}".format, notes)
 
 
 def _add_routes_between(picture: Frame, city: Workspace, view: View, window: Window) -> None:
     places, ends = window.places, {"A": view.origin, "B": view.destination}
-    picture.pins = [(places.code(ap), end, _ROUTE_COLOURS[0]) for end, ap in ends.items() if ap]
+    picture.pins = [(places.code(ap), end, ROUTE_COLOURS[0]) for end, ap in ends.items() if ap]
     if not view.origin or not view.destination or view.origin == view.destination:
         picture.notice = Notice(f"Choose two {places.noun}s, in the lists or on the map.", [], True)
         return
     routes = window.routes_between(view.origin, view.destination, view.k)
     picture.title, notes = "Likeliest routes, by chance", [""] * len(routes)
-    _add_routes(picture, city, view, routes["route"], routes["probability"], words.percent, notes)
+    _add_routes(picture, city, view, routes["route"], routes["probability"], phrases.percent, notes)
     if routes.empty:
         text = "No chain of the flows shown leads from A to B."
         picture.notice = privacy_notice(city, view, text, urgent=True)
@@ -161,7 +162,7 @@ def _add_routes(
     places = city.places(view.by)
     lines: list[Line] = []
     paths = points_of(city.shapes(view.by, fanned=True).routes(routes))
-    listed = zip(routes, merits, notes, paths, cycle(_ROUTE_COLOURS), strict=False)
+    listed = zip(routes, merits, notes, paths, cycle(ROUTE_COLOURS), strict=False)
     for rank, (route, merit, note, points, colour) in enumerate(listed, 1):
         stops = places.labels.get_indexer(route).tolist()
         first, *between, last = (places.names[stop] for stop in stops)

@@ -1,7 +1,7 @@
 """What every page shares: the controls, the map, and empty slots for the rest."""
 
 import zlib
-from functools import lru_cache
+from dataclasses import fields
 from typing import Any
 
 import dash_leaflet as dl
@@ -10,12 +10,20 @@ from dash.development.base_component import Component
 
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import controls as cells
+from urmove.dashboard.controls import controls
+from urmove.dashboard.downloads import download_menu
 from urmove.dashboard.endpoints import to_json
-from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
-from urmove.dashboard.view import OVERLAYS, PAGES, ROUTE_VIEWS, SUBJECTS, WIDTHS, days_of
-from urmove.dashboard.widgets import attributes, choice, field, hint
+from urmove.dashboard.remembering import remembered
+from urmove.dashboard.tour import stops_for
+from urmove.dashboard.view import (
+    PAGES,
+    WIDTHS,
+    View,
+    days_of,
+)
+from urmove.dashboard.widgets import attributes, choice
 from urmove.store.places import LEVELS, Places
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
@@ -23,6 +31,8 @@ from urmove.workspace import Workspace
 OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 _OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors'
 _FIT = {"maxZoom": 17, "padding": [24, 24]}
+# An address leaves these out while they are as the page opens. The others depend on the data.
+_OPTIONAL = {field.name for field in fields(View)} - {"day", "minute", "minutes", "by"}
 _NO_TILE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 
 
@@ -32,11 +42,13 @@ def layout(city: Workspace) -> Component:
             dcc.Store(id="city", data=_facts(city)),
             dcc.Store(id="view"),
             dcc.Store(id="scene"),
-            html.Aside([_masthead(city), _controls(city)], id="sidebar"),
+            html.Aside([_masthead(city), html.Div(id="tour"), controls(city)], id="sidebar"),
             html.Main(
                 [
                     _map(city),
-                    html.Button(id="home", className="card", title="Back to the centre"),
+                    _map_buttons(),
+                    download_menu(city),
+                    html.Div(id="sketch", className="card", role="status"),
                     _unmapped(city),
                     html.Div(id="banner", role="status"),
                     html.Div(id="legend", className="card"),
@@ -54,17 +66,17 @@ def layout(city: Workspace) -> Component:
 
 def edition(city: Workspace) -> int:
     """Changes with the places and days that a page was given, so that it knows to reload."""
-    return _edition(city, city.places()) if city.has_wifi else zlib.crc32(bytes(city.path))
+    return _edition(city) if city.has_wifi else zlib.crc32(bytes(city.path))
 
 
-@lru_cache(maxsize=4)
-def _edition(city: Workspace, _version: Places) -> int:
+@remembered(4)
+def _edition(city: Workspace) -> int:
     return zlib.crc32(to_json([city.manifest.name, _levels(city), days_of(city)]))
 
 
 def _facts(city: Workspace) -> dict[str, Any]:
     if not city.has_wifi:
-        return {"edition": edition(city), "hasWifi": False}
+        return {"edition": edition(city), "hasWifi": False, "name": city.manifest.name}
     first, last = days_of(city)
     # The name of the file changes with the extract, so a browser never keeps another city's tiles.
     version = city.manifest.tables.get("streets/edges", "")
@@ -74,6 +86,10 @@ def _facts(city: Workspace) -> dict[str, Any]:
         "levels": _levels(city),
         "firstDay": first.isoformat(),
         "lastDay": last.isoformat(),
+        "name": city.manifest.name,
+        "simulated": city.manifest.simulated,
+        "tour": stops_for(city),
+        "defaults": {name: value for name, value in vars(View).items() if name in _OPTIONAL},
         "bounds": opening_bounds(city),
         "fit": _FIT,
         "tiles": city.streets and "tiles/{layer}/{theme}/{z}/{x}/{y}.png?" + version,
@@ -98,70 +114,17 @@ def _masthead(city: Workspace) -> Component:
     badge = html.Span("simulated", className="badge", title="These people are made up.")
     theme = html.Button(id="theme", className="icon", **attributes(aria_label="Light or dark"))
     is_audience = isinstance(city, Audience)
-    data = html.A("Data", href=get_relative_path("/data"))
+    tour = [html.Button("Tour", id="start-tour")] if stops_for(city) else []
+    data = [] if is_audience else [html.A("Data", href=get_relative_path("/data"))]
     limits = [html.Span("read-only", className="badge")] if is_audience else []
     return html.Header(
         [
             html.H1("urmove"),
-            theme,
+            html.Div([*tour, *data, theme], className="links"),
             html.P([manifest.name, *([badge] if manifest.simulated else []), *limits]),
-            html.Nav([choice("page", "Page", PAGES), *([] if is_audience else [data])]),
+            html.Nav(choice("page", "Page", PAGES)),
         ]
     )
-
-
-def _controls(city: Workspace) -> Component:
-    absent = [
-        name for name in ("language", "age", "gender") if name not in city.manifest.totals.profiles
-    ]
-    off = {name: f"This log has no {name}." for name in absent}
-    why_off = [hint(f"Not in this log: {', '.join(absent)}.")] if absent else []
-    levels = choice("by", "Level", {by: f"{noun}s".capitalize() for by, noun in LEVELS.items()})
-    model_notes = [
-        html.P(note, className="hint", **attributes(data_only=f"model={model}"))
-        for model, note in MODEL_NOTES.items()
-    ]
-    no_replay = {"hindsight": "Not on the read-only link."} if isinstance(city, Audience) else {}
-    off_map = int((~city.places().on_map).sum()) if city.has_wifi else 0
-    return html.Div(
-        [
-            field(
-                "Colour by",
-                choice("overlay", "Overlay", OVERLAYS, off),
-                *why_off,
-                only="page=explore",
-            ),
-            field("Show", choice("show", "Show", ROUTE_VIEWS), only="page=routes"),
-            field(
-                "From A to B",
-                _picker("origin", "A: from…"),
-                _picker("destination", "B: to…"),
-                only="page=routes show=between",
-            ),
-            field("Show", choice("subject", "Show", SUBJECTS), only="page=forecast"),
-            field(
-                "Model",
-                choice("model", "Model", MODEL_NAMES, no_replay),
-                *model_notes,
-                only="page=forecast subject=person,crowd,backtest",
-            ),
-            *cells.fields(can_name=not isinstance(city, Audience)),
-            field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),
-            html.Div(id="readout"),
-            field(
-                "Routes to list",
-                choice("k", "Routes to list", {k: str(k) for k in (3, 5, 10)}),
-                only="page=routes show=top,between",
-            ),
-            html.Div(id="notice", role="status"),
-            *([hint(f"Access points counted but not on the map: {off_map:,}.")] if off_map else []),
-        ],
-        id="controls",
-    )
-
-
-def _picker(name: str, placeholder: str) -> Component:
-    return dcc.Dropdown(id=f"pick-{name}", options=[], placeholder=placeholder, maxHeight=320)
 
 
 def _map(city: Workspace) -> Component:
@@ -186,6 +149,7 @@ def _map(city: Workspace) -> Component:
                 url=OSM_TILES if opening else _NO_TILE,
                 attribution=_OSM_CREDIT,
                 referrerPolicy="strict-origin-when-cross-origin",
+                crossOrigin="anonymous",  # or the browser would refuse to save the map
                 errorTileUrl=_NO_TILE,
                 maxNativeZoom=19,
                 maxZoom=20,
@@ -204,6 +168,16 @@ def _map(city: Workspace) -> Component:
         **options,
     )
     return view
+
+
+def _map_buttons() -> Component:
+    labels = {"home": "Back to the centre", "share": "Download", "present": "Present (P)"}
+    buttons = [
+        html.Button(id=name, className="card", title=label, **attributes(aria_label=label))
+        for name, label in labels.items()
+    ]
+    keys = html.Span("Space plays · ← → step · Esc leaves", id="keys", className="card")
+    return html.Div([*buttons, keys], id="tools")
 
 
 def _unmapped(city: Workspace) -> Component | None:

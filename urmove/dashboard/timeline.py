@@ -1,19 +1,36 @@
 """The day that the timeline shows. The browser needs no time zone: it counts minutes."""
 
-from datetime import date
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from urmove.clock import MINUTE_US
+from urmove.dashboard import words
+from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View, step_minutes
-from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 
 def day_of(city: Workspace, view: View) -> dict[str, Any]:
-    return _day(city, city.places(), view.day)
+    step = step_minutes(city)
+    # Everyone, by access point, so that the curve stays put while the choices change.
+    people = day_curve(city, replace(view, by="ap", language=None, age=None, gender=None), step)
+    return {
+        "name": words.days(view.day, view.days),
+        "what": "People connected" + " on the mean day" * (view.days > 1),
+        "stepMinutes": step,
+        "people": people.fillna(0).round().astype(int).tolist(),
+        "clock": [*clock_labels(people.index), "24:00"],
+        "ticks": hour_ticks(people.index, step, every_hours=3),
+    }
+
+
+def day_curve(
+    city: Workspace, view: View, step_minutes: int, place: str | None = None
+) -> pd.Series:
+    """People in each step of the view's day, or of its mean day if it repeats."""
+    return _curve(city, view.whole_day().question(), step_minutes * MINUTE_US, place)
 
 
 def clock_labels(times: pd.DatetimeIndex) -> list[str]:
@@ -29,14 +46,7 @@ def hour_ticks(
     return list(zip(minutes, clock_labels(times[on_the_hour]), strict=True))
 
 
-@lru_cache(maxsize=64)
-def _day(city: Workspace, _version: Places, day: date) -> dict[str, Any]:
-    step = step_minutes(city)
-    people = View(day, 0).whole_day().window(city).curve(step * MINUTE_US)
-    return {
-        "name": f"{day:%a} {day.day} {day:%b %Y}",
-        "stepMinutes": step,
-        "people": people.fillna(0).astype(int).tolist(),
-        "clock": [*clock_labels(people.index), "24:00"],
-        "ticks": hour_ticks(people.index, step, every_hours=3),
-    }
+@remembered(64)
+def _curve(city: Workspace, view: View, step_us: int, place: str | None) -> pd.Series:
+    window = view.window(city)
+    return window.mean_day(step_us, place) if view.repeats else window.curve(step_us, place)

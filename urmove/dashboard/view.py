@@ -3,19 +3,26 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from urmove import phrases
 from urmove.clock import MINUTE_US, day_bounds_us, local_time
+from urmove.dashboard import outlines
 from urmove.dashboard.audience import QUARTER_MINUTES, Audience
+from urmove.dashboard.remembering import remembered
+from urmove.errors import UrmoveError
 from urmove.forecast.models import DEFAULT_MODEL, MODELS
+from urmove.mobility.filters import Filter
 from urmove.mobility.window import Window
 from urmove.store.places import LEVELS
 from urmove.workspace import Workspace
 
 STEP_MINUTES = 5
 WHOLE_DAY_MINUTES = 25 * 60  # the longest day; a window is cut to the day that it is in
+MOST_DAYS = 62
+_CLOCK_MINUTES = 24 * 60
 
 PAGES = {"explore": "Explore", "routes": "Routes", "forecast": "Forecast", "cells": "Cells"}
 OVERLAYS = {
@@ -39,6 +46,8 @@ MEASURES = {
     "movers": "Movers",
     "crowd": "Crowd",
 }
+QUESTIONS = {"compare": "Compare", "unusual": "Unusual", "area": "Area"}
+PROFILES = ["language", "age", "gender"]
 WIDTHS = {15: "15 min", 60: "1 h", 180: "3 h", WHOLE_DAY_MINUTES: "Day"}
 
 _CHOICES: dict[str, Mapping[str, object]] = {
@@ -49,6 +58,7 @@ _CHOICES: dict[str, Mapping[str, object]] = {
     "subject": SUBJECTS,
     "model": MODELS,
     "measure": MEASURES,
+    "ask": QUESTIONS,
 }
 _RANGES = {
     "minute": (0, WHOLE_DAY_MINUTES),
@@ -56,6 +66,8 @@ _RANGES = {
     "k": (1, 10),
     "rank": (1, 10),
     "step": (1, 15),
+    "days": (1, MOST_DAYS),
+    "base_days": (1, MOST_DAYS),
 }
 
 
@@ -78,6 +90,17 @@ class View:
     measure: str = "brier"
     step: int = 1  # the minutes that the transition matrix spans
 
+    # The window repeats on each of `days` days, for the people and weekdays that are chosen.
+    days: int = 1
+    weekdays: str | None = None
+    language: str | None = None
+    age: str | None = None
+    gender: str | None = None
+    ask: str | None = None  # one of QUESTIONS
+    base_day: date | None = None  # the period to compare with
+    base_days: int = 1
+    area: str | None = None  # as outlines.py writes it
+
     def updated(self, raw: Mapping[str, Any], city: Workspace) -> "View":
         """With what the browser sent. Anyone can edit an address, so nonsense is passed over."""
         given: dict[str, Any] = {
@@ -86,14 +109,39 @@ class View:
         for name, (least, most) in _RANGES.items():
             with suppress(KeyError, ValueError, TypeError):
                 given[name] = min(max(int(raw[name]), least), most)
-        with suppress(KeyError, ValueError, TypeError):
-            first, last = days_of(city)
-            given["day"] = min(max(date.fromisoformat(raw["day"]), first), last)
+        for name in ("day", "base_day"):
+            with suppress(KeyError, ValueError, TypeError):
+                given[name] = date.fromisoformat(raw[name])
         for name in ("place", "origin", "destination"):
             given[name] = _place(raw.get(name), given.get("by", self.by), city)
-        view = replace(self, **given)
-        if isinstance(city, Audience) and MODELS[view.model].is_replay:
-            view = replace(view, model=DEFAULT_MODEL)
+        for name in ("weekdays", *filters_of(city)):
+            with suppress(KeyError, UrmoveError):
+                if isinstance(raw[name], str) and Filter(**{name: raw[name]}):
+                    given[name] = raw[name]
+        with suppress(KeyError, ValueError):
+            if isinstance(raw["area"], str) and outlines.from_text(raw["area"]):
+                given["area"] = raw["area"]
+        return replace(self, **given).fitted(city)
+
+    def fitted(self, city: Workspace) -> "View":
+        """Within what the page, the data and the viewer's link allow."""
+        view = self
+        if isinstance(city, Audience):
+            model = DEFAULT_MODEL if MODELS[view.model].is_replay else view.model
+            view = replace(
+                view, model=model, area=None, ask=None if view.ask == "area" else view.ask
+            )
+        if view.page not in ("explore", "routes"):
+            view = view.unfiltered()
+        if view.page == "routes" and view.ask != "compare":
+            view = replace(view, ask=None)
+        day, days = _within(view.day, view.days, city)
+        view = replace(view, day=day, days=days, weekdays=view.weekdays if days > 1 else None)
+        if view.ask == "compare":
+            base = (view.base_day, view.base_days) if view.base_day else _earlier(view, city)
+            base_day, base_days = _within(*base, city)
+            overlay = "duration" if view.overlay == "duration" else "density"
+            view = replace(view, base_day=base_day, base_days=base_days, overlay=overlay)
         step = step_minutes(city)
         view = replace(view, minutes=view.minutes + -view.minutes % step)
         latest = view.day_minutes(city.timezone) - view.width_minutes
@@ -101,28 +149,69 @@ class View:
         return replace(view, minute=minute - minute % step)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"day": self.day.isoformat()}
+        days = {"day": self.day, "base_day": self.base_day}
+        return asdict(self) | {name: day and day.isoformat() for name, day in days.items()}
 
     @property
     def width_minutes(self) -> int:
         return 15 if self.page == "forecast" else self.minutes
 
+    @property
+    def repeats(self) -> bool:
+        """Then its minutes are those on the clock, since they must mean the same on every day."""
+        return self.days > 1 or self.ask == "compare"
+
+    @property
+    def base(self) -> tuple[date, int]:
+        return self.base_day or self.day, self.base_days
+
+    @property
+    def where(self) -> Filter:
+        start, end = self.minute, min(self.minute + self.minutes, _CLOCK_MINUTES)
+        is_part = self.repeats and (start, end) != (0, _CLOCK_MINUTES)
+        return Filter(
+            language=self.language,
+            age=self.age,
+            gender=self.gender,
+            weekdays=self.weekdays,
+            hours=f"{phrases.clock(start)}-{phrases.clock(end)}" if is_part else None,
+        )
+
     def day_minutes(self, zone: ZoneInfo) -> int:
         from_us, to_us = day_bounds_us(self.day, zone)
-        return (to_us - from_us) // MINUTE_US
+        return _CLOCK_MINUTES if self.repeats else (to_us - from_us) // MINUTE_US
 
     def moment(self, minute: int, zone: ZoneInfo) -> datetime:
         from_us, to_us = day_bounds_us(self.day, zone)
         return local_time(min(from_us + minute * MINUTE_US, to_us), zone)
 
     def span(self, zone: ZoneInfo) -> tuple[datetime, datetime]:
+        """If it repeats, the whole days, of which `where` keeps a part."""
+        if self.repeats:
+            return midnights(self.day, self.days, zone)
         return self.moment(self.minute, zone), self.moment(self.minute + self.width_minutes, zone)
 
     def window(self, city: Workspace) -> Window:
-        return city.window(*self.span(city.timezone), by=self.by)
+        return _window(city, self.question())
+
+    def question(self) -> "View":
+        """Only what decides its visits, so that views of the same ones can share their work."""
+        kept = {name: getattr(self, name) for name in ("by", "days", "weekdays", *PROFILES)}
+        compared = {"ask": self.ask, "base_day": self.base_day, "base_days": self.base_days}
+        kept |= compared if self.ask == "compare" else {}
+        return View(self.day, self.minute, self.width_minutes, **kept)
+
+    def unfiltered(self) -> "View":
+        return replace(self, days=1, ask=None, weekdays=None, language=None, age=None, gender=None)
 
     def whole_day(self) -> "View":
         return replace(self, page="explore", minute=0, minutes=WHOLE_DAY_MINUTES)
+
+    def four_weeks(self, city: Workspace) -> "View":
+        """The whole days around it, or the whole log if that is shorter."""
+        first, last = days_of(city)
+        start = max(min(self.day - timedelta(days=14), last - timedelta(days=27)), first)
+        return replace(self.whole_day(), day=start, days=28).fitted(city)
 
     def widened(self, minutes: int) -> "View":
         """Around the same middle."""
@@ -137,6 +226,39 @@ def step_minutes(city: Workspace) -> int:
 def days_of(city: Workspace) -> tuple[date, date]:
     first, _ = city.period
     return first.date(), local_time(city.manifest.totals.last_us - 1, city.timezone).date()
+
+
+def midnights(first: date, days: int, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    start, end = (datetime.combine(first + timedelta(days=n), time(), zone) for n in (0, days))
+    return start, end
+
+
+def filters_of(city: Workspace) -> list[str]:
+    """The profiles that this viewer may filter by."""
+    stated = [] if isinstance(city, Audience) else city.manifest.totals.profiles
+    return [name for name in PROFILES if name in stated]
+
+
+@remembered(3)
+def _window(city: Workspace, view: View) -> Window:
+    return city.window(*view.span(city.timezone), by=view.by, where=view.where)
+
+
+def _within(day: date, days: int, city: Workspace) -> tuple[date, int]:
+    first, last = days_of(city)
+    day = min(max(day, first), last)
+    return day, min(days, (last - day).days + 1)
+
+
+def _earlier(view: View, city: Workspace) -> tuple[date, int]:
+    """The same weekdays some weeks before if the log has them, else the days before, or after."""
+    first, last = days_of(city)
+    weeks = -(-view.days // 7)
+    for shift in (-7 * weeks, -view.days, 7 * weeks):
+        if first <= (start := view.day + timedelta(days=shift)) <= last - timedelta(view.days - 1):
+            return start, view.days
+    before = (view.day - first).days
+    return (first, before) if before else (view.day + timedelta(days=view.days), view.days)
 
 
 def _place(given: object, by: str, city: Workspace) -> str | None:

@@ -8,8 +8,8 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.colours import Scale
 from urmove.dashboard.frames import Change
-from urmove.dashboard.scales import Scale
 
 
 def attributes(**named: object) -> dict[str, Any]:
@@ -38,6 +38,25 @@ def choice(
     )
 
 
+def select(name: str, label: str, options: Mapping[str, str]) -> Component:
+    """A list for one field of the view. The value "" leaves it unset."""
+    menu = [html.Option(text, value=value) for value, text in options.items()]
+    return html.Label([label, html.Select(menu, **attributes(data_field=name))], className="line")
+
+
+def period(label: str, day: str, days: str) -> Component:
+    """Two dates, for the fields of the view that hold a first day and a count of days."""
+    slot = html.Span(**attributes(data_period=json.dumps([label, day, days])))
+    return html.Div([label, slot], className="line")
+
+
+def toggle(
+    label: Any, name: str, value: object, also: Change | None = None, **more: Any
+) -> Component:
+    """Sets a field of the view, with `also`; pressed again, it unsets it."""
+    return button(label, {name: value, **(also or {})}, **attributes(data_toggle=name), **more)
+
+
 def field(label: str, *children: Component, only: str = "") -> Component:
     """`only` limits it to views that match, like 'page=routes show=top'."""
     return html.Div([html.H2(label), *children], className="field", **attributes(data_only=only))
@@ -63,9 +82,9 @@ def figures(pairs: Iterable[tuple[str, str]]) -> Component:
 
 
 def bar(
-    label: str, value: str, share: float, colour: str, change: Change | None = None
+    label: str, value: str, share: float, colour: str, change: Change | None = None, note: str = ""
 ) -> Component:
-    parts = [html.Span(label), html.B(value)]
+    parts = [html.Span(label), html.B(value), *[html.Small(note)] * bool(note)]
     options: dict[str, Any] = {"className": "row", "style": {"--share": share, "--colour": colour}}
     return button(parts, change, **options) if change else html.Div(parts, **options)
 

@@ -1,9 +1,8 @@
-"""Figures and names as the pages write them."""
+"""A view in words."""
 
-from functools import cache
+from datetime import date, timedelta
 
-import pandas as pd
-
+from urmove import phrases
 from urmove.dashboard.view import View
 from urmove.workspace import Workspace
 
@@ -13,27 +12,20 @@ def fewer_than(city: Workspace) -> str:
 
 
 def count(value: float, city: Workspace) -> str:
-    return f"<{city.min_people}" if pd.isna(value) else f"{value:,.0f}"
+    return phrases.count(value, city.min_people)
 
 
-def people(value: float) -> str:
-    return f"{value:,.0f} {'person' if round(value) == 1 else 'people'}"
-
-
-def percent(share: float) -> str:
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+def days(first: date, count: int) -> str:
+    return phrases.days(first, first + timedelta(days=count - 1))
 
 
 def when(view: View, city: Workspace) -> str:
-    start, end = view.span(city.timezone)
-    until = "24:00" if end.date() > start.date() else f"{end:%H:%M}"
-    return f"{start:%a} {start.day} {start:%b %Y}, {start:%H:%M}–{until}"
+    if not view.repeats:
+        return phrases.period(*view.span(city.timezone))
+    return ", ".join([days(view.day, view.days), *phrases.hours_kept(view.where)])
 
 
-@cache
-def language_name(code: str) -> str:
-    from babel import Locale
-
-    return str(Locale("en").languages.get(code, code.capitalize()))
+def caption(view: View, city: Workspace) -> str:
+    """When and who, for what leaves the page."""
+    against = [f"against {days(*view.base)}"] if view.ask == "compare" else []
+    return " · ".join([when(view, city), *against, *phrases.people_kept(view.where)])

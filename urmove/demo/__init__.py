@@ -9,6 +9,7 @@ from urmove.bundled import DATA
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
 DEMO_VERSION = 5
+DEMO_NAME = "Central Helsinki"
 _COMPLETE = "complete"  # written last, so that the next start finishes what a killed one began
 
 
@@ -36,7 +37,7 @@ def _make(path: Path) -> None:
         [log],
         access_points=access_points,
         osm=streets,
-        name="Central Helsinki",
+        name=DEMO_NAME,
         simulated=True,
     )
 

@@ -12,6 +12,7 @@ from urmove.ingest.roles import Roles
 from urmove.ingest.rows import ap_keys, id_faults, is_filler
 from urmove.ingest.sources import Batch, Input, Source, open_source
 from urmove.ingest.values import Text
+from urmove.store.places import zone_ids
 
 SCHEMA = pa.schema(
     {
@@ -109,9 +110,8 @@ def find_zones(access_points: pa.Table) -> tuple[pa.Table, Ints]:
     """The zones, each at the centre of its access points, and the row of each one's zone."""
     places = access_points.to_pandas()
     alone = places["zone"].isna()
-    own_id = places["ap"].mask(places["ap"].isin(places["zone"]), places["ap"] + " (access point)")
     places["name"] = places["name"].where(alone, places["zone"])
-    places["ap"] = places["zone"].fillna(own_id)
+    places["ap"] = zone_ids(places)
     zones = places.groupby("ap", as_index=False).agg(
         {"name": "first", "zone": "first", "lat": "mean", "lon": "mean"}
     )

@@ -14,7 +14,7 @@ from urmove.errors import UrmoveError
 from urmove.ingest.forms.base import Batch, IsHeading, Source, reading
 from urmove.ingest.forms.dated import with_dates
 from urmove.ingest.forms.delimited import Delimited
-from urmove.ingest.forms.layers import open_layer
+from urmove.ingest.forms.layers import placed, read_layer
 from urmove.ingest.forms.records import open_json
 from urmove.ingest.forms.spreadsheet import Spreadsheet
 from urmove.ingest.forms.text import TextFile
@@ -58,7 +58,7 @@ def _open(path: Path, is_heading: IsHeading, encoding: str | None) -> Source:
     if suffix in _SPREADSHEETS:
         return Spreadsheet(path, is_heading)
     if suffix in _LAYERS:
-        return open_layer(path, is_heading, encoding)
+        return placed(path, read_layer(path, is_heading, encoding))
     file = TextFile(path, encoding)
     if Path(path.name.lower().removesuffix(".gz")).suffix in _JSON:
         return open_json(file, is_heading)

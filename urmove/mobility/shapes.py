@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,17 @@ from urmove.arrays import Flags
 from urmove.geometry import Geometries
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
+
+def located(table: pd.DataFrame, geometries: Geometries) -> "GeoDataFrame":
+    from geopandas import GeoDataFrame  # slow to load, and the first page does without it
+
+    frame = GeoDataFrame(table, geometry=geometries, crs="EPSG:4326")
+    frame.attrs = table.attrs
+    return frame
 
 
 class Shapes:
@@ -51,31 +63,38 @@ class Shapes:
             shapely.linestrings(points, indices=route_of_leg[leg], out=joined)
         return joined
 
-    def street_load(self, flows: pd.DataFrame) -> pd.DataFrame:
+    def street_load(self, flows: pd.DataFrame, columns: Sequence[str] = ("moves",)) -> pd.DataFrame:
         """Moves on each street segment, both ways together; a direct line where there is none."""
         origin, destination = (
             self._places.labels.get_indexer(flows[end]) for end in ("origin", "destination")
         )
-        moves, parts = flows["moves"].to_numpy(), []
+        amounts, parts = {name: flows[name].to_numpy() for name in columns}, []
         direct: Flags = self._places.on_map[origin] & self._places.on_map[destination]
         if self._streets:
             paths = self._level.paths(origin, destination)
-            parts.append(self._streets.load(paths, moves).assign(direct=False))
+            parts.append(self._streets.load(paths, **amounts).assign(direct=False))
             direct &= np.asarray(paths.is_null())
         # By position, as many access points may share one.
         ends = np.stack([self._lon_lat[origin], self._lon_lat[destination]], axis=1)
         spots = np.sort(ends[direct] @ [1, 1j], axis=1)
-        pairs, pair = np.unique(spots, axis=0, return_inverse=True)
+        pairs, first, pair = np.unique(spots, axis=0, return_index=True, return_inverse=True)
+        names = self._places.names
+        examples = zip(
+            origin[direct][first].tolist(), destination[direct][first].tolist(), strict=True
+        )
         lines = pd.DataFrame(
             {
-                "name": pd.Series([None] * len(pairs), dtype="str"),
-                "moves": np.bincount(pair, moves[direct], len(pairs)).astype(np.int64),
+                "name": pd.Series([f"{names[a]} – {names[b]}" for a, b in examples], dtype="str"),
+                **{
+                    name: np.bincount(pair, of[direct], len(pairs)).astype(of.dtype)
+                    for name, of in amounts.items()
+                },
                 "geometry": shapely.linestrings(np.stack([pairs.real, pairs.imag], axis=2)),
                 "direct": True,
             }
         )
         parts.append(lines[pairs[:, 0] != pairs[:, 1]])
-        load = pd.concat(parts, ignore_index=True)[["name", "moves", "direct", "geometry"]]
-        load = load.sort_values("moves", ascending=False, kind="stable", ignore_index=True)
+        load = pd.concat(parts, ignore_index=True)[["name", *columns, "direct", "geometry"]]
+        load = load.sort_values(columns[0], ascending=False, kind="stable", ignore_index=True)
         load.attrs = flows.attrs
         return load

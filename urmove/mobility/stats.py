@@ -1,5 +1,6 @@
 """Who was at each place, and for how long."""
 
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +17,17 @@ from urmove.arrays import (
     run_ends,
     run_starts,
 )
-from urmove.clock import DAY_US, MINUTE_US, SECOND_US
-from urmove.privacy import Privacy
+from urmove.clock import DAY_US, MINUTE_US, SECOND_US, Spans
+from urmove.privacy import WITHHELD, Privacy
 from urmove.store.visits import LANGUAGES, Visits
 
 DECADES = [*(f"{age}–{age + 9}" for age in range(0, 90, 10)), "90–100"]
-GENDER_COLUMNS = ["women", "men", "other_gender", "unknown_gender"]
+GENDER_LABELS = {
+    "women": "Women",
+    "men": "Men",
+    "other_gender": "Other",
+    "unknown_gender": "Not stated",
+}
 DURATION_CLASSES = ["<1", "1–3", "3–5", "5–15", "15–30", "30–60", "60+"]
 _CLASS_LIMITS_US = np.array([1, 3, 5, 15, 30, 60]) * MINUTE_US
 _DURATION_BITS = 37  # 24 h in microseconds fits
@@ -63,7 +69,7 @@ class Census:
             "mean_duration_s": self._shown(mean_duration_s),
             "median_duration_s": self._shown(median_duration_s),
             "mean_age": self._mean_age(),
-            **dict(zip(GENDER_COLUMNS, map(_whole, shown_genders), strict=True)),
+            **dict(zip(GENDER_LABELS, map(_whole, shown_genders), strict=True)),
             "main_gender": self._majority(main_gender, genders),
             "main_language": self._majority(main_language, languages),
         }
@@ -127,6 +133,42 @@ class Census:
 
     def _shown(self, values: Ints | Floats) -> Floats:
         return self._privacy.figures(values, self._people)
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """Some visits' people, taken together. NaN stands for a figure withheld."""
+
+    stats: pd.Series | None  # as a row of the stats; None if nobody came
+    decades: pd.Series  # people
+    languages: pd.Series  # people, most first; withheld ones are not even named
+    durations: pd.Series  # visits, by length in minutes
+
+    @property
+    def people(self) -> float:
+        people = 0 if self.stats is None else self.stats["people"]
+        return np.nan if pd.isna(people) else float(people)
+
+
+def portrait(visits: Visits, privacy: Privacy) -> Portrait:
+    census = Census(replace(visits, place=np.zeros_like(visits.place)).by_user(), privacy)
+    stats = pd.DataFrame(census.table())
+    has_figures = len(stats) and not stats["suppressed"].iloc[0]
+    decades, languages, durations = (
+        table.iloc[0] if has_figures else pd.Series(dtype=float)
+        for table in (census.decades(), census.languages(), census.durations())
+    )
+    named = languages[languages > 0].sort_values(ascending=False, kind="stable")
+    named.attrs[WITHHELD] = int(languages.isna().sum())
+    return Portrait(stats.iloc[0] if len(stats) else None, decades, named, durations)
+
+
+def people_in_spans(visits: Visits, spans: Spans, places: int) -> Ints:
+    """Distinct users by place and span."""
+    visit, span = spans.touched(visits.start_us, visits.end_us)
+    cell = visits.place[visit].astype(np.int64) * len(spans) + span
+    people = count_people(cell, number(visits.user)[0][visit], places * len(spans))
+    return people.reshape(places, len(spans))
 
 
 def people_by_step(visits: Visits, from_us: int, step_us: int, steps: int) -> Ints:

@@ -1,6 +1,6 @@
 """The results of one window, by access point or by zone, as plain tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -8,13 +8,14 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import UNKNOWN, Ints, number
-from urmove.clock import local_index
+from urmove.arrays import UNKNOWN, Ints, number, run_starts
+from urmove.clock import DAY_US, NO_TIME, Spans, local_index, utc_to_wall_us
 from urmove.errors import UrmoveError
 from urmove.mobility.durations import Durations, study_durations
+from urmove.mobility.filters import Filter
 from urmove.mobility.flows import count_flows, likeliest_routes, routable_graph
 from urmove.mobility.routes import top_routes, travelled_routes
-from urmove.mobility.stats import Census, people_by_step
+from urmove.mobility.stats import Census, Portrait, people_by_step, portrait
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
@@ -26,14 +27,10 @@ MOST_ROUTES = 1000
 
 
 @dataclass(frozen=True)
-class Details:
-    """One place in one window. NaN stands for a figure withheld."""
+class Details(Portrait):
+    """One place in one window, with the flows into it and out of it."""
 
-    stats: pd.Series | None  # its row of the stats; None if nobody came
-    decades: pd.Series  # people
-    languages: pd.Series  # people, most first; withheld ones are not even named
-    durations: pd.Series  # visits, by length in minutes
-    arrivals: pd.DataFrame  # flows
+    arrivals: pd.DataFrame
     departures: pd.DataFrame
 
 
@@ -41,27 +38,42 @@ class Window:
     """Each result has the privacy rule applied, and counts the rows withheld in its `attrs`."""
 
     def __init__(
-        self, level: Level, from_us: int, to_us: int, privacy: Privacy, zone: ZoneInfo
+        self, level: Level, spans: Spans, where: Filter, privacy: Privacy, zone: ZoneInfo
     ) -> None:
         self.places = level.places
-        self._from_us, self._to_us, self._privacy, self._zone = from_us, to_us, privacy, zone
-        self._visits = level.visits(from_us, to_us)
+        self._spans, self._privacy, self._zone = spans, privacy, zone
+        parts, counted_us = [], NO_TIME
+        for from_us, to_us in spans:
+            # A visit that began by the end of the last span was counted there.
+            parts += [part.begun_from(counted_us) for part in level.parts(from_us, to_us)]
+            counted_us = to_us
+        self._visits = Visits.join([where.people(part) for part in parts])
 
     def people(self) -> float:
         """Distinct users over all places; NaN if too few."""
         people = np.array(len(number(self._visits.user)[1]))
         return float(self._privacy.figures(people, people))
 
+    def portrait(self) -> Portrait:
+        """Everyone, over all places."""
+        return portrait(self._visits, self._privacy)
+
     def curve(self, step_us: int, ap: str | None = None) -> pd.Series:
         """Distinct users in each step of the window, at one place or at all."""
-        visits = self._visits if ap is None else self._at(self.places.code(ap))
-        starts_us = np.arange(self._from_us, self._to_us, step_us)
-        people = people_by_step(visits, self._from_us, step_us, len(starts_us))
+        starts_us, people = self._steps(step_us, ap)
         index = local_index(starts_us, self._zone)
         return pd.Series(self._privacy.figures(people, people), index, name="people")
 
+    def mean_day(self, step_us: int, ap: str | None = None) -> pd.Series:
+        """The curve's mean at each time on the clock, dated 1 January 1970."""
+        starts_us, people = self._steps(step_us, ap)
+        by_clock = pd.Series(people).groupby(utc_to_wall_us(starts_us, self._zone) % DAY_US)
+        figures = by_clock.agg(["mean", "max"]).reindex(range(0, DAY_US, step_us), fill_value=0)
+        shown = self._privacy.figures(figures["mean"].to_numpy(), figures["max"].to_numpy())
+        return pd.Series(shown, pd.to_datetime(figures.index, unit="us"), name="people")
+
     def stats(self) -> pd.DataFrame:
-        return self._stats(Census(self._visits.by_user(), self._privacy))
+        return self._stats.copy(deep=False)
 
     def flows(self) -> pd.DataFrame:
         """Most moves first."""
@@ -102,44 +114,49 @@ class Window:
         return table
 
     def durations(self) -> Durations:
-        begun = self._visits[int(np.searchsorted(self._visits.start_us, self._from_us)) :]
+        begun = self._visits[self._spans.holding(self._visits.start_us) != UNKNOWN]
         return study_durations(begun, self.stats(), self._zone, self._privacy)
 
     def details(self, ap: str) -> Details:
-        place = self.places.code(ap)
-        census = Census(self._at(place).by_user(), self._privacy)
-        stats = self._stats(census)
-        has_figures = len(stats) and not stats["suppressed"].iloc[0]
-        decades, languages, durations = (
-            table.iloc[0] if has_figures else pd.Series(dtype=float)
-            for table in (census.decades(), census.languages(), census.durations())
-        )
-        named = languages[languages > 0].sort_values(ascending=False, kind="stable")
-        named.attrs[WITHHELD] = int(languages.isna().sum())
-        flows = self._flows[0]
+        place, flows = self.places.code(ap), self._flows[0]
+        here = portrait(self._at(place), self._privacy)
+        stats = here.stats
         return Details(
-            stats.iloc[0] if len(stats) else None,
-            decades,
-            named,
-            durations,
+            None if stats is None else pd.concat([self.places.frame.iloc[place], stats]),
+            here.decades,
+            here.languages,
+            here.durations,
             arrivals=self._flow_table(flows[flows["destination"] == place]),
             departures=self._flow_table(flows[flows["origin"] == place]),
         )
 
     @cached_property
     def _moves(self) -> Visits:
-        visits = self._visits
-        arrivals = (visits.origin != UNKNOWN) & (visits.start_us >= self._from_us)
-        return visits[np.flatnonzero(arrivals)].by_user()
+        visits, spans = self._visits.begun_from(self._spans.extent[0]), self._spans
+        moves = visits[np.flatnonzero(visits.origin != UNKNOWN)].by_user()
+        if len(spans) == 1:
+            return moves
+        span = spans.holding(moves.start_us)
+        # A route does not go on from one morning to the next.
+        return replace(moves, continues=moves.continues & ~run_starts(span))[span != UNKNOWN]
 
     @cached_property
     def _flows(self) -> tuple[pd.DataFrame, Ints]:
         return count_flows(self._moves)
 
+    def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
+        visits = self._visits if ap is None else self._at(self.places.code(ap))
+        starts_us = np.arange(*self._spans.extent, step_us)
+        people = people_by_step(visits, self._spans.extent[0], step_us, len(starts_us))
+        chosen = self._spans.overlaps(starts_us, starts_us + step_us)
+        return starts_us[chosen], people[chosen]
+
     def _at(self, place: int) -> Visits:
         return self._visits[np.flatnonzero(self._visits.place == place)]
 
-    def _stats(self, census: Census) -> pd.DataFrame:
+    @cached_property
+    def _stats(self) -> pd.DataFrame:
+        census = Census(self._visits.by_user(), self._privacy)
         where = {name: column.array[census.place] for name, column in self.places.frame.items()}
         table = pd.DataFrame(where | census.table(), copy=False)
         table.attrs[WITHHELD] = int(table["suppressed"].sum())

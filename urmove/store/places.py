@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
 from urmove.arrays import Flags, Floats, Ints
 from urmove.errors import UrmoveError
@@ -17,6 +18,12 @@ LEVELS = {"ap": "access point", "zone": "zone"}
 _UNKNOWN_DISTANCE_M = 500
 _SEED_M = 4
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def zone_ids(access_points: pd.DataFrame) -> pd.Series:
+    """One with no zone is a zone of its own."""
+    ap, zone = access_points["ap"], access_points["zone"]
+    return zone.fillna(ap.mask(ap.isin(zone), ap + " (access point)"))
 
 
 class Places:
@@ -84,6 +91,24 @@ class Places:
             return None
         (west, south), (east, north) = np.nanmin(self.lon_lat, 0), np.nanmax(self.lon_lat, 0)
         return float(west), float(south), float(east), float(north)
+
+    def busy_bounds(self, stats: pd.DataFrame) -> Box | None:
+        """Around most of the people in these stats, without far-off sites."""
+        weight = np.full(len(self), 0.01)
+        weight[self.labels.get_indexer(stats["ap"])] = stats["people"].fillna(1)
+        lon_lat, weight = self.fanned_lon_lat[self.on_map], weight[self.on_map]
+        if not len(weight):
+            return None
+        metres = lon_lat * self.metres_per_degree
+        middle = np.quantile(metres, 0.5, axis=0, weights=weight, method="inverted_cdf")
+        away_m = np.linalg.norm(metres - middle, axis=1)
+        half_m, most_m = np.quantile(away_m, [0.5, 0.8], weights=weight, method="inverted_cdf")
+        near = lon_lat[away_m <= max(min(most_m, 2 * half_m), 400)]
+        (west, south), (east, north) = near.min(axis=0).tolist(), near.max(axis=0).tolist()
+        return west, south, east, north
+
+    def inside(self, area: shapely.Geometry) -> Flags:
+        return np.asarray(shapely.intersects_xy(area, *self.lon_lat.T))
 
     def code(self, place: str) -> int:
         """The code of a place given by its id, in any spelling."""

@@ -40,8 +40,12 @@ class Tables(Mapping[str, pa.Table]):
     def under(self, prefix: str) -> "Tables":
         return Tables(self._folder, self._manifest, self._prefix + prefix)
 
+    def file(self, name: str) -> str:
+        """It changes whenever the table does."""
+        return self._manifest.tables[self._prefix + name]
+
     def read(self, name: str, **options: Any) -> pa.Table:
-        path = self._folder / TABLES_FOLDER / self._manifest.tables[self._prefix + name]
+        path = self._folder / TABLES_FOLDER / self.file(name)
         try:
             if is_intact(path):
                 if "filters" in options:

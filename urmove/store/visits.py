@@ -36,6 +36,10 @@ class Visits:
     def __getitem__(self, rows: Ints | Flags | slice) -> "Visits":
         return Visits(*(column[rows] for column in vars(self).values()))
 
+    def begun_from(self, from_us: int) -> "Visits":
+        """Of visits in start order, those that start then or later."""
+        return self[int(np.searchsorted(self.start_us, from_us)) :]
+
     def by_user(self) -> "Visits":
         """Each user's visits together, in their order here, and users numbered from 0."""
         user, _ = number(self.user)

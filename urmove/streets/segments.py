@@ -1,12 +1,11 @@
 """The edges as flat arrays, to turn paths into lines and loads without a Python loop."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
-from numpy.typing import NDArray
 
 from urmove.arrays import Floats, Ints
 from urmove.geometry import Geometries, decode
@@ -50,17 +49,18 @@ class Segments:
         )
         return lines
 
-    def load(self, paths: pa.Array, moves: NDArray[Any]) -> "pd.DataFrame":
+    def load(self, paths: pa.Array, amounts: dict[str, Floats]) -> "pd.DataFrame":
         import pandas as pd
 
         steps, lengths = _flatten(paths)
-        totals = np.bincount(np.maximum(steps, ~steps), np.repeat(moves, lengths))
-        used = np.flatnonzero(totals)
+        edge = np.maximum(steps, ~steps)
+        totals = {name: np.bincount(edge, np.repeat(of, lengths)) for name, of in amounts.items()}
+        used = np.flatnonzero(sum(totals.values()))
         return pd.DataFrame(
             {
                 "edge": used,
                 "name": pd.array(self._names.take(used), dtype="str"),
-                "moves": totals[used].astype(float if moves.dtype.kind == "f" else np.int64),
+                **{name: total[used].astype(amounts[name].dtype) for name, total in totals.items()},
                 "geometry": self.geometries[used],
             }
         )

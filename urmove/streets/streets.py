@@ -59,9 +59,9 @@ class Streets:
         """Lines from each origin along its path to its destination: straight for a null path."""
         return self._segments.lines(paths, _points(origins), _points(destinations))
 
-    def load(self, paths: pa.Array, moves: ArrayLike) -> "pd.DataFrame":
-        """The moves on each segment used, both directions together: edge, name, moves, geometry."""
-        return self._segments.load(paths, np.asarray(moves))
+    def load(self, paths: pa.Array, **amounts: ArrayLike) -> "pd.DataFrame":
+        """Each segment used, with the paths' amounts summed on it, both directions together."""
+        return self._segments.load(paths, {name: np.asarray(of) for name, of in amounts.items()})
 
     @cached_property
     def venues(self) -> "pd.DataFrame":

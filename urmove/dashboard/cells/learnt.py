@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from dash import html
 
-from urmove.dashboard import words
+from urmove import phrases
+from urmove.colours import FLOW, HEAT, LEAVING, Scale
 from urmove.dashboard.cells.looks import BASE_KEY, TRANSITION_KEY
 from urmove.dashboard.cells.sheet import Sheet, Showing
 from urmove.dashboard.cells.step import group_text
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Frame, Line, Notice, Row, dots
-from urmove.dashboard.scales import FLOW, HEAT, LEAVING, Scale
 from urmove.dashboard.widgets import (
     bar,
     button,
@@ -34,7 +34,7 @@ def bases(sheet: Sheet, view: CellsView) -> Showing:
     table = sheet.bases
     base = view.place if view.place and view.place in table.index else table.index[0]
     shares, chosen = table["share"].to_numpy(), table.loc[base]
-    colours, texts = _TIME.classes(100 * shares), [*map(words.percent, shares)]
+    colours, texts = _TIME.classes(100 * shares), [*map(phrases.percent, shares)]
     tips = [f"{text} of the time" for text in texts]
     leaving = [(n, route) for n, route in enumerate(sheet.routes, 1) if route.origin == base]
     leaving = leaving[:_MOST_ROUTES_OF_A_BASE]
@@ -72,7 +72,7 @@ def bases(sheet: Sheet, view: CellsView) -> Showing:
     )
     given = "Learnt from the whole log" if sheet.replay.log.bases is None else "Listed as a base"
     facts = [
-        (words.percent(chosen["share"]), "of the time"),
+        (phrases.percent(chosen["share"]), "of the time"),
         (f"{chosen['time_s'] / 3600:,.0f} h", "in all"),
         (f"{chosen['arrivals']:,}", "arrivals"),
         (f"{len(chosen['cells']):,}", "cells" if len(chosen["cells"]) > 1 else "cell"),

@@ -1,7 +1,7 @@
 """The names and colours that the Cells page's tabs share."""
 
 from urmove.cells import OUTCOMES
-from urmove.dashboard.scales import ARRIVING, DISTINCT, GREY
+from urmove.colours import ARRIVING, DISTINCT, GREY
 from urmove.dashboard.widgets import key
 
 MODEL_NAMES = {

@@ -5,7 +5,9 @@ from typing import Any
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.dashboard import charts, words
+from urmove import phrases
+from urmove.colours import GREY, SEA, Scale
+from urmove.dashboard import charts
 from urmove.dashboard.cells.looks import (
     MODEL_COLOURS,
     MODEL_NAMES,
@@ -16,7 +18,6 @@ from urmove.dashboard.cells.sheet import Sheet, Showing
 from urmove.dashboard.cells.study import Study
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Frame, Row, dots
-from urmove.dashboard.scales import GREY, SEA, Scale
 from urmove.dashboard.widgets import heading, hint, key, keys, legend, section, table
 
 _ACCURACY = Scale.stepped("Accuracy on trips to this base, %", SEA, [15, 30, 45, 60, 75])
@@ -105,7 +106,7 @@ def _outcomes(study: Study, threshold: float) -> Component:
         "uniformtext": {"mode": "hide", "minsize": 10},
     }
     return section(
-        f"Outcomes at a threshold of {words.percent(threshold)} (Laasonen's figure 3)",
+        f"Outcomes at a threshold of {phrases.percent(threshold)} (Laasonen's figure 3)",
         charts.chart("outcomes", traces, 150, _SHARES, _MODELS_DOWN, **layout),
         keys(*(key("square", colour, name) for name, colour in OUTCOME_COLOURS.items())),
         hint(

@@ -7,14 +7,14 @@ from itertools import islice
 
 import numpy as np
 
+from urmove import phrases
 from urmove.cells import Aligned, Route
-from urmove.dashboard import words
+from urmove.colours import FLOW, GREY, HEAT, LEAVING, Scale
 from urmove.dashboard.cells.looks import BASE_KEY, MODEL_NAMES, OUTCOME_COLOURS, TRANSITION_KEY
 from urmove.dashboard.cells.sheet import Sheet, Showing
 from urmove.dashboard.cells.step import Said, Step, StepFrame, line_up
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Line, Row, dots, sizes
-from urmove.dashboard.scales import FLOW, GREY, HEAT, LEAVING, Scale
 from urmove.dashboard.widgets import key, legend
 
 _CHANCE = Scale.stepped("Chance of being the next base, %", HEAT, [5, 15, 30, 50, 75])
@@ -74,7 +74,7 @@ class _Trip:
         )
         chances = self._chances(self.view.predictor, index)
         shown = {b: p for b, p in islice(chances.items(), _MOST_BASES) if p >= _LEAST_CHANCE}
-        p, texts = np.array([*shown.values()]), [*map(words.percent, shown.values())]
+        p, texts = np.array([*shown.values()]), [*map(phrases.percent, shown.values())]
         colours = _CHANCE.classes(100 * p)
         columns = matched.route.align(matched.history) if matched.route else []
         columns = columns or [Aligned((), (seen,)) for seen in matched.history]
@@ -82,7 +82,7 @@ class _Trip:
             [
                 (sheet.brief(cell), "current cell"),
                 (texts[0] if texts else "–", "first choice"),
-                (words.percent(matched.similarity) if matched.route else "–", "route match"),
+                (phrases.percent(matched.similarity) if matched.route else "–", "route match"),
             ],
             "Next base",
             [
@@ -110,7 +110,7 @@ class _Trip:
             ],
         )
         if (rest := 1 - p.sum()) >= _LEAST_CHANCE and chances:
-            frame.rows.append(Row("Other bases", words.percent(rest), float(rest), GREY))
+            frame.rows.append(Row("Other bases", phrases.percent(rest), float(rest), GREY))
         outcome = self.outcomes[self.view.predictor][index]
         frame.step = Step(
             sheet.between(self.origin, self.actual),
@@ -140,7 +140,12 @@ class _Trip:
             chosen = model == self.view.predictor
             said.append(
                 Said(
-                    name, right, words.percent(hits / steps), usual, OUTCOME_COLOURS[usual], chosen
+                    name,
+                    right,
+                    phrases.percent(hits / steps),
+                    usual,
+                    OUTCOME_COLOURS[usual],
+                    chosen,
                 )
             )
         minutes = max((self.end - self.times[0]).total_seconds(), 0) / 60
@@ -172,7 +177,7 @@ class _Trip:
 
     def _said(self, model: str, index: int) -> Said:
         base, p = next(iter(self._chances(model, index).items()), (None, 0))
-        what = (self.sheet.name(base), words.percent(p)) if base else ("No prediction", "–")
+        what = (self.sheet.name(base), phrases.percent(p)) if base else ("No prediction", "–")
         outcome, chosen = self.outcomes[model][index], model == self.view.predictor
         return Said(MODEL_NAMES[model], *what, outcome, OUTCOME_COLOURS[outcome], chosen)
 
@@ -180,7 +185,7 @@ class _Trip:
         if not chances:
             return "It has learnt nothing that applies here, so it makes no prediction."
         first, limit = next(iter(chances)), f"the threshold of {self.view.threshold:.0%}"
-        said = f"{self.sheet.name(first)} at {words.percent(chances[first])}"
+        said = f"{self.sheet.name(first)} at {phrases.percent(chances[first])}"
         side = "above" if outcome in ("correct", "fail") else "not above"
         if first == self.actual:
             return f"{said} is right, and {side} {limit}."

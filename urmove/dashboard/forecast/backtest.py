@@ -2,24 +2,25 @@
 
 from dataclasses import replace
 from datetime import date
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove import phrases
+from urmove.colours import GREY, HEAT, Scale
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import MODEL_COLOURS, MODEL_NAMES
 from urmove.dashboard.frames import Frame, Notice, Row, Scene, dots, privacy_notice
 from urmove.dashboard.jobs import Job
-from urmove.dashboard.scales import GREY, HEAT, Scale
+from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import MEASURES, View
 from urmove.dashboard.widgets import choice, heading, hint, key, legend, section, table
 from urmove.forecast.backtest import Backtest
 from urmove.forecast.models import DEFAULT_MODEL
 from urmove.privacy import WITHHELD
-from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _ERROR = Scale.stepped("Brier score of those who connect there", HEAT, [0.2, 0.35, 0.5, 0.65, 0.8])
@@ -42,7 +43,7 @@ def scene(city: Workspace, view: View) -> Scene:
     view = replace(
         view, place=None, model=view.model if view.model in MODEL_COLOURS else DEFAULT_MODEL
     )
-    job = _job(city, city.places(view.by), view.day, view.by)
+    job = _job(city, view.day, view.by)
     job.keep_going()
     day = f"{view.day:%a} {view.day.day} {view.day:%b %Y}"
     if isinstance(job.result, Backtest):
@@ -68,8 +69,8 @@ def scene(city: Workspace, view: View) -> Scene:
     return Scene(view, [Frame([])], [], panel, unfinished=True)
 
 
-@lru_cache(maxsize=32)
-def _job(city: Workspace, _version: Places, day: date, by: str) -> Job:
+@remembered(32)
+def _job(city: Workspace, day: date, by: str) -> Job:
     return Job(partial(city.backtest, *View(day, 0).whole_day().span(city.timezone), by=by))
 
 
@@ -81,14 +82,14 @@ def _frame(city: Workspace, view: View, result: Backtest) -> Frame:
     place, brier = places.labels.get_indexer(errors["ap"]), errors["brier"].to_numpy()
     people, colour = errors["people"].to_numpy(float), _ERROR.classes(brier)
     tips = [
-        f"Brier score {score:.2f} over {words.people(count)}; the crowd was off by {error:.1f}"
+        f"Brier score {score:.2f} over {phrases.people(count)}; the crowd was off by {error:.1f}"
         for score, count, error in zip(brier, people, errors["crowd_error"], strict=True)
     ]
     busy = np.flatnonzero(errors["people"] >= errors["people"].median())
     frame = Frame(
         [
             (f"{summary['brier']:.3f}", "Brier score"),
-            (words.percent(summary["top_1"]), "first choice right"),
+            (phrases.percent(summary["top_1"]), "first choice right"),
         ],
         "Busy places where it errs most",
         [

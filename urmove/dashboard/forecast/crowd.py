@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
+from urmove import phrases
 from urmove.arrays import Floats
+from urmove.colours import FLOW, GREY, HEAT, Scale, people_scale
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import ACTUAL_KEY, forecast_of, outcome_of
 from urmove.dashboard.frames import Frame, Row, Scene, dots, nobody_notice, privacy_notice, sizes
 from urmove.dashboard.opening import in_opening_sight, opening_view
-from urmove.dashboard.scales import FLOW, GREY, HEAT, Scale, people_scale
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import heading, hint, key, keys, legend, section
 from urmove.forecast.result import Forecast
@@ -25,7 +26,7 @@ def scene(city: Workspace, view: View) -> Scene:
     now = forecast_of(city, view, "stay").crowd().to_numpy()[0]
     expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, forecast)
     actual = np.vstack([now, outcome.crowd()]) if outcome else None
-    scale, most = people_scale("People expected", now, city), np.nanmax(now, initial=10)
+    scale, most = people_scale("People expected", now, city.min_people), np.nanmax(now, initial=10)
     busiest = ((np.nan_to_num(now) + 1) * in_opening_sight(city, view.by)).argmax()
     place = view.place or places.labels[busiest]
     view = replace(view, place=place)
@@ -64,11 +65,11 @@ def _frame(
     shown = place[: np.isfinite(people).sum()]
     then = [""] * len(shown) if actual is None else [words.count(n, city) for n in actual[shown]]
     tips = [
-        f"{words.people(n)} expected" + (text and f", actual {text}")
+        f"{phrases.people(n)} expected" + (text and f", actual {text}")
         for n, text in zip(people, then, strict=False)
     ]
     tips += [words.fewer_than(city).capitalize()] * (len(place) - len(shown))
-    notice = None if len(place) else nobody_notice(opening_view(city))
+    notice = None if len(place) else nobody_notice(view, opening_view(city))
     if withheld := len(place) - len(shown):
         text = f"No figures for {withheld:,} {places.noun}s, with {words.fewer_than(city)}."
         notice = privacy_notice(city, view, text, urgent=len(shown) < min(10, withheld / 5))

@@ -1,21 +1,20 @@
 """The paper's preliminary study, over the whole log: its figures 5 to 7."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.clock import describe_span
+from urmove.colours import ARRIVING, FLOW, GREY, Scale
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Frame, Row, Scene, dots, privacy_notice
-from urmove.dashboard.scales import ARRIVING, FLOW, GREY, Scale
+from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import figures, heading, hint, key, keys, legend, section
 from urmove.mobility.durations import PASS_MEDIAN_MINUTES, STAY_MEAN_MINUTES, Durations
 from urmove.privacy import WITHHELD
-from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _KINDS = Scale(
@@ -32,7 +31,7 @@ _MOST_ROWS = 4
 
 def scene(city: Workspace, view: View) -> Scene:
     places = city.places(view.by)
-    study = _study(city, places, view.by)
+    study = _study(city, view.by)
     kinds, (first, last) = study.places, city.period
     kind = pd.Index(["stay", "pass", "mixed"]).get_indexer(kinds["kind"])
     place, people = places.labels.get_indexer(kinds["ap"]), kinds["people"].to_numpy(float)
@@ -70,8 +69,8 @@ def scene(city: Workspace, view: View) -> Scene:
     return Scene(replace(view, place=None), [frame], legend(_KINDS), panel)
 
 
-@lru_cache(maxsize=4)
-def _study(city: Workspace, _version: Places, by: str) -> Durations:
+@remembered(4)
+def _study(city: Workspace, by: str) -> Durations:
     return city.durations(by=by)
 
 

@@ -7,6 +7,8 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove import phrases
+from urmove.colours import CHANCE, DISTINCT, GREY, HEAT, LEAVING
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import (
     ACTUAL_KEY,
@@ -27,7 +29,6 @@ from urmove.dashboard.frames import (
     sizes,
 )
 from urmove.dashboard.opening import in_opening_sight
-from urmove.dashboard.scales import CHANCE, DISTINCT, GREY, HEAT, LEAVING
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import (
     button,
@@ -129,8 +130,8 @@ def _frame(
 ) -> Frame:
     origin, (place, chance) = places.code(origin_id), _ranked(places, chances, minute)
     seen_at, share = _ranked(places, actual, minute) if actual else (place[:0], chance[:0])
-    happened = dict(zip(seen_at.tolist(), map(words.percent, share), strict=True))
-    colour, texts = CHANCE.classes(chance * 100), [words.percent(p) for p in chance]
+    happened = dict(zip(seen_at.tolist(), map(phrases.percent, share), strict=True))
+    colour, texts = CHANCE.classes(chance * 100), [phrases.percent(p) for p in chance]
     frame = Frame(
         [
             (_percent(p), what)
@@ -158,7 +159,7 @@ def _frame(
             points = arc_points(places, origin, code)
             frame.lines.append(Line(points, LEAVING, 1.5 + 7 * p**0.5, style="arc", opacity=0.9))
     if pooled := chances.pooled[minute]:
-        row = Row("Elsewhere (pooled)", words.percent(pooled), pooled, GREY)
+        row = Row("Elsewhere (pooled)", phrases.percent(pooled), pooled, GREY)
         frame.rows.append(replace(row, actual="–" if actual else ""))
     return frame
 
@@ -170,7 +171,7 @@ def _ranked(places: Places, chances: _Chances, minute: int) -> tuple[np.ndarray,
 
 
 def _percent(share: float) -> str:
-    return "–" if np.isnan(share) else words.percent(share)
+    return "–" if np.isnan(share) else phrases.percent(share)
 
 
 def _stack(places: Places, place: str, chances: _Chances) -> list[Component]:
@@ -194,7 +195,9 @@ def _basis(city: Workspace, forecast: Forecast, place: str) -> Component:
     if basis is None:
         rests = f"It rests on {words.fewer_than(city)}."
     elif basis.observations:
-        rests = f"It rests on {basis.observations:,} {what} here, by {words.people(basis.people)}."
+        rests = (
+            f"It rests on {basis.observations:,} {what} here, by {phrases.people(basis.people)}."
+        )
     else:
         rests = "It rests on no observation here."
     if outcome is None:

@@ -1,15 +1,14 @@
 """What the Forecast page's views have in common."""
 
 from datetime import date
-from functools import lru_cache
 
+from urmove.colours import ARRIVING, DISTINCT, GREY
 from urmove.dashboard.audience import Audience
-from urmove.dashboard.scales import ARRIVING, DISTINCT, GREY
+from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import key
 from urmove.forecast.result import Forecast
 from urmove.mobility.durations import place_kinds
-from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 MODEL_NAMES = {"habits": "Habits", "markov": "Markov", "stay": "Stay", "hindsight": "Hindsight"}
@@ -26,7 +25,7 @@ KIND_KEYS = [key("hexagon", ARRIVING, "People stay"), key("dash", GREY, "People 
 
 def forecast_of(city: Workspace, view: View, model: str | None = None) -> Forecast:
     at, _ = view.span(city.timezone)
-    return _forecast(city, city.places(view.by), at.isoformat(), model or view.model, view.by)
+    return _forecast(city, at.isoformat(), model or view.model, view.by)
 
 
 def outcome_of(city: Workspace, forecast: Forecast) -> Forecast | None:
@@ -35,16 +34,18 @@ def outcome_of(city: Workspace, forecast: Forecast) -> Forecast | None:
 
 
 def kinds_of_day(city: Workspace, view: View) -> dict[int, str]:
-    return _kinds(city, city.places(view.by), view.day, view.by)
+    return _kinds(city, view.day, view.by)
 
 
-@lru_cache(maxsize=16)
-def _forecast(city: Workspace, _version: Places, at: str, model: str, by: str) -> Forecast:
+@remembered(16)
+def _forecast(city: Workspace, at: str, model: str, by: str) -> Forecast:
     return city.forecast(at, model, by=by)
 
 
-@lru_cache(maxsize=16)
-def _kinds(city: Workspace, places: Places, day: date, by: str) -> dict[int, str]:
+@remembered(16)
+def _kinds(city: Workspace, day: date, by: str) -> dict[int, str]:
     kinds = place_kinds(View(day, 0, by=by).whole_day().window(city).stats())
     kinds = kinds[kinds["kind"] != "mixed"]
-    return dict(zip(places.labels.get_indexer(kinds["ap"]).tolist(), kinds["kind"], strict=True))
+    return dict(
+        zip(city.places(by).labels.get_indexer(kinds["ap"]).tolist(), kinds["kind"], strict=True)
+    )

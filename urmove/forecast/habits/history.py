@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from urmove.arrays import UNKNOWN, Ints, group_order, number, run_starts
-from urmove.clock import MINUTE_US, utc_to_wall_us
+from urmove.clock import MINUTE_US, utc_to_wall_us, weekday_of
 from urmove.forecast.habits.checkpoints import Epoch
 from urmove.forecast.model import MINUTES
 from urmove.forecast.transitions import minutes_held
@@ -96,4 +96,4 @@ class History:
 
 
 def is_weekend(wall_minute: Ints) -> Ints:
-    return np.asarray((wall_minute // 1440 + 3) % 7 >= 5, np.int64)  # 1970 began on a Thursday
+    return np.asarray(weekday_of(wall_minute // 1440) >= 5, np.int64)

@@ -1,8 +1,8 @@
-"""Map layers, as their attributes with a `lat` and a `lon` from each shape."""
+"""Map layers: GeoJSON, GeoPackages and shapefiles."""
 
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,18 +17,25 @@ from urmove.ingest.headings import split_heading
 _SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a"}
 
 
-def open_layer(path: Path, is_heading: IsHeading, encoding: str | None) -> Source:
-    """Of a GeoPackage or a shapefile, the layer whose attributes have the most headings."""
+class Layer(NamedTuple):
+    attributes: pd.DataFrame
+    shapes: Any
+    crs: str | None
+
+
+def read_layer(path: Path, is_heading: IsHeading, encoding: str | None, shape: str = "") -> Layer:
+    """Of a GeoPackage or a shapefile, the layer with the most headings, best of this `shape`."""
     import pyogrio
     import shapely
 
     with reading(path, RuntimeError, ValueError, shapely.errors.ShapelyError):
-        layers = [
-            (dataset, layer)
+        shape_of = {
+            (dataset, layer): kind
             for dataset in _datasets(path)
-            for layer, shape in pyogrio.list_layers(dataset)
-            if shape
-        ]
+            for layer, kind in pyogrio.list_layers(dataset)
+            if kind
+        }
+        layers = [layer for layer, kind in shape_of.items() if shape in kind] or list(shape_of)
         if not layers:
             raise UrmoveError(f"{path.name} holds no map layer. If it holds logs, unpack it.")
         fields = [pyogrio.read_info(dataset, layer)["fields"] for dataset, layer in layers]
@@ -37,22 +44,23 @@ def open_layer(path: Path, is_heading: IsHeading, encoding: str | None) -> Sourc
         about, table = pyogrio.read_arrow(dataset, layer, encoding=own_encoding, return_fids=False)
         shapes = about["geometry_name"] or "wkb_geometry"
         attributes = table.drop_columns(shapes).to_pandas(types_mapper=pd.ArrowDtype)
-        return _placed(path, attributes, shapely.from_wkb(table[shapes].to_pylist()), about["crs"])
+        return Layer(attributes, shapely.from_wkb(table[shapes].to_pylist()), about["crs"])
 
 
-def open_features(path: Path, collection: dict[str, Any]) -> Source:
+def read_features(path: Path, parsed: Any) -> Layer:
     """Of parsed GeoJSON, whose numbers are still text."""
     import shapely
 
     try:
-        features = collection["features"]
+        lone = parsed if parsed["type"] == "Feature" else {"geometry": parsed}
+        features = parsed["features"] if parsed["type"] == "FeatureCollection" else [lone]
         rows = [
             ({"id": feature["id"]} if "id" in feature else {}) | (feature.get("properties") or {})
             for feature in features
         ]
         shapes = [_shape(feature.get("geometry")) for feature in features]
-        crs = (collection.get("crs") or {}).get("properties", {}).get("name")
-        return _placed(path, pd.DataFrame(rows, dtype=object), shapes, crs)
+        crs = (parsed.get("crs") or {}).get("properties", {}).get("name")
+        return Layer(pd.DataFrame(rows, dtype=object), shapes, crs)
     except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError):
         raise UrmoveError(f"{path.name} is not valid GeoJSON.") from None
 
@@ -85,9 +93,11 @@ def _datasets(path: Path) -> list[str]:
     return datasets
 
 
-def _placed(path: Path, attributes: pd.DataFrame, shapes: Any, crs: str | None) -> Source:
+def placed(path: Path, layer: Layer) -> Source:
+    """Its attributes, with a `lat` and a `lon` from each shape."""
     import shapely
 
+    attributes, shapes, crs = layer
     points = shapely.centroid(np.array(shapes, dtype=object))
     lon, lat = shapely.bounds(points).reshape(-1, 4).T[:2]
     if crs:

@@ -18,7 +18,7 @@ from urmove.ingest.forms.base import (
     Source,
     most_headings,
 )
-from urmove.ingest.forms.layers import open_features
+from urmove.ingest.forms.layers import placed, read_features
 from urmove.ingest.forms.text import SAMPLE_BYTES, TextFile
 
 _Key: TypeAlias = tuple[str, str | None]  # with a second key for a value in a nested object
@@ -38,9 +38,9 @@ def open_json(file: TextFile, is_heading: IsHeading) -> Source:
         len(top) > 1 and _record(top[0]) is not None
     ):
         return _Lines(file, is_heading)
-    document = _parse(file)
+    document = parse_document(file)
     if isinstance(document, dict) and document.get("type") == "FeatureCollection":
-        return open_features(file.path, document)
+        return placed(file.path, read_features(file.path, document))
     lists = list(_lists_of_records(document, _DEEPEST_ROWS))
     if not lists:
         raise UrmoveError(f"{file.name} has no list of objects, with one object for each row.")
@@ -86,7 +86,7 @@ class _Lines(Source):
                 first += len(lines)
 
 
-def _parse(file: TextFile) -> Any:
+def parse_document(file: TextFile) -> Any:
     parts, characters = [], 0
     with file.open() as text:
         while part := text.read():

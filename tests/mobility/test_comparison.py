@@ -1,0 +1,102 @@
+import pytest
+from tiny_logs import ACCESS_POINTS, people, values
+
+from urmove import Filter, UrmoveError
+
+BEFORE, AFTER = ("2015-10-12", "2015-10-14"), ("2015-10-14", "2015-10-15")
+
+
+def walks(day, count, stops, name="p", minutes=2, hour=10):
+    users = people(count, name)
+    times = [f"{day}T{hour}:{minutes * step:02}" for step in range(len(stops) + 1)]
+    return [f"{users} {ap} {times[at]} {times[at + 1]}" for at, ap in enumerate(stops)]
+
+
+def by_place(comparison, *columns):
+    return {ap: tuple(rest) for ap, *rest in values(comparison.places, "ap", *columns)}
+
+
+def test_closing_a_street_moves_its_people_to_the_next(build):
+    """Two days before and one after. The same people come each day, so a sum would not do."""
+    lines = [*walks(12, 20, "AB"), *walks(13, 10, "AB"), *walks(14, 5, "AB", minutes=4)]
+    lines += [*walks(12, 6, "AC", "q"), *walks(13, 6, "AC", "q"), *walks(14, 18, "AC", "q")]
+    comparison = build(*lines, access_points=ACCESS_POINTS).compare(BEFORE, AFTER)
+    assert comparison.days == (2, 1)
+    assert values(comparison.places, "ap", "before", "after", "change") == [
+        ("C", 6, 18, 12),
+        ("B", 15, 5, -10),
+        ("A", 21, 23, 2),
+    ]
+    assert by_place(comparison, "duration_before_s", "duration_change_s")["B"] == (120, 120)
+    assert values(comparison.flows, "origin", "destination", "change", "change_percent") == [
+        ("A", "C", 12, 200),
+        ("A", "B", -10, pytest.approx(-200 / 3)),
+    ]
+    assert values(comparison.streets, "name", "before", "after") == [
+        ("Square – Library", 6, 18),
+        ("Square – Theatre", 15, 5),
+    ]
+    assert comparison.streets.crs == comparison.places.crs == "EPSG:4326"
+
+
+def test_a_silent_access_point_is_no_data_in_places_flows_streets_and_its_zone(build):
+    lines = [line for day in (12, 13, 14) for line in walks(day, 30, "CA")]
+    lines += [line for day in (12, 13) for line in walks(day, 30, "CB", "q")]
+    city = build(*lines, *walks(14, 30, "C", "q"), access_points=ACCESS_POINTS)
+    comparison = city.compare(BEFORE, AFTER)
+    assert by_place(comparison, "status", "before", "after", "change") == {
+        "A": ("ok", 30, 30, 0),
+        "B": ("no data", 30, None, None),
+        "C": ("ok", 60, 60, 0),
+    }
+    for table in (comparison.flows, comparison.streets):
+        assert values(table, "status", "change") == [("ok", 0), ("no data", None)]
+    zones = by_place(city.compare(BEFORE, AFTER, by="zone"), "status", "change")
+    assert zones == {"North": ("no data", None), "South": ("ok", 0)}
+
+
+def test_a_day_with_an_outage_for_part_of_it_is_left_out_of_the_mean(build):
+    lines = [line for day in (12, 13, 14) for line in walks(day, 30, "AB")]
+    lines += [line for day in (12, 14) for line in walks(day, 30, "AB", "q", hour=15)]
+    comparison = build(*lines, *walks(13, 30, "A", "q", hour=15)).compare(BEFORE, AFTER)
+    assert by_place(comparison, "days_before", "change") == {"A": (2, 0), "B": (1, 0)}
+
+
+def test_one_days_event_does_not_make_the_other_day_an_outage(build):
+    lines = [line for day in range(11, 16) for line in walks(day, 30, "AB")]
+    lines += [line for day in range(11, 16) for line in walks(day, 30, "A", "r", hour=20)]
+    city = build(*lines, *walks(14, 40, "B", "q", hour=20))
+    comparison = city.compare(("2015-10-13", "2015-10-14"), AFTER)
+    assert by_place(comparison, "status", "change")["B"] == ("ok", 40)
+
+
+def test_a_filter_can_fall_to_nobody_while_the_access_point_works(build):
+    lines = [f"{people(6)} A 12T10:00 language=en", f"{people(6, 'f')} A 14T10:00 language=fr"]
+    comparison = build(*lines).compare(BEFORE, AFTER, where=Filter(language="en"))
+    assert by_place(comparison, "status", "before", "after") == {"A": ("ok", 6, 0)}
+
+
+@pytest.mark.parametrize("few", [1, 4])
+def test_too_few_people_are_withheld_and_cannot_be_worked_out(build, few):
+    lines = [*walks(12, 20, "AB"), *walks(14, few, "AB"), *walks(12, 2, "CD", "q")]
+    city = build(*lines, *walks(14, 3, "CD", "q"), min_people=5, access_points=ACCESS_POINTS)
+    comparison = city.compare(BEFORE, AFTER)
+    columns = "status", "after", "change", "change_percent", "duration_after_s"
+    assert by_place(comparison, *columns)["A"] == ("withheld", None, -16, None, None)
+    assert by_place(comparison, *columns)["C"] == ("withheld", None, None, None, None)
+    assert values(comparison.flows, "origin", "after", "change") == [("A", None, -16)]
+    assert values(comparison.streets, "change") == [(-16,)]
+    assert comparison.flows.attrs["withheld_rows"] == 1
+
+
+def test_equal_hours_and_open_ends_compare_but_unlike_periods_are_refused(build):
+    city = build(*walks(12, 6, "AB"), *walks(14, 9, "AB"))
+    hours = ("2015-10-12 10:00", "2015-10-12 11:00"), ("2015-10-14 10:00", "2015-10-14 11:00")
+    assert city.compare(*hours).places["change"].tolist() == [3, 3]
+    assert city.compare((None, "2015-10-13"), ("2015-10-13", None)).places["change"][0] == 3
+    with pytest.raises(UrmoveError, match="whole days, or two equally long"):
+        city.compare(hours[0], AFTER)
+    with pytest.raises(UrmoveError, match="no data for the first"):
+        city.compare(("2014-10-12", "2014-10-13"), AFTER)
+    with pytest.raises(UrmoveError, match=r"as \(start, end\)"):
+        city.compare("2015-10-12", "2015-10-14")

@@ -1,0 +1,106 @@
+"""A planner's questions: what changed, what was unusual, who uses an area, and the report."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import urmove
+from urmove.cli.options import By, Folder, From, Level, MinPeople, Only, Output, To, chosen_filter
+from urmove.cli.output import notice, show
+from urmove.progress import showing_progress
+
+app = typer.Typer()
+
+_PERIOD = "START END"
+
+
+class ComparisonTable(StrEnum):
+    places = "places"
+    flows = "flows"
+    streets = "streets"
+
+
+@app.command()
+def compare(
+    workspace: Folder,
+    before: Annotated[tuple[str, str], Option(metavar=_PERIOD, help="The end is left out.")],
+    after: Annotated[tuple[str, str], Option(metavar=_PERIOD)],
+    table: Annotated[
+        ComparisonTable, Option(help="Which results to print.")
+    ] = ComparisonTable.places,
+    only: Only = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """What changed from one period to another, per day, largest first."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    comparison = city.compare(before, after, by=by.value, where=chosen_filter(only))
+    show(getattr(comparison, table), output, city)
+
+
+@app.command()
+def unusual(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    k: Annotated[int, Option("-k", min=1, help="How many rows.")] = 20,
+    only: Only = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """The places and hours that differ most from the usual for their kind of day."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    show(city.unusual(start, end, by=by.value, where=chosen_filter(only)).head(k), output, city)
+
+
+@app.command()
+def areas(
+    workspace: Folder,
+    outlines: Annotated[Path, Argument(metavar="FILE", help="GeoJSON or a GeoPackage.")],
+    start: From = None,
+    end: To = None,
+    only: Only = None,
+    min_people: MinPeople = 5,
+    output: Output = None,
+) -> None:
+    """Distinct people, new and returning visitors, and stays in each polygon of a file."""
+    city = urmove.Workspace(workspace, min_people=min_people)
+    show(city.areas(outlines, start, end, where=chosen_filter(only)), output, city)
+
+
+@app.command()
+def report(
+    workspace: Folder,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE.html")],
+    start: From = None,
+    end: To = None,
+    compare_with: Annotated[
+        tuple[str, str] | None, Option(metavar=_PERIOD, help="Add the changes since this period.")
+    ] = None,
+    area: Annotated[
+        Path | None, Option(metavar="FILE", help="Add who uses this file's polygons.")
+    ] = None,
+    only: Only = None,
+    by: By = Level.ap,
+    min_people: MinPeople = 5,
+) -> None:
+    """Write one HTML file with maps, charts and top routes, which opens offline."""
+    city, where = urmove.Workspace(workspace, min_people=min_people), chosen_filter(only)
+    with showing_progress(quiet=False) as progress:
+        urmove.write_report(
+            city,
+            output,
+            start,
+            end,
+            by=by.value,
+            where=where,
+            compare_with=compare_with,
+            area=area,
+            progress=progress,
+        )
+    notice(f"Wrote {output}")

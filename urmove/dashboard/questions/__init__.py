@@ -1,0 +1,1 @@
+"""A planner's questions, asked on Explore and Routes."""

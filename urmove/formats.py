@@ -1,0 +1,16 @@
+"""The formats that results are written in. Apart, so that a command can check one at once."""
+
+from pathlib import Path
+
+from urmove.errors import UrmoveError
+
+FORMATS = (".csv", ".xlsx", ".parquet", ".json", ".geojson", ".gpkg", ".graphml")
+
+
+def check_format(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
+    if path.suffix.lower() not in formats:
+        choice = "one of " * (len(formats) > 1) + ", ".join(formats)
+        raise UrmoveError(f"The name {path.name} must end in {choice}.")
+    if not path.absolute().parent.is_dir():
+        raise UrmoveError(f"There is no folder {path.parent}.")
+    return path.suffix.lower()

@@ -1,0 +1,21 @@
+"""Results that are kept for the next caller."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from cachetools import LRUCache, cached
+
+_Value = TypeVar("_Value")
+
+
+class Memory(Generic[_Value]):
+    """The most recently used values, up to a size. Threads that ask at once share the work."""
+
+    def __init__(self, most: int, size_of: Callable[[_Value], int] | None = None) -> None:
+        remembering = cached(
+            LRUCache(most, size_of), key=lambda key, _make: key, condition=threading.Condition()
+        )
+        self.get: Callable[[Hashable, Callable[[], _Value]], _Value] = remembering(
+            lambda _key, make: make()
+        )

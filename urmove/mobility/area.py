@@ -1,0 +1,181 @@
+"""Who uses an area, and how. Its access points count as one place. See docs/definitions.md."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from urmove.arrays import UNKNOWN, Flags, Ints, count_people, number, run_ends, run_starts
+from urmove.clock import (
+    DAY_US,
+    MINUTE_US,
+    SECOND_US,
+    Spans,
+    hour_edges_us,
+    local_days,
+    utc_to_wall_us,
+    weekday_of,
+)
+from urmove.mobility.filters import WEEKDAYS, Filter
+from urmove.mobility.stats import Portrait, portrait
+from urmove.parallel import in_parallel
+from urmove.privacy import WITHHELD, Privacy
+from urmove.store.snapshot import Snapshot
+from urmove.store.visits import Visits
+
+STAY_CLASSES = ["passing", "short", "long"]
+STAY_LIMITS_MINUTES = 3, 15
+HISTORY_DAYS = 28
+
+
+class AreaUse:
+    """NaN stands for a figure withheld. `aps` are the ids of the access points inside."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        by: str,
+        outline: shapely.Geometry,
+        spans: Spans,
+        where: Filter,
+        privacy: Privacy,
+    ) -> None:
+        level, self._zone, self._totals = (
+            snapshot.level("ap"),
+            snapshot.zone,
+            snapshot.manifest.totals,
+        )
+        self.outline, self._spans, self._privacy = outline, spans, privacy
+        inside = level.places.inside(outline)
+        self._bounce_us = round(snapshot.manifest.bounce_s * SECOND_US)
+        self._inside = np.append(inside, False)  # for an origin that is UNKNOWN
+        self._others, self._other_of_ap = snapshot.level(by).places, snapshot.place_of_ap(by)
+        self.aps: list[str] = level.places.labels[inside].tolist()
+        from_us, to_us = spans.extent
+        # Far enough past the end to tell a long stay from a short one.
+        until_us = to_us + STAY_LIMITS_MINUTES[-1] * MINUTE_US + self._bounce_us
+        self.history_days = int(
+            np.clip((from_us - self._totals.first_us) // DAY_US, 0, HISTORY_DAYS)
+        )
+
+        def ours(visits: Visits) -> Visits:
+            ends_here = self._inside[visits.place] | self._inside[visits.origin]
+            return where.people(visits[np.flatnonzero(ends_here)])
+
+        parts = level.parts(from_us - HISTORY_DAYS * DAY_US, until_us)
+        self._around = Visits.join(in_parallel(ours, parts))
+
+    @property
+    def people(self) -> float:
+        """Distinct, however many of its access points each one used."""
+        return self.portrait.people
+
+    @cached_property
+    def portrait(self) -> Portrait:
+        """Their gender, age and languages."""
+        return portrait(self._visits, self._privacy)
+
+    @cached_property
+    def stays(self) -> pd.Series:
+        """`passing` (under 3 min), `short`, and `long` (15 min and over)."""
+        user, start_us, end_us, in_window = self._stays
+        limits_us = np.array(STAY_LIMITS_MINUTES) * MINUTE_US
+        kind = np.searchsorted(limits_us, (end_us - start_us)[in_window], "right")
+        people = count_people(kind, user[in_window], len(STAY_CLASSES))
+        return self._breakdown("stays", STAY_CLASSES, np.bincount(kind, minlength=3), people)
+
+    @cached_property
+    def visitors(self) -> pd.Series:
+        """`returning` if also here on an earlier day, up to 28 before the window; else `new`."""
+        user, start_us, _, in_window = self._stays
+        day = utc_to_wall_us(start_us, self._zone) // DAY_US
+        again = day > day[run_starts(user)][user]
+        returning = len(np.unique(user[in_window & again]))
+        counts = np.array([len(np.unique(user[in_window])) - returning, returning])
+        return self._breakdown("people", ["new", "returning"], counts, counts)
+
+    @cached_property
+    def week(self) -> pd.DataFrame:
+        """The mean people in each hour (columns) of each weekday; NaN outside the window."""
+        first_us, last_us, visits = self._totals.first_us, self._totals.last_us, self._visits
+        day = local_days(*self._spans.within(first_us, last_us).extent, self._zone)
+        edges_us = hour_edges_us(day, self._zone)
+        hours = Spans(edges_us[:, :-1].ravel(), edges_us[:, 1:].ravel())
+        counted = self._spans.within(first_us, last_us).overlaps(hours.from_us, hours.to_us)
+        cell = (weekday_of(day)[:, np.newaxis] * 24 + np.arange(24)).ravel()
+        visit, hour = hours.touched(visits.start_us, visits.end_us)
+        user = number(visits.user)[0][visit]
+        in_all = np.bincount(cell, count_people(hour, user, len(cell)) * counted, 7 * 24)
+        times = np.bincount(cell, counted, 7 * 24)
+        people = count_people(cell[hour], user, 7 * 24) * (times > 0)
+        mean = self._privacy.figures(in_all / np.where(times, times, np.nan), people)
+        table = pd.DataFrame(mean.reshape(7, 24), pd.Index(WEEKDAYS, name="weekday"))
+        table.attrs[WITHHELD] = int(self._privacy.too_few(people).sum())
+        return table
+
+    @cached_property
+    def arrivals(self) -> pd.DataFrame:
+        """The `moves` and `people` that came in, by the `ap` or zone that they came from."""
+        return self._crossings(self._around.place, self._around.origin)
+
+    @cached_property
+    def departures(self) -> pd.DataFrame:
+        return self._crossings(self._around.origin, self._around.place)
+
+    @cached_property
+    def _here(self) -> Visits:
+        return self._around[np.flatnonzero(self._inside[self._around.place])]
+
+    @cached_property
+    def _visits(self) -> Visits:
+        here = self._here
+        return here[np.flatnonzero(self._spans.overlaps(here.start_us, here.end_us))]
+
+    @cached_property
+    def _stays(self) -> tuple[Ints, Ints, Ints, Flags]:
+        """User, start, end, and whether it is in the window. Crossing the area is one stay."""
+        visits = self._here.by_user()
+        begins = run_starts(visits.user)
+        gap_us = visits.start_us[1:] - visits.end_us[:-1]
+        begins[1:] |= (gap_us > 0) & (gap_us >= self._bounce_us)
+        in_window = self._spans.overlaps(visits.start_us, visits.end_us)
+        counted = np.bincount(np.cumsum(begins) - 1, in_window) > 0
+        return (
+            visits.user[begins],
+            visits.start_us[begins],
+            visits.end_us[run_ends(begins)],
+            counted,
+        )
+
+    def _breakdown(self, name: str, groups: list[str], counts: Ints, people: Ints) -> pd.Series:
+        shown = self._privacy.breakdown(counts[np.newaxis], people[np.newaxis])[0]
+        return pd.Series(
+            np.nan if np.isnan(self.people) else shown, pd.Index(groups, name="kind"), name=name
+        )
+
+    def _crossings(self, inner: Ints, outer: Ints) -> pd.DataFrame:
+        around, others = self._around, self._others
+        crosses = self._inside[inner] & ~self._inside[outer] & (outer != UNKNOWN)
+        rows = np.flatnonzero(crosses & (self._spans.holding(around.start_us) != UNKNOWN))
+        other = self._other_of_ap[outer[rows]]
+        table = others.frame[["ap", "name"]].assign(
+            moves=np.bincount(other, minlength=len(others)),
+            people=count_people(other, number(around.user[rows])[0], len(others)),
+        )
+        busiest = table[table["moves"] > 0].sort_values("moves", ascending=False, kind="stable")
+        return self._privacy.rows(busiest)
+
+
+def summary_table(uses: Iterable[AreaUse]) -> pd.DataFrame:
+    """With no access point, an area has no figures."""
+    columns = ["people", "new", "returning", *(f"{kind}_stays" for kind in STAY_CLASSES)]
+    rows = [
+        [
+            len(use.aps),
+            *([use.people, *use.visitors, *use.stays] if use.aps else [None] * len(columns)),
+        ]
+        for use in uses
+    ]
+    return pd.DataFrame(rows, columns=["access_points", *columns]).astype("Int64")

@@ -1,0 +1,102 @@
+"""The places and hours that differ most from the usual. See docs/definitions.md."""
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import Floats, Ints
+from urmove.clock import Spans, hour_edges_us, local_days, local_index, weekday_of
+from urmove.errors import UrmoveError
+from urmove.mobility.filters import Filter
+from urmove.mobility.outages import find_outages
+from urmove.mobility.stats import people_in_spans
+from urmove.parallel import in_parallel
+from urmove.privacy import WITHHELD, Privacy
+from urmove.store.snapshot import Snapshot
+
+NOTABLE_SCORE = 4  # chance alone gives a few scores of 3 in every thousand hours
+_ENOUGH_DAYS, _MOST_DAYS = 3, 4
+_SATURDAY = 5
+
+
+def find_unusual(
+    snapshot: Snapshot, by: str, from_us: int, to_us: int, where: Filter, privacy: Privacy
+) -> pd.DataFrame:
+    level, zone, totals = snapshot.level(by), snapshot.zone, snapshot.manifest.totals
+    logged = local_days(totals.first_us, totals.last_us, zone)
+    if len(logged) < 2:
+        raise UrmoveError("To know what is usual, the log needs at least two days.")
+    asked = where.spans(from_us, to_us, zone)
+    edges_us = hour_edges_us(logged, zone)
+    is_asked = asked.overlaps(edges_us[:, :-1], edges_us[:, 1:])
+    # An hour that the log covers only in part would pass for a quiet one.
+    is_whole = (edges_us[:, :-1] >= totals.first_us) & (edges_us[:, 1:] <= totals.last_us)
+    baselines = {day: _baselines(logged, int(day)) for day in np.flatnonzero(is_asked.any(axis=1))}
+    used = np.unique(np.concatenate([[*baselines], *(b for bs in baselines.values() for b in bs)]))
+    hours = np.flatnonzero(is_asked.any(axis=0))
+    hours = np.arange(hours[0], hours[-1] + 1) if len(hours) else np.arange(1)
+    used = used.astype(int) if len(used) else np.arange(1)
+    edges_us = edges_us[:, hours[0] : hours[-1] + 2]
+
+    def count(edges: Ints) -> Ints:
+        visits = where.people(level.visits(edges[0], edges[-1]))
+        return people_in_spans(visits, Spans(edges[:-1], edges[1:]), len(level.places))
+
+    people = np.stack(in_parallel(count, edges_us[used]), axis=1).astype(float)
+    people[:, ~is_whole[used][:, hours]] = np.nan
+    is_weekend = weekday_of(logged[used]) >= _SATURDAY
+    for kind in filter(np.any, (is_weekend, ~is_weekend)):  # an office is always silent on Sunday
+        out = find_outages(snapshot, by, edges_us[used[kind]]).hours()
+        people[:, kind] = np.where(out, np.nan, people[:, kind])
+    parts = [np.zeros((5, 0))]
+    for day, choices in baselines.items():
+        now = people[:, np.searchsorted(used, day)]
+        usual, score = _least_unusual(
+            [_score(now, people[:, np.searchsorted(used, days)], privacy) for days in choices]
+        )
+        place, hour = np.nonzero((now > 0) & np.isfinite(usual) & is_asked[day, hours])
+        figures = (values[place, hour] for values in (now, usual, score))
+        parts.append(np.array([place, edges_us[day, hour], *figures]))
+    place, hour_us, now, usual, score = np.hstack(parts)
+    shown = np.flatnonzero(np.maximum(now, usual) >= privacy.min_people)
+    shown = shown[np.lexsort([place[shown], hour_us[shown], -np.abs(score[shown])])]
+    table = level.places.frame.iloc[place[shown].astype(int)].reset_index(drop=True)
+    table = table.assign(
+        hour=local_index(hour_us[shown].astype(np.int64), zone),
+        people=pd.array(privacy.figures(now, now)[shown], "Int64"),
+        usual=privacy.figures(usual, usual)[shown],
+        score=score[shown].round(2),
+    )
+    table.attrs[WITHHELD] = len(place) - len(shown)
+    return table
+
+
+def _baselines(logged: Ints, day: int) -> list[Ints]:
+    """The nearest days like it. If they are few, also the nearest of any kind."""
+    others = np.argsort(np.abs(logged - logged[day]), kind="stable")[1:]
+    weekday, own = weekday_of(logged[others]), weekday_of(logged[day : day + 1])
+    for alike in (others[weekday == own], others[(weekday >= _SATURDAY) == (own >= _SATURDAY)]):
+        if len(alike) >= _ENOUGH_DAYS:
+            return [alike[:_MOST_DAYS]]
+    return [days[:_MOST_DAYS] for days in (alike, others) if len(days)]
+
+
+def _score(now: Floats, others: Floats, privacy: Privacy) -> Floats:
+    """The usual, and the distance from it in spreads. On twice the root, chance's spread is 1."""
+    usual = _median(others)
+    deviation = _median(np.abs(2 * np.sqrt(others) - 2 * np.sqrt(usual)[:, np.newaxis]))
+    # A count that is withheld stands as the limit, or the score would give it back.
+    now, level = (np.where(privacy.too_few(c), privacy.min_people, c) for c in (now, usual))
+    return np.array([usual, 2 * (np.sqrt(now) - np.sqrt(level)) / (1.4826 * deviation).clip(1)])
+
+
+def _least_unusual(scored: list[Floats]) -> Floats:
+    """With one like day to go by, its own event would make every ordinary day look unusual."""
+    first, last = scored[0], scored[-1]
+    return np.where(np.isnan(first[1]) | (np.abs(last[1]) < np.abs(first[1])), last, first)
+
+
+def _median(by_day: Floats) -> Floats:
+    """Over the days that are not NaN. NumPy's own warns if there are none, and is slow."""
+    ranked, known = np.sort(by_day, axis=1), np.isfinite(by_day).sum(axis=1, keepdims=True)
+    low, high = (np.take_along_axis(ranked, (known - step) // 2, 1)[:, 0] for step in (1, 0))
+    return np.asarray((low + high) / 2)

@@ -1,0 +1,84 @@
+"""Figures, names and periods as people read them."""
+
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+import pandas as pd
+
+from urmove.mobility.filters import GENDER_NAMES, OLDEST, WEEKDAYS, Filter
+
+_WEEKDAY_GROUPS = {(0, 1, 2, 3, 4): "Monday to Friday", (5, 6): "weekends"}
+
+
+def people(value: float) -> str:
+    return f"{value:,.0f} {'person' if round(value) == 1 else 'people'}"
+
+
+def count(value: float, min_people: int) -> str:
+    """A mean below 10 keeps a decimal."""
+    if pd.isna(value):
+        return f"<{min_people}"
+    return f"{value:.1f}".removesuffix(".0") if abs(value) < 10 else f"{value:,.0f}"
+
+
+def signed(value: float, text: str) -> str:
+    """`text` is the size of `value`."""
+    return ("+" if value > 0 else "−" if value < 0 else "") + text
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+@cache
+def language_name(code: str) -> str:
+    from babel import Locale
+
+    return str(Locale("en").languages.get(code, code.capitalize()))
+
+
+def day(when: date) -> str:
+    return f"{when:%a} {when.day} {when:%b %Y}"
+
+
+def days(first: date, last: date) -> str:
+    if first == last:
+        return day(first)
+    same_month = (first.year, first.month) == (last.year, last.month)
+    return f"{f'{first:%a} {first.day}' if same_month else day(first)} to {day(last)}"
+
+
+def period(start: datetime, end: datetime) -> str:
+    last = (end - timedelta(microseconds=1)).date()
+    if start.time() == end.time() == time():
+        return days(start.date(), last)
+    if last == start.date():
+        return f"{day(start)}, {start:%H:%M}–{'24:00' if end.date() > last else f'{end:%H:%M}'}"
+    return f"{day(start)} {start:%H:%M} to {day(end)} {end:%H:%M}"
+
+
+def hours_kept(where: Filter) -> list[str]:
+    parts = []
+    if where.weekdays:
+        each = ", ".join(f"{WEEKDAYS[weekday]}s" for weekday in where.weekdays)
+        parts.append(_WEEKDAY_GROUPS.get(where.weekdays, each))
+    if where.minutes:
+        start, end = where.minutes
+        parts.append("–".join(map(clock, (start, end - 1440 if end > 1440 else end))))
+    return parts
+
+
+def people_kept(where: Filter) -> list[str]:
+    parts = [GENDER_NAMES[where.gender]] if where.gender else []
+    if where.languages:
+        parts.append(f"{' or '.join(map(language_name, where.languages))} speakers")
+    if where.ages:
+        youngest, oldest = where.ages
+        parts.append(f"aged {youngest} {'and over' if oldest == OLDEST else f'to {oldest}'}")
+    return parts
+
+
+def clock(minute: int) -> str:
+    return f"{minute // 60:02}:{minute % 60:02}"

@@ -1,0 +1,66 @@
+"""One HTML file with maps, charts and routes. It loads nothing and runs no script."""
+
+from base64 import b64encode
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from urmove import phrases
+from urmove.bundled import ASSETS
+from urmove.clock import Moment, describe_span
+from urmove.errors import UrmoveError
+from urmove.formats import check_format
+from urmove.mobility.filters import EVERYONE, Filter
+from urmove.progress import OnProgress
+from urmove.report.sections import Sections
+from urmove.workspace import Workspace
+
+if TYPE_CHECKING:
+    from urmove.ingest.areas import Areas
+
+
+def write_report(
+    city: Workspace,
+    path: str | PathLike[str],
+    start: Moment | None = None,
+    end: Moment | None = None,
+    *,
+    by: str = "ap",
+    where: Filter = EVERYONE,
+    compare_with: tuple[Moment | None, Moment | None] | None = None,
+    area: "Areas | None" = None,
+    progress: OnProgress = lambda *_: None,
+) -> None:
+    """Report on a window. `compare_with` adds the changes since a period, and `area` its use."""
+    check_format(Path(path), (".html",))
+    progress("Writing the report", 0)
+    sections = Sections(city, start, end, by, where)
+    steps = {
+        "changes": lambda: compare_with and sections.changes(compare_with),
+        "area": lambda: None if area is None else sections.area(area),
+        "places": sections.places,
+        "routes": sections.routes,
+        "course": sections.course,
+        "who": sections.who,
+        "unusual": sections.unusual,
+    }
+    parts = {}
+    for name, step in steps.items():
+        parts[name] = step()
+        progress("Writing the report", len(parts) / len(steps))
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "."), autoescape=True, trim_blocks=True
+    )
+    templates.filters.update(
+        count=lambda value: phrases.count(value, city.min_people), span=describe_span
+    )
+    font = (ASSETS / "fonts" / "inter-latin-wght-normal.woff2").read_bytes()
+    page = templates.get_template("report.html").render(
+        city=city, about=sections, font=b64encode(font).decode(), **parts
+    )
+    try:
+        Path(path).write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise UrmoveError(f"Could not write {path}: {error.strerror}.") from error

@@ -1,0 +1,192 @@
+"""What each section of a report shows, ready for report.html."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from urmove import changes, phrases
+from urmove.arrays import Floats
+from urmove.clock import DAY_US, HOUR_US, MINUTE_US, Moment
+from urmove.colours import FLOW, GREY, ROUTE_COLOURS, Scale, duration_scale, people_scale
+from urmove.geometry import grow
+from urmove.mobility.filters import Filter
+from urmove.mobility.stats import GENDER_LABELS, Portrait
+from urmove.mobility.unusual import NOTABLE_SCORE
+from urmove.privacy import WITHHELD
+from urmove.report.sheet import Dot, Sheet, Stroke
+from urmove.workspace import Workspace
+
+if TYPE_CHECKING:
+    from urmove.ingest.areas import Areas
+
+Section = dict[str, Any]
+
+_ROWS = 10
+_ROUTES = 5
+_MOST_STEPS = 800
+
+
+class Sections:
+    def __init__(
+        self, city: Workspace, start: Moment | None, end: Moment | None, by: str, where: Filter
+    ) -> None:
+        self._city, self._limits, self._by, self._where = city, (start, end), by, where
+        self._window = city.window(start, end, by=by, where=where)
+        self._stats, self._places = self._window.stats(), self._window.places
+        self._shapes = city.shapes(by, fanned=True)
+        self.noun, self.everyone = self._places.noun, self._window.portrait()
+        self.period = self._describe(start, end)
+        self.filters = [*phrases.hours_kept(where), *phrases.people_kept(where)]
+        box = self._places.busy_bounds(self._stats)
+        self.sheet = box and Sheet(box, city.streets)
+
+    def places(self) -> Section:
+        stats = self._stats.sort_values("people", ascending=False, kind="stable")
+        people = stats["people"].to_numpy(float, na_value=np.nan)
+        mean_s = stats["mean_duration_s"].to_numpy()
+        density = people_scale("People", people, self._city.min_people)
+        duration = duration_scale(mean_s)
+        stats["in_sight"] = [
+            self.sheet and self.sheet.holds(at) for at in self._points(stats["ap"])
+        ]
+        return {
+            "density": self._dot_map(stats, density, people, people),
+            "duration": self._dot_map(stats, duration, mean_s / 60, people),
+            "rows": stats[~stats["suppressed"]].head(_ROWS).to_dict("records"),
+            "in_use": len(stats),
+            "withheld": self._stats.attrs[WITHHELD],
+        }
+
+    def routes(self) -> Section:
+        flows, routes = self._window.flows(), self._window.top_routes(_ROUTES)
+        load = self._shapes.street_load(flows)
+        most = load["moves"].to_numpy().max(initial=1)
+        strokes = self._strokes(load["geometry"], ["#9dc0f5"] * len(load), load["moves"] / most * 9)
+        colours = [colour for colour, _ in zip(cycle(ROUTE_COLOURS), routes.index, strict=False)]
+        # The best is widest and lowest, so routes that share a street all show.
+        widths = np.linspace(8, 2.5, _ROUTES)[: len(routes)]
+        lines = self._strokes(self._shapes.routes(routes["route"]), colours, widths)
+        strokes += [line._replace(is_cased=not rank) for rank, line in enumerate(lines)]
+        starts = self._points(pd.Series([route[0] for route in routes["route"]]))
+        dots = [
+            Dot(point, 9, colour, "", str(rank))
+            for rank, (point, colour) in enumerate(zip(starts, colours, strict=False), 1)
+            if self.sheet and self.sheet.holds(point)
+        ]
+        rows = [
+            (colour, " › ".join(map(self._places.name_of, route.route)), route.score, route.people)
+            for colour, route in zip(colours, routes.itertuples(), strict=True)
+        ]
+        return {
+            "map": {"strokes": strokes, "dots": dots[::-1]},
+            "most_moves": most,
+            "rows": rows,
+            "withheld": flows.attrs[WITHHELD],
+        }
+
+    def course(self) -> Section | None:
+        first, last = self._city.limits(*self._limits)
+        length_us = (last - first).total_seconds() * 1e6
+        steps = {15 * MINUTE_US: "quarter of an hour", HOUR_US: "hour", DAY_US: "24 hours"}
+        step_us = next((step for step in steps if length_us / step <= _MOST_STEPS), DAY_US)
+        curve = self._window.curve(step_us).dropna()
+        if len(curve) < 3:
+            return None
+        offset = (curve.index - curve.index[0]) / pd.Timedelta(microseconds=step_us)
+        ticks = np.unique(np.linspace(0, len(curve), 6, endpoint=False).astype(int))
+        form = "%H:%M" if length_us <= DAY_US else "%a %d %b %H:%M"
+        return {
+            "step": steps[step_us],
+            "bars": list(zip(offset, curve / max(curve.max(), 1), strict=True)),
+            "steps": offset[-1] + 1,
+            "ticks": [(offset[at], curve.index[at].strftime(form)) for at in ticks],
+            "peak": (curve.max(), f"{phrases.day(curve.idxmax())} {curve.idxmax():%H:%M}"),
+            "colour": FLOW,
+        }
+
+    def who(self, portrait: Portrait | None = None) -> dict[str, pd.Series]:
+        portrait, stated = portrait or self.everyone, self._city.manifest.totals.profiles
+        if portrait.stats is None or not portrait.people > 0:
+            return {}
+        groups = {
+            "gender": portrait.stats[list(GENDER_LABELS)].rename(GENDER_LABELS),
+            "age": portrait.decades.rename({"unknown": "Not stated"}),
+            "language": portrait.languages.head(_ROWS).rename(phrases.language_name),
+        }
+        known = {name: pd.to_numeric(of).astype(float) for name, of in groups.items()}
+        return {name.capitalize(): of[of != 0] for name, of in known.items() if name in stated}
+
+    def unusual(self) -> list[dict[str, Any]]:
+        first, last = self._city.period
+        if (last - first).days < 3:  # then each day only mirrors the others
+            return []
+        table = self._city.unusual(*self._limits, by=self._by, where=self._where)
+        notable = table[table["score"].abs() >= NOTABLE_SCORE].drop_duplicates("ap").head(_ROWS)
+        when = [f"{phrases.day(hour)}, {hour:%H:%M}" for hour in notable["hour"]]
+        return list(notable.assign(when=when).to_dict("records"))
+
+    def changes(self, before: tuple[Moment | None, Moment | None]) -> Section:
+        city = self._city
+        comparison = city.compare(before, self._limits, by=self._by, where=self._where, fanned=True)
+        places, streets = changes.of_people(comparison, city), changes.of_streets(comparison, city)
+        colours = [GREY if step < 0 else streets.scale.colours[step] for step in streets.step]
+        strokes = self._strokes(streets.table["geometry"], colours, 9 * streets.share)
+        return {
+            "before": self._describe(*before),
+            "places": self._dot_map(places.table, places.scale, places.percent, places.share),
+            "streets": {"strokes": strokes[::-1], "scale": streets.scale},
+            "place_rows": places.largest(_ROWS),
+            "street_rows": streets.largest(_ROWS),
+            "silent": int((places.table["status"] == "no data").sum()),
+        }
+
+    def area(self, outline: "Areas") -> Section:
+        use = self._city.area(outline, *self._limits, by=self._by, where=self._where)
+        sheet = Sheet(grow(use.outline.bounds, 150), self._city.streets)
+        lines = [
+            Stroke(path, "#18202c", 2) for path in sheet.paths(np.array([use.outline.boundary]))
+        ]
+        aps = self._city.places()
+        inside = sheet.project(aps.fanned_lon_lat[aps.labels.get_indexer(use.aps)])
+        dots = [Dot(at, 4, FLOW, aps.name_of(ap)) for at, ap in zip(inside, use.aps, strict=True)]
+        return {
+            "use": use,
+            "sheet": sheet,
+            "map": {"strokes": lines, "dots": dots},
+            "who": self.who(use.portrait),
+        }
+
+    def _describe(self, start: Moment | None, end: Moment | None) -> str:
+        return phrases.period(*self._city.limits(start, end))
+
+    def _points(self, ids: pd.Series) -> Floats:
+        lon_lat = self._places.fanned_lon_lat[self._places.labels.get_indexer(ids)]
+        return self.sheet.project(lon_lat) if self.sheet else lon_lat
+
+    def _strokes(self, lines: Any, colours: Sequence[str], widths: Any) -> list[Stroke]:
+        paths = self.sheet.paths(np.array(lines, dtype=object)) if self.sheet else []
+        return [
+            Stroke(path, colour, round(max(width, 1), 1))
+            for path, colour, width in zip(paths, colours, widths, strict=False)
+        ]
+
+    def _dot_map(self, table: pd.DataFrame, scale: Scale, values: Floats, sizes: Floats) -> Section:
+        """The table has its largest first, and those are numbered as in the list beside it."""
+        if not self.sheet:
+            return {}
+        largest = np.clip(190 / np.sqrt(max(len(table), 1)), 7, 24)
+        radii = 2 + largest * np.sqrt(np.nan_to_num(sizes) / np.nanmax(sizes, initial=1e-9))
+        rows = zip(
+            self._points(table["ap"]), radii, scale.classes(values), table["name"], strict=True
+        )
+        dots = [
+            Dot(point, round(radius, 1), scale.colours[step] if step >= 0 else None, name)._replace(
+                badge=str(rank) if rank <= _ROWS and step >= 0 else ""
+            )
+            for rank, (point, radius, step, name) in enumerate(rows, 1)
+            if self.sheet.holds(point)
+        ]
+        return {"dots": dots, "scale": scale, "outside": len(table) - len(dots)}

@@ -1,0 +1,83 @@
+"""The one stretch of map that all of a report's maps show, in the units of their drawing."""
+
+import io
+from base64 import b64encode
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from urmove.arrays import Floats
+from urmove.geometry import Box, Geometries, grow, metres_per_degree, to_mercator
+from urmove.streets import Streets
+from urmove.streets.style import TILE_PX, ZOOMS
+
+_WIDTH, _HEIGHTS = 720, (400, 620)
+_LAYERS: list[Literal["ground", "names"]] = ["ground", "names"]
+_GROUND_PIXELS = 2  # to a unit, which prints at about 200 dpi
+
+
+class Dot(NamedTuple):
+    at: Floats
+    radius: float
+    colour: str | None  # None for one with no figure
+    tip: str
+    badge: str = ""
+
+
+class Stroke(NamedTuple):
+    path: str
+    colour: str
+    width: float
+    is_cased: bool = False
+
+
+class Sheet:
+    width = _WIDTH
+
+    def __init__(self, box: Box, streets: Streets | None) -> None:
+        west, south, east, north = grow(box, 80)
+        corners = to_mercator(np.array([[west, north], [east, south]]))
+        across, down = corners[1] - corners[0]
+        self.height = int(np.clip(_WIDTH * down / across, *_HEIGHTS))
+        self._scale = min(_WIDTH / across, self.height / down)
+        self._corner = corners.mean(axis=0) - np.array([_WIDTH, self.height]) / 2 / self._scale
+        units_a_metre = self._scale / 360 / metres_per_degree((south + north) / 2)[0]
+        self.ruler_m = float(f"{80 / units_a_metre:.1g}")
+        self.ruler = round(self.ruler_m * units_a_metre, 1)
+        self.ground = streets and self._ground(streets)
+
+    def project(self, lon_lat: Floats) -> Floats:
+        return np.asarray(((to_mercator(lon_lat) - self._corner) * self._scale).round(1))
+
+    def holds(self, point: Floats) -> bool:
+        return bool(0 <= point[0] <= self.width and 0 <= point[1] <= self.height)
+
+    def paths(self, lines: Geometries) -> list[str]:
+        drawn = shapely.simplify(shapely.transform(lines, self.project), 0.4)
+        return [
+            "".join(
+                "M" + " ".join(f"{value:g}" for value in shapely.get_coordinates(part).ravel())
+                for part in shapely.get_parts(line)
+            )
+            for line in drawn
+        ]
+
+    def _ground(self, streets: Streets) -> str | None:
+        """The streets as a JPEG in base 64."""
+        zoom = min(round(np.log2(self._scale * _GROUND_PIXELS / TILE_PX)), ZOOMS[-1])
+        if zoom < ZOOMS[0]:
+            return None
+        first = self._corner * 2**zoom
+        last = first + np.array([self.width, self.height]) / self._scale * 2**zoom
+        picture = Image.new("RGB", tuple(((last - first) * TILE_PX).astype(int).tolist()))
+        xs, ys = (range(int(low), int(high) + 1) for low, high in zip(first, last, strict=True))
+        for x, y, layer in product(xs, ys, _LAYERS):
+            tile = Image.open(io.BytesIO(streets.tile(layer, "light", zoom, x, y))).convert("RGBA")
+            left, top = np.floor((np.array([x, y]) - first) * TILE_PX).astype(int).tolist()
+            picture.paste(tile, (left, top), tile)
+        jpeg = io.BytesIO()
+        picture.save(jpeg, "JPEG", quality=80)
+        return b64encode(jpeg.getvalue()).decode()
