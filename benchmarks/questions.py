@@ -1,4 +1,4 @@
-"""A planner's questions, from asking to paint, each of days that the server has not yet read."""
+"""A planner's questions, from asking to paint, each as the first thing asked of a server."""
 
 from datetime import timedelta
 from pathlib import Path

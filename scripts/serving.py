@@ -15,7 +15,7 @@ URMOVE = (sys.executable, "-m", "urmove")
 def serving(
     cache: Path, command: Sequence[str] = URMOVE, *, workspace: Path | None = None
 ) -> Iterator[str]:
-    """Yields the address of the demo or a workspace, on a free port, as soon as the server prints it."""
+    """Yields its address, on a free port, as soon as the server prints it."""
     with subprocess.Popen(
         [*command, "serve", "--no-browser", "--port", "0", *filter(None, [workspace])],
         cwd=cache,

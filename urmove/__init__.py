@@ -7,6 +7,7 @@ from urmove.errors import UrmoveError
 
 if TYPE_CHECKING:
     from urmove import cells
+    from urmove.demo import demo_workspace
     from urmove.export import save
     from urmove.forgetting import forget
     from urmove.importing import import_logs
@@ -19,6 +20,7 @@ __all__ = [
     "UrmoveError",
     "Workspace",
     "cells",
+    "demo_workspace",
     "forget",
     "import_logs",
     "save",
@@ -28,6 +30,7 @@ __all__ = [
 # Loaded on first use, so that `urmove --help` does not wait for pandas.
 _MODULES = {
     "Filter": "urmove.mobility.filters",
+    "demo_workspace": "urmove.demo",
     "save": "urmove.export",
     "write_report": "urmove.report",
     "forget": "urmove.forgetting",

@@ -15,16 +15,30 @@ UNKNOWN = -1  # in any array of codes
 
 def number(values: Ints) -> tuple[Ints, Ints]:
     """A code from 0 up for each value, and the distinct values in the codes' order."""
-    codes, distinct = pd.factorize(values)
+    codes, distinct = pd.factorize(
+        values, size_hint=min(len(values), 1 << 14)
+    )  # it grows as needed
     return codes, distinct
+
+
+def pair_key(first: Ints, second: Ints) -> Ints:
+    """Two codes in [0, 2**31) as one number, which sorts as the pair does."""
+    key = np.left_shift(first, 32, dtype=np.int64)
+    key |= second
+    return key
+
+
+def split_pair_key(key: Ints) -> tuple[Ints, Ints]:
+    return key >> 32, key & 0xFFFFFFFF
 
 
 def group_order(codes: Ints) -> Ints:
     """The stable order that sorts codes in [0, 2**31)."""
     # Sorting packed values is vectorised, and several times as fast as a stable argsort.
-    packed = (codes.astype(np.int64) << 32) | np.arange(len(codes))
+    packed = pair_key(codes, np.arange(len(codes)))
     packed.sort()
-    return packed & 0xFFFFFFFF
+    packed &= 0xFFFFFFFF
+    return packed
 
 
 def run_starts(*columns: Ints | Flags) -> Flags:
@@ -42,8 +56,23 @@ def run_ends(starts: Flags) -> Flags:
 
 def count_people(group: Ints, user: Ints, groups: int) -> Ints:
     """Distinct users in each group; `user` holds codes in [0, 2**31)."""
-    pairs = np.sort((group.astype(np.int64) << 32) | user)
-    return np.bincount(pairs[run_starts(pairs)] >> 32, minlength=groups)
+    users = int(user.max(initial=0)) + 1
+    kind: Any = (
+        np.uint32 if groups * users < 2**32 else np.uint64
+    )  # the narrower sorts twice as fast
+    pairs = group.astype(kind)
+    pairs *= kind(users)
+    pairs += user.astype(kind)
+    pairs.sort()
+    limits = np.arange(groups + 1, dtype=kind) * kind(users)
+    return np.diff(np.searchsorted(pairs[run_starts(pairs)], limits))
+
+
+def count_people_up_to(enough: int, group: Ints, pseudonym: Ints, groups: int) -> Ints:
+    """As `count_people`, but exact only below `enough`. A sample settles the large groups."""
+    sampled = count_people(group[::16], number(pseudonym[::16])[0], groups)
+    rest = np.flatnonzero((sampled < enough)[group])
+    return np.maximum(sampled, count_people(group[rest], number(pseudonym[rest])[0], groups))
 
 
 def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:

@@ -1,7 +1,6 @@
 """Where the dashboard opens: the busiest time, at a level of detail that has something to show."""
 
 from dataclasses import replace
-from itertools import islice, product
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,11 @@ from urmove.arrays import Flags
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import WIDTHS, View
-from urmove.geometry import to_mercator
 from urmove.store.places import Places
-from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
 
 _FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDTHS)]
 _ENOUGH_ROUTES = 3
-_TILES_IN_SIGHT = 3
 
 
 @remembered(4)
@@ -54,19 +50,6 @@ def opening_bounds(city: Workspace) -> list[list[float]] | None:
     stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()
     box = city.places().busy_bounds(stats)
     return box and [[box[1], box[0]], [box[3], box[2]]]
-
-
-def warm_up(city: Workspace) -> None:
-    """Does the first page's work while the browser is still loading its scripts."""
-    if not city.has_wifi or not (bounds := opening_bounds(city)) or not city.streets:
-        return
-    corners = to_mercator(np.array(bounds)[:, ::-1])
-    tiles_across = np.ptp(corners, axis=0).max() * 2.0 ** np.array(ZOOMS)
-    zoom = ZOOMS[int(np.abs(tiles_across - _TILES_IN_SIGHT).argmin())]
-    (west, south), (east, north) = (corners * 2**zoom).astype(int).tolist()
-    for x, y in islice(product(range(west, east + 1), range(north, south + 1)), 25):
-        city.streets.tile("ground", "light", zoom, x, y)
-        city.streets.tile("names", "light", zoom, x, y)
 
 
 def in_opening_sight(city: Workspace, by: str) -> Flags:

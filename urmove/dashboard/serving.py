@@ -17,7 +17,7 @@ from waitress.server import create_server
 from urmove.dashboard.access import LOOPBACK, Tokens
 from urmove.dashboard.app import create_app
 from urmove.dashboard.data.uploads import MOST_BYTES
-from urmove.dashboard.opening import warm_up
+from urmove.dashboard.warming import warm_up
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace

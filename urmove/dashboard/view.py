@@ -209,6 +209,8 @@ class View:
 
     def four_weeks(self, city: Workspace) -> "View":
         """The whole days around it, or the whole log if that is shorter."""
+        if self.days >= 28:
+            return self.whole_day()
         first, last = days_of(city)
         start = max(min(self.day - timedelta(days=14), last - timedelta(days=27)), first)
         return replace(self.whole_day(), day=start, days=28).fitted(city)

@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints, count_people, number
+from urmove.arrays import Flags, Floats, Ints, count_people, number, pair_key, split_pair_key
 from urmove.clock import MINUTE_US, instant_us, local_time
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model
 from urmove.forecast.transitions import Transitions, observe
 from urmove.privacy import Privacy
-from urmove.store.snapshot import Snapshot, pair_key, split_pair_key
+from urmove.store.snapshot import Snapshot
 
 _RECENT_MINUTES = 24 * 60
 _HALF_LIFE_MINUTES = 30

@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.arrays import UNKNOWN, Ints, expand, group_order, number
+from urmove.arrays import UNKNOWN, Ints, expand, group_order, number, pair_key, split_pair_key
 from urmove.clock import DAY_US, NO_TIME, SECOND_US, local_years
 from urmove.errors import UrmoveError
 from urmove.ingest import access_points
@@ -26,7 +26,7 @@ from urmove.ingest.rows import stored_intervals_us
 from urmove.ingest.values import age_in
 from urmove.store.manifest import Totals
 from urmove.store.places import LEVELS, Places
-from urmove.store.snapshot import day_name, pair_key, split_pair_key
+from urmove.store.snapshot import day_name
 from urmove.store.transaction import Transaction
 from urmove.store.visits import GENDERS, LANGUAGES, Visits, from_nullable, to_codes
 from urmove.streets import Streets
@@ -174,6 +174,8 @@ class _Derivation:
                 table.take(order),
                 use_dictionary=_LABEL_COLUMNS,
                 write_statistics=False,
+                compression="none",  # times as differences are as small, and quicker to read
+                column_encoding=dict.fromkeys(["start", "end"], "DELTA_BINARY_PACKED"),
             )
 
     def _read(self, bucket: int) -> pa.Table:

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import UNKNOWN, Flags, Floats, Ints, count_people, number
+from urmove.arrays import (
+    UNKNOWN,
+    Flags,
+    Floats,
+    Ints,
+    count_people,
+    count_people_up_to,
+    number,
+    pair_key,
+    split_pair_key,
+)
 from urmove.clock import DAY_US, HOUR_US, SECOND_US, Spans, utc_to_wall_us
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
@@ -14,7 +24,7 @@ from urmove.mobility.outages import find_outages
 from urmove.mobility.shapes import Shapes, located
 from urmove.parallel import in_parallel
 from urmove.privacy import WITHHELD, Privacy
-from urmove.store.snapshot import Snapshot, pair_key, split_pair_key
+from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
 if TYPE_CHECKING:
@@ -31,7 +41,7 @@ class _Side(NamedTuple):
 
     days: Ints  # those with data
     per_day: Floats  # NaN with no data
-    people: Ints  # in the whole period
+    people: Ints  # in the whole period; exact only if they are too few
 
 
 class Comparison:
@@ -100,12 +110,16 @@ class Comparison:
         origin, destination = split_pair_key(pairs)
         has_data = self._has_data[:, origin] & self._has_data[:, destination]
 
+        enough = self._privacy.min_people
+
         def side(days: range) -> _Side:
             flow = np.concatenate([flows[day] for day in days])
-            user = number(np.concatenate([moves[day][1] for day in days]))[0]
+            user = np.concatenate([moves[day][1] for day in days])
             count = has_data[days].sum(axis=0)
             total = np.bincount(flow, minlength=len(pairs))
-            return _Side(count, _mean(total, count), count_people(flow, user, len(pairs)))
+            return _Side(
+                count, _mean(total, count), count_people_up_to(enough, flow, user, len(pairs))
+            )
 
         sides, labels = in_parallel(side, self._periods), self._places.labels
         ends = {"origin": labels[origin], "destination": labels[destination]}
@@ -123,16 +137,17 @@ class Comparison:
         pairs = []
         for day in days:
             visits: Visits = self._visits[day]
-            user, users = number(visits.user)
+            user, _ = number(visits.user)
             counts = self._has_data[day]
             person_days += count_people(visits.place, user, places) * counts
             visit_count += np.bincount(visits.place, minlength=places) * counts
             lengths_us = (visits.end_us - visits.start_us).clip(max=DAY_US)
             length_us += np.bincount(visits.place, lengths_us, places) * counts
             kept = counts[visits.place]
-            pairs.append((visits.place[kept], users[user[kept]]))
+            pairs.append((visits.place[kept], visits.user[kept]))
         place, user = map(np.concatenate, zip(*pairs, strict=True))
-        people, count = count_people(place, number(user)[0], places), self._has_data[days].sum(0)
+        people = count_people_up_to(self._privacy.min_people, place, user, places)
+        count = self._has_data[days].sum(axis=0)
         duration_s = self._privacy.figures(_mean(length_us, visit_count) / SECOND_US, people)
         return _Side(count, _mean(person_days, count), people), duration_s
 

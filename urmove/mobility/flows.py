@@ -2,20 +2,27 @@
 
 import math
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Ints, count_people, number
-from urmove.store.snapshot import pair_key, split_pair_key
-from urmove.store.visits import Visits
+from urmove.arrays import Flags, Ints, count_people, number, pair_key, split_pair_key
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-def count_flows(moves: Visits) -> tuple[pd.DataFrame, Ints]:
+class Moves(NamedTuple):
+    """Each user's together, in order of time."""
+
+    user: Ints  # numbered from 0
+    origin: Ints
+    place: Ints
+    continues: Flags  # from the user's last one, with no break
+
+
+def count_flows(moves: Moves) -> tuple[pd.DataFrame, Ints]:
     """Every flow, with its places as codes, and the row of each move's flow."""
     flow, pairs = number(pair_key(moves.origin, moves.place))
     origin, destination = split_pair_key(pairs)

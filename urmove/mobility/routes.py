@@ -5,22 +5,21 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import UNKNOWN, Ints, count_people, number, run_starts
-from urmove.store.snapshot import pair_key
-from urmove.store.visits import Visits
+from urmove.arrays import UNKNOWN, Ints, count_people, number, pair_key, run_starts
+from urmove.mobility.flows import Moves
 
 MOST_MOVES = 4
 _STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
 _FIRST_TRY = 1000  # routes to rank before the rest are needed
 
 
-def travelled_routes(moves: Visits, flow: Ints, flow_moves: Ints) -> pd.DataFrame:
-    """Each distinct route with its `score` and `people`, from moves grouped by user.
+def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame:
+    """Each distinct route with its `score` and `people`.
 
     `flow` is the flow of each move, and `flow_moves` the weight of each flow.
     """
     follows = np.append(moves.continues & ~run_starts(moves.user), False)
-    first = np.arange(len(moves))  # the first move of each journey that is still growing
+    first = np.arange(len(flow))  # the first move of each journey that is still growing
     route, routes = flow, len(flow_moves)
     tables = []
     for length in range(1, MOST_MOVES + 1):

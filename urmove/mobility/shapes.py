@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.arrays import Flags
+from urmove.arrays import Flags, number
 from urmove.geometry import Geometries
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
@@ -33,10 +33,9 @@ class Shapes:
         self._lon_lat = level.places.fanned_lon_lat if fanned else level.places.lon_lat
 
     def points(self, ids: pd.Series) -> Geometries:
-        place = self._places.labels.get_indexer(ids)
-        points: Geometries = shapely.points(self._lon_lat[place])
-        points[~self._places.on_map[place]] = None
-        return points
+        row, place = number(self._places.labels.get_indexer(ids))
+        points = np.where(self._places.on_map[place], shapely.points(self._lon_lat[place]), None)
+        return np.asarray(points[row])
 
     def lines(self, origins: Sequence[str], destinations: Sequence[str]) -> Geometries:
         origin, destination = map(self._places.labels.get_indexer, (origins, destinations))

@@ -11,11 +11,12 @@ from urmove.arrays import (
     Floats,
     Ints,
     count_people,
-    expand,
     group_order,
     number,
+    pair_key,
     run_ends,
     run_starts,
+    split_pair_key,
 )
 from urmove.clock import DAY_US, MINUTE_US, SECOND_US, Spans
 from urmove.privacy import WITHHELD, Privacy
@@ -36,7 +37,7 @@ _DURATION_BITS = 37  # 24 h in microseconds fits
 class Census:
     """The figures of each place that has a visit, with the privacy rule applied.
 
-    Takes visits grouped by user. Rows follow `place`; NaN stands for a figure withheld.
+    Takes visits with users numbered from 0. Rows follow `place`; NaN stands for a figure withheld.
     """
 
     def __init__(self, visits: Visits, privacy: Privacy) -> None:
@@ -44,14 +45,22 @@ class Census:
         per_place = np.bincount(visits.place)
         self.place = np.flatnonzero(per_place)
         self._row = (np.cumsum(per_place > 0) - 1)[visits.place]
-        order = group_order(self._row)
-        # One visit stands for each person at each place: the last, as age can change at New Year.
-        self._persons = order[run_ends(run_starts(self._row[order], visits.user[order]))]
-        self._people = np.bincount(self._row[self._persons], minlength=len(self.place))
         self._visit_count = per_place[self.place]
+        # One entry for each person at each place, with their greatest age: it rises at New Year.
+        packed = (pair_key(self._row, visits.user) << 8) | (visits.age + 1)
+        packed.sort()
+        packed = packed[run_ends(run_starts(packed >> 8))]
+        self._person_row, user = split_pair_key(packed >> 8)
+        self._age = (packed & 0xFF) - 1
+        self._people = np.bincount(self._person_row, minlength=len(self.place))
+        some_visit = np.zeros(visits.user.max(initial=-1) + 1, np.int64)
+        some_visit[visits.user] = np.arange(len(visits))
+        self._gender, self._language = (
+            of[some_visit][user] for of in (visits.gender, visits.language)
+        )
 
     def table(self) -> dict[str, object]:
-        genders, languages = self._count(self._visits.gender, 3), self._language_counts[1]
+        genders, languages = self._count(self._gender, 3), self._language_counts[1]
         mean_duration_s, median_duration_s = self._durations_s()
         shown_genders = self._shown(self._privacy.breakdown(genders).T)
         women, men = genders[:, 0], genders[:, 1]
@@ -75,7 +84,7 @@ class Census:
         }
 
     def decades(self) -> pd.DataFrame:
-        decade = np.minimum(self._visits.age // 10, len(DECADES) - 1)
+        decade = np.minimum(self._age // 10, len(DECADES) - 1)
         return self._breakdown(self._count(decade, len(DECADES)), DECADES)
 
     def languages(self) -> pd.DataFrame:
@@ -96,30 +105,31 @@ class Census:
 
     @cached_property
     def _language_counts(self) -> tuple[list[str], Ints]:
-        language = self._visits.language
+        language = self._language
         is_spoken = np.bincount(language[language != UNKNOWN], minlength=1) > 0
         is_spoken[0] |= not is_spoken.any()  # argmax needs a column, even an empty one
-        group = np.where(language == UNKNOWN, UNKNOWN, (np.cumsum(is_spoken) - 1)[language])
+        group = np.append(np.cumsum(is_spoken) - 1, UNKNOWN)[language]
         names = LANGUAGES.take(np.flatnonzero(is_spoken)).to_pylist()
         return names, self._count(group, len(names))
 
     def _count(self, group: Ints, groups: int) -> Ints:
         """People at each place in each group, and in a last column those whose group is unknown."""
-        cell = self._row[self._persons] * (groups + 1) + group[self._persons] % (groups + 1)
+        cell = self._person_row * (groups + 1) + np.arange(groups + 1)[group]
         return np.bincount(cell, minlength=len(self.place) * (groups + 1)).reshape(-1, groups + 1)
 
     def _durations_s(self) -> tuple[Floats, Floats]:
         count = self._visit_count
-        ranked = np.sort((self._row << _DURATION_BITS) | self._length_us) % (1 << _DURATION_BITS)
+        ranked = (self._row << _DURATION_BITS) | self._length_us
+        ranked.sort()
+        ranked &= (1 << _DURATION_BITS) - 1
         first = np.cumsum(count) - count
         median_us = (ranked[first + (count - 1) // 2] + ranked[first + count // 2]) / 2
         mean_us = np.bincount(self._row, self._length_us) / count
         return mean_us / SECOND_US, median_us / SECOND_US
 
     def _mean_age(self) -> Floats:
-        aged = self._persons[self._visits.age[self._persons] != UNKNOWN]
-        people = np.bincount(self._row[aged], minlength=len(self.place))
-        years = np.bincount(self._row[aged], self._visits.age[aged], len(self.place))
+        people = np.bincount(self._person_row, self._age != UNKNOWN, len(self.place))
+        years = np.bincount(self._person_row, self._age.clip(0), len(self.place))
         return self._privacy.figures(years / np.where(people, people, np.nan), people)
 
     def _majority(self, names: np.ndarray, counts: Ints) -> pd.api.extensions.ExtensionArray:
@@ -151,7 +161,7 @@ class Portrait:
 
 
 def portrait(visits: Visits, privacy: Privacy) -> Portrait:
-    census = Census(replace(visits, place=np.zeros_like(visits.place)).by_user(), privacy)
+    census = Census(replace(visits, place=np.zeros_like(visits.place)).numbered(), privacy)
     stats = pd.DataFrame(census.table())
     has_figures = len(stats) and not stats["suppressed"].iloc[0]
     decades, languages, durations = (
@@ -173,10 +183,15 @@ def people_in_spans(visits: Visits, spans: Spans, places: int) -> Ints:
 
 def people_by_step(visits: Visits, from_us: int, step_us: int, steps: int) -> Ints:
     """Distinct users connected at some point of each step."""
-    first = np.maximum((visits.start_us - from_us) // step_us, 0)
-    last = np.minimum((visits.end_us - 1 - from_us) // step_us, steps - 1)
-    visit, step = expand(first, last - first + 1)
-    return count_people(step, number(visits.user)[0][visit], steps)
+    user, _ = number(visits.user)
+    order = group_order(user)
+    first = ((visits.start_us - from_us) // step_us).clip(0)[order]
+    after = ((visits.end_us - 1 - from_us) // step_us + 1).clip(max=steps)[order]
+    # A user's visits never overlap, so only the step in which the last one ended can repeat.
+    first = np.where(run_starts(user[order]), first, np.maximum(first, np.roll(after, 1)))
+    return np.cumsum(
+        np.bincount(first, minlength=steps + 1) - np.bincount(after, minlength=steps + 1)
+    )[:-1]
 
 
 def _whole(values: Floats) -> pd.arrays.IntegerArray:

@@ -1,6 +1,6 @@
 """The results of one window, by access point or by zone, as plain tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -8,14 +8,15 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import UNKNOWN, Ints, number, run_starts
+from urmove.arrays import UNKNOWN, Ints, group_order, run_starts
 from urmove.clock import DAY_US, NO_TIME, Spans, local_index, utc_to_wall_us
 from urmove.errors import UrmoveError
 from urmove.mobility.durations import Durations, study_durations
 from urmove.mobility.filters import Filter
-from urmove.mobility.flows import count_flows, likeliest_routes, routable_graph
+from urmove.mobility.flows import Moves, count_flows, likeliest_routes, routable_graph
 from urmove.mobility.routes import top_routes, travelled_routes
 from urmove.mobility.stats import Census, Portrait, people_by_step, portrait
+from urmove.parallel import in_parallel
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
@@ -41,17 +42,13 @@ class Window:
         self, level: Level, spans: Spans, where: Filter, privacy: Privacy, zone: ZoneInfo
     ) -> None:
         self.places = level.places
-        self._spans, self._privacy, self._zone = spans, privacy, zone
-        parts, counted_us = [], NO_TIME
-        for from_us, to_us in spans:
-            # A visit that began by the end of the last span was counted there.
-            parts += [part.begun_from(counted_us) for part in level.parts(from_us, to_us)]
-            counted_us = to_us
-        self._visits = Visits.join([where.people(part) for part in parts])
+        self._level, self._spans, self._where = level, spans, where
+        self._privacy, self._zone = privacy, zone
+        self._parts = self._picked(spans)
 
     def people(self) -> float:
         """Distinct users over all places; NaN if too few."""
-        people = np.array(len(number(self._visits.user)[1]))
+        people = np.array(self._visits.user.max(initial=-1) + 1)
         return float(self._privacy.figures(people, people))
 
     def portrait(self) -> Portrait:
@@ -77,7 +74,7 @@ class Window:
 
     def flows(self) -> pd.DataFrame:
         """Most moves first."""
-        return self._flow_table(self._flows[0])
+        return self._shown_flows.copy(deep=False)
 
     def graph(self) -> "nx.DiGraph":
         return routable_graph(self.flows(), self.places.frame)
@@ -119,7 +116,7 @@ class Window:
 
     def details(self, ap: str) -> Details:
         place, flows = self.places.code(ap), self._flows[0]
-        here = portrait(self._at(place), self._privacy)
+        here = portrait(Visits.join(self._picked(self._spans, place)), self._privacy)
         stats = here.stats
         return Details(
             None if stats is None else pd.concat([self.places.frame.iloc[place], stats]),
@@ -131,32 +128,58 @@ class Window:
         )
 
     @cached_property
-    def _moves(self) -> Visits:
+    def _visits(self) -> Visits:
+        return Visits.join(self._parts).numbered()
+
+    @cached_property
+    def _moves(self) -> Moves:
         visits, spans = self._visits.begun_from(self._spans.extent[0]), self._spans
-        moves = visits[np.flatnonzero(visits.origin != UNKNOWN)].by_user()
-        if len(spans) == 1:
-            return moves
-        span = spans.holding(moves.start_us)
-        # A route does not go on from one morning to the next.
-        return replace(moves, continues=moves.continues & ~run_starts(span))[span != UNKNOWN]
+        rows = np.flatnonzero(visits.origin != UNKNOWN)
+        rows = rows[group_order(visits.user[rows])]
+        continues = visits.continues[rows]
+        if len(spans) > 1:  # a route does not go on from one morning to the next
+            span = spans.holding(visits.start_us)[rows]
+            rows, continues = (of[span != UNKNOWN] for of in (rows, continues & ~run_starts(span)))
+        return Moves(visits.user[rows], visits.origin[rows], visits.place[rows], continues)
 
     @cached_property
     def _flows(self) -> tuple[pd.DataFrame, Ints]:
         return count_flows(self._moves)
 
-    def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
-        visits = self._visits if ap is None else self._at(self.places.code(ap))
-        starts_us = np.arange(*self._spans.extent, step_us)
-        people = people_by_step(visits, self._spans.extent[0], step_us, len(starts_us))
-        chosen = self._spans.overlaps(starts_us, starts_us + step_us)
-        return starts_us[chosen], people[chosen]
+    @cached_property
+    def _shown_flows(self) -> pd.DataFrame:
+        return self._flow_table(self._flows[0])
 
-    def _at(self, place: int) -> Visits:
-        return self._visits[np.flatnonzero(self._visits.place == place)]
+    def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
+        place = None if ap is None else self.places.code(ap)
+        starts_us, until_us = np.arange(*self._spans.extent, step_us), self._spans.extent[1]
+        starts_us = starts_us[self._spans.overlaps(starts_us, starts_us + step_us)]
+
+        def count(some_us: Ints) -> Ints:
+            from_us, to_us = int(some_us[0]), min(int(some_us[-1]) + step_us, until_us)
+            visits = self._picked(self._spans.within(from_us, to_us), place)
+            step = (some_us - from_us) // step_us
+            return people_by_step(Visits.join(visits), from_us, step_us, step[-1] + 1)[step]
+
+        # A day at a time, which fits in the processor's cache.
+        days = np.split(
+            starts_us, np.flatnonzero(np.diff((starts_us - starts_us[:1]) // DAY_US)) + 1
+        )
+        return starts_us, np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
+
+    def _picked(self, spans: Spans, place: int | None = None) -> list[Visits]:
+        parts, counted_us = [], NO_TIME
+        for from_us, to_us in spans:
+            # A visit that began by the end of the last span was counted there.
+            parts += [part.begun_from(counted_us) for part in self._level.parts(from_us, to_us)]
+            counted_us = to_us
+        if place is not None:
+            parts = [part[np.flatnonzero(part.place == place)] for part in parts]
+        return [self._where.people(part) for part in parts]
 
     @cached_property
     def _stats(self) -> pd.DataFrame:
-        census = Census(self._visits.by_user(), self._privacy)
+        census = Census(self._visits, self._privacy)
         where = {name: column.array[census.place] for name, column in self.places.frame.items()}
         table = pd.DataFrame(where | census.table(), copy=False)
         table.attrs[WITHHELD] = int(table["suppressed"].sum())

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 
-from urmove.arrays import Ints
+from urmove.arrays import Ints, pair_key
 from urmove.clock import DAY_US
 from urmove.errors import UrmoveError
 from urmove.memory import Memory
@@ -24,14 +24,6 @@ _VISITS_IN_MEMORY = 16_000_000  # about 600 MB
 
 def day_name(utc_day: int) -> str:
     return str(np.datetime64(int(utc_day), "D"))
-
-
-def pair_key(origin: Ints, destination: Ints) -> Ints:
-    return (origin.astype(np.int64) << 32) | destination
-
-
-def split_pair_key(key: Ints) -> tuple[Ints, Ints]:
-    return key >> 32, key & 0xFFFFFFFF
 
 
 class Level:

@@ -40,10 +40,14 @@ class Visits:
         """Of visits in start order, those that start then or later."""
         return self[int(np.searchsorted(self.start_us, from_us)) :]
 
+    def numbered(self) -> "Visits":
+        """With users numbered from 0."""
+        return replace(self, user=number(self.user)[0])
+
     def by_user(self) -> "Visits":
         """Each user's visits together, in their order here, and users numbered from 0."""
-        user, _ = number(self.user)
-        return replace(self, user=user)[group_order(user)]
+        numbered = self.numbered()
+        return numbered[group_order(numbered.user)]
 
     @staticmethod
     def join(parts: Sequence["Visits"]) -> "Visits":

@@ -4,12 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import UNKNOWN, Floats, Ints, expand, number, run_starts
+from urmove.arrays import (
+    UNKNOWN,
+    Floats,
+    Ints,
+    expand,
+    number,
+    pair_key,
+    run_starts,
+    split_pair_key,
+)
 from urmove.clock import SECOND_US
 from urmove.forecast.habits.history import History
 from urmove.forecast.habits.precedents import SOURCES, THIS_PLACE, Found, Precedents, States, blend
 from urmove.forecast.model import MINUTES
-from urmove.store.snapshot import pair_key, split_pair_key
 
 # A case's slots: stay, offline, any place without a slot, and then its likeliest other places.
 STAY, OFFLINE, OTHER, SLOTS = 0, 1, 2, 15

@@ -1,0 +1,39 @@
+"""Work that the server does by itself on starting, so that the first clicks need not wait."""
+
+from importlib import import_module
+from itertools import islice, product
+
+import numpy as np
+
+from urmove import phrases
+from urmove.dashboard.opening import opening_bounds, opening_view
+from urmove.dashboard.view import midnights
+from urmove.geometry import to_mercator
+from urmove.streets.style import ZOOMS
+from urmove.workspace import Workspace
+
+_TILES_IN_SIGHT = 3
+_MOST_VISITS = 4_000_000
+
+
+def warm_up(city: Workspace) -> None:
+    if not city.has_wifi:
+        return
+    _draw_first_tiles(city)
+    import_module("geopandas")
+    phrases.language_name("en")
+    weeks, busiest = opening_view(city).four_weeks(city), city.manifest.totals.visits_by_utc_day
+    if max(busiest.values()) * weeks.days <= _MOST_VISITS:
+        city.window(*midnights(weeks.day, weeks.days, city.timezone), by=weeks.by)
+
+
+def _draw_first_tiles(city: Workspace) -> None:
+    if not (bounds := opening_bounds(city)) or not city.streets:
+        return
+    corners = to_mercator(np.array(bounds)[:, ::-1])
+    tiles_across = np.ptp(corners, axis=0).max() * 2.0 ** np.array(ZOOMS)
+    zoom = ZOOMS[int(np.abs(tiles_across - _TILES_IN_SIGHT).argmin())]
+    (west, south), (east, north) = (corners * 2**zoom).astype(int).tolist()
+    for x, y in islice(product(range(west, east + 1), range(north, south + 1)), 25):
+        city.streets.tile("ground", "light", zoom, x, y)
+        city.streets.tile("names", "light", zoom, x, y)
