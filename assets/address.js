@@ -1,7 +1,7 @@
 // The address holds the view, and the stage: what only the browser needs, such as the map's position.
 "use strict";
 
-const PAGE_PATHS = { explore: "", routes: "routes", forecast: "forecast", cells: "cells" };
+const PAGE_PATHS = { explore: "", routes: "routes", forecast: "forecast", recommend: "recommend", cells: "cells" };
 const STAGE = ["map", "layers", "present", "tour"];
 
 class Address {

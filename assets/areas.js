@@ -51,7 +51,8 @@ class Areas {
 
   finish() {
     if (this.corners.length < 3) return;
-    this.dashboard.change({ area: this.corners.flatMap(({ lng, lat }) => [lng.toFixed(6), lat.toFixed(6)]).join("_") });
+    const corners = this.corners.splice(0); // if they lie on a line, the drawing starts again
+    this.dashboard.change({ area: corners.flatMap(({ lng, lat }) => [lng.toFixed(6), lat.toFixed(6)]).join("_") });
   }
 
   onKey({ key, target }) {

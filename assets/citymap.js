@@ -5,6 +5,7 @@
 const WITHHELD_COLOUR = -2;
 const SILENT_COLOUR = -3;
 const GREY = "#8b93a1";
+const SERVICE_COLOUR = "#e0600a";
 const STAY_COLOUR = "#00a884";
 
 // Leaflet's canvas renderer follows pans and zooms; only its painting is replaced.
@@ -204,6 +205,11 @@ class CityMap {
       stroke(context, theme.ground, 5);
       stroke(context, theme.ink, 2.5);
     }
+    for (const { point, badge } of this.frame.spots) {
+      if (badge) continue;
+      mark(context, "diamond", this.project(point)[0], 3.5);
+      fill(context, GREY);
+    }
     this.dashboard.areas.paint(context, this);
     this.paintNames(context, points, selected);
   }
@@ -223,6 +229,15 @@ class CityMap {
       Object.assign(context, { fillStyle: "#fff", textAlign: "center" });
       context.fillText(text, points[code].x, points[code].y + 0.5);
     }
+    const offers = this.frame.spots.filter(({ badge }) => badge).map((spot) => ({ ...spot, at: this.project(spot.point)[0] }));
+    for (const { at, badge } of offers) {
+      circle(context, at, 10);
+      fill(context, SERVICE_COLOUR);
+      stroke(context, "#fff", 2);
+      Object.assign(context, { fillStyle: "#fff", textAlign: "center" }).fillText(badge, at.x, at.y + 0.5);
+      taken.push(L.bounds(at.subtract([10, 10]), at.add([10, 10])));
+    }
+    for (const { at, name } of offers.reverse()) paintLabel(context, name, at, 15, taken, dots, this.theme);
     context.font = `600 ${12 * this.textScale}px Inter, sans-serif`;
     for (const code of new Set([this.pointedAt, selected, ...this.frame.labels])) {
       if (!points[code]) continue;
@@ -261,6 +276,14 @@ class CityMap {
     else this.map.fitBounds(spots, { maxZoom: this.map.getZoom(), padding: [60, 60] });
   }
 
+  // Around the pins and the recommended services, which are too close to tell apart from far away.
+  closeIn() {
+    this.map.invalidateSize();
+    const pins = this.frame.pins.map(([code]) => this.level.points.slice(2 * code, 2 * code + 2));
+    const spots = [...pins, ...this.frame.spots.filter(({ badge }) => badge).map(({ point }) => point)].filter(([lon]) => lon !== null);
+    if (spots.length) this.map.fitBounds(spots.map(([lon, lat]) => [lat, lon]), { maxZoom: 17.5, padding: [70, 70] });
+  }
+
   find(pointer) {
     if (!this.frame) return null;
     const { dashboard, level } = this;
@@ -268,6 +291,8 @@ class CityMap {
     if (code >= 0) {
       return { title: level.names[code], text: this.dots.get(code)?.tip, choose: () => dashboard.choosePlace(level.ids[code]) };
     }
+    const spot = this.frame.spots.findLast(({ point, badge }) => this.project(point)[0].distanceTo(pointer) < (badge ? 11 : 6));
+    if (spot) return { title: spot.name, text: spot.tip };
     for (const { points, names, categories } of this.layers.values()) {
       const venue = nearest(this.project(points), pointer, () => 7);
       if (venue >= 0) return { title: names[venue], text: categories[venue] };

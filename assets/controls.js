@@ -33,11 +33,18 @@ class Controls {
   choose(field, value) {
     const { view, city } = this.dashboard;
     const change = { [field]: value };
-    if (field === "weekdays" && value && view.days === 1) { // one day has no weekdays to choose among
+    if (field === "weekdays" && value && view.days === 1 && view.ask !== "compare") { // one day has no weekdays to choose among
       const day = [[addDays(view.day, -14), addDays(city.lastDay, -27)].sort()[0], city.firstDay].sort()[1];
       Object.assign(change, { day, days: 28 });
     }
     this.dashboard.change(change);
+  }
+
+  ask(change) {
+    // An hour or less is too little to compare or to study, and is most likely as the page opened.
+    const widens = change.ask !== "unusual" && this.dashboard.view.minutes <= 60;
+    this.openFilters(false); // or the answer would be below the fold
+    this.dashboard.change({ ...change, ...(widens && { minute: 0, minutes: 1500 }) });
   }
 
   openFilters(open) {

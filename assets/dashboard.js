@@ -15,6 +15,7 @@ class Dashboard {
     this.areas = new Areas(this);
     this.downloads = new Downloads(this);
     this.presenter = new Stage(this);
+    this.pulse = new Pulse(this);
 
     document.addEventListener("click", (event) => this.onClick(event));
     // Before the map's own keys, and those of the Cells page.
@@ -36,7 +37,7 @@ class Dashboard {
 
   readAddress() {
     const { view, stage } = this.address.read();
-    const opensOnCells = !this.view && view.page === "explore" && !this.city.hasWifi;
+    const opensOnCells = !this.view && view.page === "explore" && !this.city.hasWifi && this.city.hasCells;
     this.address.isNew = false;
     this.go(opensOnCells ? { ...view, page: "cells" } : view, stage);
   }
@@ -77,6 +78,8 @@ class Dashboard {
 
   change(change) {
     if (Object.keys(change).length) this.address.remember();
+    if (TIME_FIELDS.some((name) => name in change)) change = { ...change, live: null };
+    if (change.live) this.player.stop();
     if (change.page && change.page !== this.view.page) {
       this.player.stop();
       if (change.page === "cells") change = { ...this.cells.choices, ...change };
@@ -118,7 +121,9 @@ class Dashboard {
     this.mustPlaceMap = false;
     if (!scene.cells) requestAnimationFrame(() => {
       const isPlaced = mustPlaceMap && this.map.moveTo(position);
-      if (moved && !isPlaced) this.map.reveal();
+      if (isPlaced) return;
+      if (scene.view.page === "recommend" && (moved || before.page !== "recommend")) this.map.closeIn();
+      else if (moved) this.map.reveal();
     });
     byId("app").ariaBusy = "false";
     setTimeout(() => this.controls.mark()); // those that came with the details
@@ -144,7 +149,9 @@ class Dashboard {
   onClick({ target }) {
     const button = target.closest("button");
     const { change, toggle, layer } = button?.dataset ?? {};
-    if (change) this.change(toggle && button.ariaPressed === "true" ? { [toggle]: null } : JSON.parse(change));
+    if (toggle && button.ariaPressed === "true") this.change({ [toggle]: null });
+    else if (toggle === "ask") this.controls.ask(JSON.parse(change));
+    else if (change) this.change(JSON.parse(change));
     if (layer) {
       const others = (this.stage.layers?.split("_") ?? []).filter((kind) => kind !== layer);
       this.setStage({ layers: [...others, ...(button.ariaPressed === "true" ? [] : [layer])].join("_") || null });

@@ -25,7 +25,7 @@ class Player {
 
   load({ view, frames }, before) {
     this.frames = frames;
-    if (this.dashboard.isStill) {
+    if (this.dashboard.isStill || (this.hasAllFrames && frames.length < 2)) {
       this.stop();
       return this.dashboard.draw(frames[0], 0);
     }
@@ -43,6 +43,7 @@ class Player {
   toggle() {
     if (this.dashboard.isStill) return;
     if (this.playing) return this.pause();
+    if (this.dashboard.view.live && !this.hasAllFrames) return this.dashboard.change({ live: null }); // it pauses live, too
     this.setPlaying(true);
     const { view, timeline, waiting } = this.dashboard;
     if (waiting) return; // the scene starts it

@@ -34,7 +34,7 @@ class Timeline {
 
   get width() {
     const { page, minutes } = this.dashboard.view;
-    return page === "forecast" ? 15 : Math.min(minutes, this.dayMinutes);
+    return ["forecast", "recommend"].includes(page) ? 15 : Math.min(minutes, this.dayMinutes);
   }
 
   setDay(day) {
@@ -64,8 +64,9 @@ class Timeline {
   drawWindow() {
     const { view, player } = this.dashboard;
     const clock = (minute) => this.day.clock[Math.round(Math.min(minute, this.dayMinutes) / this.day.stepMinutes)];
-    const start = clock(view.minute);
-    const text = view.page === "forecast" ? `from ${start}` : `${start}–${clock(view.minute + this.width)}`;
+    const over = view.minute % this.day.stepMinutes; // a live forecast is made at any minute
+    const start = clock(view.minute - over).replace(/\d\d$/, (minutes) => String(Number(minutes) + over).padStart(2, "0"));
+    const text = view.page === "forecast" ? `from ${start}` : view.page === "recommend" ? `at ${start}` : `${start}–${clock(view.minute + this.width)}`;
     byId("clock").textContent = text;
     Object.assign(this.window.style, { left: this.percent(view.minute), width: this.percent(this.width) });
     Object.assign(this.window, { ariaValueNow: view.minute, ariaValueMax: this.dayMinutes, ariaValueText: text });
@@ -79,6 +80,7 @@ class Timeline {
 
   moveTo(minute) {
     const step = this.day.stepMinutes;
+    this.dashboard.view.live = null;
     this.dashboard.view.minute = clamp(Math.round(minute / step) * step, 0, this.dayMinutes - this.width);
   }
 
@@ -101,6 +103,7 @@ class Timeline {
       dashboard.player.preview();
     };
     dashboard.player.stop();
+    dashboard.view.live = null;
     track.setPointerCapture(down.pointerId);
     this.dragging = true;
     track.onpointermove = follow;

@@ -47,11 +47,14 @@ def _take(page: Page, name: str, scratch: Path) -> None:
 
 
 def main(names: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch)) as address:
-        with browsing() as page:
-            for name in names or _VIEWS:
-                page.goto(address + _VIEWS[name])
-                _take(page, name, Path(scratch))
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        serving(Path(scratch)) as address,
+        browsing() as page,
+    ):
+        for name in names or _VIEWS:
+            page.goto(address + _VIEWS[name])
+            _take(page, name, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -24,12 +24,12 @@ def serving(
         text=True,
     ) as server:
         try:
-            yield _address(server)
+            yield address_of(server)
         finally:
             server.terminate()
 
 
-def _address(server: subprocess.Popen[str]) -> str:
+def address_of(server: subprocess.Popen[str]) -> str:
     said = ""
     for line in server.stderr or ():
         if found := re.search(r"urmove is at (\S+)", line):

@@ -11,12 +11,18 @@ if TYPE_CHECKING:
     from urmove.export import save
     from urmove.forgetting import forget
     from urmove.importing import import_logs
+    from urmove.live.intake import Intake
     from urmove.mobility.filters import Filter
+    from urmove.recommend.context import Told
+    from urmove.recommend.recommender import Recommender
     from urmove.report import write_report
     from urmove.workspace import Workspace
 
 __all__ = [
     "Filter",
+    "Intake",
+    "Recommender",
+    "Told",
     "UrmoveError",
     "Workspace",
     "cells",
@@ -31,6 +37,9 @@ __all__ = [
 _MODULES = {
     "Filter": "urmove.mobility.filters",
     "demo_workspace": "urmove.demo",
+    "Intake": "urmove.live.intake",
+    "Recommender": "urmove.recommend.recommender",
+    "Told": "urmove.recommend.context",
     "save": "urmove.export",
     "write_report": "urmove.report",
     "forget": "urmove.forgetting",

@@ -23,9 +23,7 @@ def number(values: Ints) -> tuple[Ints, Ints]:
 
 def pair_key(first: Ints, second: Ints) -> Ints:
     """Two codes in [0, 2**31) as one number, which sorts as the pair does."""
-    key = np.left_shift(first, 32, dtype=np.int64)
-    key |= second
-    return key
+    return np.asarray(np.left_shift(first, 32, dtype=np.int64) | second)
 
 
 def split_pair_key(key: Ints) -> tuple[Ints, Ints]:
@@ -65,7 +63,7 @@ def count_people(group: Ints, user: Ints, groups: int) -> Ints:
     pairs += user.astype(kind)
     pairs.sort()
     limits = np.arange(groups + 1, dtype=kind) * kind(users)
-    return np.diff(np.searchsorted(pairs[run_starts(pairs)], limits))
+    return np.asarray(np.diff(np.searchsorted(pairs[run_starts(pairs)], limits)))
 
 
 def count_people_up_to(enough: int, group: Ints, pseudonym: Ints, groups: int) -> Ints:
@@ -81,6 +79,13 @@ def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:
     for row, code in zip(values, group.tolist(), strict=True):  # np.add.at is slower on whole rows
         sums[code] += row
     return sums
+
+
+def known_median(values: Floats) -> Floats:
+    """Along the second axis, without the NaNs. NumPy's own warns if all are, and is slow."""
+    ranked, known = np.sort(values, axis=1), np.isfinite(values).sum(axis=1, keepdims=True)
+    low, high = (np.take_along_axis(ranked, (known - step) // 2, 1)[:, 0] for step in (1, 0))
+    return np.asarray((low + high) / 2)
 
 
 def expand(first: Ints, count: Ints) -> tuple[Ints, Ints]:

@@ -3,3 +3,7 @@
 
 class UrmoveError(ValueError):
     """A mistake that the user can mend. The message says how, and never holds a user id."""
+
+
+class UnavailableError(UrmoveError):
+    """The fault is the disk's and not the caller's, so the same request may work later."""

@@ -21,7 +21,9 @@ _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[str]) -> None:
     """Write a table or the routable graph, in the format that the extension names."""
     path = Path(path)
-    suffix, is_graph = check_format(path), not isinstance(result, pd.DataFrame | pd.Series)
+    suffix, is_graph = check_format(path), hasattr(result, "edges")
+    if not (is_graph or isinstance(result, pd.DataFrame | pd.Series)):
+        raise UrmoveError("Save one table at a time, like a comparison's `.places`.")
     if is_graph != (suffix == ".graphml"):
         raise UrmoveError("The routable graph, and nothing else, is written as .graphml.")
     try:

@@ -20,7 +20,6 @@ from urmove.ingest.rows import stored_intervals_us
 from urmove.store.manifest import CellLogEntry, Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction, changing
-from urmove.streets import Streets
 from urmove.workspace import Workspace
 
 
@@ -103,8 +102,7 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
             change.drop(f"{level}/")
         change.manifest.totals = Totals()
     elif gone.rows:
-        streets = change.tables.under("streets/")
-        derive(change, Streets(streets) if streets else None, lambda _: None)
+        derive(change)
 
 
 def _forget_cells(change: Transaction, from_us: dict[str, float], gone: Forgotten) -> None:

@@ -8,8 +8,6 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pyarrow as pa
-
 from urmove.clock import Span, describe_span, find_zone, span_s
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import (
@@ -26,6 +24,7 @@ from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
 from urmove.ingest.rows import LogReader, check_date_order
+from urmove.ingest.services import read_services
 from urmove.ingest.sources import Input
 from urmove.privacy import Privacy
 from urmove.progress import OnProgress, printable, showing_progress
@@ -41,6 +40,7 @@ def import_logs(
     *,
     access_points: Input | None = None,
     osm: str | PathLike[str] | Streets | None = None,
+    services: Input | None = None,
     timezone: str | None = None,
     timeout: Span | None = None,
     bounce: Span | None = None,
@@ -79,13 +79,16 @@ def import_logs(
         LogReader(source, log_roles.find(source), date_order, report)
         for source in open_logs(logs, log_roles, encoding, report)
     ]
-    if not readers:
+    if not readers and access_points is None:
         Workspace(workspace).places()  # settings alone make no Wi-Fi workspace
     listed = SCHEMA.empty_table()
     if access_points is not None:
         listed = read_access_points(
             access_points, table_roles, crs=crs, encoding=encoding, report=report
         )
+    offered = None
+    if services is not None:
+        offered = read_services(services, crs=crs, encoding=encoding, report=report)
 
     with (
         nullcontext(progress) if progress else showing_progress(quiet=quiet) as tell,
@@ -93,17 +96,21 @@ def import_logs(
     ):
         vars(change.manifest).update(settings, simulated=simulated or change.manifest.simulated)
         listed = update_access_points(change.tables.get("access_points", listed), listed)
-        for reader in readers:
-            in_log = positions_in_log(reader.source, reader.roles, listed, crs)
-            listed = update_access_points(listed, in_log) if len(in_log) else listed
         change.put("access_points", listed)
-        _settle_timezone(change, listed, report)
-        streets = _streets(change, osm, listed, tell)
+        add_positions(change, readers, crs)
+        _settle_timezone(change, report)
+        if offered is not None:
+            change.put("services", offered)
+        if osm is not None:
+            _store_streets(change, osm, tell)
         _add_rows(change, readers, report, tell)
-        tell("Finding visits and moves", 0)
-        watch = Watch()
-        left_out = derive(change, streets, partial(tell, "Finding visits and moves"), watch)
-        _conclude(change, report, left_out, watch)
+        if change.manifest.names("rows/"):
+            tell("Finding visits and moves", 0)
+            watch = Watch()
+            left_out = derive(change, partial(tell, "Finding visits and moves"), watch)
+            _conclude(change, report, left_out, watch)
+        else:
+            report.warnings.append("the workspace has no rows yet: import a log, or send live rows")
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)
@@ -126,8 +133,21 @@ def _changing_or_making(folder: Path, progress: OnProgress) -> Iterator[Transact
             raise
 
 
-def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport) -> None:
-    manifest, reason = change.manifest, "as given"
+def add_positions(change: Transaction, readers: list[LogReader], crs: str | None) -> bool:
+    """Of the access points that a log's own columns place. False if there are no new ones."""
+    listed = known = change.tables.get("access_points", SCHEMA.empty_table())
+    for reader in readers:
+        if len(in_log := positions_in_log(reader.source, reader.roles, listed, crs)):
+            listed = update_access_points(listed, in_log)
+    if listed is not known:
+        change.put("access_points", listed)
+        if not change.manifest.timezone_given:
+            change.manifest.timezone = timezone_of(listed) or "UTC"
+    return listed is not known
+
+
+def _settle_timezone(change: Transaction, report: ImportReport) -> None:
+    manifest, listed, reason = change.manifest, change.tables["access_points"], "as given"
     if not manifest.timezone_given:
         found = timezone_of(listed)
         manifest.timezone = found or "UTC"
@@ -138,22 +158,16 @@ def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport
     )
 
 
-def _streets(
-    change: Transaction,
-    osm: str | PathLike[str] | Streets | None,
-    listed: pa.Table,
-    progress: OnProgress,
-) -> Streets | None:
-    if osm is None:
-        stored = change.tables.under("streets/")
-        return Streets(stored) if stored else None
+def _store_streets(
+    change: Transaction, osm: str | PathLike[str] | Streets, progress: OnProgress
+) -> None:
     if not isinstance(osm, Streets):
         progress("Reading the streets")
-        osm = read_streets(osm if isinstance(osm, str) else Path(osm), Places(listed, "ap").bounds)
+        around = Places(change.tables["access_points"], "ap").bounds
+        osm = read_streets(osm if isinstance(osm, str) else Path(osm), around)
     change.drop("streets/")
     for name, table in osm.tables.items():
         change.put(f"streets/{name}", table)
-    return osm
 
 
 def _add_rows(
@@ -162,14 +176,14 @@ def _add_rows(
     zone = find_zone(change.manifest.timezone)
     for reader in readers:
         progress(f"Reading {reader.name}", 0)
-        for rows, share_read in prefetched(reader.rows(zone, change.key)):
+        for rows, batch, _ in prefetched(reader.rows(zone, change.key)):
             if len(rows):
                 store_rows(change, rows)
-            progress(f"Reading {reader.name}", share_read)
+            progress(f"Reading {reader.name}", batch.share_read)
     if report.rows_kept * 2 < report.rows_read:
         bad = f"{report.rows_read - report.rows_kept:,} of {report.rows_read:,} rows are bad"
         raise UrmoveError("\n".join([f"Nothing was imported, as {bad}:", *report.rejections()]))
-    if not change.manifest.names("rows/"):
+    if readers and not change.manifest.names("rows/"):
         raise UrmoveError("Nothing was imported: the log has a header and no rows.")
 
 

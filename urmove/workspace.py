@@ -7,14 +7,14 @@ from datetime import datetime
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import shapely
 
 from urmove.cells import CellLogs
-from urmove.clock import DAY_US, Moment, instant_us, local_time
+from urmove.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.backtest import Backtest, choose_models, choose_moments, run_backtest
 from urmove.forecast.model import Model
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from urmove.ingest.areas import Areas
     from urmove.ingest.report import ImportReport
 
+_MOST_RETRIES = 3
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -62,10 +63,10 @@ def _from_one_state(
     def answer(
         self: "Workspace", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
-        if not self._is_pinned:
+        for _ in range(0 if self._is_pinned else _MOST_RETRIES):
             with suppress(OutdatedError):
-                return query(self._pinned(), *args, **kwargs)
-        return query(self._pinned(), *args, **kwargs)
+                return query(self.pinned(), *args, **kwargs)
+        return query(self.pinned(), *args, **kwargs)
 
     return answer
 
@@ -125,6 +126,16 @@ class Workspace:
         """From the first visit's start to the last one's end."""
         totals, zone = self._wifi().manifest.totals, self.timezone
         return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
+
+    @property
+    def newest(self) -> datetime:
+        """When the latest visit began: the present, for a live log."""
+        return self._newest()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The stored visits, with no privacy rule: for urmove's own analytics."""
+        return self._wifi()
 
     def limits(
         self, start: Moment | None = None, end: Moment | None = None
@@ -402,6 +413,10 @@ class Workspace:
         """The paper's preliminary study of how long the visits that start in a window last."""
         return self.window(start, end, by=by, where=where).durations()
 
+    @_from_one_state
+    def _newest(self) -> datetime:
+        return local_time(self._wifi().newest_us, self.timezone)
+
     def _area_use(
         self,
         shape: shapely.Geometry,
@@ -421,11 +436,7 @@ class Workspace:
         totals, zone = self._wifi().manifest.totals, self.timezone
         from_us, to_us = totals.first_us, totals.last_us
         if whole_days:
-            from_us, to_us = (
-                EVERYONE.days(from_us - 2 * DAY_US, to_us + 2 * DAY_US, zone)
-                .overlapping(from_us, to_us)
-                .extent
-            )
+            from_us, to_us = EVERYONE.days(from_us, to_us, zone).extent
         from_us = from_us if start is None else instant_us(start, zone)
         to_us = to_us if end is None else instant_us(end, zone)
         if start is not None and end is not None and to_us <= from_us:
@@ -441,7 +452,14 @@ class Workspace:
             raise UrmoveError(f"This log has no {absent} to filter by.")
         return snapshot
 
-    def _pinned(self) -> "Workspace":
+    def at(self, path: Path) -> Self:
+        """Another workspace, with this one's limits."""
+        other = copy(self)
+        other.path, other._opened = path, None
+        return other
+
+    def pinned(self) -> Self:
+        """A copy that keeps to the data as it is now, for as long as those files are there."""
         pinned = copy(self)
         pinned._opened, pinned._is_pinned = self._current(), True
         return pinned
@@ -460,8 +478,19 @@ class Workspace:
         stamp = status.st_ino, status.st_mtime_ns, status.st_size
         if self._opened is None or self._opened.stamp != stamp:
             snapshot = Snapshot(self.path, self._opened and self._opened.snapshot)
-            tables = snapshot.tables.under("streets/")
-            # With every row forgotten, the streets only wait for the next import.
-            streets = Streets(tables) if tables and snapshot.manifest.has_wifi else None
-            self._opened = _Opened(stamp, snapshot, streets)
+            self._opened = _Opened(stamp, snapshot, _streets(snapshot, self._opened))
         return self._opened
+
+
+def _streets(snapshot: Snapshot, earlier: _Opened | None) -> Streets | None:
+    """The same ones if they are unchanged, with the tiles that they have drawn."""
+    tables = snapshot.tables.under("streets/")
+    if not (tables and snapshot.manifest.has_wifi):  # they only wait for the first rows
+        return None
+    if (
+        earlier
+        and earlier.streets
+        and earlier.snapshot.tables.under("streets/").files == tables.files
+    ):
+        return earlier.streets
+    return Streets(tables)

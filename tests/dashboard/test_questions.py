@@ -28,6 +28,7 @@ def test_compare_two_periods(viewer, demo):
     viewer.press("Compare")
     assert viewer.view["base_day"] == "2026-05-15"
     viewer.page.get_by_label("Before: first day").fill("2026-05-12")
+    viewer.settle()
     viewer.page.get_by_label("Before: last day").fill("2026-05-14")
     viewer.settle()
     comparison = demo.city.compare(("2026-05-12", "2026-05-15"), SATURDAY)

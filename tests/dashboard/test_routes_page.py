@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from urmove.dashboard.words import percent
+from urmove.phrases import percent
 
 
 def pinned(viewer, city):

@@ -110,3 +110,10 @@ def test_a_geopackages_polygons_are_found_among_its_layers(city, tmp_path):
 def test_a_file_that_gives_no_area_says_why(city, write, content, message):
     with pytest.raises(UrmoveError, match=message):
         city.area(write(content, name="zones.geojson"))
+
+
+def test_the_week_counts_whole_hours_and_leaves_out_silent_days(build):
+    lines = [f"{people(8)} A 03T10:30", "x C 10T10:00", f"{people(4)} A 10:30"]
+    city = build(*lines, access_points=ACCESS_POINTS)
+    assert city.area(NORTH).week.loc["Saturday", 10] == 6
+    assert city.area(NORTH, "2015-10-17 10:00", "2015-10-17 10:15").week.loc["Saturday", 10] == 4

@@ -100,3 +100,40 @@ def test_equal_hours_and_open_ends_compare_but_unlike_periods_are_refused(build)
         city.compare(("2014-10-12", "2014-10-13"), AFTER)
     with pytest.raises(UrmoveError, match=r"as \(start, end\)"):
         city.compare("2015-10-12", "2015-10-14")
+
+
+def hourly(ap, days, hours=range(24), count=9):
+    users = people(count, ap)
+    return [f"{users} {ap} {d}T{h:02}:10 {d}T{h:02}:20" for d in days for h in hours]
+
+
+@pytest.mark.parametrize(
+    "last_words",
+    [[], ["z B 13T23:55 14T00:10"], hourly("B", [14], range(9))],
+    ids=["dead", "a visit over midnight", "dead from 09:00"],
+)
+def test_an_access_point_that_dies_for_most_of_the_days(build, last_words):
+    lines = [*hourly("A", range(12, 21)), *hourly("B", [12, 13]), *last_words]
+    city = build(*lines, access_points=ACCESS_POINTS)
+    for by, place in [("ap", "B"), ("zone", "North")]:
+        comparison = city.compare(BEFORE, ("2015-10-14", "2015-10-21"), by=by)
+        assert by_place(comparison, "status")[place] == ("no data",)
+
+
+def test_a_day_on_which_the_log_ends_early_is_not_a_drop(build):
+    city = build(*hourly("A", [12, 13, 14]), *hourly("A", [15], [0], count=2))
+    assert by_place(city.compare(BEFORE, ("2015-10-14", None)), "after", "days_after") == {
+        "A": (9, 1)
+    }
+
+
+def test_a_night_belongs_to_the_day_on_which_it_begins(build):
+    city = build(*hourly("A", range(11, 17), [23]), *hourly("B", range(11, 17), [1]))
+    comparison = city.compare(BEFORE, AFTER, where=Filter(hours="22-2"))
+    assert comparison.days == (2, 1)
+    assert by_place(comparison, "before", "after") == {"A": (9, 9), "B": (9, 9)}
+
+
+def test_many_moves_by_few_people_are_not_taken_for_few_moves(build):
+    lines = [*walks(12, 3, "ABABABAB"), *walks(14, 6, "ABA")]
+    assert build(*lines, min_people=5).compare(BEFORE, AFTER).flows.empty

@@ -55,3 +55,12 @@ def test_the_demos_concert_comes_out_first(demo_path):
     # The next evening has only the concert's as a like day, yet is not its mirror image.
     after = city.unusual("2026-05-17 18:00", "2026-05-17 22:00", by="zone")
     assert after["score"].abs().max() < table["score"][0] / 3
+
+
+def test_the_usual_does_not_give_another_days_withheld_count_back(build):
+    def usual(few):
+        lines = [f"{people(n)} A {d}T10:10 {d}T10:20" for d, n in [(12, 12), (13, few), (14, 20)]]
+        table = build("x B 12T09:00", *lines, "x B 14T12:00", min_people=5).unusual()
+        return values(table, "people", "usual", "score")
+
+    assert usual(1) == usual(4) != []

@@ -119,14 +119,14 @@ def test_forgetting_makes_no_workspace(tmp_path):
 
 
 def test_a_query_under_way_gets_the_new_data(build, monkeypatch):
-    city, visits = build("ann A 10:00", "bob B 10:00"), Level.visits
+    city, visits = build("ann A 10:00", "bob B 10:00"), Level.parts
 
     def overtaken(*arguments):
         monkeypatch.undo()
         urmove.forget(city.path, user="ann")
         return visits(*arguments)
 
-    monkeypatch.setattr(Level, "visits", overtaken)
+    monkeypatch.setattr(Level, "parts", overtaken)
     assert city.stats()["ap"].tolist() == ["B"]
 
 

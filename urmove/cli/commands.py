@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import urmove
-from urmove.cli import cells, forget, questions
+from urmove.cli import cells, forget, live, questions
 from urmove.cli.options import (
     By,
     Column,
@@ -30,6 +30,7 @@ from urmove.progress import showing_progress
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(cells.app, name="cells")
 app.add_typer(questions.app)
+app.add_typer(live.app)
 app.add_typer(forget.app)
 
 
@@ -68,6 +69,9 @@ def import_(
     osm: Annotated[
         str | None, Option(metavar="FILE", help="A .osm.pbf or .osm extract, or 'download'.")
     ] = None,
+    services: Annotated[
+        Path | None, Option(metavar="FILE", help="What to recommend: name, category, lat, lon.")
+    ] = None,
     timezone: Annotated[
         str | None, Option(metavar="ZONE", help="By default, that of the access points.")
     ] = None,
@@ -94,6 +98,7 @@ def import_(
         logs or (),
         access_points=access_points,
         osm=osm,
+        services=services,
         timezone=timezone,
         timeout=timeout,
         bounce=bounce,

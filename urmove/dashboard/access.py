@@ -34,15 +34,19 @@ class Tokens:
 def guard(server: flask.Flask, library: Library, tokens: Tokens | None) -> CurrentCity:
     """With no tokens, whoever is on this machine is the owner. Gives each request's workspace."""
 
+    for_api = Tokens.from_setting()  # which always needs one
+
     def check() -> flask.Response | None:
         request = flask.request
         origin = request.headers.get("Origin")
         if origin is not None and origin.partition("://")[2] != request.host:
             return _refuse("Requests from other sites are refused.")
+        # Or a web page could read the data by pointing its own name at this address.
+        if tokens is None and urlsplit(f"//{request.host}").hostname not in LOOPBACK:
+            return _refuse("This server answers only as 127.0.0.1 or localhost.")
+        if request.path.startswith("/api/"):
+            return _check_bearer(tokens or for_api)
         if tokens is None:
-            # Or a web page could read the data by pointing its own name at this address.
-            if urlsplit(f"//{request.host}").hostname not in LOOPBACK:
-                return _refuse("This server answers only as 127.0.0.1 or localhost.")
             flask.g.is_owner = True
         elif request.path != "/healthz":
             flask.g.is_owner = _matches(tokens.owner)
@@ -70,6 +74,17 @@ def guard(server: flask.Flask, library: Library, tokens: Tokens | None) -> Curre
         return library.opened if is_owner else library.audience
 
     return current
+
+
+def _check_bearer(tokens: Tokens | None) -> flask.Response | None:
+    given = flask.request.authorization and flask.request.authorization.token
+    if tokens and given and hmac.compare_digest(given.encode(), tokens.owner.encode()):
+        return None
+    advice = "Send the server's token as: Authorization: Bearer TOKEN"
+    off = "The API is off. Start the server with a token in URMOVE_TOKEN."
+    response = flask.jsonify(error=advice if tokens else off)
+    response.status_code, response.headers["WWW-Authenticate"] = 401, "Bearer"
+    return response
 
 
 def _matches(token: str) -> bool:

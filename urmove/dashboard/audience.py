@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from urmove.cells import CellLogs
-from urmove.clock import MINUTE_US, Moment
+from urmove.clock import MINUTE_US, Moment, day_bounds_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.result import Forecast
 from urmove.mobility.filters import EVERYONE, Filter
@@ -25,6 +25,7 @@ class Audience(Workspace):
     def __init__(self, path: Path, *, min_people: int, shared_cell_logs: Collection[str]) -> None:
         """Logs are shared by version: another trace under the same name is not."""
         self._shared = shared_cell_logs
+        self.is_fed = False  # with live rows: then the quarter under way would show each arrival
         super().__init__(path, min_people=min_people)
 
     @property
@@ -36,7 +37,9 @@ class Audience(Workspace):
         return replace(whole, cell_logs=shared)
 
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
-        forecast = super().forecast(self.limits(at)[0], model, by=by)
+        forecast = super().forecast(
+            min(self.limits(at)) if self.is_fed else self.limits(at)[0], model, by=by
+        )
         if forecast.is_replay:
             raise UrmoveError("The read-only link does not replay single minutes.")
         return forecast
@@ -48,7 +51,12 @@ class Audience(Workspace):
         self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
     ) -> tuple[int, int]:
         from_us, to_us = super()._limits_us(start, end, whole_days=whole_days)
-        return from_us - from_us % _QUARTER_US, to_us + -to_us % _QUARTER_US
+        from_us, to_us = from_us - from_us % _QUARTER_US, to_us + -to_us % _QUARTER_US
+        if not self.is_fed:
+            return from_us, to_us
+        newest_us = self._wifi().newest_us
+        today_us, _ = day_bounds_us(local_time(newest_us, self.timezone).date(), self.timezone)
+        return from_us, min(to_us, today_us if whole_days else newest_us - newest_us % _QUARTER_US)
 
     def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
         if where.profiles or any(minute % QUARTER_MINUTES for minute in where.minutes or ()):

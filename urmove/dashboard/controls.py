@@ -7,8 +7,9 @@ from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import controls as cells
 from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.questions import controls as questions
+from urmove.dashboard.recommend.visitors import LESSONS, VISITORS, WEATHERS
 from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, SUBJECTS
-from urmove.dashboard.widgets import attributes, choice, field, hint
+from urmove.dashboard.widgets import attributes, choice, field, hint, select
 from urmove.store.places import LEVELS
 from urmove.workspace import Workspace
 
@@ -48,6 +49,15 @@ def controls(city: Workspace) -> Component:
                 choice("model", "Model", MODEL_NAMES, no_replay),
                 *model_notes,
                 only="page=forecast subject=person,crowd,backtest",
+            ),
+            html.Div(
+                [
+                    choice("lesson", "Show", LESSONS),
+                    select("visitor", "Visitor", {name: v.label for name, v in VISITORS.items()}),
+                    select("weather", "Weather", WEATHERS),
+                ],
+                className="panel",
+                **attributes(data_only="page=recommend"),
             ),
             *cells.fields(can_name=not isinstance(city, Audience)),
             field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),

@@ -37,7 +37,7 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
         city = current()
         if not city.streets or kind not in LAYERS:
             flask.abort(404)
-        return _json(layer(city.streets, kind))
+        return json_reply(layer(city.streets, kind))
 
     @server.get("/frames")
     def frames() -> flask.Response:
@@ -52,7 +52,7 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
         last = max(view.day_minutes(city.timezone) - view.minutes, 0)
         first = view.minute + step * ("after" in query)
         count = min(query.get("count", 1, type=int), _MOST_FRAMES)
-        return _json(
+        return json_reply(
             [
                 (minute, frame(city, replace(view, minute=minute)))
                 for minute in range(first, last + 1, step)[:count]
@@ -64,5 +64,5 @@ def to_json(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def _json(value: object) -> flask.Response:
-    return flask.Response(to_json(value), mimetype="application/json")
+def json_reply(value: object) -> flask.Response:
+    return flask.Response(to_json(value) + b"\n", mimetype="application/json")

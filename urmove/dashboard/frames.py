@@ -43,6 +43,16 @@ class Line:
 
 
 @dataclass
+class Spot:
+    """Something on the map that is not one of the workspace's places."""
+
+    point: list[float]  # lon, lat
+    name: str
+    tip: str
+    badge: str = ""
+
+
+@dataclass
 class Row:
     label: str
     value: str
@@ -72,6 +82,7 @@ class Frame:
     labels: list[int] = field(default_factory=list)  # places to name, first where they collide
     pins: list[tuple[int, str, str]] = field(default_factory=list)  # place, text and colour
     rings: list[tuple[int, float]] = field(default_factory=list)  # what happened: place and size
+    spots: list[Spot] = field(default_factory=list)
     outline: list[list[float]] = field(default_factory=list)  # the rings of an area
     notice: Notice | None = None
 

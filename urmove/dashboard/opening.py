@@ -8,7 +8,7 @@ import shapely
 
 from urmove.arrays import Flags
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
-from urmove.dashboard.remembering import remembered
+from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import WIDTHS, View
 from urmove.store.places import Places
 from urmove.workspace import Workspace
@@ -17,7 +17,7 @@ _FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDT
 _ENOUGH_ROUTES = 3
 
 
-@remembered(4)
+@remembered(4, era)
 def opening_view(city: Workspace) -> View:
     visits = city.manifest.totals.visits_by_utc_day
     midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
@@ -44,7 +44,7 @@ def opening_view(city: Workspace) -> View:
     return best
 
 
-@remembered(4)
+@remembered(4, era)
 def opening_bounds(city: Workspace) -> list[list[float]] | None:
     """South-west and north-east."""
     stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urmove.dashboard import explore, forecast, routes
 from urmove.dashboard.frames import Frame, Scene
 from urmove.dashboard.questions import area, compare, unusual
+from urmove.dashboard.recommend import page as recommend
 from urmove.dashboard.view import View
 from urmove.workspace import Workspace
 
@@ -19,6 +20,7 @@ _PAGES = {
     "explore": Page(explore.scene, explore.frame),
     "routes": Page(routes.scene, routes.frame),
     "forecast": Page(forecast.scene),
+    "recommend": Page(recommend.scene, recommend.frame),
     "compare": Page(compare.scene, compare.frame),
     "unusual": Page(unusual.scene, unusual.frame),
     "area": Page(area.scene, area.frame),

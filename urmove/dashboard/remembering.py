@@ -12,6 +12,21 @@ _Answer = TypeVar("_Answer")
 _Question = Callable[Concatenate[Workspace, _Arguments], _Answer]
 
 
+def era(city: Workspace) -> Hashable:
+    """For what need not follow every live batch, such as a colour scale, and had better not."""
+    manifest, totals = city.manifest, city.manifest.totals
+    tables = [manifest.tables.get(name) for name in ("ap/places", "streets/edges", "services")]
+    settings = (
+        manifest.rows_check,
+        manifest.name,
+        manifest.timezone,
+        manifest.timeout_s,
+        manifest.bounce_s,
+    )
+    days = [moment.date() for moment in city.period]
+    return (*tables, *settings, *days, *totals.profiles, (totals.visits**3).bit_length())
+
+
 def remembered(
     most: int, version: Callable[[Workspace], Hashable] = lambda city: city.version
 ) -> Callable[[_Question[_Arguments, _Answer]], _Question[_Arguments, _Answer]]:
@@ -24,7 +39,10 @@ def remembered(
         def answer(
             city: Workspace, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
         ) -> _Answer:
-            return memory.get((city, version(city), args), lambda: ask(city, *args, **kwargs))
+            asker = type(city).__name__, city.path, city.min_people
+            return memory.get(
+                (asker, version(city), tuple(args)), lambda: ask(city, *args, **kwargs)
+            )
 
         return answer
 

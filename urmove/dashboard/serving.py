@@ -6,7 +6,6 @@ import secrets
 import signal
 import socket
 import sys
-import threading
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.dashboard.warming import warm_up
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
+from urmove.parallel import in_background
 from urmove.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ def run(path: Path | None, *, host: str, port: int, open_browser: bool, min_peop
         listener = create_server(
             create_app(city, tokens).server,
             sockets=[listening],
-            threads=6,
+            threads=12,
             max_request_body_size=MOST_BYTES + 1,
         )
         port, everywhere = listening.getsockname()[1], host in ("0.0.0.0", "::")
@@ -43,8 +43,8 @@ def run(path: Path | None, *, host: str, port: int, open_browser: bool, min_peop
             lines.append(f"That link is the owner's. The audience's, read-only, is {shared}")
         print("\n".join(lines), file=sys.stderr, flush=True)
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        threading.Thread(target=_warm_up, args=[city], daemon=True).start()
+            in_background(lambda: webbrowser.open(address))
+        in_background(lambda: _warm_up(city))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that uploads are deleted
         listener.run()
 

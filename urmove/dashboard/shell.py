@@ -15,7 +15,7 @@ from urmove.dashboard.downloads import download_menu
 from urmove.dashboard.endpoints import to_json
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
-from urmove.dashboard.remembering import remembered
+from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.tour import stops_for
 from urmove.dashboard.view import (
     PAGES,
@@ -23,7 +23,7 @@ from urmove.dashboard.view import (
     View,
     days_of,
 )
-from urmove.dashboard.widgets import attributes, choice
+from urmove.dashboard.widgets import attributes, choice, toggle
 from urmove.store.places import LEVELS, Places
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
@@ -69,14 +69,19 @@ def edition(city: Workspace) -> int:
     return _edition(city) if city.has_wifi else zlib.crc32(bytes(city.path))
 
 
-@remembered(4)
+@remembered(4, era)
 def _edition(city: Workspace) -> int:
     return zlib.crc32(to_json([city.manifest.name, _levels(city), days_of(city)]))
 
 
 def _facts(city: Workspace) -> dict[str, Any]:
     if not city.has_wifi:
-        return {"edition": edition(city), "hasWifi": False, "name": city.manifest.name}
+        return {
+            "edition": edition(city),
+            "hasWifi": False,
+            "hasCells": bool(city.manifest.cell_logs),
+            "name": city.manifest.name,
+        }
     first, last = days_of(city)
     # The name of the file changes with the extract, so a browser never keeps another city's tiles.
     version = city.manifest.tables.get("streets/edges", "")
@@ -213,6 +218,7 @@ def _timeline() -> Component:
             html.Button("1×", id="speed", title="Speed of play"),
             html.Div(id="days"),
             html.Output(id="clock"),
+            toggle("Live", "live", 1, {"place": None}, id="live", title="Follow the newest rows"),
             html.Div(
                 choice("minutes", "Window", WIDTHS), **attributes(data_only="page=explore,routes")
             ),

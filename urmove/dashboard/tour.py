@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from urmove.demo import DEMO_NAME
+from urmove.demo import is_demo
 from urmove.workspace import Workspace
 
 _TUESDAY = {"day": "2026-05-12", "by": "ap"}
@@ -58,5 +58,4 @@ _STOPS = [
 
 
 def stops_for(city: Workspace) -> list[dict[str, Any]]:
-    is_demo = city.manifest.simulated and city.manifest.name == DEMO_NAME
-    return [stop._asdict() for stop in _STOPS] if is_demo else []
+    return [stop._asdict() for stop in _STOPS] if is_demo(city) else []

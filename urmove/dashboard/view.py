@@ -11,6 +11,7 @@ from urmove import phrases
 from urmove.clock import MINUTE_US, day_bounds_us, local_time
 from urmove.dashboard import outlines
 from urmove.dashboard.audience import QUARTER_MINUTES, Audience
+from urmove.dashboard.recommend.visitors import LESSONS, VISITORS, WEATHERS
 from urmove.dashboard.remembering import remembered
 from urmove.errors import UrmoveError
 from urmove.forecast.models import DEFAULT_MODEL, MODELS
@@ -24,7 +25,13 @@ WHOLE_DAY_MINUTES = 25 * 60  # the longest day; a window is cut to the day that 
 MOST_DAYS = 62
 _CLOCK_MINUTES = 24 * 60
 
-PAGES = {"explore": "Explore", "routes": "Routes", "forecast": "Forecast", "cells": "Cells"}
+PAGES = {
+    "explore": "Explore",
+    "routes": "Routes",
+    "forecast": "Forecast",
+    "recommend": "Recommend",
+    "cells": "Cells",
+}
 OVERLAYS = {
     "density": "Density",
     "duration": "Duration",
@@ -59,6 +66,9 @@ _CHOICES: dict[str, Mapping[str, object]] = {
     "model": MODELS,
     "measure": MEASURES,
     "ask": QUESTIONS,
+    "visitor": VISITORS,
+    "weather": WEATHERS,
+    "lesson": LESSONS,
 }
 _RANGES = {
     "minute": (0, WHOLE_DAY_MINUTES),
@@ -67,6 +77,7 @@ _RANGES = {
     "rank": (1, 10),
     "step": (1, 15),
     "days": (1, MOST_DAYS),
+    "live": (1, 1),
     "base_days": (1, MOST_DAYS),
 }
 
@@ -100,6 +111,11 @@ class View:
     base_day: date | None = None  # the period to compare with
     base_days: int = 1
     area: str | None = None  # as outlines.py writes it
+    live: int | None = None  # 1 to follow the newest rows
+    visitor: str = "tourist"
+    weather: str = "sun"
+    lesson: str = "try"
+    taught: str | None = None  # the viewer's answers to recommendations
 
     def updated(self, raw: Mapping[str, Any], city: Workspace) -> "View":
         """With what the browser sent. Anyone can edit an address, so nonsense is passed over."""
@@ -112,6 +128,8 @@ class View:
         for name in ("day", "base_day"):
             with suppress(KeyError, ValueError, TypeError):
                 given[name] = date.fromisoformat(raw[name])
+        if given.get("page") == "recommend":  # services are near an access point
+            given["by"] = "ap"
         for name in ("place", "origin", "destination"):
             given[name] = _place(raw.get(name), given.get("by", self.by), city)
         for name in ("weekdays", *filters_of(city)):
@@ -121,6 +139,8 @@ class View:
         with suppress(KeyError, ValueError):
             if isinstance(raw["area"], str) and outlines.from_text(raw["area"]):
                 given["area"] = raw["area"]
+        if isinstance(raw.get("taught"), str):
+            given["taught"] = raw["taught"][:1000]
         return replace(self, **given).fitted(city)
 
     def fitted(self, city: Workspace) -> "View":
@@ -133,11 +153,27 @@ class View:
             )
         if view.page not in ("explore", "routes"):
             view = view.unfiltered()
+        if view.live:
+            forecasts = view.subject in ("person", "crowd") and not isinstance(city, Audience)
+            can_follow = view.page in ("explore", "routes") or (
+                view.page == "forecast" and forecasts
+            )
+            model = DEFAULT_MODEL if MODELS[view.model].is_replay else view.model
+            view = replace(view, days=1, ask=None, model=model, live=1 if can_follow else None)
+        if view.page != "recommend":
+            view = replace(view, taught=None)
         if view.page == "routes" and view.ask != "compare":
             view = replace(view, ask=None)
         day, days = _within(view.day, view.days, city)
-        view = replace(view, day=day, days=days, weekdays=view.weekdays if days > 1 else None)
+        view = replace(
+            view,
+            day=day,
+            days=days,
+            weekdays=view.weekdays if days > 1 or view.ask == "compare" else None,
+        )
         if view.ask == "compare":
+            if not view.base_day and days > 1 and (day, day + timedelta(days - 1)) == days_of(city):
+                view = replace(view, day=day + timedelta(days // 2), days=days - days // 2)
             base = (view.base_day, view.base_days) if view.base_day else _earlier(view, city)
             base_day, base_days = _within(*base, city)
             overlay = "duration" if view.overlay == "duration" else "density"
@@ -154,7 +190,7 @@ class View:
 
     @property
     def width_minutes(self) -> int:
-        return 15 if self.page == "forecast" else self.minutes
+        return 15 if self.page in ("forecast", "recommend") else self.minutes
 
     @property
     def repeats(self) -> bool:

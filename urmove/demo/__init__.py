@@ -2,14 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
 from urmove.bundled import DATA
 
+if TYPE_CHECKING:
+    from urmove.workspace import Workspace
+
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
 DEMO_VERSION = 5
-DEMO_NAME = "Central Helsinki"
+_NAME = "Central Helsinki"
 _COMPLETE = "complete"  # written last, so that the next start finishes what a killed one began
 
 
@@ -22,6 +26,10 @@ def demo_workspace() -> Path:
     if not (path / _COMPLETE).exists():
         _add_phones(path)
     return path
+
+
+def is_demo(city: "Workspace") -> bool:
+    return city.manifest.simulated and city.manifest.name == _NAME
 
 
 def _make(path: Path) -> None:
@@ -37,7 +45,7 @@ def _make(path: Path) -> None:
         [log],
         access_points=access_points,
         osm=streets,
-        name=DEMO_NAME,
+        name=_NAME,
         simulated=True,
     )
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from urmove.arrays import Flags, Floats, Ints, expand, number
 from urmove.clock import MINUTE_US
@@ -16,15 +17,19 @@ class Actual(Model):
 
     is_replay = True
 
-    def states_ahead(self, rows: Ints) -> Ints:
-        """By person and minute, for these rows of `connected`."""
+    def states_of(self, pseudonyms: Ints) -> Ints:
+        """By person and minute."""
         users, states, _ = self._grid
-        order = np.argsort(users)
-        user = order[np.searchsorted(users, self.connected.user[rows], sorter=order)]
-        return states[user, 1 : MINUTES + 1]
+        never_there = np.full((1, states.shape[1]), self.offline)
+        return np.vstack([states, never_there])[
+            pd.Index(users).get_indexer(pseudonyms), 1 : MINUTES + 1
+        ]
 
     def for_people(self, rows: Ints) -> Floats:
-        return np.asarray(self.states_ahead(rows)[..., None] == np.arange(self.offline + 1), float)
+        return np.asarray(
+            self.states_of(self.connected.user[rows])[..., None] == np.arange(self.offline + 1),
+            float,
+        )
 
     def from_place(self, place: int) -> Floats:
         _, ahead = self._arrivals(place)

@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import count_people, number
+from urmove.arrays import Ints, count_people, number
 from urmove.clock import DAY_US, MINUTE_US, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
@@ -18,6 +18,7 @@ from urmove.forecast.scores import Scores
 from urmove.privacy import WITHHELD, Privacy
 from urmove.progress import OnProgress
 from urmove.store.snapshot import Snapshot
+from urmove.store.visits import Visits
 
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
@@ -89,6 +90,11 @@ def choose_moments(
     return range(from_us, to_us, every_minutes * MINUTE_US)
 
 
+def just_connected(connected: Visits, at_us: int) -> Ints:
+    """The rows of the people who are scored."""
+    return np.flatnonzero(connected.start_us > at_us - MINUTE_US)
+
+
 def run_backtest(
     snapshot: Snapshot,
     by: str,
@@ -105,8 +111,11 @@ def run_backtest(
         if progress:
             progress("Scoring forecasts", done / len(moments_us))
         actual = Actual(snapshot, by, at_us)
-        fresh = np.flatnonzero(actual.connected.start_us > at_us - MINUTE_US)
-        origin, truth = actual.connected.place[fresh], actual.states_ahead(fresh)
+        fresh = just_connected(actual.connected, at_us)
+        origin, truth = (
+            actual.connected.place[fresh],
+            actual.states_of(actual.connected.user[fresh]),
+        )
         origins.append(origin)
         users.append(actual.connected.user[fresh].astype(np.uint64))
         crowd = actual.crowd().people

@@ -22,6 +22,12 @@ _BY_MINUTE = [
 ]
 
 
+def brier_scores(chances: Floats, truth: Ints) -> Floats:
+    """By person and minute."""
+    right = np.take_along_axis(chances, truth[..., None], axis=2)[..., 0]
+    return np.asarray(np.einsum("pms,pms->pm", chances, chances) - 2 * right + 1)
+
+
 class Scores:
     def __init__(self, places: int) -> None:
         self._places, self._crowds = places, 0
@@ -32,7 +38,7 @@ class Scores:
     def add_people(self, chances: Floats, origin: Ints, truth: Ints) -> None:
         """`chances` by person, minute and state; `truth` by person and minute."""
         right = np.take_along_axis(chances, truth[..., None], axis=2)[..., 0]
-        brier = np.einsum("pms,pms->pm", chances, chances) - 2 * right + 1
+        brier = brier_scores(chances, truth)
         # Ties go to the smallest id. A state that was ruled out is never ranked.
         first_in_tie = np.arange(self._places + 1) < truth[..., None]
         better = np.where(first_in_tie, chances >= right[..., None], chances > right[..., None])

@@ -25,9 +25,7 @@ SCHEMA = pa.schema(
 def read_access_points(
     given: Input, roles: Roles, *, crs: str | None, encoding: str | None, report: ImportReport
 ) -> pa.Table:
-    if isinstance(given, pd.DataFrame) and getattr(given, "crs", None):  # a GeoDataFrame
-        points = given.representative_point().to_crs(4326)
-        given, crs = given.assign(lon=points.x, lat=points.y), None
+    given, crs = with_positions(given, crs)
     source = open_source(given, roles.is_heading, encoding)
     found = roles.find(source)
     batches = [_check(source, found, batch, report) for batch in source.batches([*found.values()])]
@@ -36,7 +34,7 @@ def read_access_points(
             "\n".join([f"{source.name} lists no access point.", *report.rejections()])
         )
     table = pd.concat(batches, ignore_index=True)
-    table["lon"], table["lat"] = _degrees(table["lon"], table["lat"], crs, source)
+    table["lon"], table["lat"] = in_degrees(table["lon"], table["lat"], crs, source)
 
     table["key"] = _keys(table["ap"])
     table = table.drop_duplicates(["key", "name", "zone", "lat", "lon"])
@@ -53,6 +51,14 @@ def read_access_points(
         )
     report.sources.append(f"{source.name} ({count_of(len(table), 'access point')})")
     return _to_table(table)
+
+
+def with_positions(given: Input, crs: str | None) -> tuple[Input, str | None]:
+    """A GeoDataFrame's shapes become columns in degrees."""
+    if isinstance(given, pd.DataFrame) and getattr(given, "crs", None):
+        points = given.representative_point().to_crs(4326)
+        return given.assign(lon=points.x, lat=points.y), None
+    return given, crs
 
 
 def positions_in_log(
@@ -73,7 +79,7 @@ def positions_in_log(
     table = table[~table["ap"].isin([*_keys(listed["ap"]), *_keys(listed["name"].dropna())])]
     if not len(table):
         return SCHEMA.empty_table()
-    table["lon"], table["lat"] = _degrees(table["lon"], table["lat"], crs, source)
+    table["lon"], table["lat"] = in_degrees(table["lon"], table["lat"], crs, source)
     return _to_table(table.assign(name=None, zone=None))
 
 
@@ -136,7 +142,9 @@ def _check(
     return table[keep]
 
 
-def _degrees(x: pd.Series, y: pd.Series, crs: str | None, source: Source) -> tuple[Floats, Floats]:
+def in_degrees(
+    x: pd.Series, y: pd.Series, crs: str | None, source: Source
+) -> tuple[Floats, Floats]:
     lon, lat, name = x.to_numpy(), y.to_numpy(), source.name
     stated = np.isfinite(lon) & np.isfinite(lat) & ((lon != 0) | (lat != 0))  # 0, 0 is a blank
     if crs and not source.in_degrees:

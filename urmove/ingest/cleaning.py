@@ -3,6 +3,7 @@
 Every function takes each user's rows together, in start order.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,14 +24,33 @@ class Stays(NamedTuple):
     def pick(self, rows: Ints | Flags) -> "Stays":
         return Stays(*(column[rows] for column in self))
 
+    @staticmethod
+    def join(parts: Sequence["Stays"]) -> "Stays":
+        none = Stays(*np.zeros((2, 0), np.int32), *np.zeros((2, 0), np.int64))
+        return Stays(*map(np.concatenate, zip(none, *parts, strict=True)))
+
+    def in_order(self) -> "Stays":
+        """By user, and then by start."""
+        by_start = np.argsort(self.start_us)
+        return self.pick(by_start[group_order(self.user[by_start])])
+
+
+def full_ends_us(rows: Stays, timeout_us: int) -> Ints:
+    """Rule 1. A row with no end has NO_TIME there."""
+    end_us = np.where(rows.end_us == NO_TIME, rows.start_us + timeout_us, rows.end_us)
+    return np.asarray(end_us.clip(rows.start_us + SECOND_US, rows.start_us + DAY_US))
+
+
+def reach_so_far_us(end_us: Ints, begins: Flags) -> Ints:
+    """The latest end up to each row, in each run of rows."""
+    return np.asarray(pd.Series(end_us).groupby(np.cumsum(begins), sort=False).cummax())
+
 
 def one_row_for_each_start(rows: Stays, timeout_us: int) -> Stays:
-    """Rules 1 and 2, on rows in any order. A row with no end has NO_TIME there."""
-    by_start = np.argsort(rows.start_us)
-    rows = rows.pick(by_start[group_order(rows.user[by_start])])
+    """Rules 1 and 2, on rows in any order."""
+    rows = rows.in_order()
     is_open = rows.end_us == NO_TIME
-    end_us = np.where(is_open, rows.start_us + timeout_us, rows.end_us)
-    rows = rows._replace(end_us=end_us.clip(rows.start_us + SECOND_US, rows.start_us + DAY_US))
+    rows = rows._replace(end_us=full_ends_us(rows, timeout_us))
 
     first = run_starts(rows.user, rows.start_us)
     tied = np.flatnonzero(~(first & run_ends(first)))
@@ -43,7 +63,7 @@ def one_row_for_each_start(rows: Stays, timeout_us: int) -> Stays:
 def merge(rows: Stays) -> Stays:
     """Rules 3 and 4: join what touches at one place, and end each visit by the next one's start."""
     begins = run_starts(rows.user, rows.place)
-    reach_us = pd.Series(rows.end_us).groupby(np.cumsum(begins), sort=False).cummax().to_numpy()
+    reach_us = reach_so_far_us(rows.end_us, begins)
     begins[1:] |= rows.start_us[1:] > reach_us[:-1]
     visits = rows.pick(begins)._replace(end_us=reach_us[run_ends(begins)])
     followed = np.flatnonzero(visits.user[1:] == visits.user[:-1])
@@ -73,8 +93,8 @@ def find_moves(visits: Stays, bounce_us: int) -> tuple[Ints, Flags]:
     return origin, continues
 
 
-def latest_stated(rows: Stays, values: Ints, users: int) -> Ints:
-    """Each user's last known value, and the smallest on a tie. Rows may be in any order."""
+def latest_stated(rows: Stays, values: Ints, users: int) -> tuple[Ints, Ints]:
+    """Each user's last known value, the smallest on a tie, and its time. Rows are in any order."""
     stated = np.flatnonzero(values != UNKNOWN)
     user, start_us = rows.user[stated], rows.start_us[stated]
     latest_us = np.full(users, NO_TIME)
@@ -82,4 +102,4 @@ def latest_stated(rows: Stays, values: Ints, users: int) -> Ints:
     last = start_us == latest_us[user]
     smallest = np.full(users, np.iinfo(values.dtype).max, values.dtype)
     np.minimum.at(smallest, user[last], values[stated[last]])
-    return np.where(latest_us == NO_TIME, UNKNOWN, smallest).astype(np.int16)
+    return np.where(latest_us == NO_TIME, UNKNOWN, smallest).astype(np.int16), latest_us

@@ -5,6 +5,7 @@ Times are kept as they were written, so that a new time zone or timeout gives ex
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -103,6 +104,12 @@ class TimeReader:
         return order
 
 
+class Checked(NamedTuple):
+    rows: pa.Table  # the good ones, as the workspace keeps them
+    batch: Batch
+    kept: Flags  # of the batch's
+
+
 class LogReader:
     def __init__(
         self, source: Source, roles: dict[str, int], date_order: str | None, report: ImportReport
@@ -115,22 +122,21 @@ class LogReader:
         times = [roles[role] for role in ("start", "end") if role in roles]
         self._clock = TimeReader(source, times, date_order, report)
 
-    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[tuple[pa.Table, float]]:
-        """Batches of good rows, each with the share of the source read so far."""
+    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[Checked]:
         used = ", ".join(f"{role} = {heading}" for role, heading in self._headings.items())
         unused = [h for i, h in enumerate(self.source.header) if i not in self.roles.values()]
         ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
         self._report.sources.append(f"{self.source.name} ({used}{ignored})")
         for batch in prefetched(self.source.batches(list(self.roles.values()))):
             try:
-                yield self._check(batch, zone, key), batch.share_read
+                yield self._check(batch, zone, key)
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
                 kinds = ", ".join(map(str, {column.type for column in batch.columns}))
                 raise UrmoveError(
                     f"{self.source.name} has a column that is not text, numbers or times: {kinds}."
                 ) from None
 
-    def _check(self, batch: Batch, zone: ZoneInfo, key: bytes) -> pa.Table:
+    def _check(self, batch: Batch, zone: ZoneInfo, key: bytes) -> Checked:
         columns, rows = dict(zip(self.roles, batch.columns, strict=True)), len(batch.lines)
         user, ap = Text.of(columns["user"]), Text.of(columns["ap"])
         start, end = (self._times(role, columns.get(role), rows, zone) for role in ("start", "end"))
@@ -171,7 +177,7 @@ class LogReader:
         aps = ap_keys(ap.values).take(ap.index[keep]).dictionary_encode()
         users, kept = pseudonyms(user.values, key), user.index[keep]
         self._report.addresses.add(user.values, users, kept)
-        return pa.table(
+        table = pa.table(
             {
                 "user": users[kept],
                 "ap": aps,
@@ -186,6 +192,7 @@ class LogReader:
                 "language": to_labels(profile["language"], LANGUAGES),
             }
         )
+        return Checked(table, batch, keep)
 
     def _refuse_reordered_header(self, batch: Batch, user: Text, filler: Flags) -> None:
         """The rows under it would be misread, and their user ids stored as access points."""

@@ -20,7 +20,7 @@ from urmove.ingest.forms.spreadsheet import Spreadsheet
 from urmove.ingest.forms.text import TextFile
 from urmove.ingest.forms.typed import Frame, Parquet
 
-__all__ = ["Batch", "Input", "Source", "may_be_a_log", "open_source"]
+__all__ = ["Batch", "Input", "Source", "may_be_a_log", "open_content", "open_source"]
 
 Input: TypeAlias = str | PathLike[str] | pd.DataFrame
 
@@ -43,6 +43,15 @@ def open_source(given: Input, is_heading: IsHeading, encoding: str | None) -> So
         raise UrmoveError(f"{path} is a folder." if path.is_dir() else f"There is no file {path}.")
     with reading(path):
         return with_dates(_open(path, is_heading, encoding))
+
+
+def open_content(content: bytes, is_heading: IsHeading) -> Source:
+    """CSV, JSON Lines or JSON that came with no file."""
+    with reading(name := Path("the batch")):
+        file = TextFile(name, None, content)
+        with file.open() as text:
+            is_json = text.read(1000).lstrip("\ufeff \t\n")[:1] in ("{", "[")
+        return with_dates((open_json if is_json else Delimited)(file, is_heading))
 
 
 def may_be_a_log(path: Path) -> bool:

@@ -86,14 +86,14 @@ def genders(text: Text) -> Ints:
 
 
 def languages(text: Text) -> Ints:
-    return text.codes(_language)
+    return text.codes(language_code)
 
 
 PROFILE_READERS = {"age": ages, "birth_year": birth_years, "gender": genders, "language": languages}
 
 
 @cache
-def _language(value: str) -> int:
+def language_code(value: str) -> int:
     """From a tag such as fr, fr-FR, en_GB or deu, or a name such as French or français."""
     from babel import Locale
     from babel.core import get_global

@@ -10,8 +10,8 @@ import shapely
 from urmove.arrays import UNKNOWN, Flags, Ints, count_people, number, run_ends, run_starts
 from urmove.clock import (
     DAY_US,
+    HOUR_US,
     MINUTE_US,
-    SECOND_US,
     Spans,
     hour_edges_us,
     local_days,
@@ -49,23 +49,24 @@ class AreaUse:
         )
         self.outline, self._spans, self._privacy = outline, spans, privacy
         inside = level.places.inside(outline)
-        self._bounce_us = round(snapshot.manifest.bounce_s * SECOND_US)
+        self._bounce_us = snapshot.manifest.bounce_us
         self._inside = np.append(inside, False)  # for an origin that is UNKNOWN
         self._others, self._other_of_ap = snapshot.level(by).places, snapshot.place_of_ap(by)
         self.aps: list[str] = level.places.labels[inside].tolist()
         from_us, to_us = spans.extent
-        # Far enough past the end to tell a long stay from a short one.
-        until_us = to_us + STAY_LIMITS_MINUTES[-1] * MINUTE_US + self._bounce_us
+        until_us = to_us + HOUR_US + self._bounce_us  # to finish the last hour, and a long stay
         self.history_days = int(
             np.clip((from_us - self._totals.first_us) // DAY_US, 0, HISTORY_DAYS)
         )
 
         def ours(visits: Visits) -> Visits:
             ends_here = self._inside[visits.place] | self._inside[visits.origin]
-            return where.people(visits[np.flatnonzero(ends_here)])
+            return visits[np.flatnonzero(ends_here)]
 
         parts = level.parts(from_us - HISTORY_DAYS * DAY_US, until_us)
-        self._around = Visits.join(in_parallel(ours, parts))
+        everyone = Visits.join(in_parallel(ours, parts))
+        self._heard_us = everyone.start_us[self._inside[everyone.place]]
+        self._around = where.people(everyone)
 
     @property
     def people(self) -> float:
@@ -98,18 +99,20 @@ class AreaUse:
 
     @cached_property
     def week(self) -> pd.DataFrame:
-        """The mean people in each hour (columns) of each weekday; NaN outside the window."""
-        first_us, last_us, visits = self._totals.first_us, self._totals.last_us, self._visits
+        """The mean people in each hour (columns) of each weekday; NaN with no data."""
+        first_us, last_us, visits = self._totals.first_us, self._totals.last_us, self._here
         day = local_days(*self._spans.within(first_us, last_us).extent, self._zone)
         edges_us = hour_edges_us(day, self._zone)
         hours = Spans(edges_us[:, :-1].ravel(), edges_us[:, 1:].ravel())
         counted = self._spans.within(first_us, last_us).overlaps(hours.from_us, hours.to_us)
+        is_heard = np.diff(np.searchsorted(self._heard_us, edges_us[:, [0, -1]])) > 0
+        counted &= np.repeat(is_heard, 24)  # a silent day is no data, and not an empty one
         cell = (weekday_of(day)[:, np.newaxis] * 24 + np.arange(24)).ravel()
         visit, hour = hours.touched(visits.start_us, visits.end_us)
         user = number(visits.user)[0][visit]
         in_all = np.bincount(cell, count_people(hour, user, len(cell)) * counted, 7 * 24)
         times = np.bincount(cell, counted, 7 * 24)
-        people = count_people(cell[hour], user, 7 * 24) * (times > 0)
+        people = count_people(cell[hour[counted[hour]]], user[counted[hour]], 7 * 24)
         mean = self._privacy.figures(in_all / np.where(times, times, np.nan), people)
         table = pd.DataFrame(mean.reshape(7, 24), pd.Index(WEEKDAYS, name="weekday"))
         table.attrs[WITHHELD] = int(self._privacy.too_few(people).sum())

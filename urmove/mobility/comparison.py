@@ -48,8 +48,8 @@ class Comparison:
     """Each table has the largest changes first, and a `status` for each row.
 
     That is "ok", "no data" if an access point was silent, or "withheld" if one period has too
-    few people. Its `change` then takes that figure as `min_people` − 1, or is NaN if that
-    leaves the direction unknown.
+    few people. Its `change` is then the least that it can have been, taking that figure as
+    `min_people` − 1, or else NaN.
     """
 
     def __init__(
@@ -163,6 +163,10 @@ class Comparison:
         change = np.where(hidden[1], most, after.per_day) - np.where(
             hidden[0], most, before.per_day
         )
+        # Few people can make many moves, and then the limit would not stand for them.
+        change[(hidden[0] & (before.per_day > most)) | (hidden[1] & (after.per_day > most))] = (
+            np.nan
+        )
         change[(hidden[0] & ~(change > 0)) | (hidden[1] & ~(change < 0))] = np.nan
         shown = [privacy.figures(side.per_day, side.people) for side in (before, after)]
         silent = (before.days == 0) | (after.days == 0)
@@ -205,7 +209,7 @@ def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
         logged = [e for e in near if totals.first_us < e[-1] and e[0] < totals.last_us]
         more = [edges for edges in logged if edges[0] not in edges_us[:, 0]]
         wider = np.vstack([edges_us, *more])[:_ENOUGH_DAYS]
-        out &= find_outages(snapshot, by, wider).days()[:, : len(days)]
+        out = find_outages(snapshot, by, wider).days()[:, : len(days)]
     return out.T
 
 

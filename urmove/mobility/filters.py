@@ -55,6 +55,9 @@ class Filter:
         asked = {"language": self.languages, "age": self.ages, "gender": self.gender}
         return [name for name, value in asked.items() if value]
 
+    def at_any_time(self) -> "Filter":
+        return Filter(language=self.languages or None, age=self.ages, gender=self.gender)
+
     def people(self, visits: Visits) -> Visits:
         if not self.profiles:
             return visits
@@ -68,17 +71,17 @@ class Filter:
         return visits[np.flatnonzero(keep)]
 
     def days(self, from_us: int, to_us: int, zone: ZoneInfo) -> Spans:
-        """The chosen part of each chosen day. Hours past midnight go with the day before."""
-        day = local_days(from_us - DAY_US, to_us, zone)
+        """The chosen hours of each chosen day that a period touches, even past its midnight."""
+        day = local_days(from_us, to_us, zone)
         if self.weekdays:
             day = day[np.isin(weekday_of(day), self.weekdays)]
         edges = [day * DAY_US + minute * MINUTE_US for minute in self.minutes or (0, _DAY_MINUTES)]
-        return Spans(*(wall_to_utc_us(edge, zone) for edge in edges)).within(from_us, to_us)
+        return Spans(*(wall_to_utc_us(edge, zone) for edge in edges))
 
     def spans(self, from_us: int, to_us: int, zone: ZoneInfo) -> Spans:
         """The unbroken stretches of a period that it keeps."""
         if self.weekdays or self.minutes:
-            return self.days(from_us, to_us, zone).joined()
+            return self.days(from_us - DAY_US, to_us, zone).within(from_us, to_us).joined()
         return Spans.one(from_us, to_us)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints, sum_rows
+from urmove.arrays import Flags, Floats, Ints, known_median, sum_rows
 from urmove.parallel import in_parallel
 from urmove.store.snapshot import Snapshot
 
@@ -30,23 +30,36 @@ def find_outages(snapshot: Snapshot, by: str, edges_us: Ints) -> Outages:
     level, hours = snapshot.level("ap"), edges_us.shape[1] - 1
 
     def count(edges: Ints) -> Ints:
-        visits = level.visits(edges[0], edges[-1])
-        hour = np.searchsorted(edges, visits.start_us, "right").clip(1) - 1
+        visits = level.visits(edges[0], edges[-1]).begun_from(edges[0])
+        hour = np.searchsorted(edges, visits.start_us, "right") - 1
         return np.bincount(visits.place * hours + hour, minlength=len(level.places) * hours)
 
     seen = np.stack(in_parallel(count, edges_us)).reshape(len(edges_us), -1, hours).swapaxes(0, 1)
-    # Less is expected on a holiday, and in a building that is nearly empty that day.
-    zone = snapshot.place_of_ap("zone")
+    in_all, zone = seen.sum(axis=0, keepdims=True), snapshot.place_of_ap("zone")
     in_zone = sum_rows(seen.sum(axis=2, keepdims=True), zone, zone.max() + 1)
-    busy = np.minimum(_busy(seen.sum(axis=0, keepdims=True)), _busy(in_zone)[zone])
-    expected = np.median(seen, axis=1, keepdims=True) * busy
-    all_day = ~seen.any(axis=2) & (expected.sum(axis=2) >= _TELLING_VISITS)
-    missed = expected * (((seen == 0) & (expected >= _TELLING_VISITS)) | all_day[..., np.newaxis])
+    # As before the log's first row and after its last.
+    log_is_out = _is_telling(in_all == 0, _usual(in_all))
+    # Less is expected on a holiday, and in a building that is nearly empty that day.
+    busy = np.where(log_is_out, 1, np.minimum(_busy(in_all), _busy(in_zone)[zone]))
+    expected = _usual(seen) * busy
+    missed = expected * (log_is_out | _is_telling(seen == 0, expected))
     place, places = snapshot.place_of_ap(by), len(snapshot.level(by).places)
     return Outages(sum_rows(expected, place, places), sum_rows(missed, place, places))
 
 
+def _usual(visits: Floats) -> Floats:
+    """The median over the days on which there was any visit at all."""
+    heard = np.where(visits.any(axis=2, keepdims=True), visits, np.nan)
+    return np.nan_to_num(known_median(heard))[:, np.newaxis]
+
+
 def _busy(visits: Floats) -> Floats:
-    """Each day against the median day, up to 1. Total silence may be the fault, so it is 1."""
-    usual = np.median(visits, axis=1, keepdims=True).clip(1)
-    return np.asarray(np.where(visits > 0, visits / usual, 1).clip(max=1))
+    """Against the usual, up to 1. Total silence may be the fault, so it is 1."""
+    return np.asarray(np.where(visits > 0, visits / _usual(visits).clip(1), 1).clip(max=1))
+
+
+def _is_telling(silent: Flags, expected: Floats) -> Flags:
+    """The silent hours in runs that should have had enough visits between them."""
+    run = np.cumsum(~silent | (np.arange(silent.shape[2]) == 0))
+    missed = np.bincount(run, (expected * silent).ravel())
+    return np.asarray(silent & (missed[run] >= _TELLING_VISITS).reshape(silent.shape))

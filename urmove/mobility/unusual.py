@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints
+from urmove.arrays import Floats, Ints, known_median
 from urmove.clock import Spans, hour_edges_us, local_days, local_index, weekday_of
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
@@ -82,21 +82,16 @@ def _baselines(logged: Ints, day: int) -> list[Ints]:
 
 def _score(now: Floats, others: Floats, privacy: Privacy) -> Floats:
     """The usual, and the distance from it in spreads. On twice the root, chance's spread is 1."""
-    usual = _median(others)
-    deviation = _median(np.abs(2 * np.sqrt(others) - 2 * np.sqrt(usual)[:, np.newaxis]))
-    # A count that is withheld stands as the limit, or the score would give it back.
-    now, level = (np.where(privacy.too_few(c), privacy.min_people, c) for c in (now, usual))
-    return np.array([usual, 2 * (np.sqrt(now) - np.sqrt(level)) / (1.4826 * deviation).clip(1)])
+    is_withheld = privacy.too_few(known_median(others))
+    # A count that is withheld stands as the limit, or the usual and the score would give it back.
+    now, others = (np.where(privacy.too_few(c), privacy.min_people, c) for c in (now, others))
+    usual = np.where(is_withheld, privacy.min_people, known_median(others))
+    deviation = known_median(np.abs(2 * np.sqrt(others) - 2 * np.sqrt(usual)[:, np.newaxis]))
+    score = 2 * (np.sqrt(now) - np.sqrt(usual)) / (1.4826 * deviation).clip(1)
+    return np.array([np.where(is_withheld, 1, usual), score])  # any few, to be withheld
 
 
 def _least_unusual(scored: list[Floats]) -> Floats:
     """With one like day to go by, its own event would make every ordinary day look unusual."""
     first, last = scored[0], scored[-1]
     return np.where(np.isnan(first[1]) | (np.abs(last[1]) < np.abs(first[1])), last, first)
-
-
-def _median(by_day: Floats) -> Floats:
-    """Over the days that are not NaN. NumPy's own warns if there are none, and is slow."""
-    ranked, known = np.sort(by_day, axis=1), np.isfinite(by_day).sum(axis=1, keepdims=True)
-    low, high = (np.take_along_axis(ranked, (known - step) // 2, 1)[:, 0] for step in (1, 0))
-    return np.asarray((low + high) / 2)

@@ -1,6 +1,7 @@
 """What each section of a report shows, ready for report.html."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
@@ -145,6 +146,10 @@ class Sections:
 
     def area(self, outline: "Areas") -> Section:
         use = self._city.area(outline, *self._limits, by=self._by, where=self._where)
+        first, last = self._city.limits(*self._limits)
+        margin = max(timedelta(days=14) - (last - first) / 2, timedelta())
+        people = self._where.at_any_time()
+        weeks = self._city.area(outline, first - margin, last + margin, where=people)
         sheet = Sheet(grow(use.outline.bounds, 150), self._city.streets)
         lines = [
             Stroke(path, "#18202c", 2) for path in sheet.paths(np.array([use.outline.boundary]))
@@ -154,6 +159,7 @@ class Sections:
         dots = [Dot(at, 4, FLOW, aps.name_of(ap)) for at, ap in zip(inside, use.aps, strict=True)]
         return {
             "use": use,
+            "week": weeks.week,
             "sheet": sheet,
             "map": {"strokes": lines, "dots": dots},
             "who": self.who(use.portrait),

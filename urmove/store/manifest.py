@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from urmove.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
@@ -57,11 +58,25 @@ class Manifest:
     totals: Totals = field(default_factory=Totals)
     tables: dict[str, str] = field(default_factory=dict)  # table name -> file in tables/
     cell_logs: dict[str, CellLogEntry] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
+    # Of the rows when everything was last derived: an import or `forget` changes it, live rows not.
+    rows_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
     key_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
 
     @property
     def has_wifi(self) -> bool:
         return "ap/places" in self.tables
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def timeout_us(self) -> int:
+        return round(self.timeout_s * SECOND_US)
+
+    @property
+    def bounce_us(self) -> int:
+        return round(self.bounce_s * SECOND_US)
 
     def names(self, prefix: str) -> list[str]:
         return sorted(name for name in self.tables if name.startswith(prefix))

@@ -1,11 +1,12 @@
 """A workspace as one manifest describes it. A window reads only its own days."""
 
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from urmove.arrays import Ints, pair_key
@@ -18,6 +19,7 @@ from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
 
+SURE_DAYS = 2  # in a day's table, an end this long after the day's start may be out of date
 DayMemory = Memory[Visits]
 _VISITS_IN_MEMORY = 16_000_000  # about 600 MB
 
@@ -29,9 +31,8 @@ def day_name(utc_day: int) -> str:
 class Level:
     """The visits, by access point or by zone."""
 
-    def __init__(self, tables: Tables, name: str, memory: DayMemory) -> None:
-        self._tables, self._memory = tables, memory
-        self.places = Places(tables["places"], name)
+    def __init__(self, tables: Tables, places: Places, memory: DayMemory) -> None:
+        self._tables, self.places, self._memory = tables, places, memory
         self._days = np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
 
     def visits(self, from_us: int, to_us: int) -> Visits:
@@ -45,7 +46,9 @@ class Level:
         days, parts = days if from_us < to_us else [], []
         stored = in_parallel(self._day, days) if len(days) > 2 else map(self._day, days)
         for day, visits in zip(days, stored, strict=True):
-            begun = visits[: np.searchsorted(visits.start_us, to_us)]
+            begun = self._with_true_ends(
+                visits[: np.searchsorted(visits.start_us, to_us)], day, to_us
+            )
             if day == first_day:
                 earlier = begun.end_us[: np.searchsorted(begun.start_us, from_us)]
                 parts += [begun[np.flatnonzero(earlier > from_us)], begun[len(earlier) :]]
@@ -66,6 +69,19 @@ class Level:
         keys = pair_key(table["origin"].to_numpy(), table["destination"].to_numpy())
         return keys, table["path"].combine_chunks()
 
+    def _with_true_ends(self, visits: Visits, day: int, to_us: int) -> Visits:
+        """A far-off end is kept up to date only in later days, so it is taken from those."""
+        rows = np.arange(len(visits) * (to_us > (day + SURE_DAYS) * DAY_US))
+        while (sure_us := (day + SURE_DAYS) * DAY_US) < to_us:
+            if not len(rows := rows[visits.end_us[rows] >= sure_us]):
+                break
+            later = self._day(day := day + 1)
+            carried = later[: np.searchsorted(later.start_us, day * DAY_US)]
+            end_us = visits.end_us.copy()
+            end_us[rows] = carried.end_us[pd.Index(carried.user).get_indexer(visits.user[rows])]
+            visits = replace(visits, end_us=end_us)
+        return visits
+
     def _day(self, day: int) -> Visits:
         name, tables = f"visits/{day_name(day)}", self._tables
         files = tables.file(name), tables.file("places")
@@ -74,12 +90,13 @@ class Level:
 
 class Snapshot:
     def __init__(self, folder: Path, earlier: "Snapshot | None" = None) -> None:
-        """The days that an `earlier` one has read are not read again, if they are unchanged."""
+        """What an `earlier` one has read is not read again, if it is unchanged."""
         self.folder = folder
         self._memory: DayMemory = earlier._memory if earlier else Memory(_VISITS_IN_MEMORY, len)
+        self._places: Memory[Places] = earlier._places if earlier else Memory(len(LEVELS))
         self.manifest = read_manifest(folder)
         self.tables = Tables(folder, self.manifest)
-        self.zone = ZoneInfo(self.manifest.timezone)
+        self.zone = self.manifest.zone
         self._levels: dict[str, Level] = {}
 
     def require_wifi(self) -> None:
@@ -94,8 +111,18 @@ class Snapshot:
         if by not in LEVELS:
             raise UrmoveError(f"Results come by 'ap' or by 'zone', not by {by!r}.")
         if by not in self._levels:
-            self._levels[by] = Level(self.tables.under(f"{by}/"), by, self._memory)
+            tables = self.tables.under(f"{by}/")
+            places = self._places.get(tables.file("places"), lambda: Places(tables["places"], by))
+            self._levels[by] = Level(tables, places, self._memory)
         return self._levels[by]
+
+    @cached_property
+    def newest_us(self) -> int:
+        """The latest start. One with a wrong date, far in the future, does not count."""
+        days = np.array(list(self.manifest.totals.visits_by_utc_day), "datetime64[D]")
+        past = days[days <= np.datetime64("today") + np.timedelta64(2, "D")]
+        day = int((past if len(past) else days)[-1].astype(np.int64))
+        return int(self.level("ap").parts(day * DAY_US, (day + 1) * DAY_US)[-1].start_us[-1])
 
     def place_of_ap(self, by: str) -> Ints:
         """For each access point, its own code or its zone's."""

@@ -40,6 +40,10 @@ class Tables(Mapping[str, pa.Table]):
     def under(self, prefix: str) -> "Tables":
         return Tables(self._folder, self._manifest, self._prefix + prefix)
 
+    @property
+    def files(self) -> list[str]:
+        return [self.file(name) for name in self]
+
     def file(self, name: str) -> str:
         """It changes whenever the table does."""
         return self._manifest.tables[self._prefix + name]

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from urmove.errors import UrmoveError
+from urmove.errors import UnavailableError
 from urmove.store.layout import (
     FIRST_MANIFEST_FILE,
     KEY_FILE,
@@ -155,7 +155,7 @@ def changing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Transaction]
         finally:
             lock.release()
     except OSError as error:
-        raise UrmoveError(
+        raise UnavailableError(
             f"Could not write the workspace {folder}: {error.strerror or error}."
         ) from error
 

@@ -30,8 +30,8 @@ _NO_LOG = (
     "page, or run: urmove cells add WORKSPACE LOG [--towers FILE]"
 )
 _NO_WIFI = (
-    "This page needs a Wi-Fi log, and this workspace holds only cell logs. "
-    "Drop one on the Data page, or run: urmove import WORKSPACE LOG"
+    "This page needs a Wi-Fi log, and this workspace has none yet. Drop one on the Data page, "
+    "send it live rows, or run: urmove import WORKSPACE LOG"
 )
 
 
@@ -46,7 +46,9 @@ def answer(
     cells["level"], marks, unfinished = _NO_LEVEL, [], False
     if page != "cells":
         text = "There is no Wi-Fi log here." if isinstance(city, Audience) else _NO_WIFI
-        showing = _saying(view, Notice(text, [("Go to Cells", {"page": "cells"})], True))
+        showing = _saying(
+            view, Notice(text, [("Go to Cells", {"page": "cells"})] if logs else [], True)
+        )
     elif view.log is None:
         text = "No cell log is shared on this link." if isinstance(city, Audience) else _NO_LOG
         showing = _saying(view, Notice(text, urgent=True))

@@ -24,7 +24,7 @@ _MOST_ROWS = 8
 def scene(city: Workspace, view: View) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     now = forecast_of(city, view, "stay").crowd().to_numpy()[0]
-    expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, forecast)
+    expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, view, forecast)
     actual = np.vstack([now, outcome.crowd()]) if outcome else None
     scale, most = people_scale("People expected", now, city.min_people), np.nanmax(now, initial=10)
     busiest = ((np.nan_to_num(now) + 1) * in_opening_sight(city, view.by)).argmax()

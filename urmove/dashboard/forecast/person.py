@@ -83,7 +83,7 @@ def scene(city: Workspace, view: View) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     place = view.place or _liveliest(city, view, forecast)
     view, chances = replace(view, place=place), _Chances.of(forecast, place)
-    outcome = outcome_of(city, forecast)
+    outcome = outcome_of(city, view, forecast)
     arrivals = outcome and outcome.basis(place)
     actual = _Chances.of(outcome, place) if outcome and arrivals and arrivals.people else None
 
@@ -105,7 +105,9 @@ def scene(city: Workspace, view: View) -> Scene:
     panel = [
         heading(places.name_of(place), [f"Someone who connects here at {forecast.at:%H:%M}"], None),
         section(
-            "Where they will be", *_stack(places, place, chances), _basis(city, forecast, place)
+            "Where they will be",
+            *_stack(places, place, chances),
+            _basis(city, view, forecast, place),
         ),
         _matrix(places, forecast, view, place),
     ]
@@ -189,8 +191,8 @@ def _stack(places: Places, place: str, chances: _Chances) -> list[Component]:
     return [charts.stacked_chances(bands), keys(*(key("dot", c, name) for name, c, _ in bands))]
 
 
-def _basis(city: Workspace, forecast: Forecast, place: str) -> Component:
-    basis, outcome = forecast.basis(place), outcome_of(city, forecast)
+def _basis(city: Workspace, view: View, forecast: Forecast, place: str) -> Component:
+    basis, outcome = forecast.basis(place), outcome_of(city, view, forecast)
     what = "arrivals" if forecast.model == "habits" else "minutes spent"
     if basis is None:
         rests = f"It rests on {words.fewer_than(city)}."

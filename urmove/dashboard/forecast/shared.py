@@ -4,7 +4,7 @@ from datetime import date
 
 from urmove.colours import ARRIVING, DISTINCT, GREY
 from urmove.dashboard.audience import Audience
-from urmove.dashboard.remembering import remembered
+from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import key
 from urmove.forecast.result import Forecast
@@ -28,9 +28,9 @@ def forecast_of(city: Workspace, view: View, model: str | None = None) -> Foreca
     return _forecast(city, at.isoformat(), model or view.model, view.by)
 
 
-def outcome_of(city: Workspace, forecast: Forecast) -> Forecast | None:
-    """Real counts by the minute, which the read-only link does not get."""
-    return None if isinstance(city, Audience) else forecast.outcome
+def outcome_of(city: Workspace, view: View, forecast: Forecast) -> Forecast | None:
+    """Real counts by the minute, which the read-only link does not get, and live has not yet."""
+    return None if isinstance(city, Audience) or view.live else forecast.outcome
 
 
 def kinds_of_day(city: Workspace, view: View) -> dict[int, str]:
@@ -42,7 +42,7 @@ def _forecast(city: Workspace, at: str, model: str, by: str) -> Forecast:
     return city.forecast(at, model, by=by)
 
 
-@remembered(16)
+@remembered(16, era)
 def _kinds(city: Workspace, day: date, by: str) -> dict[int, str]:
     kinds = place_kinds(View(day, 0, by=by).whole_day().window(city).stats())
     kinds = kinds[kinds["kind"] != "mixed"]

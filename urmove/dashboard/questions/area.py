@@ -90,8 +90,9 @@ def _panel(city: Workspace, view: View, use: AreaUse) -> list[Component]:
         hint(f"The mean over {words.days(weeks.day, weeks.days)}. A blank has no figure."),
     )
     if not use.people > 0:
-        few = "Nobody was" if use.people == 0 else f"{words.fewer_than(city).capitalize()} were"
-        return [*panel, html.P(f"{few} here in this window."), week]
+        few = f"{words.fewer_than(city).capitalize()} were here in this window."
+        silent = "No data in this window: nobody connected, or the access points were silent."
+        return [*panel, html.P(silent if use.people == 0 else few), week]
     places = city.places(view.by)
     seen = "Returning visitors were also here on an earlier day."
     if use.history_days < 7:

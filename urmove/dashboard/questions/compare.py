@@ -11,6 +11,7 @@ from urmove.dashboard import words
 from urmove.dashboard.details import place_panel
 from urmove.dashboard.frames import (
     SILENT_COLOUR,
+    Change,
     Frame,
     Line,
     Notice,
@@ -63,7 +64,8 @@ def _draw(city: Workspace, view: View) -> tuple[Frame, Changes | None]:
     try:
         comparison = comparison_of(city, view)
     except UrmoveError as error:  # such as a period with none of the weekdays
-        return Frame([], notice=Notice(str(error), urgent=True)), None
+        actions: list[tuple[str, Change]] = [("Use all weekdays", {"weekdays": None})]
+        return Frame([], notice=Notice(str(error), actions * bool(view.weekdays), True)), None
     is_streets, is_duration = view.page == "routes", view.overlay == "duration"
     measure = changes.of_durations if is_duration else changes.of_people
     changed = (changes.of_streets if is_streets else measure)(comparison, city)
@@ -109,13 +111,13 @@ def _draw(city: Workspace, view: View) -> tuple[Frame, Changes | None]:
 
 
 def _notice(city: Workspace, view: View, comparison: Comparison, changed: Changes) -> Notice | None:
-    if view.base == (view.day, view.days):
-        return Notice("The two periods are the same. Choose another one.", urgent=True)
+    if -view.base_days < (view.base[0] - view.day).days < view.days:
+        return Notice("The two periods share some days. Choose others.", urgent=True)
     table = comparison.flow_table if view.page == "routes" else comparison.places
     known = np.isfinite(changed.percent).sum()
     if withheld := table.attrs[WITHHELD]:
         what = "flows" if view.page == "routes" else f"{city.places(view.by).noun}s"
-        text = f"{withheld:,} {what} have {words.fewer_than(city)} in one period or both."
+        text = f"{what.capitalize()} with {words.fewer_than(city)} in a period: {withheld:,}."
         return privacy_notice(city, view, text, urgent=known < min(10, withheld / 5))
     if not known:
         return Notice("Nothing on the map has data in both periods.", urgent=True)

@@ -7,8 +7,8 @@ from urmove import phrases
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.frames import Change
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.remembering import remembered
-from urmove.dashboard.view import PROFILES, QUESTIONS, WHOLE_DAY_MINUTES, filters_of
+from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.view import PROFILES, QUESTIONS, filters_of
 from urmove.dashboard.widgets import attributes, button, hint, period, select, toggle
 from urmove.mobility.filters import GENDER_NAMES, WEEKDAYS
 from urmove.workspace import Workspace
@@ -18,7 +18,6 @@ _ABOUT = {
     "unusual": "Where and when was it busier or quieter than usual?",
     "area": "Who uses a square or a district, and how?",
 }
-_WHOLE_DAY = {"minute": 0, "minutes": WHOLE_DAY_MINUTES}
 _HOURS = {"Morning": (7, 10), "Lunch": (11, 14), "Afternoon": (14, 18), "Evening": (18, 23)}
 _AGES = {"0-17": "Under 18", "18-29": "18 to 29", "30-44": "30 to 44", "45-59": "45 to 59"}
 _MEASURES = {
@@ -31,10 +30,9 @@ _MEASURES = {
 def fields(city: Workspace) -> list[Component]:
     if not city.has_wifi:
         return []
-    also: dict[str, Change] = {"compare": _WHOLE_DAY, "unusual": {"page": "explore"}}
-    also["area"] = {"page": "explore", **_WHOLE_DAY}
+    also: dict[str, Change] = {name: {"page": "explore"} for name in ("unusual", "area")}
     chips = [
-        toggle(label, "ask", name, also[name] | {"place": None}, title=_ABOUT[name])
+        toggle(label, "ask", name, also.get(name, {}) | {"place": None}, title=_ABOUT[name])
         for name, label in QUESTIONS.items()
         if name != "area" or not isinstance(city, Audience)
     ]
@@ -80,13 +78,15 @@ def _filters(city: Workspace) -> list[Component]:
     ]
     if isinstance(city, Audience) and city.manifest.totals.profiles:
         parts.append(hint("The read-only link does not filter by language, age or gender."))
-    return [
-        *parts,
-        button("Clear", dict.fromkeys(["weekdays", *PROFILES]) | {"days": 1}, className="chip"),
+    unset = dict.fromkeys(["weekdays", *PROFILES])
+    clear = {"ask=compare": unset, "ask=,unusual,area": unset | {"days": 1}}
+    return parts + [
+        button("Clear", change, className="chip", **attributes(data_only=only))
+        for only, change in clear.items()
     ]
 
 
-@remembered(4)
+@remembered(4, era)
 def _languages(city: Workspace) -> dict[str, str]:
     """Those that enough people spoke on the busiest day, most first."""
     spoken = opening_view(city).whole_day().window(city).portrait().languages

@@ -33,10 +33,12 @@ def open_json(file: TextFile, is_heading: IsHeading) -> Source:
         top = text.read(SAMPLE_BYTES).strip("\ufeff \n").split("\n")[:LINES_BEFORE_HEADER]
     if top == [""]:
         raise UrmoveError(f"{file.name} is empty.")
-    # JSON Lines is often saved as .json.
-    if file.name.lower().removesuffix(".gz").endswith(("jsonl", "ndjson")) or (
-        len(top) > 1 and _record(top[0]) is not None
-    ):
+    # JSON Lines is often saved as .json, or comes with no name.
+    rows = [record for record in map(_record, top) if record is not None]
+    is_lines = (2 * len(rows) >= len(top) or _record(top[0]) is not None) and (
+        len(top) > 1 or sum(map(is_heading, rows[0])) > 2
+    )
+    if is_lines or file.name.lower().removesuffix(".gz").endswith(("jsonl", "ndjson")):
         return _Lines(file, is_heading)
     document = parse_document(file)
     if isinstance(document, dict) and document.get("type") == "FeatureCollection":

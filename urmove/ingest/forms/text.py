@@ -47,23 +47,29 @@ class OpenText:
 
 
 class TextFile:
-    def __init__(self, path: Path, encoding: str | None) -> None:
-        self.path, self.name = path, path.name
+    def __init__(self, path: Path, encoding: str | None, content: bytes | None = None) -> None:
+        """With `content`, the path is only its name."""
+        self.path, self.name, self._content = path, path.name, content
         self._compression = "gzip" if path.suffix.lower() == ".gz" else None
         self._encoding = encoding or self._detect_encoding()
 
     @contextmanager
     def open(self) -> Iterator[OpenText]:
-        with reading(self.path), pa.OSFile(str(self.path)) as raw:
+        with reading(self.path), self._raw() as raw:
             stream = pa.input_stream(raw, compression=self._compression)
             # A byte that does not decode spoils its own row and no more.
             with io.TextIOWrapper(stream, self._encoding, errors="replace") as text:
                 yield OpenText(self.name, text, raw, bool(self._compression))
 
+    def _raw(self) -> pa.NativeFile:
+        return (
+            pa.OSFile(str(self.path)) if self._content is None else pa.BufferReader(self._content)
+        )
+
     def _detect_encoding(self) -> str:
         from charset_normalizer import from_bytes
 
-        with pa.input_stream(self.path, self._compression) as stream:
+        with pa.input_stream(self._raw(), self._compression) as stream:
             sample = stream.read(SAMPLE_BYTES).rstrip(bytes(range(128, 256)))  # no half character
         # With no text to score, the first that decodes wins. Scoring takes "TÃ¶Ã¶lÃ¶" for Töölö.
         match = from_bytes(

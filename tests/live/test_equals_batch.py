@@ -1,0 +1,120 @@
+"""Rows in any batches, open and then complete, late or twice, give what one import gives."""
+
+from brute_force import DAY, Row
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_logs import frame, imported, logs
+from tiny_logs import ACCESS_POINTS, everything, log, people, values
+
+import urmove
+from urmove.bundled import DATA
+from urmove.streets import read_streets
+
+
+def stored(city):
+    """Every visit as a query gets it, and the totals."""
+    tables = []
+    for by in ("ap", "zone"):
+        level, totals = city.snapshot.level(by), city.manifest.totals
+        visits = level.visits(totals.first_us, totals.last_us).to_table(level.places.ids)
+        rows = (tuple(map(str, row.values())) for row in visits.to_pylist())
+        tables += [sorted(rows), level.places.table.to_pylist()]
+    return tables, totals
+
+
+def derived_again(city):
+    """With the same key, so that the pseudonyms can be compared too."""
+    live = stored(city)
+    return live, stored(urmove.import_logs(city.path, quiet=True))
+
+
+@settings(max_examples=25)
+@given(logs(), st.sampled_from([0, 60, 2000]), st.randoms(use_true_random=True))
+def test_any_way_of_arriving(rows, bounce, random):
+    sent = [
+        row._replace(end=None)
+        for row in rows
+        if (row.end or 0) > row.start and random.random() < 0.3
+    ]
+    sent += [*rows, *random.sample(rows, 3)]
+    sent.sort(key=lambda row: row.start + random.choice([0, 0, 0, 100, 2 * DAY]))
+    first = Row("first", "a", sent[0].start)
+    cuts = sorted(random.sample(range(1, len(sent)), min(5, len(sent) - 1)))
+    with imported([first], bounce=bounce) as city, imported([first, *rows], bounce=bounce) as batch:
+        intake = urmove.Intake(city)
+        for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+            intake.add(frame(sent[start:end]).to_csv(index=False).encode())
+        assert everything(city) == everything(batch)
+        live, again = derived_again(city)
+        assert live == again
+
+
+def test_a_device_that_never_leaves_does_not_have_every_day_written_again(build):
+    def hours(day):
+        return log(
+            *(f"printer A {day:02}T{h:02}:00 {day:02}T{h + 11:02}:59:59.9" for h in (0, 6, 12)),
+            f"printer A {day:02}T23:00 {day + 1:02}T00:30",
+        )
+
+    city = build("ann B 01T09:00", "printer B 01T00:00 01T00:01")
+    intake = urmove.Intake(city)
+    for day in range(2, 12):
+        before = set(city.manifest.tables.values())
+        intake.add(hours(day))
+    rewritten = [
+        file for file in set(city.manifest.tables.values()) - before if "ap-visits" in file
+    ]
+    assert len(rewritten) <= 4
+    assert city.window("2015-10-02", "2015-10-12").curve(86_400_000_000).tolist() == [1] * 10
+    intake.add(log("printer C 07T12:30 07T12:31"))  # a late row cuts the long visit short
+    live, again = derived_again(city)
+    assert live == again
+
+
+def test_an_open_row_that_turns_out_shorter_takes_back_the_next_day(build):
+    city = build("ann A 10:00 10:05")
+    intake = urmove.Intake(city)
+    intake.add(log("bob A 23:55"))
+    assert city.period[1].day == 18
+    intake.add(log("bob A 23:55 23:56"))
+    assert f"{city.period[1]:%d %H:%M}" == "17 23:56"
+    assert city.stats("2015-10-18", "2015-10-19").empty
+
+
+def test_new_access_points_and_pairs_get_their_street_paths(build):
+    table = ACCESS_POINTS.assign(
+        lat=[60.17, 60.171, 60.169, 60.168], lon=[24.94, 24.944, 24.948, 24.95]
+    )
+    streets = read_streets(DATA / "helsinki.osm.pbf", None)
+    city = build("ann C 10:00 10:05", "ann D 10:05", access_points=table, osm=streets)
+    urmove.Intake(city).add(log("bob 0new 11:00 11:01", "bob A 11:01 11:05", "bob B 11:05"))
+    live = values(city.flows(), "origin", "destination", "geometry")
+    assert [len(line.coords) > 2 for *_, line in live[1:]] == [True, True]
+    urmove.import_logs(city.path, quiet=True)
+    assert live == values(city.flows(), "origin", "destination", "geometry")
+
+
+def test_a_workspace_can_start_with_no_rows_and_share_the_work_with_imports(tmp_path):
+    city = urmove.import_logs(
+        tmp_path / "new", access_points=ACCESS_POINTS, min_people=1, quiet=True
+    )
+    intake = urmove.Intake(city)
+    intake.add(log("ann A 10:00 10:05"))
+    intake.add(log("ann B 10:05 10:10", "bob B 10:00"))
+    urmove.import_logs(city.path, log("ann C 10:10 10:15"), timeout="1m", quiet=True)
+    urmove.forget(city.path, user="bob")
+    intake.add(log("ann D 10:15", "bob A 10:01"))
+    assert str(city.timezone) == "Europe/Paris"
+    assert city.top_routes()["route"].tolist() == [("A", "B", "C", "D")]
+    live, again = derived_again(city)
+    assert live == again
+
+
+def test_many_small_batches_leave_few_files(build):
+    city = build("ann A 01T00:00")
+    intake = urmove.Intake(city)
+    for hour in range(0, 30 * 24, 6):
+        intake.add(log(f"{people(3)} {'AB'[hour % 12 // 6]} {1 + hour // 24:02}T{hour % 24:02}:00"))
+    assert city.info()["visits"] == 361
+    assert len(city.manifest.names("rows/")) <= 7
+    assert len(list((city.path / "tables").iterdir())) <= 2 * 30 + 3 + 7 + 10  # the last: outdated

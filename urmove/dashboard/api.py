@@ -1,0 +1,104 @@
+"""The HTTP API: live rows in, recommendations out. docs/live.md describes it."""
+
+from dataclasses import asdict
+from typing import Any
+
+import flask
+from werkzeug.exceptions import HTTPException
+
+from urmove.dashboard.endpoints import json_reply
+from urmove.dashboard.library import Library
+from urmove.dashboard.live import Live
+from urmove.errors import UnavailableError, UrmoveError
+from urmove.live.intake import Intake, Receipt
+from urmove.recommend.context import Told
+from urmove.recommend.recommender import NotConnectedError, Recommender, check_count
+from urmove.recommend.services import NoServicesError
+
+MOST_BATCH_BYTES = 32 << 20
+_MOST_WELCOMED = 1000  # new users with recommendations in one reply
+_STATUS = {NotConnectedError: 404, NoServicesError: 409, UnavailableError: 503}
+
+
+def api(library: Library, live: Live) -> flask.Blueprint:
+    """Always for the workspace that the server started with."""
+    routes, city = flask.Blueprint("api", __name__, url_prefix="/api"), library.first
+    intake, recommender = Intake(city), Recommender(city)
+
+    @routes.get("/status")
+    def status() -> dict[str, Any]:
+        manifest, newest = city.manifest, city.newest.isoformat() if city.has_wifi else None
+        return {"timezone": manifest.timezone, "rows": manifest.totals.rows, "newest": newest}
+
+    @routes.post("/sessions")
+    def sessions() -> dict[str, Any]:
+        request = flask.request
+        request.max_content_length = MOST_BATCH_BYTES
+        told, wanted = _told(), _count("recommend", 0)
+        library.hold_audience_back()
+        receipt = intake.add(request.get_data(), date_order=request.args.get("date_order"))
+        if receipt.accepted:
+            live.fed.add(city.path)
+        reply = {"accepted": receipt.accepted, "rejected": receipt.rejected.to_dict("records")}
+        try:
+            return reply | (welcome(receipt, told, wanted) if wanted else {})
+        except UrmoveError as error:  # the rows are stored, so this must not read as a refusal
+            return reply | {"recommendations": [], "warning": str(error)}
+
+    def welcome(receipt: Receipt, told: Told, k: int) -> dict[str, Any]:
+        users = receipt.new_users
+        contexts = recommender.contexts(users, None, told) if len(users) else []
+        lines = zip(receipt.new_lines.tolist(), contexts, strict=True)
+        connected = {line: context for line, context in lines if context}
+        served = dict(list(connected.items())[:_MOST_WELCOMED])
+        offers = recommender.recommend_each(list(served.values()), k)
+        listed = [
+            {"line": line, "services": list(map(asdict, services))}
+            for line, services in zip(served, offers, strict=True)
+        ]
+        more = {"warning": f"Only the first {_MOST_WELCOMED:,} new users got recommendations."}
+        return {"recommendations": listed} | (more if len(connected) > len(served) else {})
+
+    @routes.get("/recommendations")
+    def recommendations() -> flask.Response:
+        query, k = flask.request.args, _count("k", 5)
+        if not query.get("user"):
+            raise UrmoveError("Name the user, as ?user=ID.")
+        context = recommender.context(query["user"], query.get("at"), _told())
+        reply = {"context": context, "recommendations": recommender.recommend(context, k)}
+        return json_reply(reply)
+
+    @routes.post("/feedback")
+    def feedback() -> dict[str, Any]:
+        given = flask.request.get_json(force=True, silent=True)
+        if not isinstance(given, dict) or not given.keys() >= {"id", "reward"}:
+            raise UrmoveError('Send JSON like {"id": "…", "reward": 1}.')
+        return {"counted": recommender.feedback(given["id"], given["reward"])}
+
+    @routes.errorhandler(UrmoveError)
+    def explain(error: UrmoveError) -> tuple[dict[str, str], int]:
+        return {"error": str(error)}, _STATUS.get(type(error), 400)
+
+    @routes.errorhandler(413)
+    def too_large(_: HTTPException) -> tuple[dict[str, str], int]:
+        return {"error": f"A batch is at most {MOST_BATCH_BYTES >> 20} MB."}, 413
+
+    @routes.after_request
+    def keep_private(response: flask.Response) -> flask.Response:
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return routes
+
+
+def _told() -> Told:
+    query: Any = flask.request.args
+    return Told(query.get("activity"), query.get("device"), query.get("weather"))
+
+
+def _count(name: str, default: int) -> int:
+    if name not in flask.request.args:
+        return default
+    count = flask.request.args.get(name, 0, type=int)
+    check_count(count)
+    return count

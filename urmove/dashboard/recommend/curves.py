@@ -1,0 +1,45 @@
+"""How four policies learn, on simulated rewards."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.colours import DISTINCT, GREY
+from urmove.dashboard import charts
+from urmove.dashboard.jobs import Job
+from urmove.dashboard.widgets import heading, hint, key, section, table
+from urmove.recommend.simulation import SMOOTHING_ROUNDS, Simulated
+
+_COLOURS = [GREY, DISTINCT[4], DISTINCT[3], DISTINCT[0]]
+_MEASURES = {
+    "accuracy": f"Accuracy: the share accepted, of the last {SMOOTHING_ROUNDS}",
+    "diversity": "Diversity so far: 1 is every service equally often",
+}
+
+
+def curves_panel(job: Job) -> list[Component]:
+    warning = html.P(
+        "The rewards are simulated, from tastes that we made up. This shows how the policies "
+        "behave, and nothing about real people.",
+        className="caution",
+    )
+    panel = [heading("Learning curves", [], None), warning]
+    if job.result is None:
+        progress = html.Progress(value=str(job.share_done), max=1)
+        return [*panel, section(f"Simulating: {job.share_done:.0%}", progress)]
+    if not isinstance(job.result, Simulated):
+        return [*panel, html.P(str(job.result))]
+    curves, totals, _ = job.result
+    colour = dict(zip(totals.index, _COLOURS, strict=True))
+    rows = [
+        [key("dot", colour[policy], policy), f"{accuracy:.2f}", f"{diversity:.2f}"]
+        for policy, accuracy, diversity in totals.itertuples()
+    ]
+    panel.append(table(["All rounds", "Accuracy", "Diversity"], rows, "scores"))
+    for measure, title in _MEASURES.items():
+        lines = [
+            charts.line(policy, colour[policy], own["round"], own[measure], ".2f")
+            for policy, own in curves.groupby("policy", sort=False)
+        ]
+        x_axis, y_axis = {"title": {"text": "Recommendations"}}, {"range": [0, 1.02], "dtick": 0.25}
+        panel.append(section(title, charts.chart(f"{measure}-curves", lines, 160, x_axis, y_axis)))
+    return [*panel, hint("One run, with the same visitors and the same luck for every policy.")]

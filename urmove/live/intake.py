@@ -1,0 +1,73 @@
+"""Live rows, through the same reader and cleaning as a file."""
+
+import threading
+from dataclasses import dataclass
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from urmove.arrays import Ints
+from urmove.importing import add_positions
+from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.report import ImportReport
+from urmove.ingest.roles import split_roles
+from urmove.ingest.rows import LogReader
+from urmove.ingest.sources import Input, open_content, open_source
+from urmove.live.updating import Updater
+from urmove.store.transaction import Transaction, changing
+from urmove.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Receipt:
+    accepted: int
+    rejected: pd.DataFrame  # `line` and `reason`
+    new_users: Ints  # the pseudonyms of those who began a trip
+    new_lines: Ints  # the first line of each
+
+
+class Intake:
+    """Adds batches of rows to a workspace. Threads may share it."""
+
+    def __init__(self, workspace: Workspace | str | PathLike[str]) -> None:
+        self._city = workspace if isinstance(workspace, Workspace) else Workspace(workspace)
+        self._updater, self._lock = Updater(), threading.Lock()
+
+    def add(self, rows: bytes | Input, *, date_order: str | None = None) -> Receipt:
+        """CSV or JSON Lines as bytes, a file or a DataFrame. On return, the rows are on the disk
+        and in every result."""
+        report, (roles, _) = ImportReport(), split_roles({}, has_table=False)
+        if isinstance(rows, bytes):
+            source = open_content(rows, roles.is_heading)
+        else:
+            source = open_source(rows, roles.is_heading, None)
+        reader = LogReader(source, roles.find(source), date_order, report)
+        new_users: Ints = np.zeros(0, np.uint64)
+        new_lines: Ints = np.zeros(0, np.int64)
+        with self._lock, changing(self._city.path, lambda: None) as change:
+            has_new_positions = add_positions(change, [reader], None)
+            checked = list(reader.rows(change.manifest.zone, change.key))
+            if report.rows_kept:
+                table = pa.concat_tables(part.rows for part in checked)
+                new_users = self._add(change, table, from_scratch=has_new_positions)
+                users, first = np.unique(table["user"].to_numpy(), return_index=True)
+                lines = np.concatenate([part.batch.lines[part.kept] for part in checked])
+                new_lines = lines[first[np.searchsorted(users, new_users)]]
+        order = np.argsort(new_lines)
+        rejected = report.rejected[["line", "reason"]]
+        return Receipt(report.rows_kept, rejected, new_users[order], new_lines[order])
+
+    def add_stored(self, rows: pa.Table) -> None:
+        """Rows that were read with this workspace's key."""
+        with self._lock, changing(self._city.path, lambda: None) as change:
+            self._add(change, rows, from_scratch=False)
+
+    def _add(self, change: Transaction, rows: pa.Table, *, from_scratch: bool) -> Ints:
+        if change.manifest.has_wifi and not from_scratch:
+            return self._updater.add(change, rows, self._city.streets)
+        is_first = not change.manifest.has_wifi
+        store_rows(change, rows)
+        derive(change)
+        return np.unique(rows["user"].to_numpy())[: None if is_first else 0]

@@ -1,0 +1,66 @@
+"""The paper's context model (its figure 1) as one value. None stands for unknown."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, get_args
+
+from urmove.errors import UrmoveError
+
+State = Literal["static", "mobile"]
+Activity = Literal["commuting", "working", "shopping", "sightseeing", "leisure"]
+Device = Literal["phone", "tablet", "laptop"]
+Weather = Literal["sun", "cloud", "rain", "snow"]
+
+
+@dataclass(frozen=True)
+class Profile:
+    age: int | None = None
+    gender: str | None = None  # women, men or other
+    language: str | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    ap: str
+    name: str
+    lon: float  # NaN if it is not on the map
+    lat: float
+
+
+@dataclass(frozen=True)
+class Environment:
+    place: Place
+    time: datetime
+    weather: Weather | None = None
+    crowd: int | None = None  # the people there in the last 15 minutes; None if withheld
+    crowd_language: str | None = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    place: Place
+    chance: float  # of going there, if they move on within 15 minutes
+
+
+@dataclass(frozen=True)
+class Context:
+    state: State
+    profile: Profile
+    environment: Environment
+    forecast: tuple[Heading, ...] = ()  # likeliest first
+    activity: Activity | None = None
+    device: Device | None = None
+
+
+@dataclass(frozen=True)
+class Told:
+    """What only the caller can know."""
+
+    activity: Activity | None = None
+    device: Device | None = None
+    weather: Weather | None = None
+
+    def __post_init__(self) -> None:
+        for name, kind in {"activity": Activity, "device": Device, "weather": Weather}.items():
+            if getattr(self, name) not in (None, *get_args(kind)):
+                raise UrmoveError(f"The {name} is one of: {', '.join(get_args(kind))}.")

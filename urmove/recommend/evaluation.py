@@ -1,0 +1,63 @@
+"""Policies scored on recorded contexts, where every service's reward is known."""
+
+import numpy as np
+import pandas as pd
+
+from urmove.arrays import Floats
+from urmove.errors import UrmoveError
+from urmove.ingest.ratings import Ratings
+from urmove.progress import OnProgress
+from urmove.recommend.learner import INTERCEPT, Learner, Settings
+from urmove.recommend.policies import Bandit, MostPopular, Policy, Random, diversity
+
+
+def evaluate(
+    ratings: Ratings, settings: Settings, shuffles: int, progress: OnProgress = lambda *_: None
+) -> pd.DataFrame:
+    """Each policy starts empty, sees each context once, and learns only the reward of its pick."""
+    if shuffles < 1:
+        raise UrmoveError("It takes at least one shuffle.")
+    contexts, services = ratings.rewards.shape
+    runs = []
+    for shuffle in range(shuffles):
+        progress("Evaluating", shuffle / shuffles)
+        random = np.random.default_rng(shuffle)
+        order = random.permutation(contexts)
+        features, rewards = _prepared(ratings.features[order]), ratings.rewards[order]
+        first_guess = np.append(0.5 / INTERCEPT, np.zeros(features.shape[1] - 1))
+        no_penalty = Settings(settings.alpha, settings.ridge, 0)
+        policies: dict[str, Policy] = {
+            "random": Random(random),
+            "most popular": MostPopular(services, random),
+            "LinUCB without the penalty": Bandit(
+                Learner(ratings.category, first_guess, no_penalty)
+            ),
+            "LinUCB": Bandit(Learner(ratings.category, first_guess, settings)),
+        }
+        picks = {name: _one_pass(policy, features, rewards) for name, policy in policies.items()}
+        picks["best single service, in hindsight"] = np.full(contexts, rewards.sum(0).argmax())
+        runs += [
+            (name, rewards[np.arange(contexts), picked].mean(), diversity(picked, services))
+            for name, picked in picks.items()
+        ]
+    by_policy = pd.DataFrame(runs, columns=["policy", "accuracy", "diversity"]).groupby(
+        "policy", sort=False
+    )
+    return by_policy.mean().join(by_policy.std().add_suffix("_deviation")).round(4)
+
+
+def _prepared(features: Floats) -> Floats:
+    """Centred and scaled to a range of 1, each by the contexts seen so far and no later ones."""
+    mean = features.cumsum(axis=0) / np.arange(1, len(features) + 1)[:, np.newaxis]
+    span = np.maximum.accumulate(features) - np.minimum.accumulate(features)
+    return np.column_stack(
+        [np.full(len(mean), INTERCEPT), (features - mean) / np.where(span, span, 1)]
+    )
+
+
+def _one_pass(policy: Policy, features: Floats, rewards: Floats) -> np.ndarray:
+    services, picks = np.arange(rewards.shape[1]), []
+    for context, reward in zip(features, rewards, strict=True):
+        picks.append(policy.choose(services, context))
+        policy.learn(picks[-1], context, reward[picks[-1]])
+    return np.array(picks)

@@ -1,0 +1,74 @@
+"""LinUCB over services, where each leans on its category, and repeats are penalised."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from urmove.arrays import Floats, Ints, sum_rows
+from urmove.errors import UrmoveError
+from urmove.recommend.linucb import ALL, Arms, LinUCB
+
+INTERCEPT = 2  # the constant feature: above 1, a service learns its own worth sooner than the rest
+
+
+@dataclass(frozen=True)
+class Settings:
+    alpha: float = 0.3  # the weight of the exploration bonus
+    ridge: float = 80  # how slowly a service leaves what its category has learnt
+    penalty: float = 0.5  # times a service's share of the recommendations so far
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.alpha < math.inf > self.ridge > 0 <= self.penalty < math.inf):
+            raise UrmoveError("The ridge must be above 0, and alpha and the penalty 0 or more.")
+
+
+class Verdict(NamedTuple):
+    """For each service judged."""
+
+    expected: Floats
+    bonus: Floats
+    penalty: Floats
+
+    @property
+    def score(self) -> Floats:
+        return np.asarray(self.expected + self.bonus - self.penalty)
+
+
+class Learner:
+    """A service starts from its category's weights, a category from everyone's, and those from
+    `first_guess`."""
+
+    def __init__(self, category: Ints, first_guess: Floats, settings: Settings) -> None:
+        self.settings, self._first_guess = settings, first_guess
+        self.shown = np.zeros(len(category))
+        self._category = category
+        self._groups = np.arange(len(category)), category, np.zeros_like(category)
+        self._services, self._categories, self._all = self._levels = [
+            LinUCB(int(group.max(initial=0)) + 1, len(first_guess), ridge=settings.ridge)
+            for group in self._groups
+        ]
+
+    def judge(self, features: Floats, services: Arms = ALL) -> Verdict:
+        expected, doubt = self._services.judge(features, services, self._prior(services))
+        shown = self.shown[services]
+        share = shown / (shown.sum() + len(shown))
+        return Verdict(expected, self.settings.alpha * doubt, self.settings.penalty * share)
+
+    def weights(self, services: Arms) -> Floats:
+        return self._services.weights(services, self._prior(services))
+
+    def learn(self, service: int, features: Floats, reward: float) -> None:
+        for level, group in zip(self._levels, self._groups, strict=True):
+            level.learn(group[service], features, reward)
+
+    def restore(self, services: Ints, gram: Floats, rewarded: Floats) -> None:
+        """From the XᵀX and Xᵀr of those that have had feedback."""
+        for level, group in zip(self._levels, self._groups, strict=True):
+            arms, row = np.unique(group[services], return_inverse=True)
+            level.restore(arms, sum_rows(gram, row, len(arms)), sum_rows(rewarded, row, len(arms)))
+
+    def _prior(self, services: Arms) -> Floats:
+        everyones = self._all.weights(prior=self._first_guess)
+        return self._categories.weights(prior=everyones)[self._category[services]]

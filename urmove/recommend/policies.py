@@ -1,0 +1,59 @@
+"""Ways of choosing a service, and the two measures that they are compared by."""
+
+from typing import Protocol
+
+import numpy as np
+
+from urmove.arrays import Floats, Ints
+from urmove.recommend.learner import Learner
+
+
+class Policy(Protocol):
+    def choose(self, services: Ints, features: Floats) -> int:
+        """A position in `services`. `features` is one row, or a row for each."""
+
+    def learn(self, service: int, features: Floats, reward: float) -> None: ...
+
+
+class Random:
+    def __init__(self, random: np.random.Generator) -> None:
+        self._random = random
+
+    def choose(self, services: Ints, features: Floats) -> int:
+        return int(self._random.integers(len(services)))
+
+    def learn(self, service: int, features: Floats, reward: float) -> None:
+        pass
+
+
+class MostPopular:
+    """The one accepted most often so far, and any one on a tie."""
+
+    def __init__(self, services: int, random: np.random.Generator) -> None:
+        self._accepted, self._random = np.zeros(services), random
+
+    def choose(self, services: Ints, features: Floats) -> int:
+        accepted = self._accepted[services]
+        return int(self._random.choice(np.flatnonzero(accepted == accepted.max())))
+
+    def learn(self, service: int, features: Floats, reward: float) -> None:
+        self._accepted[service] += reward
+
+
+class Bandit:
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
+
+    def choose(self, services: Ints, features: Floats) -> int:
+        best = int(self.learner.judge(features, services).score.argmax())
+        self.learner.shown[services[best]] += 1
+        return best
+
+    def learn(self, service: int, features: Floats, reward: float) -> None:
+        self.learner.learn(service, features, reward)
+
+
+def diversity(picks: Ints, services: int) -> float:
+    """Gutowski's: 1 − CV/√K of how often each of K services was picked. Even use gives 1."""
+    counts = np.bincount(picks, minlength=services)
+    return float(1 - counts.std() / counts.mean() / np.sqrt(services))
