@@ -8,7 +8,22 @@ from pathlib import Path
 
 from benchmarks.bench import Bench
 
-SUITES = ["clicks", "questions", "playback"]
+SUITES = [
+    "features",
+    "importing",
+    "window",
+    "flows",
+    "stepping",
+    "clicks",
+    "questions",
+    "playback",
+    "workshop",
+    "live",
+    "recommending",
+    "start",
+    "forecast_speed",
+    "cells",
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

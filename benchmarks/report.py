@@ -15,3 +15,7 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     print(f"\n{title} ({os.cpu_count()} cores, Python {platform.python_version()})\n")
     for row in (header, ["-" * width for width in widths], *rows):
         print("|", " | ".join(map(str.ljust, row, widths)), "|")
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[min(int(share * len(values)), len(values) - 1)]

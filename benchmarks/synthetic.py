@@ -40,6 +40,10 @@ def write_log(path: Path, rows: int, aps: int, seed: int) -> None:
             writer.write_table(part)
 
 
+def day_count(rows: int) -> int:
+    return max(rows // ROWS_A_DAY, 4)
+
+
 def days(rows: int, aps: int, seed: int, first_day: int = 0) -> Iterator[pa.Table]:
     """Walks that mostly follow a few streets, in order of time. Even a small log has four days."""
     shape = np.random.default_rng(seed)
@@ -50,10 +54,10 @@ def days(rows: int, aps: int, seed: int, first_day: int = 0) -> Iterator[pa.Tabl
     stay, open_share, repeat_share = shape.uniform(4.5, 5.5), *shape.uniform(0, 0.03, 2)
     macs = pa.array([shape.bytes(6).hex(":") for _ in range(users)])
     ids, side = pa.array(access_points(aps)["ap"]), isqrt(aps - 1) + 1
-    day_count = max(rows // ROWS_A_DAY, 4)
-    for first in range(0, day_count, _DAYS_AT_ONCE):
-        count = min(_DAYS_AT_ONCE, day_count - first)
-        random, size = np.random.default_rng([seed, first_day + first]), rows * count // day_count
+    in_all = day_count(rows)
+    for first in range(0, in_all, _DAYS_AT_ONCE):
+        count = min(_DAYS_AT_ONCE, in_all - first)
+        random, size = np.random.default_rng([seed, first_day + first]), rows * count // in_all
         walks = -(-size // stops), stops
         steps = random.choice([1, 0, -1, side], walks, p=[0.8, 0.08, 0.06, 0.06])
         ap = (random.zipf(1.3, (walks[0], 1)) % aps * 37 + steps.cumsum(axis=1)) % aps

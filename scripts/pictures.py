@@ -24,6 +24,8 @@ _VIEWS = {
     "area": f"?ask=area&area={_SQUARE}&day=2026-05-16&minutes=1440",
     "filter": "?day=2026-05-11&days=9&weekdays=mon-fri&minute=420&minutes=180&language=en",
     "tour": f"?{_LUNCH}&overlay=language&tour=2&present=1",
+    "recommend": "recommend?day=2026-05-12&minute=750",
+    "live": "?live=1",
     "report": f"?{_LUNCH}",
 }
 
@@ -36,6 +38,8 @@ def _take(page: Page, name: str, scratch: Path) -> None:
     wait_until_drawn(page)
     page.wait_for_function("!dashboard.scene.unfinished")
     page.wait_for_timeout(1500)  # for charts, and tiles that fade in
+    if name == "live":
+        page.wait_for_function("document.querySelectorAll('#live-scores .point').length > 17")
     if name in ("filter", "report"):
         page.click("#share")
     if name == "report":

@@ -16,6 +16,15 @@ def serving(
     cache: Path, command: Sequence[str] = URMOVE, *, workspace: Path | None = None
 ) -> Iterator[str]:
     """Yields its address, on a free port, as soon as the server prints it."""
+    with running(cache, command, workspace=workspace) as (address, _):
+        yield address
+
+
+@contextmanager
+def running(
+    cache: Path, command: Sequence[str] = URMOVE, *, workspace: Path | None = None
+) -> Iterator[tuple[str, subprocess.Popen[str]]]:
+    """Also yields the process."""
     with subprocess.Popen(
         [*command, "serve", "--no-browser", "--port", "0", *filter(None, [workspace])],
         cwd=cache,
@@ -24,12 +33,12 @@ def serving(
         text=True,
     ) as server:
         try:
-            yield address_of(server)
+            yield _address(server), server
         finally:
             server.terminate()
 
 
-def address_of(server: subprocess.Popen[str]) -> str:
+def _address(server: subprocess.Popen[str]) -> str:
     said = ""
     for line in server.stderr or ():
         if found := re.search(r"urmove is at (\S+)", line):

@@ -3,7 +3,7 @@ import os
 import re
 import subprocess
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -12,7 +12,7 @@ import pytest
 from tiny_logs import ACCESS_POINTS, everything, log, people, values, walk
 
 import urmove
-from scripts.serving import URMOVE, address_of
+from scripts.serving import URMOVE, running
 from urmove.dashboard.access import Tokens
 from urmove.dashboard.app import create_app
 
@@ -37,16 +37,6 @@ def city(build):
 @pytest.fixture
 def client(city):
     return create_app(city).server.test_client()
-
-
-@contextmanager
-def running(city):
-    command = [*URMOVE, "serve", city.path, "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield server, address_of(server)
-        finally:
-            server.kill()
 
 
 @pytest.mark.parametrize(
@@ -168,7 +158,7 @@ def test_acknowledged_rows_survive_a_kill(city):
                 if len(acknowledged) >= 12:
                     enough.set()
 
-    with running(city) as (server, address):
+    with running(city.path.parent, workspace=city.path) as (address, server):
         senders = [threading.Thread(target=send, args=[address, name]) for name in "ab"]
         for sender in senders:
             sender.start()
@@ -194,7 +184,7 @@ def test_the_manuals_curl_examples_and_feed(city, load, tmp_path):
     rows.to_csv(tmp_path / "log.csv", index=False)
     aps = pd.concat([ACCESS_POINTS, ACCESS_POINTS[:1].assign(ap="a088")])
     urmove.import_logs(city.path, access_points=aps, quiet=True)
-    with running(city) as (_, address):
+    with running(tmp_path, workspace=city.path) as (address, _):
         fed = subprocess.run(
             [*URMOVE, "feed", tmp_path / "log.csv", "--to", address, "--speed", "50000"],
             capture_output=True,

@@ -124,7 +124,7 @@ def _panel(followed: Followed) -> list[Component]:
             table(["Model", "Brier score"], rows, "scores"),
             charts.chart("live-scores", lines, 150, {"nticks": 5, "type": "category"}, {}),
             hint(
-                f"The last {len(made)} forecasts, for {made['people'].sum():,} arrivals, over the "
+                f"Forecasts for the last {made['people'].sum():,} arrivals, over the "
                 "minutes that have passed since. Lower is better: 0 is perfect."
             ),
         ),

@@ -16,6 +16,8 @@ def day_of(city: Workspace, view: View) -> dict[str, Any]:
     step = step_minutes(city)
     # Everyone, by access point, so that the curve stays put while the choices change.
     people = day_curve(city, replace(view, by="ap", language=None, age=None, gender=None), step)
+    if view.live:  # past now, there is only the timeout of the open rows
+        people = people.where(people.index <= city.newest, 0)
     return {
         "name": words.days(view.day, view.days),
         "what": "People connected" + " on the mean day" * (view.days > 1),

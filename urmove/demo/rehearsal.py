@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
-from urmove.clock import NO_TIME, instant_us
+from urmove.arrays import Ints
+from urmove.clock import instant_us
 from urmove.ingest.derive import derive, store_rows
-from urmove.ingest.rows import stored_intervals_us
+from urmove.ingest.rows import stored_intervals_us, with_ends
 from urmove.live.feeding import replay
 from urmove.live.intake import Intake
 from urmove.parallel import in_background
@@ -38,30 +39,29 @@ class Rehearsal:
     def _run(self, demo: Path) -> None:
         with TemporaryDirectory(prefix="urmove-live-", ignore_cleanup_errors=True) as scratch:
             folder = Path(shutil.copytree(demo, Path(scratch, "demo")))
-            later, start_us, end_us = _rewind(folder)
-            intake, self.folder = Intake(folder), folder
-            for rows, is_open, *_ in replay(start_us, end_us, SPEED):
+            from_us = instant_us(_FROM, Workspace(folder).timezone)
+            later, start_us, end_us = _rewind(folder, from_us)
+            intake = Intake(folder)
+            for due in replay(start_us, end_us, SPEED, from_us):
                 if time.monotonic() - self._asked_s > _UNWATCHED_S:
                     break
-                intake.add_stored(_opened(later.take(rows), is_open))
+                intake.add_stored(with_ends(later.take(due.rows), due.end_us))
+                self.folder = folder if due.now_us > from_us else None
             self.folder = None
 
 
-def _rewind(folder: Path) -> tuple[pa.Table, np.ndarray, np.ndarray]:
-    """Takes the rows that start later out of the workspace, and gives them with their times."""
-    zone, later = Workspace(folder).timezone, []
+def _rewind(folder: Path, from_us: int) -> tuple[pa.Table, Ints, Ints]:
+    """Takes the rows that end later out of the workspace, and gives them with their times."""
+    later = []
     with changing(folder, lambda: None) as change:
+        zone = change.manifest.zone
         for name in change.manifest.names("rows/"):
             rows = change.tables[name]
-            if (is_later := stored_intervals_us(rows, zone)[0] >= instant_us(_FROM, zone)).any():
+            if (is_later := np.maximum(*stored_intervals_us(rows, zone)) >= from_us).any():
                 later.append(rows.filter(is_later))
                 change.drop(name)
-                store_rows(change, rows.filter(~is_later))
+                if not is_later.all():
+                    store_rows(change, rows.filter(~is_later))
         derive(change)
     table = pa.concat_tables(later).combine_chunks()
     return table, *stored_intervals_us(table, zone)
-
-
-def _opened(rows: pa.Table, is_open: np.ndarray) -> pa.Table:
-    end = np.where(is_open, NO_TIME, rows["end"].to_numpy().view(np.int64)).view("datetime64[us]")
-    return rows.set_column(rows.schema.get_field_index("end"), "end", pa.array(end))

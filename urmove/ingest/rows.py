@@ -240,3 +240,10 @@ def stored_intervals_us(rows: pa.Table, zone: ZoneInfo) -> tuple[Ints, Ints]:
         for role in ("start", "end")
     )
     return intervals_us(start, end, rows["duration"].to_numpy().view(np.int64), zone)
+
+
+def with_ends(rows: pa.Table, end_us: Ints) -> pa.Table:
+    """Stored rows that have a start, with other ends; NO_TIME for none."""
+    ends = {"end": pa.array(end_us.view("datetime64[us]")), "end_is_utc": end_us != NO_TIME}
+    ends["duration"] = pa.nulls(len(rows), pa.duration("us"))
+    return pa.table({name: ends.get(name, rows[name]) for name in rows.column_names})

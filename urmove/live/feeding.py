@@ -6,7 +6,7 @@ import urllib.error
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -14,8 +14,17 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from urmove.arrays import Flags, Ints
-from urmove.clock import NO_TIME, SECOND_US, Moment, find_zone, instant_us, local_time
+from urmove.arrays import Ints, expand
+from urmove.clock import (
+    DAY_US,
+    MINUTE_US,
+    NO_TIME,
+    SECOND_US,
+    Moment,
+    find_zone,
+    instant_us,
+    local_time,
+)
 from urmove.errors import UrmoveError
 from urmove.ingest.logs import open_logs
 from urmove.ingest.report import ImportReport
@@ -25,18 +34,27 @@ from urmove.ingest.values import Text
 from urmove.progress import OnProgress
 
 BATCH_ROWS = 5000
+_RENEWAL_US = 10 * MINUTE_US
 _TICK_S = 0.5
 _TRIES, _PATIENCE_S = 5, 300
 _INSTANT = pa.timestamp("us", "UTC")
 
 
-def replay(start_us: Ints, end_us: Ints, speed: float) -> Iterator[tuple[Ints, Flags, int, float]]:
-    """Batches when they are due: their rows, which are still open, the time, and the share done.
+class Due(NamedTuple):
+    rows: Ints
+    end_us: Ints  # as far as it is told; NO_TIME for a row that has just opened
+    now_us: int
+    share_done: float
 
-    With a speed of 0 they come as fast as they are taken.
+
+def replay(start_us: Ints, end_us: Ints, speed: float, since_us: int = 0) -> Iterator[Due]:
+    """Batches when they are due, or with a speed of 0 as fast as they are taken.
+
+    A long row is renewed on the way, as by RADIUS's interim updates, or it would time out.
     """
-    ended = np.flatnonzero(end_us != NO_TIME)
-    row, due_us = np.append(np.arange(len(start_us)), ended), np.append(start_us, end_us[ended])
+    length_us = np.where(end_us == NO_TIME, 0, end_us - start_us).clip(max=DAY_US)
+    row, renewal = expand(np.zeros_like(length_us), 1 - (-length_us // _RENEWAL_US))
+    due_us = (start_us[row] + np.minimum(renewal * _RENEWAL_US, length_us[row])).clip(since_us)
     order = np.argsort(due_us, kind="stable")
     row, due_us, done, began_s = row[order], due_us[order], 0, time.monotonic()
     while done < len(row):
@@ -44,12 +62,9 @@ def replay(start_us: Ints, end_us: Ints, speed: float) -> Iterator[tuple[Ints, F
         until = min(int(np.searchsorted(due_us, due_us[0] + passed_us, "right")), done + BATCH_ROWS)
         if until > done:
             rows, now_us = np.unique(row[done:until]), int(due_us[until - 1])
-            yield (
-                rows,
-                (end_us[rows] == NO_TIME) | (end_us[rows] > now_us),
-                now_us,
-                until / len(row),
-            )
+            is_told = now_us - start_us[rows] >= np.minimum(length_us[rows], _RENEWAL_US)
+            told_us = np.minimum(end_us[rows], now_us + _RENEWAL_US + MINUTE_US)
+            yield Due(rows, np.where(is_told, told_us, NO_TIME), now_us, until / len(row))
         if until - done < BATCH_ROWS and until < len(row):
             time.sleep(_TICK_S)
         done = until
@@ -84,9 +99,9 @@ def feed(
         raise UrmoveError("\n".join(["The log has no row to send.", *report.rejections()]))
     start_us, end_us = table["start"].to_numpy(), table["end"].to_numpy()
     table = table.drop_columns(["start", "end"])
-    for rows, is_open, now_us, share in replay(start_us, end_us, speed):
+    for rows, told_us, now_us, share in replay(start_us, end_us, speed):
         batch = table.take(rows).append_column("start", pa.array(start_us[rows], _INSTANT))
-        batch = batch.append_column("end", pa.array(end_us[rows], _INSTANT, mask=is_open))
+        batch = batch.append_column("end", pa.array(told_us, _INSTANT, mask=told_us == NO_TIME))
         csv.write_csv(batch, content := pa.BufferOutputStream())
         rejected = client.ask("sessions", content.getvalue().to_pybytes())["rejected"]
         report.warnings += [f"The server rejected a row: {row['reason']}" for row in rejected]

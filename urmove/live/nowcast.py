@@ -24,7 +24,6 @@ from urmove.workspace import Workspace
 _KEPT_FORECASTS = 60
 _MOST_CHANCES = 500_000  # of one forecast by one model
 _UNWATCHED_S = 30 * 60
-_REST = 2  # times as long as a renewal took, so that it never has the processor to itself
 
 
 @dataclass
@@ -98,4 +97,4 @@ class Nowcast:
                 UrmoveError
             ):  # the files changed meanwhile; the next try has the new ones
                 self.renew()
-            time.sleep(max(_REST * (time.monotonic() - began_s), 0.5))
+            time.sleep(max(time.monotonic() - began_s, 0.5))  # so that the pages get their turn

@@ -48,6 +48,7 @@ class Context:
     profile: Profile
     environment: Environment
     forecast: tuple[Heading, ...] = ()  # likeliest first
+    moving_on: float = 0  # the chance of being somewhere else in those minutes, if still connected
     activity: Activity | None = None
     device: Device | None = None
 

@@ -84,8 +84,10 @@ def candidates(services: Services, context: Context) -> Candidates:
     chances = np.array([heading.chance for heading in context.forecast])
     features = np.empty((len(codes), len(FEATURES)))
     features[:, 0] = INTERCEPT
-    features[:, 1] = INTERCEPT * nearness[:, 0]
-    features[:, 2] = INTERCEPT * nearness[:, 1:] @ (chances / (chances.sum() or 1))
+    features[:, 1] = INTERCEPT * nearness[:, 0] * (1 - context.moving_on)
+    features[:, 2] = (
+        INTERCEPT * nearness[:, 1:] @ (chances / (chances.sum() or 1)) * context.moving_on
+    )
     features[:, 3] = services.speak(codes, context.profile.language)
     features[:, FIRST_TRAIT:] = [trait.of(context) for trait in TRAITS.values()]
     return Candidates(codes, features.round(3), away_m[codes])

@@ -66,7 +66,9 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
         if done % 100 == 0:
             progress("Simulating", 0.3 + 0.7 * done / len(arrivals))
         context, then = arrivals[arrival]
-        here, ahead = (candidates(services, c) for c in (replace(context, forecast=()), context))
+        here, ahead = (
+            candidates(services, c) for c in (replace(context, forecast=(), moving_on=0), context)
+        )
         if not len(here.services):
             continue
         offered.update(ahead.services.tolist())

@@ -25,14 +25,15 @@ class Situation:
         self._around = cache(self._look_around)
 
     def context(self, place: int, state: State, profile: Profile, told: Told) -> Context:
-        crowd, language, headings = self._around(place)
+        crowd, language, headings, moving_on = self._around(place)
         environment = Environment(self._place(place), self.at, told.weather, crowd, language)
-        return Context(state, profile, environment, headings, told.activity, told.device)
+        return Context(state, profile, environment, headings, moving_on, told.activity, told.device)
 
-    def _look_around(self, place: int) -> tuple[int | None, str | None, tuple[Heading, ...]]:
+    def _look_around(self, place: int) -> tuple[int | None, str | None, tuple[Heading, ...], float]:
         ap = self.places.labels[place]
         people, language = self._lately.loc[ap] if ap in self._lately.index else (0, None)
-        away = self._forecast.from_ap(ap).mean().drop([ap, OFFLINE])
+        connected = self._forecast.from_ap(ap).mean().drop(OFFLINE)
+        away = connected.drop(ap)
         chances = (away / (away.sum() or np.nan)).drop(ELSEWHERE, errors="ignore")
         likeliest = chances[chances >= _LEAST_CHANCE].nlargest(_MOST_HEADINGS)
         codes = self.places.labels.get_indexer(likeliest.index)
@@ -40,6 +41,7 @@ class Situation:
             None if pd.isna(people) else int(people),
             None if pd.isna(language) else language,
             tuple(map(Heading, map(self._place, codes), likeliest.tolist())),
+            float(away.sum() / (connected.sum() or 1)),
         )
 
     def _place(self, code: int) -> Place:

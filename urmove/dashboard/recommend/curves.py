@@ -42,4 +42,7 @@ def curves_panel(job: Job) -> list[Component]:
         ]
         x_axis, y_axis = {"title": {"text": "Recommendations"}}, {"range": [0, 1.02], "dtick": 0.25}
         panel.append(section(title, charts.chart(f"{measure}-curves", lines, 160, x_axis, y_axis)))
-    return [*panel, hint("One run, with the same visitors and the same luck for every policy.")]
+    return [
+        *panel,
+        hint("One run, with the same visitors for every policy. Another can differ by 0.05."),
+    ]
