@@ -76,7 +76,7 @@ class Dashboard {
     return this.scene?.request !== this.request;
   }
 
-  change(change) {
+  change(change, { afterPaint } = {}) {
     if (Object.keys(change).length) this.address.remember();
     if (TIME_FIELDS.some((name) => name in change)) change = { ...change, live: null };
     if (change.live) this.player.stop();
@@ -89,7 +89,10 @@ class Dashboard {
     this.controls.mark();
     if (byId("app").ariaBusy !== "true") this.settled = new Promise((resolve) => (this.settle = resolve));
     byId("app").ariaBusy = "true";
-    dash_clientside.set_props("view", { data: { ...this.view, request: ++this.request } });
+    const data = { ...this.view, request: ++this.request };
+    const send = () => data.request === this.request && dash_clientside.set_props("view", { data });
+    if (afterPaint) requestAnimationFrame(() => setTimeout(send, 10));
+    else send();
   }
 
   show(scene) {

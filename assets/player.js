@@ -11,6 +11,7 @@ class Player {
     this.dashboard = dashboard;
     this.speed = 1;
     this.ahead = 5; // the forecast's minute, or the trip's step
+    this.ready = new Map(); // frames, by the query of their view
     this.run = 0; // answers to an earlier run are dropped
     byId("play").onclick = () => this.toggle();
     byId("speed").onclick = () => {
@@ -105,6 +106,24 @@ class Player {
       }
       batch = await next;
     }
+  }
+
+  // The window has moved by a key. Its frame is drawn at once if it was fetched ahead; the rest follows.
+  async step(byMinutes) {
+    const { dashboard } = this;
+    const frame = this.ready.get(String(dashboard.query()));
+    if (frame) dashboard.draw(frame, 0);
+    dashboard.change({}, { afterPaint: Boolean(frame) });
+    await dashboard.settled;
+    this.fetchAround(byMinutes);
+  }
+
+  async fetchAround(minutes) {
+    const { dashboard } = this;
+    if (this.hasAllFrames || dashboard.waiting || dashboard.view.live || dashboard.scene?.cells) return;
+    const asked = dashboard.query();
+    const frames = await this.fetchFrames({ around: minutes });
+    this.ready = new Map(frames.map(([minute, frame]) => (asked.set("minute", minute), [String(asked), frame])));
   }
 
   scrub(minute) {

@@ -29,6 +29,7 @@ class Timeline {
       </div>`;
     this.window = this.track.querySelector(".window");
     this.track.onpointerdown = (event) => this.drag(event);
+    this.window.onfocus = () => this.day && !this.dragging && dashboard.player.fetchAround(this.day.stepMinutes);
     this.window.onkeydown = (event) => this.onKey(event);
   }
 
@@ -127,7 +128,7 @@ class Timeline {
   shiftWindow(minutes) {
     this.moveTo(this.dashboard.view.minute + minutes);
     this.drawWindow();
-    this.dashboard.change({});
+    this.dashboard.player.step(Math.abs(minutes));
   }
 }
 

@@ -1,13 +1,13 @@
 """Replaying a cell log, and a log ten times as long."""
 
-import argparse
 from pathlib import Path
 from time import perf_counter, process_time
 
 import pandas as pd
 
+from benchmarks.bench import Bench
 from benchmarks.report import print_table
-from urmove.cells import DEFAULT_MODEL, MODELS, Replay, read_log
+from urmove.cells import DEFAULT_MODEL, Replay, read_log
 
 COPIES = 10
 
@@ -33,24 +33,19 @@ def replay_s(log: pd.DataFrame, bases: Path | None, models: list[str]) -> tuple[
     return perf_counter() - began, process_time() - began_cpu
 
 
-def main(path: Path, bases: Path | None) -> None:
+def run(bench: Bench) -> None:
+    if not bench.real_data:
+        return
+    path, bases = (bench.real_data / "helsinki-cells" / name for name in ("cells.csv", "bases.csv"))
     log = pd.read_csv(path, parse_dates=["time"])
     longer, rows = lengthened(log), []
-    cases = {"routes": ["routes"], DEFAULT_MODEL: [DEFAULT_MODEL], "all five": [*MODELS]}
+    cases = {"routes": ["routes"], DEFAULT_MODEL: [DEFAULT_MODEL]}
     for name, models in cases.items():
         short, long = replay_s(log, bases, models), replay_s(longer, bases, models)
         times = [f"{elapsed:.1f} / {cpu:.1f}" for elapsed, cpu in (short, long)]
         rows.append([name, *times, f"{long[1] / short[1]:.1f}"])
     print_table(
-        f"Seconds to replay with {'given' if bases else 'learnt'} bases, elapsed / processor",
+        "Seconds to replay with given bases, elapsed / processor",
         ["model", f"{len(log):,} rows", f"{len(longer):,} rows", "processor ratio"],
         rows,
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("log", type=Path, help="a CSV file of time and cell")
-    parser.add_argument("--bases", type=Path)
-    arguments = parser.parse_args()
-    main(arguments.log, arguments.bases)

@@ -1,12 +1,12 @@
 """From launching `urmove` to a drawn map of the demo, in a browser that is already open."""
 
-import argparse
 import tempfile
 from pathlib import Path
 from time import perf_counter
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.bench import Bench
 from benchmarks.painting import new_page, wait_until_drawn
 from benchmarks.report import print_table, spread
 from scripts.chromium import launch
@@ -24,8 +24,8 @@ def start_s(browser: Browser, cache: Path) -> tuple[float, float]:
             return listening_s, perf_counter() - began
 
 
-def main(runs: int) -> None:
-    first, later = [], []
+def run(_: Bench) -> None:
+    first, later, runs = [], [], 3
     with sync_playwright() as playwright, launch(playwright) as browser:
         for _ in range(runs):
             with tempfile.TemporaryDirectory() as cache:
@@ -39,9 +39,3 @@ def main(runs: int) -> None:
             for name, times, target in [("first", first, "15"), ("later", later, "4")]
         ],
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
-    main(parser.parse_args().runs)

@@ -1,29 +1,21 @@
-"""A new 15-minute window's stats, flows and top routes, and the CSV import, beside pandas."""
+"""Stats, flows and top routes of a 15-minute window not seen before, beside pandas."""
 
-import argparse
-import os
-import resource
-import sys
-import tempfile
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from statistics import median
+from typing import NamedTuple
 
 import pandas as pd
 
 import urmove
-from benchmarks import synthetic, with_pandas
-from benchmarks.report import print_table, spread
-from urmove.bundled import DATA
-from urmove.demo import demo_workspace
+from benchmarks import with_pandas
+from benchmarks.bench import Bench, apart, timed_ms
+from benchmarks.report import print_table
 
-_HOURS = [16, 8, 12, 14, 18]  # the first finds its day cold
+_HOURS = [16, 9, 12, 14, 18]  # the first finds its day cold
 _QUARTER = pd.Timedelta(minutes=15)
+_MOST_PANDAS_ROWS = 20_000_000
 
-T = TypeVar("T")
 Answer = tuple[int, int, list[int]]  # people, moves and top scores, which must agree
 Ask = Callable[[pd.Timestamp, pd.Timestamp], Answer]
 
@@ -34,22 +26,7 @@ class Windows(NamedTuple):
 
     def cells(self) -> list[str]:
         warm = [ms for index, ms in enumerate(self.ms) if index % len(_HOURS)]
-        return [spread(self.ms[:: len(_HOURS)]), spread(warm)]
-
-
-def apart(function: Callable[..., T], *arguments: Any) -> T:
-    """In a new process, so that caches and peak memory are its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def peak_mb() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
-def cost(began: float) -> list[str]:
-    return [f"{perf_counter() - began:.1f}", f"{peak_mb():,.0f}"]
+        return [f"{median(self.ms[:: len(_HOURS)]):.0f}", f"{median(warm):.0f}"]
 
 
 def time_windows(ask: Ask, days: list[pd.Timestamp]) -> Windows:
@@ -57,21 +34,11 @@ def time_windows(ask: Ask, days: list[pd.Timestamp]) -> Windows:
     ask(days[0] + 48 * _QUARTER, days[0] + 49 * _QUARTER)
     windows = Windows([], [])
     for start in (day + pd.Timedelta(hours=hour) for day in days[1:] for hour in _HOURS):
-        began = perf_counter()
-        windows.answers.append(ask(start, start + _QUARTER))
-        windows.ms.append(1000 * (perf_counter() - began))
+        windows.ms.append(timed_ms(lambda: windows.answers.append(ask(start, start + _QUARTER))))
     return windows
 
 
-def urmove_import(folder: Path, log: Path) -> list[str]:
-    began = perf_counter()
-    urmove.import_logs(
-        folder, log, access_points=synthetic.access_points(), timezone="UTC", quiet=True
-    )
-    return cost(began)
-
-
-def urmove_windows(folder: Path, days: list[pd.Timestamp], geometry: bool) -> Windows:
+def ours(folder: Path, days: list[pd.Timestamp], geometry: bool) -> Windows:
     city = urmove.Workspace(folder)
 
     def ask(start: pd.Timestamp, end: pd.Timestamp) -> Answer:
@@ -86,58 +53,33 @@ def urmove_windows(folder: Path, days: list[pd.Timestamp], geometry: bool) -> Wi
     return time_windows(ask, days)
 
 
-def pandas_run(log: Path | None, days: list[pd.Timestamp]) -> tuple[list[str], Windows]:
-    began = perf_counter()
-    city = with_pandas.City(with_pandas.read(log) if log else demo_rows())
-    cleaning = cost(began)
+def peers(log: Path, days: list[pd.Timestamp]) -> dict[str, Windows]:
+    city = with_pandas.City(with_pandas.read(log))
 
     def ask(start: pd.Timestamp, end: pd.Timestamp) -> Answer:
         people, moves = city.stats(start, end)["people"], city.flows(start, end)["moves"]
         return people.sum(), moves.sum(), city.top_scores(start, end)
 
-    return cleaning, time_windows(ask, days)
+    by_search = time_windows(ask, days)
+    city.starting = with_pandas.scanning
+    return {"pandas, sorted and searched": by_search, "pandas, scanned": time_windows(ask, days)}
 
 
-def demo_rows() -> pd.DataFrame:
-    from urmove.demo.simulation import simulate
-    from urmove.streets import read_streets
-
-    return simulate(read_streets(DATA / "helsinki.osm.pbf", None))[0]
-
-
-def compare(name: str, folder: Path, log: Path | None) -> tuple[list[list[str]], list[str]]:
-    first, last = urmove.Workspace(folder).period
-    days = list(pd.date_range(first.date(), last.date(), inclusive="left"))
-    days = days[:: max(len(days) // 8, 1)]
-    cleaning, peer = apart(pandas_run, log, days)
-    ours = {
-        "urmove, with geometry": apart(urmove_windows, folder, days, True),
-        "urmove, window()": apart(urmove_windows, folder, days, False),
-    }
-    for windows in ours.values():
-        assert windows.answers == peer.answers, f"urmove and pandas disagree on {name}"
-    rows = [[name, who, *windows.cells()] for who, windows in ours.items()]
-    return [*rows, [name, "pandas, in memory", *peer.cells()]], cleaning
-
-
-def main(sizes: list[int], temporary: Path) -> None:
-    os.environ["URMOVE_CACHE"] = str(temporary)
-    windows, _ = compare("demo", apart(demo_workspace), None)
-    imports = []
-    for size in sizes:
-        name, folder, log = f"{size:,} rows", temporary / str(size), temporary / "log.csv"
-        apart(synthetic.write_log, log, size)
-        imports.append([name, "urmove", *apart(urmove_import, folder, log)])
-        rows, cleaning = compare(name, folder, log)
-        imports.append([name, "pandas", *cleaning])
-        windows += rows
-    title = "A new window in ms, median / worst; the target is 50"
-    print_table(title, ["log", "by", "cold day", "warm day"], windows)
-    print_table("From CSV to visits and moves", ["log", "by", "seconds", "peak MB"], imports)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="*", default=[1_000_000, 10_000_000])
-    with tempfile.TemporaryDirectory() as folder_name:
-        main(parser.parse_args().rows, Path(folder_name))
+def run(bench: Bench) -> None:
+    rows = []
+    for size in (size for size in bench.sizes if size.rows >= 10**7 and size.aps == min(bench.aps)):
+        folder = bench.workspace(size)
+        first, last = urmove.Workspace(folder).period
+        days = list(pd.date_range(first.date(), last.date()))[1:-1]
+        days = days[:: len(days) // 8]
+        timed = {
+            "`window()`": apart(ours, folder, days, False),
+            "`stats`, `flows`, `top_routes`, with geometry": apart(ours, folder, days, True),
+        }
+        timed |= apart(peers, bench.log(size), days) if size.rows <= _MOST_PANDAS_ROWS else {}
+        assert all(each.answers == timed["`window()`"].answers for each in timed.values()), (
+            "they disagree"
+        )
+        rows += [[str(size), who, *windows.cells()] for who, windows in timed.items()]
+    title = "A new window, median ms; the target is 8× pandas, and no slower at 100M"
+    print_table(title, ["log", "by", "day not yet read", "day in memory"], rows)

@@ -20,6 +20,7 @@ def read(path: Path) -> pd.DataFrame:
 
 class City:
     def __init__(self, rows: pd.DataFrame) -> None:
+        self.starting = _starting  # or `scanning`
         user, ids = pd.factorize(rows["user"])
         self.pseudonyms = [hmac.digest(b"key", id_.encode(), "sha256") for id_ in ids]
         rows = rows.astype(dict.fromkeys(["ap", "gender", "language"], "category"))
@@ -30,7 +31,7 @@ class City:
         self.longest = (visits["end"] - visits["start"]).max()
 
     def stats(self, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
-        visits = _starting(self.visits, start - self.longest, end)
+        visits = self.starting(self.visits, start - self.longest, end)
         visits = visits[visits["end"] > start]
         seconds = (visits["end"] - visits["start"]).clip(upper=_DAY) / _SECOND
         people = visits.drop_duplicates(["ap", "user"], keep="last")
@@ -44,12 +45,12 @@ class City:
         return table[table["people"] >= MIN_PEOPLE]
 
     def flows(self, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
-        pairs = _starting(self.moves, start, end).groupby(["origin", "destination"])
+        pairs = self.starting(self.moves, start, end).groupby(["origin", "destination"])
         flows = pairs["user"].agg(moves="size", people="nunique")
         return flows[flows["people"] >= MIN_PEOPLE]
 
     def top_scores(self, start: pd.Timestamp, end: pd.Timestamp, k: int = 5) -> list[int]:
-        moves = _starting(self.moves, start, end).sort_values("position")
+        moves = self.starting(self.moves, start, end).sort_values("position")
         weight = moves.groupby(["origin", "destination"])["user"].transform("size")
         routes = moves[["user"]].assign(stop0=moves["origin"], score=0)
         whole, found = pd.Series(True, moves.index), []
@@ -77,10 +78,19 @@ def _starting(table: pd.DataFrame, start: pd.Timestamp, end: pd.Timestamp) -> pd
     return table.iloc[slice(*table["start"].searchsorted([start, end]))]
 
 
+def scanning(table: pd.DataFrame, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
+    """The usual way, which does not count on the order."""
+    return table[(table["start"] >= start) & (table["start"] < end)]
+
+
 def _visits(rows: pd.DataFrame) -> pd.DataFrame:
-    rows = rows[rows["end"] >= rows["start"]]
-    rows = rows.assign(end=rows["start"] + (rows["end"] - rows["start"]).clip(_SECOND, _DAY))
-    rows = rows.sort_values(["user", "start", "end", "ap"], ascending=[True, True, False, True])
+    rows = rows[~(rows["end"] < rows["start"])]
+    length = (rows["end"] - rows["start"]).fillna(_BREAK).clip(_SECOND, _DAY)
+    rows = rows.assign(is_open=rows["end"].isna(), end=rows["start"] + length)
+    order = ["user", "start", "is_open", "end", "ap"]
+    rows = rows.sort_values(order, ascending=[True, True, True, False, True]).drop(
+        columns="is_open"
+    )
     rows = rows[(rows["user"].diff() != 0) | (rows["start"] != rows["start"].shift())]
     elsewhere = (rows["user"].diff() != 0) | (rows["ap"] != rows["ap"].shift())
     reach = rows["end"].groupby(elsewhere.cumsum()).cummax()

@@ -38,6 +38,12 @@ def running(
             server.terminate()
 
 
+def peak_mb(process: subprocess.Popen[str], field: str = "VmHWM") -> float:
+    """On Linux; "VmRSS" gives its memory now."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
+
+
 def _address(server: subprocess.Popen[str]) -> str:
     said = ""
     for line in server.stderr or ():

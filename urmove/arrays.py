@@ -31,12 +31,19 @@ def split_pair_key(key: Ints) -> tuple[Ints, Ints]:
 
 
 def group_order(codes: Ints) -> Ints:
-    """The stable order that sorts codes in [0, 2**31)."""
-    # Sorting packed values is vectorised, and several times as fast as a stable argsort.
-    packed = pair_key(codes, np.arange(len(codes)))
+    """The stable order that sorts them."""
+    # Sorting values packed with their rows is vectorised, and far faster than an argsort.
+    values = codes - (codes.min() if len(codes) else 0)
+    bits, row_bits = int(values.max(initial=0)).bit_length(), len(values).bit_length()
+    if bits + row_bits > 64:
+        return np.argsort(values, kind="stable")
+    kind: Any = np.uint32 if bits + row_bits <= 32 else np.uint64
+    packed = values.astype(kind)
+    packed <<= kind(row_bits)
+    packed |= np.arange(len(values), dtype=kind)
     packed.sort()
-    packed &= 0xFFFFFFFF
-    return packed
+    packed &= kind((1 << row_bits) - 1)
+    return np.asarray(packed, np.int64)
 
 
 def run_starts(*columns: Ints | Flags) -> Flags:

@@ -127,16 +127,24 @@ def describe_span(seconds: float) -> str:
 
 def wall_to_utc_us(wall_us: Ints, zone: ZoneInfo, *, second_pass: bool = False) -> Ints:
     """A repeated hour is read as its first pass by default, and a skipped one as the next hour."""
-    codes, quarters = number(wall_us // _QUARTER_US)
+    codes, quarters = _quarters(wall_us)
     walls = (quarters * _QUARTER_US).astype("datetime64[us]").tolist()
     offsets = [zone.utcoffset(wall.replace(fold=int(second_pass))) for wall in walls]
     return wall_us - np.array(offsets, dtype="timedelta64[us]").astype(np.int64)[codes]
 
 
 def utc_to_wall_us(times_us: Ints, zone: ZoneInfo) -> Ints:
-    codes, quarters = number(times_us // _QUARTER_US)
+    codes, quarters = _quarters(times_us)
     offsets = [local_time(quarter * _QUARTER_US, zone).utcoffset() for quarter in quarters.tolist()]
     return times_us + np.array(offsets, dtype="timedelta64[us]").astype(np.int64)[codes]
+
+
+def _quarters(times_us: Ints) -> tuple[Ints, Ints]:
+    """As `number`, of the quarter hours that they are in."""
+    quarter = times_us // _QUARTER_US
+    if len(quarter) and np.ptp(quarter) < len(quarter) // 64:  # then all between cost less
+        return quarter - quarter.min(), np.arange(quarter.min(), quarter.max() + 1)
+    return number(quarter)
 
 
 def local_days(from_us: int, to_us: int, zone: ZoneInfo) -> Ints:

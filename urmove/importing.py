@@ -17,20 +17,22 @@ from urmove.ingest.access_points import (
     timezone_of,
     update_access_points,
 )
-from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.derive import derive
 from urmove.ingest.logs import open_logs
 from urmove.ingest.notices import Watch, swapped_positions
-from urmove.ingest.prefetch import prefetched
+from urmove.ingest.reading import read_log
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
 from urmove.ingest.rows import LogReader, check_date_order
 from urmove.ingest.services import read_services
 from urmove.ingest.sources import Input
+from urmove.ingest.stages import SpilledRows
 from urmove.privacy import Privacy
 from urmove.progress import OnProgress, printable, showing_progress
 from urmove.store.places import Places
 from urmove.store.transaction import Transaction, changing
 from urmove.streets import Streets, read_streets
+from urmove.tasks import Workers, on_cluster, on_this_machine
 from urmove.workspace import Workspace
 
 
@@ -51,6 +53,7 @@ def import_logs(
     name: str | None = None,
     simulated: bool = False,
     min_people: int = 5,
+    scheduler: str | None = None,
     quiet: bool = False,
     progress: OnProgress | None = None,
 ) -> Workspace:
@@ -92,9 +95,11 @@ def import_logs(
 
     with (
         nullcontext(progress) if progress else showing_progress(quiet=quiet) as tell,
-        _changing_or_making(Path(workspace), tell) as change,
+        _changing_or_making(Path(workspace).absolute(), tell) as change,
+        on_cluster(scheduler, change.scratch) if scheduler else on_this_machine() as workers,
     ):
         vars(change.manifest).update(settings, simulated=simulated or change.manifest.simulated)
+        change.manifest.has_live_rows &= not readers
         listed = update_access_points(change.tables.get("access_points", listed), listed)
         change.put("access_points", listed)
         add_positions(change, readers, crs)
@@ -103,11 +108,13 @@ def import_logs(
             change.put("services", offered)
         if osm is not None:
             _store_streets(change, osm, tell)
-        _add_rows(change, readers, report, tell)
+        spilled = _add_rows(change, readers, report, workers, tell)
         if change.manifest.names("rows/"):
             tell("Finding visits and moves", 0)
             watch = Watch()
-            left_out = derive(change, partial(tell, "Finding visits and moves"), watch)
+            left_out = derive(
+                change, partial(tell, "Finding visits and moves"), watch, workers, spilled
+            )
             _conclude(change, report, left_out, watch)
         else:
             report.warnings.append("the workspace has no rows yet: import a log, or send live rows")
@@ -171,20 +178,22 @@ def _store_streets(
 
 
 def _add_rows(
-    change: Transaction, readers: list[LogReader], report: ImportReport, progress: OnProgress
-) -> None:
-    zone = find_zone(change.manifest.timezone)
+    change: Transaction,
+    readers: list[LogReader],
+    report: ImportReport,
+    workers: Workers,
+    progress: OnProgress,
+) -> dict[str, SpilledRows]:
+    spilled: dict[str, SpilledRows] = {}
     for reader in readers:
         progress(f"Reading {reader.name}", 0)
-        for rows, batch, _ in prefetched(reader.rows(zone, change.key)):
-            if len(rows):
-                store_rows(change, rows)
-            progress(f"Reading {reader.name}", batch.share_read)
+        spilled |= read_log(change, reader, workers, partial(progress, f"Reading {reader.name}"))
     if report.rows_kept * 2 < report.rows_read:
         bad = f"{report.rows_read - report.rows_kept:,} of {report.rows_read:,} rows are bad"
         raise UrmoveError("\n".join([f"Nothing was imported, as {bad}:", *report.rejections()]))
     if readers and not change.manifest.names("rows/"):
         raise UrmoveError("Nothing was imported: the log has a header and no rows.")
+    return spilled
 
 
 def _conclude(change: Transaction, report: ImportReport, left_out: int, watch: Watch) -> None:

@@ -18,7 +18,7 @@ from urmove.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.backtest import Backtest, choose_models, choose_moments, run_backtest
 from urmove.forecast.model import Model
-from urmove.forecast.models import DEFAULT_MODEL, find_model
+from urmove.forecast.models import DEFAULT_MODEL, MODELS, find_model
 from urmove.forecast.result import Forecast
 from urmove.mobility.area import AreaUse, summary_table
 from urmove.mobility.comparison import Comparison
@@ -27,6 +27,7 @@ from urmove.mobility.filters import EVERYONE, Filter
 from urmove.mobility.shapes import Shapes, located
 from urmove.mobility.unusual import find_unusual
 from urmove.mobility.window import Details, Window
+from urmove.parallel import THREADS
 from urmove.privacy import WITHHELD, Privacy
 from urmove.progress import OnProgress
 from urmove.store.layout import MANIFEST_FILE, check_manifest_not_lost
@@ -35,6 +36,7 @@ from urmove.store.places import Places
 from urmove.store.snapshot import Snapshot
 from urmove.store.tables import OutdatedError
 from urmove.streets import Streets
+from urmove.tasks import on_cluster, on_this_machine
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -194,7 +196,9 @@ class Workspace:
         """All of a window's results as plain DataFrames, sharing their work."""
         snapshot = self._wifi(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
-        return Window(snapshot.level(by), spans, where, self._privacy, snapshot.zone)
+        totals, (from_us, to_us) = snapshot.manifest.totals, spans.extent
+        is_all = where == EVERYONE and from_us <= totals.first_us and to_us >= totals.last_us
+        return Window(snapshot.level(by), spans, where, self._privacy, snapshot.zone, is_all=is_all)
 
     @_from_one_state
     def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
@@ -387,6 +391,7 @@ class Workspace:
         by: str = "ap",
         models: Sequence[str] | Mapping[str, type[Model]] | None = None,
         every_minutes: int | None = None,
+        scheduler: str | None = None,
         progress: OnProgress | None = None,
     ) -> Backtest:
         """Score forecasts made from `start` to `end` against what then happened.
@@ -397,9 +402,11 @@ class Workspace:
         snapshot = self._wifi()
         from_us, to_us = (None if t is None else instant_us(t, snapshot.zone) for t in (start, end))
         moments_us = choose_moments(snapshot, by, from_us, to_us, every_minutes)
-        return run_backtest(
-            snapshot, by, moments_us, choose_models(models), self._privacy, progress
-        )
+        chosen = choose_models(models)
+        # Someone's own model may not expect threads.
+        threads = THREADS if set(chosen.values()) <= set(MODELS.values()) else 1
+        with on_cluster(scheduler, self.path) if scheduler else on_this_machine(threads) as workers:
+            return run_backtest(snapshot, by, moments_us, chosen, self._privacy, progress, workers)
 
     @_from_one_state
     def durations(

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 
@@ -32,6 +33,8 @@ def test_it_learns_what_the_context_tells(run, files, write):
             ["context,odd,who", "context,service,reward,who"], files, strict=True
         )
     ]
+    assert scores(run("recommend", "evaluate", *headed, *options)) == found
+    pd.read_csv(headed[1]).iloc[:, ::-1].astype({"context": float}).to_csv(headed[1], index=False)
     assert scores(run("recommend", "evaluate", *headed, *options)) == found
 
 

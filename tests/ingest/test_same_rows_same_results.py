@@ -39,7 +39,7 @@ def test_a_changed_setting_equals_a_fresh_import(rows):
 def test_many_buckets_and_batches_equal_one(rows):
     with (
         imported(rows) as one,
-        patch("urmove.ingest.derive._BUCKET_ROWS", len(rows) // 5),
+        patch("urmove.ingest.derive._TASK_ROWS", [len(rows) // 5] * 2),
         patch("urmove.ingest.forms.typed._BATCH_ROWS", len(rows) // 2),
         imported(rows) as many,
     ):

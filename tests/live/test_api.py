@@ -47,6 +47,7 @@ def client(city):
         ('{"user": "x", "ap": "D", "start": "2015-10-17 11:00"}', []),
         ('{"user": "x", "ap": "D", "start": "2015-10-17 11:00"}\n{"user": \n{"ap": "D"}\n', [2, 3]),
         ('{"user": \n{"user": "x", "ap": "D", "start": "2015-10-17 11:00"}\n', [1]),
+        ('{\n "user": "x",\n "ap": "D",\n "start": "2015-10-17 11:00"\n}', []),
         ('[{"user": "x", "ap": "D", "start": "2015-10-17 11:00", "end": null}]', []),
     ],
 )
@@ -131,6 +132,20 @@ def test_a_portal_gets_recommendations_for_its_new_users_only(client):
         assert client.post("/api/feedback", json=body, headers=BEARER).status_code == 400
 
 
+def test_a_wrong_clock_or_a_new_position_does_not_stop_the_welcome(client):
+    def post(rows):
+        return client.post("/api/sessions?recommend=1", data=rows, headers=BEARER).json
+
+    post("user,ap,start\nfuture,A,2099-01-01 10:00")
+    reply = post("user,ap,start,lat,lon\nnew,E,2015-10-17 10:07,47.4701,-0.5502")
+    assert len(reply["recommendations"][0]["services"]) == 1
+    assert client.get("/api/recommendations?user=new", headers=BEARER).status_code == 200
+    assert post("user,ap,start,lat,lon\nlost,F,2015-10-17 10:07,4747,-55")["accepted"] == 1
+    assert client.get("/api/sessions", headers=BEARER).status_code == 404
+    for body in ('{"id": "\\ud800", "reward": 1}', "[" * 100_000):
+        assert client.post("/api/feedback", data=body, headers=BEARER).status_code == 400
+
+
 def test_the_audience_does_not_see_the_quarter_hour_under_way(build):
     city = build(f"{people(6)} A 10:00 11:00", access_points=ACCESS_POINTS, min_people=5)
     server = create_app(city, tokens := Tokens(TOKEN)).server.test_client()
@@ -143,6 +158,7 @@ def test_the_audience_does_not_see_the_quarter_hour_under_way(build):
         )
 
     assert [people_seen(TOKEN, minute) for minute in (600, 615)] == [["6"], ["7"]]
+    server = create_app(urmove.Workspace(city.path), tokens).server.test_client()  # a restart
     assert [people_seen(tokens.read_only, minute) for minute in (600, 615)] == [["6"], []]
 
 

@@ -75,7 +75,7 @@ def test_a_damaged_day_gets_one_message_and_an_import_mends_it(town_path, run, d
     for _ in "12":  # the second time, it has the very name that it will have again
         path = town_path / "tables" / Workspace(town_path).manifest.tables[DAY]
         damage(path)
-        assert f"{path.name} is missing or damaged" in refusal(run, "flows", town_path)
+        assert f"{path.name} is missing or damaged" in refusal(run, "stats", town_path)
         assert everything(urmove.import_logs(town_path, min_people=1, quiet=True)) == before
 
 

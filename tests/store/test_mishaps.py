@@ -89,11 +89,9 @@ def test_a_disk_that_fills_at_any_write_changes_no_file(build, tmp_path, monkeyp
 
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs a full device")
 def test_a_disk_that_fills_under_the_scratch_files(build, monkeypatch):
-    import pyarrow as pa
-
-    city, new_file = build(*ANN), pa.ipc.new_file
+    city = build(*ANN)
     before = files(city.path)
-    monkeypatch.setattr(pa.ipc, "new_file", lambda _, schema: new_file("/dev/full", schema))
+    monkeypatch.setattr("urmove.ingest.spills.token_hex", lambda _: "/dev/full")
     with pytest.raises(UrmoveError, match="No space left"):
         urmove.import_logs(city.path, log(*BOB), quiet=True)
     assert files(city.path) == before

@@ -20,6 +20,7 @@ from urmove.cli.options import (
     MinPeople,
     Only,
     Output,
+    Scheduler,
     To,
     chosen_columns,
     chosen_filter,
@@ -87,6 +88,7 @@ def import_(
         str | None, Option(metavar="EPSG:2154", help="For positions that are not in degrees.")
     ] = None,
     encoding: Encoding = None,
+    scheduler: Scheduler = None,
     rejected: Annotated[
         Path | None,
         Option(metavar="FILE", callback=check_destination, help="List every rejected row here."),
@@ -106,6 +108,7 @@ def import_(
         date_order=date_order,
         crs=crs,
         encoding=encoding,
+        scheduler=scheduler,
     )
     if rejected and city.import_report:
         show(city.import_report.rejected, rejected)
@@ -235,6 +238,7 @@ def backtest(
         Option(metavar="MINUTES", help="Between forecasts; by default, to suit the log."),
     ] = None,
     table: Annotated[BacktestTable, Option(help="Which results to print.")] = BacktestTable.scores,
+    scheduler: Scheduler = None,
     by: By = Level.ap,
     min_people: MinPeople = 5,
     output: Output = None,
@@ -243,7 +247,13 @@ def backtest(
     city = urmove.Workspace(workspace, min_people=min_people)
     with showing_progress(quiet=False) as progress:
         result = city.backtest(
-            start, end, by=by.value, models=model, every_minutes=every, progress=progress
+            start,
+            end,
+            by=by.value,
+            models=model,
+            every_minutes=every,
+            scheduler=scheduler,
+            progress=progress,
         )
     summary = result.summary()
     show(summary if table == "summary" else getattr(result, table), output, city)

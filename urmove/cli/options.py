@@ -42,6 +42,7 @@ DateOrder = Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="For dates 
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
 ]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Output = Annotated[
     Path | None,
     Option(

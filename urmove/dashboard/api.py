@@ -1,28 +1,28 @@
 """The HTTP API: live rows in, recommendations out. docs/live.md describes it."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import flask
+import orjson
 from werkzeug.exceptions import HTTPException
 
 from urmove.dashboard.endpoints import json_reply
-from urmove.dashboard.library import Library
-from urmove.dashboard.live import Live
 from urmove.errors import UnavailableError, UrmoveError
 from urmove.live.intake import Intake, Receipt
 from urmove.recommend.context import Told
 from urmove.recommend.recommender import NotConnectedError, Recommender, check_count
 from urmove.recommend.services import NoServicesError
+from urmove.workspace import Workspace
 
 MOST_BATCH_BYTES = 32 << 20
 _MOST_WELCOMED = 1000  # new users with recommendations in one reply
 _STATUS = {NotConnectedError: 404, NoServicesError: 409, UnavailableError: 503}
 
 
-def api(library: Library, live: Live) -> flask.Blueprint:
-    """Always for the workspace that the server started with."""
-    routes, city = flask.Blueprint("api", __name__, url_prefix="/api"), library.first
+def api(city: Workspace) -> flask.Blueprint:
+    routes = flask.Blueprint("api", __name__, url_prefix="/api")
     intake, recommender = Intake(city), Recommender(city)
 
     @routes.get("/status")
@@ -35,10 +35,7 @@ def api(library: Library, live: Live) -> flask.Blueprint:
         request = flask.request
         request.max_content_length = MOST_BATCH_BYTES
         told, wanted = _told(), _count("recommend", 0)
-        library.hold_audience_back()
         receipt = intake.add(request.get_data(), date_order=request.args.get("date_order"))
-        if receipt.accepted:
-            live.fed.add(city.path)
         reply = {"accepted": receipt.accepted, "rejected": receipt.rejected.to_dict("records")}
         try:
             return reply | (welcome(receipt, told, wanted) if wanted else {})
@@ -47,7 +44,11 @@ def api(library: Library, live: Live) -> flask.Blueprint:
 
     def welcome(receipt: Receipt, told: Told, k: int) -> dict[str, Any]:
         users = receipt.new_users
-        contexts = recommender.contexts(users, None, told) if len(users) else []
+        contexts = (
+            recommender.contexts(users, min(receipt.last_start, city.newest), told)
+            if receipt.last_start
+            else []
+        )
         lines = zip(receipt.new_lines.tolist(), contexts, strict=True)
         connected = {line: context for line, context in lines if context}
         served = dict(list(connected.items())[:_MOST_WELCOMED])
@@ -56,8 +57,10 @@ def api(library: Library, live: Live) -> flask.Blueprint:
             {"line": line, "services": list(map(asdict, services))}
             for line, services in zip(served, offers, strict=True)
         ]
-        more = {"warning": f"Only the first {_MOST_WELCOMED:,} new users got recommendations."}
-        return {"recommendations": listed} | (more if len(connected) > len(served) else {})
+        unserved = len(users) - len(served)
+        why = f"not connected at the batch's last start, or past the first {_MOST_WELCOMED:,}"
+        warning = {"warning": f"New users with no recommendations, as {why}: {unserved:,}."}
+        return {"recommendations": listed} | (warning if unserved else {})
 
     @routes.get("/recommendations")
     def recommendations() -> flask.Response:
@@ -70,14 +73,23 @@ def api(library: Library, live: Live) -> flask.Blueprint:
 
     @routes.post("/feedback")
     def feedback() -> dict[str, Any]:
-        given = flask.request.get_json(force=True, silent=True)
+        given = None
+        with suppress(orjson.JSONDecodeError):
+            given = orjson.loads(flask.request.get_data())
         if not isinstance(given, dict) or not given.keys() >= {"id", "reward"}:
             raise UrmoveError('Send JSON like {"id": "…", "reward": 1}.')
         return {"counted": recommender.feedback(given["id"], given["reward"])}
 
+    @routes.route("/<path:_>", methods=["GET", "POST"])
+    def unknown(_: str) -> tuple[dict[str, str], int]:
+        calls = "POST sessions, GET recommendations, POST feedback and GET status"
+        return {"error": f"The API has {calls}."}, 404
+
     @routes.errorhandler(UrmoveError)
     def explain(error: UrmoveError) -> tuple[dict[str, str], int]:
-        return {"error": str(error)}, _STATUS.get(type(error), 400)
+        return {"error": str(error).replace("--date-order ", "?date_order=")}, _STATUS.get(
+            type(error), 400
+        )
 
     @routes.errorhandler(413)
     def too_large(_: HTTPException) -> tuple[dict[str, str], int]:

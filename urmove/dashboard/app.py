@@ -48,7 +48,7 @@ def create_app(first: Workspace, tokens: Tokens | None = None) -> Dash:
     current = guard(app.server, library, tokens)
     app.server.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES  # but for uploads
     app.server.register_blueprint(data_page(library))
-    app.server.register_blueprint(api(library, live))
+    app.server.register_blueprint(api(library.first))
     app.server.register_error_handler(
         UrmoveError, lambda error: flask.Response(str(error), 409, mimetype="text/plain")
     )

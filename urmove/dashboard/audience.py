@@ -25,8 +25,12 @@ class Audience(Workspace):
     def __init__(self, path: Path, *, min_people: int, shared_cell_logs: Collection[str]) -> None:
         """Logs are shared by version: another trace under the same name is not."""
         self._shared = shared_cell_logs
-        self.is_fed = False  # with live rows: then the quarter under way would show each arrival
         super().__init__(path, min_people=min_people)
+
+    @property
+    def is_fed(self) -> bool:
+        """With live rows. Then the quarter under way would show each arrival."""
+        return super().manifest.has_live_rows
 
     @property
     def manifest(self) -> Manifest:

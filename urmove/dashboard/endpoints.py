@@ -41,7 +41,7 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
 
     @server.get("/frames")
     def frames() -> flask.Response:
-        """The view's own frame and the next ones, each with the minute at which it starts."""
+        """The view's frame and the next ones, or those `around` it, each with its first minute."""
         city, query = current(), flask.request.args
         if not city.has_wifi:
             flask.abort(404)
@@ -52,11 +52,12 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
         last = max(view.day_minutes(city.timezone) - view.minutes, 0)
         first = view.minute + step * ("after" in query)
         count = min(query.get("count", 1, type=int), _MOST_FRAMES)
+        minutes = list(range(first, last + 1, step)[:count])
+        if apart := query.get("around", 0, type=int):
+            near = (replace(view, minute=view.minute + by).fitted(city) for by in (apart, -apart))
+            minutes = [each.minute for each in near]
         return json_reply(
-            [
-                (minute, frame(city, replace(view, minute=minute)))
-                for minute in range(first, last + 1, step)[:count]
-            ]
+            [(minute, frame(city, replace(view, minute=minute))) for minute in minutes]
         )
 
 

@@ -33,12 +33,7 @@ class Library:
     def set_min_people(self, min_people: int) -> None:
         """The audience follows it up, but never below what the server started with."""
         self.opened = Workspace(self.opened.path, min_people=min_people)
-        audience = self._audience(max(min_people, self.first.min_people))
-        audience.is_fed, self.audience = self.audience.is_fed, audience
-
-    def hold_audience_back(self) -> None:
-        """Before live rows arrive."""
-        self.audience.is_fed = True
+        self.audience = self._audience(max(min_people, self.first.min_people))
 
     def free_folder(self, name: str) -> Path:
         plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()

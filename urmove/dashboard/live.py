@@ -3,7 +3,6 @@
 import threading
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple
 
 from dash import html
@@ -34,15 +33,17 @@ class Live:
     """What all of a server's live viewers share."""
 
     def __init__(self) -> None:
-        self.fed: set[Path] = set()  # the workspaces that have been sent rows
         self._rehearsal: Rehearsal | None = None
         self._lock = threading.Lock()
         self._nowcasts: Memory[Nowcast] = Memory(4)
         self._copies: Memory[Workspace] = Memory(4)
 
     def follow(self, city: Workspace) -> Followed | None:
-        """Unless it is being sent rows, the demo plays a copy of itself; None until that starts."""
-        is_rehearsal, min_people = is_demo(city) and city.path not in self.fed, city.min_people
+        """Unless it has been sent rows, the demo plays a copy of itself; None until that starts."""
+        is_rehearsal, min_people = (
+            is_demo(city) and not city.manifest.has_live_rows,
+            city.min_people,
+        )
         if is_rehearsal:
             with self._lock:
                 if not (self._rehearsal and self._rehearsal.keep_going()):

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from urmove.clock import MINUTE_US
+from urmove.clock import MINUTE_US, day_bounds_us, local_index
 from urmove.dashboard import words
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View, step_minutes
@@ -51,4 +52,8 @@ def hour_ticks(
 @remembered(64)
 def _curve(city: Workspace, view: View, step_us: int, place: str | None) -> pd.Series:
     window = view.window(city)
-    return window.mean_day(step_us, place) if view.repeats else window.curve(step_us, place)
+    if view.repeats:
+        return window.mean_day(step_us, place)
+    steps_us = np.arange(*day_bounds_us(view.day, city.timezone), step_us)
+    # The read-only link's day may stop short.
+    return window.curve(step_us, place).reindex(local_index(steps_us, city.timezone), fill_value=0)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,9 +21,11 @@ from urmove.privacy import WITHHELD, Privacy
 from urmove.progress import OnProgress
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
+from urmove.tasks import Workers
 
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
+_TASK_MOMENTS = 8
 _CHANCES_AT_ONCE = 2_000_000
 
 
@@ -95,6 +99,36 @@ def just_connected(connected: Visits, at_us: int) -> Ints:
     return np.flatnonzero(connected.start_us > at_us - MINUTE_US)
 
 
+class _Scored(NamedTuple):
+    scores: dict[str, Scores]
+    origins: Ints
+    users: Ints
+
+
+def _score(
+    snapshot: Snapshot, by: str, models: Mapping[str, type[Model]], moments_us: range
+) -> _Scored:
+    places = len(snapshot.level(by).places)
+    scores = {name: Scores(places) for name in models}
+    at_once = max(_CHANCES_AT_ONCE // (MINUTES * places), 1)
+    origins, users = [], []
+    for at_us in moments_us:
+        actual = Actual(snapshot, by, at_us)
+        fresh = just_connected(actual.connected, at_us)
+        origins.append(actual.connected.place[fresh])
+        users.append(actual.connected.user[fresh].astype(np.uint64))
+        truth, crowd = actual.states_of(users[-1]), actual.crowd().people
+        for name, model in models.items():
+            made = model(snapshot, by, at_us)
+            scores[name].add_crowd(made.crowd(), crowd)
+            for row in range(0, len(fresh), at_once):
+                part = slice(row, row + at_once)
+                scores[name].add_people(
+                    made.for_people(fresh[part]), origins[-1][part], truth[part]
+                )
+    return _Scored(scores, np.concatenate(origins), np.concatenate(users))
+
+
 def run_backtest(
     snapshot: Snapshot,
     by: str,
@@ -102,29 +136,21 @@ def run_backtest(
     models: Mapping[str, type[Model]],
     privacy: Privacy,
     progress: OnProgress | None,
+    workers: Workers,
 ) -> Backtest:
     places = snapshot.level(by).places
     scores = {name: Scores(len(places)) for name in models}
-    at_once = max(_CHANCES_AT_ONCE // (MINUTES * len(places)), 1)
+    tasks = [moments_us[at : at + _TASK_MOMENTS] for at in range(0, len(moments_us), _TASK_MOMENTS)]
     origins, users = [], []
-    for done, at_us in enumerate(moments_us):
+    if progress:
+        progress("Scoring forecasts", 0)
+    for part in workers.map(partial(_score, snapshot, by, models), tasks):
+        origins.append(part.origins)
+        users.append(part.users)
+        for name in models:
+            scores[name].add(part.scores[name])
         if progress:
-            progress("Scoring forecasts", done / len(moments_us))
-        actual = Actual(snapshot, by, at_us)
-        fresh = just_connected(actual.connected, at_us)
-        origin, truth = (
-            actual.connected.place[fresh],
-            actual.states_of(actual.connected.user[fresh]),
-        )
-        origins.append(origin)
-        users.append(actual.connected.user[fresh].astype(np.uint64))
-        crowd = actual.crowd().people
-        for name, model in models.items():
-            made = model(snapshot, by, at_us)
-            scores[name].add_crowd(made.crowd(), crowd)
-            for row in range(0, len(fresh), at_once):
-                part = slice(row, row + at_once)
-                scores[name].add_people(made.for_people(fresh[part]), origin[part], truth[part])
+            progress("Scoring forecasts", len(users) / len(tasks))
 
     user, everyone = number(np.concatenate(users))
     if not len(everyone) or privacy.too_few(np.array(len(everyone))):

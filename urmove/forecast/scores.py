@@ -35,6 +35,13 @@ class Scores:
         self._calibration = np.zeros((3, len(_CALIBRATION_LIMITS) + 1))
         self._by_place = np.zeros((3, places))
 
+    def add(self, other: "Scores") -> None:
+        self._crowds += other._crowds
+        self._calibration += other._calibration
+        self._by_place += other._by_place
+        for name, sums in other._sums.items():
+            self._sums[name] += sums
+
     def add_people(self, chances: Floats, origin: Ints, truth: Ints) -> None:
         """`chances` by person, minute and state; `truth` by person and minute."""
         right = np.take_along_axis(chances, truth[..., None], axis=2)[..., 0]

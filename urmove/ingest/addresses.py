@@ -18,14 +18,16 @@ class Addresses:
         self._all: list[Ints] = []
         self._randomised: list[Ints] = []
 
-    def add(self, users: pa.Array, pseudonyms: Ints, kept: Ints) -> None:
-        """`kept` indexes the distinct `users` and their pseudonyms."""
+    def add(self, users: pa.Array, pseudonyms: Ints) -> None:
         is_mac = np.asarray(pc.match_substring_regex(users, MAC))
         is_mac = is_mac & ~np.asarray(pc.utf8_is_digit(users))
-        is_mac &= np.bincount(kept, minlength=len(users)) > 0
         is_local = np.asarray(pc.match_substring_regex(users, "^.[26aeAE]"))  # IEEE 802c
         self._all.append(pseudonyms[is_mac])
         self._randomised.append(pseudonyms[is_mac & is_local])
+
+    def join(self, other: "Addresses") -> None:
+        self._all += other._all
+        self._randomised += other._randomised
 
     def notices(self) -> Iterator[str]:
         if any(map(len, self._randomised)):

@@ -31,8 +31,22 @@ class Stays(NamedTuple):
 
     def in_order(self) -> "Stays":
         """By user, and then by start."""
-        by_start = np.argsort(self.start_us)
-        return self.pick(by_start[group_order(self.user[by_start])])
+        rows = self.pick(group_order(self.user))
+        steps_back = (rows.user[1:] == rows.user[:-1]) & (rows.start_us[1:] < rows.start_us[:-1])
+        # Most logs come in order of time, so few users need more than that.
+        if len(mixed := _rows_of(rows.user, np.flatnonzero(steps_back))):
+            by_start = mixed[np.argsort(rows.start_us[mixed])]
+            order = by_start[group_order(rows.user[by_start])]
+            for column in rows:
+                column[mixed] = column[order]
+        return rows
+
+
+def _rows_of(group: Ints, some_rows: Ints) -> Ints:
+    """Every row of the groups that those rows are in."""
+    is_chosen = np.zeros(group.max(initial=0) + 1, bool)
+    is_chosen[group[some_rows]] = True
+    return np.flatnonzero(is_chosen[group]) if len(some_rows) else some_rows
 
 
 def full_ends_us(rows: Stays, timeout_us: int) -> Ints:
@@ -43,7 +57,12 @@ def full_ends_us(rows: Stays, timeout_us: int) -> Ints:
 
 def reach_so_far_us(end_us: Ints, begins: Flags) -> Ints:
     """The latest end up to each row, in each run of rows."""
-    return np.asarray(pd.Series(end_us).groupby(np.cumsum(begins), sort=False).cummax())
+    if not len(inside := np.flatnonzero(~begins[1:] & (end_us[1:] < end_us[:-1]))):
+        return end_us
+    run, reach_us = np.cumsum(begins, dtype=np.int64), end_us.copy()
+    rows = _rows_of(run, inside)
+    reach_us[rows] = pd.Series(end_us[rows]).groupby(run[rows], sort=False).cummax()
+    return reach_us
 
 
 def one_row_for_each_start(rows: Stays, timeout_us: int) -> Stays:
@@ -57,7 +76,7 @@ def one_row_for_each_start(rows: Stays, timeout_us: int) -> Stays:
     ranks = (rows.place[tied], -rows.end_us[tied], is_open[tied], np.cumsum(first[tied]))
     best_first = np.arange(len(first))
     best_first[tied] = tied[np.lexsort(ranks)]
-    return rows.pick(best_first[first])
+    return rows.pick(best_first[first]) if len(tied) else rows
 
 
 def merge(rows: Stays) -> Stays:
@@ -65,10 +84,10 @@ def merge(rows: Stays) -> Stays:
     begins = run_starts(rows.user, rows.place)
     reach_us = reach_so_far_us(rows.end_us, begins)
     begins[1:] |= rows.start_us[1:] > reach_us[:-1]
-    visits = rows.pick(begins)._replace(end_us=reach_us[run_ends(begins)])
-    followed = np.flatnonzero(visits.user[1:] == visits.user[:-1])
-    visits.end_us[followed] = np.minimum(visits.end_us[followed], visits.start_us[followed + 1])
-    return visits
+    first, end_us = np.flatnonzero(begins), reach_us[run_ends(begins)]
+    user, place, start_us = rows.user[first], rows.place[first], rows.start_us[first]
+    np.minimum(end_us[:-1], start_us[1:], out=end_us[:-1], where=user[1:] == user[:-1])
+    return Stays(user, place, start_us, end_us)
 
 
 def find_moves(visits: Stays, bounce_us: int) -> tuple[Ints, Flags]:
@@ -95,11 +114,10 @@ def find_moves(visits: Stays, bounce_us: int) -> tuple[Ints, Flags]:
 
 def latest_stated(rows: Stays, values: Ints, users: int) -> tuple[Ints, Ints]:
     """Each user's last known value, the smallest on a tie, and its time. Rows are in any order."""
-    stated = np.flatnonzero(values != UNKNOWN)
-    user, start_us = rows.user[stated], rows.start_us[stated]
+    user, start_us = rows.user, np.where(values == UNKNOWN, NO_TIME, rows.start_us)
     latest_us = np.full(users, NO_TIME)
     np.maximum.at(latest_us, user, start_us)
-    last = start_us == latest_us[user]
+    last = np.flatnonzero(start_us == latest_us[user])
     smallest = np.full(users, np.iinfo(values.dtype).max, values.dtype)
-    np.minimum.at(smallest, user[last], values[stated[last]])
+    np.minimum.at(smallest, user[last], values[last])
     return np.where(latest_us == NO_TIME, UNKNOWN, smallest).astype(np.int16), latest_us

@@ -1,149 +1,136 @@
-"""From a workspace's stored rows to its visits, places and street paths.
+"""From a workspace's stored rows to its visits, places, flows and street paths."""
 
-Cleaning is independent for each user, so users are taken a bucket at a time, which bounds the
-memory. Each bucket's visits wait on disk until they are gathered into one table for each day.
-"""
-
-import math
 import zlib
 from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.arrays import Ints, group_order
+from urmove.arrays import split_pair_key
 from urmove.errors import UrmoveError
-from urmove.ingest.cleaning import latest_stated
+from urmove.ingest import stages
 from urmove.ingest.notices import Watch
-from urmove.ingest.visiting import (
-    DAY_OPTIONS,
-    LABEL_COLUMNS,
-    Rules,
-    by_day,
-    decode,
-    pairs_moved,
-    paths_table,
-)
-from urmove.parallel import THREADS
+from urmove.ingest.spills import Spill
+from urmove.ingest.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
+from urmove.ingest.visiting import TABLE_OPTIONS, Rules, paths_table
 from urmove.store.manifest import Totals
 from urmove.store.places import LEVELS
-from urmove.store.snapshot import day_name
 from urmove.store.transaction import Transaction
-from urmove.store.visits import Visits
 from urmove.streets import Streets
+from urmove.tasks import Workers, on_this_machine
 
-_BUCKET_ROWS = 1_000_000
-_ROW_GROUP_ROWS = 32_768
-
-
-@dataclass
-class _Spilled:
-    """One bucket's visits at one level, in an Arrow file with a record batch for each day."""
-
-    path: Path
-    batch_of_day: dict[int, int]
-    pairs: Ints
+# Small tasks fit in the processor's cache, but each reads from every task of the stage before.
+_TASK_ROWS = 250_000, 2_000_000
+_USUAL_TASKS = 200
 
 
 def store_rows(change: Transaction, rows: pa.Table) -> None:
-    # Roughly in user order, so that a bucket can skip the row groups that are not its own.
-    order = group_order(rows["user"].to_numpy() >> 56)
-    change.append(
-        "rows",
-        rows.take(order),
-        row_group_size=_ROW_GROUP_ROWS,
-        use_dictionary=LABEL_COLUMNS,
-        write_statistics=["user"],
-    )
+    change.append("rows", rows, **TABLE_OPTIONS)
 
 
 def derive(
     change: Transaction,
     progress: Callable[[float], None] = lambda _: None,
     watch: Watch | None = None,
+    workers: Workers | None = None,
+    spilled: Mapping[str, SpilledRows] | None = None,
 ) -> int:
-    """Replace everything that follows from the rows and the settings; count the rows left out."""
-    derivation = _Derivation(change, watch)
-    for level, places in derivation.places.items():
-        change.drop(f"{level}/")
-        change.put(f"{level}/places", places.table)
-    buckets, totals, spills = derivation.buckets, [], []
-    with ThreadPoolExecutor(THREADS) as pool:
-        for bucket_totals, bucket_spills in pool.map(derivation.clean, range(buckets)):
-            totals.append(bucket_totals)
-            spills.append(bucket_spills)
-            progress(0.6 * len(totals) / buckets)
-        days = sorted({day for spill in spills for day in spill["ap"].batch_of_day})
-        for done, _ in enumerate(pool.map(lambda day: derivation.gather(day, spills), days), 1):
-            progress(0.6 + 0.35 * done / len(days))
-    if stored := change.tables.under("streets/"):
-        streets = Streets(stored)
-        for level, places in derivation.places.items():
-            pairs = np.unique(np.concatenate([spill[level].pairs for spill in spills]))
-            change.put(f"{level}/paths", paths_table(streets, places, pairs))
-    if not days:
-        raise UrmoveError(f"In {change.manifest.timezone}, every row would end before it starts.")
-    change.manifest.totals = _add_up(totals)
-    names = " ".join(change.manifest.names("rows/"))
-    change.manifest.rows_check = f"{zlib.crc32(names.encode()):08x}"
-    return derivation.rows - change.manifest.totals.rows
+    """Replace everything that follows from the rows and the settings; count the rows left out.
 
-
-class _Derivation:
-    def __init__(self, change: Transaction, watch: Watch | None) -> None:
-        self._watch = watch
-        self._change, self._rows = change, change.tables.under("rows/")
-        rows, seen = 0, set()
-        for name in self._rows:
-            aps = self._rows.read(name, columns=["ap"])["ap"]
-            rows += len(aps)
-            seen.update(pc.unique(aps).to_pylist())
-        self.rows = rows
-        self.buckets = max(THREADS if rows > _ROW_GROUP_ROWS else 1, math.ceil(rows / _BUCKET_ROWS))
-        self._rules = Rules(change.manifest, change.tables.get("access_points"), seen)
-        self.places = self._rules.places
-
-    def clean(self, bucket: int) -> tuple[Totals, dict[str, _Spilled]]:
-        rows, pseudonyms, stated = decode(self._read(bucket), self._rules.seen, self._rules.zone)
-        profiles = {name: latest_stated(rows, stated[name], len(pseudonyms))[0] for name in stated}
-        derived = self._rules.derive(rows, pseudonyms, profiles)
-        spills = {level: self._spill(of, level, bucket) for level, of in derived.visits.items()}
-        return derived.totals, spills
-
-    def gather(self, day: int, spills: list[dict[str, _Spilled]]) -> None:
-        for level in LEVELS:
-            batches = []
-            for spill in (bucket[level] for bucket in spills):
-                if day in spill.batch_of_day:
-                    with pa.OSFile(str(spill.path)) as file:
-                        batches.append(pa.ipc.open_file(file).get_batch(spill.batch_of_day[day]))
-            table = pa.Table.from_batches(batches).combine_chunks()
-            order = np.argsort(table["start"].to_numpy().view(np.int64))
-            self._change.put(f"{level}/visits/{day_name(day)}", table.take(order), **DAY_OPTIONS)
-
-    def _read(self, bucket: int) -> pa.Table:
-        low = pa.scalar(2**64 * bucket // self.buckets, pa.uint64())
-        high = pa.scalar(2**64 * (bucket + 1) // self.buckets - 1, pa.uint64())
-        ours = (pc.field("user") >= low) & (pc.field("user") <= high)
-        return pa.concat_tables(self._rows.read(name, filters=ours) for name in self._rows)
-
-    def _spill(self, visits: Visits, level: str, bucket: int) -> _Spilled:
-        if self._watch and level == "ap":
-            self._watch.see(visits, self.places[level])
-        path, ids, days = (
-            self._change.scratch / f"{level}-{bucket}.arrow",
-            self.places[level].ids,
-            by_day(visits),
+    `spilled` has the tables of rows that were just read, by name.
+    """
+    manifest, scratch, spilled = change.manifest, change.scratch, spilled or {}
+    with nullcontext(workers) if workers else on_this_machine() as workers:
+        stored = [name for name in manifest.names("rows/") if name not in spilled]
+        from_store = partial(
+            stages.spill_stored,
+            scratch,
+            change.tables,
+            manifest.zone,
         )
-        with pa.ipc.new_file(str(path), visits[:0].to_table(ids).schema) as file:
-            for part in days.values():
-                file.write_table(part.to_table(ids))
-        return _Spilled(path, {day: batch for batch, day in enumerate(days)}, pairs_moved(visits))
+        rows = [*spilled.values(), *workers.map(from_store, stored)]
+        aps = pa.concat_arrays([part.aps for part in rows])
+        rules = Rules(manifest, change.tables.get("access_points"), set(aps.unique().to_pylist()))
+        np.save(codes := scratch / "codes.npy", np.asarray(pc.index_in(aps, rules.seen)))
+        row_count = sum(part.rows for part in rows)
+        task_rows = int(np.clip(row_count // _USUAL_TASKS, *_TASK_ROWS))
+
+        buckets, totals = min(-(-row_count // task_rows), USER_SLOTS), []
+        spills: dict[str, list[Spill]] = {level: [] for level in LEVELS}
+        flows: dict[str, list[Flows]] = {level: [] for level in LEVELS}
+        for bucket in workers.map(
+            partial(stages.clean, scratch, rules, codes),
+            _buckets(rows, buckets),
+        ):
+            totals.append(bucket.totals)
+            for level in LEVELS:
+                spills[level].append(bucket.spills[level])
+                flows[level] = _added_up([*flows[level], bucket.flows[level]], lazily=True)
+            if watch:
+                watch.add(bucket.sightings)
+            progress(0.6 * len(totals) / buckets)
+        for part in rows:
+            Path(part.spill.path).unlink()
+        if not any(bucket.visits for bucket in totals):
+            raise UrmoveError(f"In {manifest.timezone}, every row would end before it starts.")
+
+        for level, places in rules.places.items():
+            change.drop(f"{level}/")
+            change.put(f"{level}/places", places.table)
+        days = [
+            Days(level, rules.places[level].ids, some)
+            for level in LEVELS
+            for some in _runs_of_days(spills[level], task_rows)
+        ]
+        for done, staged in enumerate(workers.map(partial(stages.gather, change.folder), days), 1):
+            for name, table in staged.items():
+                change.adopt(name, table)
+            progress(0.6 + 0.35 * done / len(days))
+    _store_flows(change, rules, {level: _added_up(flows[level])[0] for level in LEVELS})
+    manifest.totals = _add_up(totals)
+    manifest.rows_check = f"{zlib.crc32(' '.join(manifest.names('rows/')).encode()):08x}"
+    return row_count - manifest.totals.rows
+
+
+def _buckets(rows: list[SpilledRows], count: int) -> Iterator[Bucket]:
+    first_codes = np.cumsum([0, *(len(part.aps) for part in rows)])[:-1]
+    for slots in pairwise(USER_SLOTS * bucket // count for bucket in range(count + 1)):
+        yield Bucket([part.spill.between(*slots) for part in rows], first_codes)
+
+
+def _runs_of_days(spills: list[Spill], visits: int) -> Iterator[list[Spill]]:
+    """Consecutive days with about that many visits between them."""
+    days, day = np.unique(np.concatenate([each.slots for each in spills]), return_inverse=True)
+    counts = np.bincount(day, np.concatenate([np.diff(each.edges) for each in spills]))
+    run = (np.cumsum(counts) - counts) // visits
+    for limits in pairwise([*days[np.diff(run, prepend=-1) > 0], days[-1] + 1]):
+        yield [each.between(*limits) for each in spills]
+
+
+def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
+    """As one; if `lazily`, only once the later ones outweigh the first."""
+    if lazily and sum(len(part.pairs) for part in parts) < 3 * len(parts[0].pairs):
+        return parts
+    pairs, moves, people = map(np.concatenate, zip(*parts, strict=True))
+    distinct, flow = np.unique(pairs, return_inverse=True)
+    return [Flows(distinct, *(np.bincount(flow, of).astype(np.int64) for of in (moves, people)))]
+
+
+def _store_flows(change: Transaction, rules: Rules, flows: dict[str, Flows]) -> None:
+    streets = Streets(stored) if (stored := change.tables.under("streets/")) else None
+    for level, (pairs, moves, people) in flows.items():
+        columns = [*split_pair_key(pairs), moves, people]
+        change.put(
+            f"{level}/flows", pa.table(columns, ["origin", "destination", "moves", "people"])
+        )
+        if streets:
+            change.put(f"{level}/paths", paths_table(streets, rules.places[level], pairs))
 
 
 def _add_up(buckets: list[Totals]) -> Totals:
@@ -153,7 +140,9 @@ def _add_up(buckets: list[Totals]) -> Totals:
         setattr(total, name, sum(getattr(bucket, name) for bucket in buckets))
     total.first_us = min(bucket.first_us for bucket in buckets if bucket.first_us)
     total.last_us = max(bucket.last_us for bucket in buckets if bucket.last_us)
-    by_day: Counter[str] = sum((Counter(b.visits_by_utc_day) for b in buckets), Counter())
+    by_day: Counter[str] = Counter()
+    for bucket in buckets:
+        by_day.update(bucket.visits_by_utc_day)
     total.visits_by_utc_day = dict(sorted(by_day.items()))
     total.profiles = sorted({name for bucket in buckets for name in bucket.profiles})
     return total

@@ -15,6 +15,7 @@ from urmove.ingest.sources import open_source
 from urmove.ingest.values import Text
 
 _MOST_FEATURES, _MOST_SERVICES = 500, 1000
+_REWARD_COLUMNS = ["context", "service", "reward"]
 _ID_HEADINGS = {"id", "context", "contextid", "service", "serviceid"}
 
 
@@ -30,7 +31,7 @@ def read_ratings(
     rewards: str | PathLike[str],
     services: str | PathLike[str] | None,
 ) -> Ratings:
-    described, rated = _read(Path(contexts), 2), _read(Path(rewards), 3)
+    described, rated = _read(Path(contexts), ["context", ""]), _read(Path(rewards), _REWARD_COLUMNS)
     given = rated.iloc[:, :2].set_axis(["context", "service"], axis=1)
     given["reward"] = _numbers(rated.iloc[:, [2]], Path(rewards))[:, 0]
     given = given.drop_duplicates()
@@ -70,20 +71,23 @@ def read_ratings(
 
 def _categories(path: Path, ids: Collection[str]) -> Ints:
     """Services that agree in every column after the id and the name are one category."""
-    table = _read(path, 3).drop_duplicates(0).set_index(0)
+    table = _read(path, ["service", "name", ""]).drop_duplicates(0).set_index(0)
     if unlisted := [id_ for id_ in ids if id_ not in table.index]:
         raise UrmoveError(f"{path.name} does not list the service {unlisted[0]}.")
     return np.asarray(pd.MultiIndex.from_frame(table.loc[list(ids)].iloc[:, 1:]).factorize()[0])
 
 
-def _read(path: Path, least_columns: int) -> pd.DataFrame:
-    """As text, by line. The header is optional, and then its first cell names the id."""
-    source = open_source(path, _is_id_heading, None)
+def _read(path: Path, leading: list[str]) -> pd.DataFrame:
+    """As text, by line. If it has a header, the columns with the `leading` names come first."""
+    source, least_columns = open_source(path, _is_id_heading, None), len(leading)
     columns, parts = source.plain_columns(), []
+    names = [split_heading(heading)[0].removesuffix("id") for heading in source.header]
+    named = [names.index(name) for name in leading if name and name in names]
+    columns = list(dict.fromkeys([*named, *columns]))
     header = pd.DataFrame([[source.header[column] for column in columns]], [1])
     if header.shape[1] < least_columns:
         raise UrmoveError(f"{path.name} needs at least {least_columns} columns.")
-    if not _is_id_heading(header[0][1]):
+    if not any(map(_is_id_heading, source.header)):
         parts.append(header)
     for batch in source.batches(columns):
         for line, reason in batch.damaged[:1]:
@@ -91,7 +95,7 @@ def _read(path: Path, least_columns: int) -> pd.DataFrame:
         texts = (Text.of(column) for column in batch.columns)
         cells = np.array([text.values.take(text.index).to_pylist() for text in texts], object)
         parts.append(pd.DataFrame(cells.T, batch.lines))
-    table = pd.concat([header[:0], *parts])
+    table = pd.concat([header[:0], *parts]).replace(r"^(\d+)[.,]0+$", r"\1", regex=True)  # ids too
     table = table.loc[(table != "").any(axis=1), (table != "").any()]
     if len(table) < 2 or table.shape[1] < least_columns:
         raise UrmoveError(f"{path.name} needs at least two rows of {least_columns} columns.")

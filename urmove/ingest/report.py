@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from urmove.arrays import Flags
 from urmove.ingest.addresses import Addresses
-from urmove.ingest.sources import Batch, Source
+from urmove.ingest.sources import Batch
 from urmove.store.manifest import Totals
 
 _ROWS_LISTED = 20
@@ -17,6 +18,14 @@ _ROWS_LISTED = 20
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def unit(self) -> str: ...
 
 
 @dataclass
@@ -38,7 +47,7 @@ class ImportReport:
             return pd.DataFrame(columns=["source", "unit", "line", "reason"])
         return pd.concat(self._rejected, ignore_index=True)
 
-    def screen(self, source: Source, batch: Batch, skip: Flags, faults: dict[str, Flags]) -> Flags:
+    def screen(self, source: Named, batch: Batch, skip: Flags, faults: dict[str, Flags]) -> Flags:
         """Note each faulty row under its first fault, and give the rows to keep."""
         keep, rejected = ~skip, list(batch.damaged)
         for reason, faulty in faults.items():
@@ -49,6 +58,14 @@ class ImportReport:
             rows = rows.assign(source=f"{source.name} {batch.part}".strip(), unit=source.unit)
             self._rejected.append(rows[["source", "unit", "line", "reason"]])
         return keep
+
+    def add(self, later: "ImportReport") -> None:
+        """What was found in the next piece of a log."""
+        self.rows_read += later.rows_read
+        self.rows_kept += later.rows_kept
+        self.tallies.update(later.tallies)
+        self.addresses.join(later.addresses)
+        self._rejected += later._rejected
 
     def tally(self, assumption: str, rows: Flags) -> None:
         self.tallies[assumption] += int(np.count_nonzero(rows))

@@ -4,6 +4,7 @@ Times are kept as they were written, so that a new time zone or timeout gives ex
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -15,9 +16,9 @@ import pyarrow.compute as pc
 from urmove.arrays import UNKNOWN, Flags, Ints
 from urmove.clock import DAY_US, HOUR_US, NO_TIME
 from urmove.errors import UrmoveError
-from urmove.ids import canonical_ap, pseudonyms
+from urmove.ids import canonical_ap
+from urmove.ingest.forms.base import Piece
 from urmove.ingest.headings import SECONDS_IN, UTC_WORDS, split_heading
-from urmove.ingest.prefetch import prefetched
 from urmove.ingest.report import ImportReport
 from urmove.ingest.sources import Batch, Source
 from urmove.ingest.times import (
@@ -28,6 +29,7 @@ from urmove.ingest.times import (
     read_durations,
     read_times,
 )
+from urmove.ingest.users import Users
 from urmove.ingest.values import PROFILE_READERS, Text
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
@@ -73,13 +75,10 @@ class TimeReader:
     ) -> None:
         check_date_order(date_order)
         self._source, self._columns, self._report = source, columns, report
-        self._date_order: Callable[[], str] = cache(lambda: date_order or self._find_date_order())
+        self.date_order: Callable[[], str] = cache(lambda: date_order or self._find_date_order())
 
     def read(self, column: pa.Array, heading: str, zone: ZoneInfo | None = None) -> Times:
-        times = read_times(column, self._date_order, zone)
-        if split_heading(heading)[1] in UTC_WORDS:
-            times.is_utc[:] = True
-        return times
+        return _read_column(column, heading, self.date_order, zone)
 
     def _find_date_order(self) -> str:
         """The order that the whole file bears out."""
@@ -104,10 +103,24 @@ class TimeReader:
         return order
 
 
+def _read_column(
+    column: pa.Array, heading: str, date_order: Callable[[], str], zone: ZoneInfo | None
+) -> Times:
+    times = read_times(column, date_order, zone)
+    if split_heading(heading)[1] in UTC_WORDS:
+        times.is_utc[:] = True
+    return times
+
+
 class Checked(NamedTuple):
     rows: pa.Table  # the good ones, as the workspace keeps them
     batch: Batch
     kept: Flags  # of the batch's
+    times_us: tuple[Ints, Ints]  # the good ones' starts and ends
+
+
+class DateOrderNeededError(Exception):
+    """A batch has dates that only the whole file can put in order."""
 
 
 class LogReader:
@@ -116,40 +129,75 @@ class LogReader:
     ) -> None:
         if roles["user"] == roles["ap"]:  # access point ids are stored as they are
             raise UrmoveError("The user and the access point cannot be the same column.")
-        self.name = source.name
-        self.source, self.roles, self._report = source, roles, report
+        self.name, self.source, self.roles, self.report = source.name, source, roles, report
         self._headings = {role: source.header[position] for role, position in roles.items()}
         times = [roles[role] for role in ("start", "end") if role in roles]
-        self._clock = TimeReader(source, times, date_order, report)
+        self._clock, self._date_order = TimeReader(source, times, date_order, report), date_order
+        self._users = Users()
 
-    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[Checked]:
+    def pieces(self) -> Iterator[Piece]:
         used = ", ".join(f"{role} = {heading}" for role, heading in self._headings.items())
         unused = [h for i, h in enumerate(self.source.header) if i not in self.roles.values()]
         ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
-        self._report.sources.append(f"{self.source.name} ({used}{ignored})")
-        for batch in prefetched(self.source.batches(list(self.roles.values()))):
-            try:
-                yield self._check(batch, zone, key)
-            except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-                kinds = ", ".join(map(str, {column.type for column in batch.columns}))
-                raise UrmoveError(
-                    f"{self.source.name} has a column that is not text, numbers or times: {kinds}."
-                ) from None
+        self.report.sources.append(f"{self.source.name} ({used}{ignored})")
+        return self.source.pieces(list(self.roles.values()))
 
-    def _check(self, batch: Batch, zone: ZoneInfo, key: bytes) -> Checked:
-        columns, rows = dict(zip(self.roles, batch.columns, strict=True)), len(batch.lines)
+    def checker(self, zone: ZoneInfo, key: bytes) -> "RowChecker":
+        source, times = self.source, (self.roles.get(role, -1) for role in ("start", "end"))
+        about = source.name, source.unit, source.header, self._headings, source.share_a_date(*times)
+        return RowChecker(*about, self._date_order, zone, key, self._users)
+
+    def settle_date_order(self) -> None:
+        self._date_order = self._clock.date_order()
+
+    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[Checked]:
+        """Here and now, where `reading.read_log` shares the work out."""
+        for batch in (piece() for piece in self.pieces()):
+            try:
+                yield self.checker(zone, key).check(batch, self.report)
+            except DateOrderNeededError:
+                self.settle_date_order()
+                yield self.checker(zone, key).check(batch, self.report)
+
+
+@dataclass(frozen=True)
+class RowChecker:
+    """All that it takes to check a batch, in any process."""
+
+    name: str
+    unit: str
+    header: list[str]
+    headings: dict[str, str]  # by role, in the order of a batch's columns
+    times_share_a_date: bool
+    date_order: str | None
+    zone: ZoneInfo
+    key: bytes = field(repr=False)
+    users: Users
+
+    def check(self, batch: Batch, report: ImportReport) -> Checked:
+        try:
+            return self._check(batch, report)
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            kinds = ", ".join(map(str, {column.type for column in batch.columns}))
+            raise UrmoveError(
+                f"{self.name} has a column that is not text, numbers or times: {kinds}."
+            ) from None
+
+    def _check(self, batch: Batch, report: ImportReport) -> Checked:
+        zone = self.zone
+        columns, rows = dict(zip(self.headings, batch.columns, strict=True)), len(batch.lines)
         user, ap = Text.of(columns["user"]), Text.of(columns["ap"])
         start, end = (self._times(role, columns.get(role), rows, zone) for role in ("start", "end"))
         overnight = self._move_past_midnight(start, end)
         duration_us, bad_duration = np.full(rows, NO_TIME), np.zeros(rows, bool)
         if "duration" in columns:
-            unit_s = SECONDS_IN.get(split_heading(self._headings["duration"])[1], 1)
+            unit_s = SECONDS_IN.get(split_heading(self.headings["duration"])[1], 1)
             duration_us, bad_duration = read_durations(columns["duration"], unit_s)
         start_us, end_us = intervals_us(start, end, duration_us, zone)
         is_open = end_us == NO_TIME
 
-        cells = list(zip(batch.columns, self._headings.values(), strict=True))
-        filler = is_filler(cells, user, self._headings["user"])
+        cells = list(zip(batch.columns, self.headings.values(), strict=True))
+        filler = is_filler(cells, user, self.headings["user"])
         self._refuse_reordered_header(batch, user, filler)
         foreign = np.zeros(rows, bool)
         for times in (start, end):
@@ -165,54 +213,62 @@ class LogReader:
             "it has no time": start_us == NO_TIME,
             "it ends before it starts": ~is_open & (end_us < start_us),
         }
-        keep = self._report.screen(self.source, batch, filler, faults)
-        self._report.rows_read += int((~filler).sum()) + len(batch.damaged)
-        self._report.rows_kept += int(keep.sum())
-        self._report.tally("no end, so the timeout applies", keep & is_open)
-        self._report.tally("an end before its start on one date, so the next day", keep & overnight)
-        self._report.tally("over 24 h, cut to 24 h", keep & ~is_open & (end_us > start_us + DAY_US))
+        keep = report.screen(self, batch, filler, faults)
+        report.rows_read += int((~filler).sum()) + len(batch.damaged)
+        report.rows_kept += int(keep.sum())
+        report.tally("no end, so the timeout applies", keep & is_open)
+        report.tally("an end before its start on one date, so the next day", keep & overnight)
+        report.tally("over 24 h, cut to 24 h", keep & ~is_open & (end_us > start_us + DAY_US))
 
-        profile = {role: self._profile(role, columns.get(role), keep) for role in PROFILE_READERS}
+        profile = {
+            role: self._profile(role, columns.get(role), keep, report) for role in PROFILE_READERS
+        }
         # Only the ids of rows that are kept: a shifted row may have a user id in any column.
-        aps = ap_keys(ap.values).take(ap.index[keep]).dictionary_encode()
-        users, kept = pseudonyms(user.values, key), user.index[keep]
-        self._report.addresses.add(user.values, users, kept)
+        good = slice(None) if keep.all() else np.flatnonzero(keep)
+        ap, user = ap.only(good), user.only(good)
+        keys = ap_keys(ap.values).dictionary_encode()
+        aps = to_labels(np.asarray(keys.indices)[ap.index], keys.dictionary)
         table = pa.table(
             {
-                "user": users[kept],
+                "user": self.users.pseudonyms(user.values, self.key, report.addresses)[user.index],
                 "ap": aps,
-                "start": pa.array(start.us[keep].view("datetime64[us]")),
-                "start_is_utc": start.is_utc[keep],
-                "end": pa.array(end.us[keep].view("datetime64[us]")),
-                "end_is_utc": end.is_utc[keep],
-                "duration": pa.array(duration_us[keep].view("timedelta64[us]")),
+                "start": pa.array(start.us[good].view("datetime64[us]")),
+                "start_is_utc": start.is_utc[good],
+                "end": pa.array(end.us[good].view("datetime64[us]")),
+                "end_is_utc": end.is_utc[good],
+                "duration": pa.array(duration_us[good].view("timedelta64[us]")),
                 "age": to_nullable(profile["age"]),
                 "birth_year": to_nullable(profile["birth_year"]),
                 "gender": to_labels(profile["gender"], GENDERS),
                 "language": to_labels(profile["language"], LANGUAGES),
             }
         )
-        return Checked(table, batch, keep)
+        return Checked(table, batch, keep, (start_us[good], end_us[good]))
 
     def _refuse_reordered_header(self, batch: Batch, user: Text, filler: Flags) -> None:
         """The rows under it would be misread, and their user ids stored as access points."""
-        header = [heading for heading in self.source.header if heading]
+        header = [heading for heading in self.header if heading]
         rows = np.flatnonzero(user.is_any(*header) & ~filler)
         for column in batch.columns:
             rows = rows[Text.of(column.take(rows)).is_any(*header)]
         if len(rows):
             raise UrmoveError(
-                f"{self.source.name} {self.source.unit} {batch.lines[rows[0]]} starts again with "
+                f"{self.name} {self.unit} {batch.lines[rows[0]]} starts again with "
                 "the columns in another order. Import the two parts as separate files."
             )
 
     def _times(self, role: str, column: pa.Array | None, rows: int, zone: ZoneInfo) -> Times:
         if column is None:
             return Times.none(rows)
-        return self._clock.read(column, self._headings[role], zone)
+        return _read_column(column, self.headings[role], self._date_order, zone)
+
+    def _date_order(self) -> str:
+        if self.date_order is None:
+            raise DateOrderNeededError
+        return self.date_order
 
     def _move_past_midnight(self, start: Times, end: Times) -> Flags:
-        if not self.source.share_a_date(self.roles.get("start", -1), self.roles.get("end", -1)):
+        if not self.times_share_a_date:
             return np.zeros(len(end.us), bool)
         # An end a little before its start is a fault, and not a stay of nearly a day.
         overnight: Flags = (end.us != NO_TIME) & (start.us != NO_TIME)
@@ -220,13 +276,15 @@ class LogReader:
         end.us[overnight] += DAY_US
         return overnight
 
-    def _profile(self, role: str, column: pa.Array | None, keep: Flags) -> Ints:
+    def _profile(
+        self, role: str, column: pa.Array | None, keep: Flags, report: ImportReport
+    ) -> Ints:
         if column is None:
             return np.full(keep.sum(), UNKNOWN, np.int16)
         text = Text.of(column)
         codes = PROFILE_READERS[role](text)
         unknown = keep & (codes == UNKNOWN) & ~text.blank
-        self._report.tally(f"{role.replace('_', ' ')} not understood, so unknown", unknown)
+        report.tally(f"{role.replace('_', ' ')} not understood, so unknown", unknown)
         return codes[keep]
 
 

@@ -128,9 +128,11 @@ def intervals_us(start: Times, end: Times, duration_us: Ints, zone: ZoneInfo) ->
 
 
 def _to_utc_us(times: Times, zone: ZoneInfo) -> Ints:
-    us, on_wall = times.us.copy(), (times.us != NO_TIME) & ~times.is_utc
-    us[on_wall] = wall_to_utc_us(us[on_wall], zone)
-    return us
+    on_wall = (times.us != NO_TIME) & ~times.is_utc
+    if not on_wall.any():
+        return times.us.copy()
+    wall_us = np.where(on_wall, times.us, times.us[on_wall.argmax()])  # quicker than leaving out
+    return np.where(on_wall, wall_to_utc_us(wall_us, zone), times.us)
 
 
 def _int64(column: pa.Array) -> Ints:
@@ -141,9 +143,14 @@ def _cast_if_plain(column: pa.Array) -> pa.Array:
     """A column that is all ISO 8601 in one style needs no closer look."""
     if column.type not in (pa.string(), pa.large_string()):
         return column
-    stated = pc.if_else(pc.equal(column, ""), pa.scalar(None, column.type), column)
-    if pc.any(pc.less(pc.binary_length(stated), len("2015-10-17 16:05"))).as_py():
+    length = np.asarray(pc.binary_length(column).fill_null(0))
+    if ((length > 0) & (length < len("2015-10-17 16:05"))).any():
         return column  # Arrow would read a date alone as midnight
+    stated = column
+    if not length.all():  # a blank becomes a null, without copying the text
+        is_stated = pa.array(np.append(np.zeros(column.offset, bool), length > 0)).buffers()[1]
+        buffers = [is_stated, *column.buffers()[1:]]
+        stated = pa.Array.from_buffers(column.type, len(column), buffers, offset=column.offset)
     for zone in (None, "UTC"):
         try:
             stated[:100].cast(pa.timestamp("us", zone))  # a cast that fails is slow

@@ -39,19 +39,33 @@ class Text:
             column = pc.if_else(pc.equal(column, "nan"), None, column)
         encoded = pc.dictionary_encode(column)
         values = pa.concat_arrays([encoded.dictionary.cast(pa.string()), pa.array([""])])
-        index = encoded.indices.cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
+        index = (
+            encoded.indices.cast(pa.int32()).fill_null(len(values) - 1).to_numpy().astype(np.intp)
+        )
         return Text(pc.utf8_trim(values.fill_null(""), " \t\n\ufeff\u00a0\u200b"), index)
 
     def matches(self, pattern: str) -> Flags:
-        return np.asarray(pc.match_substring_regex(self.values, pattern))[self.index]
+        return self._by_row(pc.match_substring_regex(self.values, pattern))
 
     def is_any(self, *words: str) -> Flags:
-        return np.asarray(pc.is_in(self.values, pa.array(words)))[self.index]
+        return self._by_row(pc.is_in(self.values, pa.array(words)))
 
     @property
     def blank(self) -> Flags:
         """Empty, or a word for nothing. Not for ids, which may be any text."""
-        return np.asarray(pc.is_in(pc.utf8_lower(self.values), pa.array(_BLANK_WORDS)))[self.index]
+        return self._by_row(pc.is_in(pc.utf8_lower(self.values), pa.array(_BLANK_WORDS)))
+
+    def only(self, rows: Ints | slice) -> "Text":
+        """Those rows, and no value that they lack."""
+        index = self.index[rows]
+        is_used = np.bincount(index, minlength=len(self.values)) > 0
+        return Text(self.values.filter(is_used), (np.cumsum(is_used) - 1)[index])
+
+    def _by_row(self, of_values: pa.Array) -> Flags:
+        flags = np.asarray(of_values)
+        if flags[:-1].any() or (flags[-1:].any() and self.index.max(initial=0) == len(flags) - 1):
+            return np.asarray(flags[self.index])
+        return np.zeros(len(self.index), bool)  # as is usual, and far quicker
 
     def codes(self, read: Callable[[str], int]) -> Ints:
         return np.array([read(value) for value in self.values.to_pylist()], np.int16)[self.index]

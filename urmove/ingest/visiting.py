@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from urmove.arrays import UNKNOWN, Ints, expand, group_order, number, pair_key, split_pair_key
 from urmove.clock import DAY_US, NO_TIME, local_years
@@ -21,9 +22,9 @@ from urmove.store.visits import GENDERS, LANGUAGES, Visits, from_nullable, to_co
 from urmove.streets import Streets
 
 PROFILES = ["age", "gender", "language"]
-LABEL_COLUMNS = ["ap", "place", "origin", "age", "birth_year", "gender", "language"]
-DAY_OPTIONS: dict[str, Any] = {
-    "use_dictionary": LABEL_COLUMNS,
+TABLE_OPTIONS: dict[str, Any] = {
+    "use_dictionary": ["ap", "place", "origin", "age", "birth_year", "gender", "language"],
+    "write_batch_size": 1 << 16,
     "write_statistics": False,
     "compression": "none",  # times as differences are as small, and quicker to read
     "column_encoding": dict.fromkeys(["start", "end"], "DELTA_BINARY_PACKED"),
@@ -36,26 +37,27 @@ Profiles = dict[str, Ints]
 class Rows(NamedTuple):
     """Stored rows as arrays."""
 
-    stays: Stays
-    pseudonyms: Ints  # of the users, by their number
+    stays: Stays  # with pseudonyms for users
+    aps: pa.Array  # what the places stand for
     stated: Profiles  # by row
 
 
-def decode(table: pa.Table, aps: pa.Array, zone: ZoneInfo) -> Rows:
-    """A row's place is where its access point stands in `aps`."""
-    start_us, end_us = stored_intervals_us(table, zone)
+def decode(table: pa.Table, zone: ZoneInfo, times_us: tuple[Ints, Ints] | None = None) -> Rows:
+    """`times_us` are its starts and ends, if they are at hand."""
+    start_us, end_us = times_us or stored_intervals_us(table, zone)
+    aps = pa.concat_arrays([pc.unique(part).dictionary_decode() for part in table["ap"].chunks])
+    aps = aps.unique()
     # A change of time zone can put a row's end before its start.
     if not (valid := (end_us == NO_TIME) | (end_us >= start_us)).all():
         table, start_us, end_us = table.filter(valid), start_us[valid], end_us[valid]
-    user, pseudonyms = number(table["user"].to_numpy())
     age = from_nullable(table["age"])
     stated = {
         "age": np.where(age == UNKNOWN, from_nullable(table["birth_year"]), age),
         "gender": to_codes(table["gender"], GENDERS),
         "language": to_codes(table["language"], LANGUAGES),
     }
-    stays = Stays(user.astype(np.int32), to_codes(table["ap"], aps), start_us, end_us)
-    return Rows(stays, pseudonyms, stated)
+    stays = Stays(table["user"].to_numpy(), to_codes(table["ap"], aps), start_us, end_us)
+    return Rows(stays, aps, stated)
 
 
 @dataclass
@@ -91,8 +93,8 @@ class Rules:
             level: self._describe(stays, pseudonyms, profiles)
             for level, stays in zip(LEVELS, (by_ap, by_zone), strict=True)
         }
-        day, days = number(by_ap.start_us // DAY_US)
-        counts = np.bincount(day).tolist()
+        counts = np.bincount(by_ap.start_us // DAY_US)
+        days = np.flatnonzero(counts)
         totals = Totals(
             rows=len(rows.user),
             repeated_rows=len(rows.user) - len(distinct.user),
@@ -100,16 +102,18 @@ class Rules:
             visits=len(by_ap.user),
             moves=int(np.count_nonzero(visits["ap"].origin != UNKNOWN)),
             zone_moves=int(np.count_nonzero(visits["zone"].origin != UNKNOWN)),
-            first_us=int(by_ap.start_us.min()) if len(day) else 0,
-            last_us=int(by_ap.end_us.max()) if len(day) else 0,
-            visits_by_utc_day=dict(zip(map(day_name, days), counts, strict=True)),
+            first_us=int(by_ap.start_us.min()) if len(days) else 0,
+            last_us=int(by_ap.end_us.max()) if len(days) else 0,
+            visits_by_utc_day=dict(
+                zip(map(day_name, days.tolist()), counts[days].tolist(), strict=True)
+            ),
             profiles=[name for name, values in profiles.items() if (values != UNKNOWN).any()],
         )
         return Derived(visits, totals)
 
     def _describe(self, stays: Stays, pseudonyms: Ints, profiles: Profiles) -> Visits:
         age = profiles["age"][stays.user]
-        born = age >= _BIRTH_YEARS_FROM
+        born = np.flatnonzero(age >= _BIRTH_YEARS_FROM)
         age[born] = age_in(local_years(stays.start_us[born], self.zone), age[born])
         return Visits(
             pseudonyms[stays.user],
@@ -121,10 +125,18 @@ class Rules:
         )
 
 
-def by_day(visits: Visits) -> dict[int, Visits]:
+def days_overlapped(visits: Visits) -> tuple[Ints, Ints]:
     """A visit goes into each UTC day that it overlaps, so a window never reads earlier days."""
     first_day = visits.start_us // DAY_US
-    row, day = expand(first_day, (visits.end_us - 1) // DAY_US - first_day + 1)
+    later_days = (visits.end_us - 1) // DAY_US - first_day
+    long = np.flatnonzero(later_days)
+    row, day = expand(first_day[long] + 1, later_days[long])
+    return np.append(long[row], np.arange(len(visits))), np.append(day, first_day)
+
+
+def by_day(visits: Visits) -> dict[int, Visits]:
+    """In each day, a user's visits keep their order."""
+    row, day = days_overlapped(visits)
     order = group_order(day)
     day, ordered = day[order], visits[row[order]]
     edges = [*np.flatnonzero(np.diff(day, prepend=-1)).tolist(), len(day)]

@@ -29,7 +29,7 @@ from urmove.errors import UrmoveError
 from urmove.ingest.logs import open_logs
 from urmove.ingest.report import ImportReport
 from urmove.ingest.roles import split_roles
-from urmove.ingest.rows import LogReader, stored_intervals_us
+from urmove.ingest.rows import LogReader
 from urmove.ingest.values import Text
 from urmove.progress import OnProgress
 
@@ -115,7 +115,7 @@ def _as_text(reader: LogReader, zone: ZoneInfo) -> Iterator[pa.Table]:
         texts = dict(zip(reader.roles, map(Text.of, checked.batch.columns), strict=True))
         kept = {role: text.values.take(text.index[checked.kept]) for role, text in texts.items()}
         kept.pop("duration", None)
-        start_us, end_us = stored_intervals_us(checked.rows, zone)
+        start_us, end_us = checked.times_us
         yield pa.table(kept | {"start": start_us, "end": end_us})
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.arrays import Ints, expand, run_starts
+from urmove.arrays import Ints, expand, number, run_starts
 from urmove.ingest.cleaning import (
     LONGEST_BREAK_US,
     Stays,
@@ -51,10 +51,10 @@ class Part(NamedTuple):
 
 
 def part_of(table: pa.Table, manifest: Manifest) -> Part:
-    aps = pc.unique(table["ap"].cast(pa.string()))
-    stays, pseudonyms, stated = decode(table, aps, manifest.zone)
+    stays, aps, stated = decode(table, manifest.zone)
+    user, pseudonyms = number(stays.user)
     users = np.sort(pseudonyms)
-    stays = stays._replace(user=np.searchsorted(users, pseudonyms).astype(np.int32)[stays.user])
+    stays = stays._replace(user=np.searchsorted(users, pseudonyms).astype(np.int32)[user])
     latest = {name: latest_stated(stays, stated[name], len(users)) for name in PROFILES}
     stays = stays.in_order()
     firsts = np.flatnonzero(run_starts(stays.user))

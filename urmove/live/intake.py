@@ -1,7 +1,9 @@
 """Live rows, through the same reader and cleaning as a file."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from os import PathLike
 
 import numpy as np
@@ -9,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 
 from urmove.arrays import Ints
+from urmove.clock import local_time
+from urmove.errors import UrmoveError
 from urmove.importing import add_positions
 from urmove.ingest.derive import derive, store_rows
 from urmove.ingest.report import ImportReport
@@ -24,6 +28,7 @@ from urmove.workspace import Workspace
 class Receipt:
     accepted: int
     rejected: pd.DataFrame  # `line` and `reason`
+    last_start: datetime | None
     new_users: Ints  # the pseudonyms of those who began a trip
     new_lines: Ints  # the first line of each
 
@@ -47,17 +52,22 @@ class Intake:
         new_users: Ints = np.zeros(0, np.uint64)
         new_lines: Ints = np.zeros(0, np.int64)
         with self._lock, changing(self._city.path, lambda: None) as change:
-            has_new_positions = add_positions(change, [reader], None)
+            has_new_positions, last_start = False, None
+            with suppress(UrmoveError):  # positions that are not degrees leave it off the map
+                has_new_positions = add_positions(change, [reader], None)
             checked = list(reader.rows(change.manifest.zone, change.key))
             if report.rows_kept:
                 table = pa.concat_tables(part.rows for part in checked)
                 new_users = self._add(change, table, from_scratch=has_new_positions)
+                change.manifest.has_live_rows = True
+                last_us = max(part.times_us[0].max(initial=0) for part in checked)
+                last_start = local_time(last_us, change.manifest.zone)
                 users, first = np.unique(table["user"].to_numpy(), return_index=True)
                 lines = np.concatenate([part.batch.lines[part.kept] for part in checked])
                 new_lines = lines[first[np.searchsorted(users, new_users)]]
         order = np.argsort(new_lines)
         rejected = report.rejected[["line", "reason"]]
-        return Receipt(report.rows_kept, rejected, new_users[order], new_lines[order])
+        return Receipt(report.rows_kept, rejected, last_start, new_users[order], new_lines[order])
 
     def add_stored(self, rows: pa.Table) -> None:
         """Rows that were read with this workspace's key."""
@@ -65,9 +75,11 @@ class Intake:
             self._add(change, rows, from_scratch=False)
 
     def _add(self, change: Transaction, rows: pa.Table, *, from_scratch: bool) -> Ints:
-        if change.manifest.has_wifi and not from_scratch:
-            return self._updater.add(change, rows, self._city.streets)
-        is_first = not change.manifest.has_wifi
-        store_rows(change, rows)
-        derive(change)
-        return np.unique(rows["user"].to_numpy())[: None if is_first else 0]
+        if is_first := not change.manifest.has_wifi:
+            store_rows(change, rows)
+            new_users: Ints = np.unique(rows["user"].to_numpy())
+        else:
+            new_users = self._updater.add(change, rows, self._city.streets)
+        if is_first or from_scratch:
+            derive(change)
+        return new_users

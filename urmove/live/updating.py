@@ -15,7 +15,7 @@ from urmove.arrays import Flags, Ints, pair_key
 from urmove.clock import DAY_US
 from urmove.ingest.cleaning import LONGEST_BREAK_US, Stays, full_ends_us
 from urmove.ingest.derive import store_rows
-from urmove.ingest.visiting import DAY_OPTIONS, Derived, Rules, by_day, pairs_moved, paths_table
+from urmove.ingest.visiting import TABLE_OPTIONS, Derived, Rules, by_day, pairs_moved, paths_table
 from urmove.live.history import RowHistory, part_of, profiles_in, rows_in
 from urmove.memory import Memory
 from urmove.parallel import in_parallel
@@ -58,6 +58,8 @@ class Updater:
             )
             _update_places(change, level, rules.places[level], after.visits[level], streets)
 
+        for level in LEVELS:  # their people cannot be added to; queries then count for themselves
+            manifest.tables.pop(f"{level}/flows", None)
         in_parallel(rewrite, LEVELS)
         known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
         _update_totals(change, before, after, len(users) - len(known))
@@ -106,7 +108,7 @@ def _rewrite_days(
             new = Visits.join([stored[np.flatnonzero(~_among(stored, old))], new])
         if len(new):
             table = new[np.argsort(new.start_us, kind="stable")].to_table(places.ids)
-            change.put(name, table, **DAY_OPTIONS)
+            change.put(name, table, **TABLE_OPTIONS)
         else:
             del change.manifest.tables[name]
 

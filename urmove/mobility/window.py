@@ -39,12 +39,20 @@ class Window:
     """Each result has the privacy rule applied, and counts the rows withheld in its `attrs`."""
 
     def __init__(
-        self, level: Level, spans: Spans, where: Filter, privacy: Privacy, zone: ZoneInfo
+        self,
+        level: Level,
+        spans: Spans,
+        where: Filter,
+        privacy: Privacy,
+        zone: ZoneInfo,
+        *,
+        is_all: bool,
     ) -> None:
+        """`is_all` if it holds every visit. Then the visits are read only if they are needed."""
         self.places = level.places
         self._level, self._spans, self._where = level, spans, where
         self._privacy, self._zone = privacy, zone
-        self._parts = self._picked(spans)
+        self._is_all, self._parts = is_all, None if is_all else self._picked(spans)
 
     def people(self) -> float:
         """Distinct users over all places; NaN if too few."""
@@ -129,7 +137,9 @@ class Window:
 
     @cached_property
     def _visits(self) -> Visits:
-        return Visits.join(self._parts).numbered()
+        return Visits.join(
+            self._picked(self._spans) if self._parts is None else self._parts
+        ).numbered()
 
     @cached_property
     def _moves(self) -> Moves:
@@ -148,7 +158,8 @@ class Window:
 
     @cached_property
     def _shown_flows(self) -> pd.DataFrame:
-        return self._flow_table(self._flows[0])
+        counted = self._level.all_flows() if self._is_all else None
+        return self._flow_table(self._flows[0] if counted is None else counted)
 
     def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
         place = None if ap is None else self.places.code(ap)

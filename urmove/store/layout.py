@@ -9,6 +9,7 @@ from urmove.errors import UrmoveError
 MANIFEST_FILE = "manifest.json"
 KEY_FILE = "pseudonym.key"
 TABLES_FOLDER = "tables"
+SCRATCH_FOLDER = ".urmove-scratch"
 # Made before a new workspace's other files, and renamed to be its manifest. It tells what a killed
 # first import left, which may go, from a workspace that lost its manifest, which must not.
 FIRST_MANIFEST_FILE = ".urmove-first"

@@ -60,6 +60,7 @@ class Manifest:
     cell_logs: dict[str, CellLogEntry] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
     # Of the rows when everything was last derived: an import or `forget` changes it, live rows not.
     rows_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
+    has_live_rows: bool = field(default=False, metadata=MAY_BE_ABSENT)  # since the last log
     key_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
 
     @property
@@ -82,7 +83,9 @@ class Manifest:
         return sorted(name for name in self.tables if name.startswith(prefix))
 
     def to_bytes(self) -> bytes:
-        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode()
+        unset = [name for name in ("rows_check", "has_live_rows") if not getattr(self, name)]
+        stored = {name: value for name, value in asdict(self).items() if name not in unset}
+        return json.dumps({"format": FORMAT, **stored}, indent=1).encode()
 
 
 def read_manifest(folder: Path) -> Manifest:

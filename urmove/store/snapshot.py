@@ -1,8 +1,10 @@
 """A workspace as one manifest describes it. A window reads only its own days."""
 
+import pickle
+import time
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +12,18 @@ import pandas as pd
 import pyarrow as pa
 
 from urmove.arrays import Ints, pair_key
-from urmove.clock import DAY_US
+from urmove.clock import DAY_US, MINUTE_US
 from urmove.errors import UrmoveError
 from urmove.memory import Memory
 from urmove.parallel import in_parallel
-from urmove.store.manifest import read_manifest
+from urmove.store.manifest import Manifest, read_manifest
 from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
 
 SURE_DAYS = 2  # in a day's table, an end this long after the day's start may be out of date
 DayMemory = Memory[Visits]
+_CLOCK_ERROR_US = 5 * MINUTE_US
 _VISITS_IN_MEMORY = 16_000_000  # about 600 MB
 
 
@@ -56,6 +59,10 @@ class Level:
                 parts.append(begun.begun_from(day * DAY_US))
         return parts
 
+    def all_flows(self) -> pd.DataFrame | None:
+        """Of the whole log, as the last import counted them; None after live rows."""
+        return self._tables["flows"].to_pandas() if "flows" in self._tables else None
+
     def paths(self, origin: Ints, destination: Ints) -> pa.Array:
         """The street path of each pair; null where there is none."""
         keys, paths = self._paths
@@ -89,15 +96,20 @@ class Level:
 
 
 class Snapshot:
-    def __init__(self, folder: Path, earlier: "Snapshot | None" = None) -> None:
+    def __init__(
+        self, folder: Path, earlier: "Snapshot | None" = None, manifest: Manifest | None = None
+    ) -> None:
         """What an `earlier` one has read is not read again, if it is unchanged."""
         self.folder = folder
         self._memory: DayMemory = earlier._memory if earlier else Memory(_VISITS_IN_MEMORY, len)
         self._places: Memory[Places] = earlier._places if earlier else Memory(len(LEVELS))
-        self.manifest = read_manifest(folder)
+        self.manifest = manifest or read_manifest(folder)
         self.tables = Tables(folder, self.manifest)
         self.zone = self.manifest.zone
         self._levels: dict[str, Level] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _opened, (self.folder, pickle.dumps(self.manifest))
 
     def require_wifi(self) -> None:
         if not self.manifest.has_wifi:
@@ -118,14 +130,23 @@ class Snapshot:
 
     @cached_property
     def newest_us(self) -> int:
-        """The latest start. One with a wrong date, far in the future, does not count."""
-        days = np.array(list(self.manifest.totals.visits_by_utc_day), "datetime64[D]")
-        past = days[days <= np.datetime64("today") + np.timedelta64(2, "D")]
-        day = int((past if len(past) else days)[-1].astype(np.int64))
-        return int(self.level("ap").parts(day * DAY_US, (day + 1) * DAY_US)[-1].start_us[-1])
+        """The latest start. One in the future, from a wrong clock, counts only if all are."""
+        days = np.array(list(self.manifest.totals.visits_by_utc_day), "datetime64[D]").astype(int)
+        for until_us in (time.time_ns() // 1000 + _CLOCK_ERROR_US, self.manifest.totals.last_us):
+            for day in days[days * DAY_US < until_us][::-1].tolist():
+                parts = self.level("ap").parts(day * DAY_US, min((day + 1) * DAY_US, until_us))
+                if len(parts[-1]):
+                    return int(parts[-1].start_us[-1])
+        return self.manifest.totals.first_us
 
     def place_of_ap(self, by: str) -> Ints:
         """For each access point, its own code or its zone's."""
         aps = self.level("ap").places
         ids = aps.labels if by == "ap" else zone_ids(aps.frame)
         return np.asarray(self.level(by).places.labels.get_indexer(ids))
+
+
+@lru_cache(maxsize=1)
+def _opened(folder: Path, manifest: bytes) -> Snapshot:
+    """A worker's tasks share one, with the days that it has read and the models fitted on it."""
+    return Snapshot(folder, manifest=pickle.loads(manifest))

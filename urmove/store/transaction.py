@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock
 
 from urmove.errors import UnavailableError
@@ -22,13 +21,14 @@ from urmove.store.layout import (
     FIRST_MANIFEST_FILE,
     KEY_FILE,
     MANIFEST_FILE,
+    SCRATCH_FOLDER,
     TABLES_FOLDER,
     check_manifest_not_lost,
-    table_file,
     table_files,
 )
 from urmove.store.manifest import KEY_BYTES, Manifest, key_check, read_key, read_manifest
-from urmove.store.tables import Tables, is_intact
+from urmove.store.staging import Staged, stage, stage_table
+from urmove.store.tables import Tables
 
 
 class Transaction:
@@ -36,7 +36,7 @@ class Transaction:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.scratch = folder / ".urmove-scratch"
+        self.scratch = folder / SCRATCH_FOLDER
         check_manifest_not_lost(folder)
         self.is_new = not (folder / MANIFEST_FILE).exists()
         self.manifest = Manifest(folder.resolve().name) if self.is_new else read_manifest(folder)
@@ -62,12 +62,23 @@ class Transaction:
             _sync_folder(self.folder)
 
     def put(self, name: str, table: pa.Table, **options: Any) -> None:
-        self.manifest.tables[name] = self._store(name, table, **options)
+        self.adopt(name, stage_table(self.folder, name, table, **options))
 
     def append(self, group: str, table: pa.Table, **options: Any) -> None:
         """Add a table to a group, unless the very same table is there already."""
-        file = self._store(group, table, **options)
-        self.manifest.tables[f"{group}/{file.split('.')[1]}"] = file
+        self.adopt_in(group, stage_table(self.folder, group, table, **options))
+
+    def adopt(self, name: str, staged: Staged) -> None:
+        if staged.path:
+            path = self.folder / TABLES_FOLDER / staged.file
+            if staged.file not in self._files_before:
+                self._files_added.append(path)
+            staged.path.replace(path)
+        self.manifest.tables[name] = staged.file
+
+    def adopt_in(self, group: str, staged: Staged) -> str:
+        self.adopt(name := f"{group}/{staged.file.split('.')[1]}", staged)
+        return name
 
     def drop(self, prefix: str) -> None:
         for name in self.manifest.names(prefix):
@@ -79,8 +90,8 @@ class Transaction:
 
     def commit(self) -> None:
         if self.is_new:
-            self._stage(self.key.hex().encode(), mode=0o600).replace(self.folder / KEY_FILE)
-        staged = self._stage(self.manifest.to_bytes())
+            stage(self.folder, self.key.hex().encode(), mode=0o600).replace(self.folder / KEY_FILE)
+        staged = stage(self.folder, self.manifest.to_bytes())
         if self.is_new:
             staged = staged.replace(self.folder / FIRST_MANIFEST_FILE)
         _sync_folder(self.folder / TABLES_FOLDER)
@@ -111,26 +122,6 @@ class Transaction:
         for path in table_files(self.folder):
             if path.name not in files:
                 path.unlink()
-
-    def _store(self, name: str, table: pa.Table, **options: Any) -> str:
-        sink = pa.BufferOutputStream()
-        pq.write_table(table, sink, **options)
-        content = memoryview(sink.getvalue())
-        path = self.folder / TABLES_FOLDER / table_file(name, content)
-        if not is_intact(path):
-            if path.name not in self._files_before:
-                self._files_added.append(path)
-            self._stage(content).replace(path)
-        return path.name
-
-    def _stage(self, content: bytes | memoryview, *, mode: int = 0o666) -> Path:
-        """A file that is whole and on the disk, to be renamed into place."""
-        staged = self.scratch / secrets.token_hex(8)
-        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        return staged
 
 
 @contextmanager

@@ -90,7 +90,9 @@ class Visits:
 
 
 def to_nullable(codes: Ints) -> pa.Array:
-    return pa.array(codes, mask=codes == UNKNOWN)
+    codes, is_known = np.ascontiguousarray(codes), np.packbits(codes != UNKNOWN, bitorder="little")
+    buffers = [pa.py_buffer(is_known), pa.py_buffer(codes)]  # a mask is read a value at a time
+    return pa.Array.from_buffers(pa.from_numpy_dtype(codes.dtype), len(codes), buffers)
 
 
 def from_nullable(column: pa.Array | pa.ChunkedArray) -> Ints:

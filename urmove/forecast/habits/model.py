@@ -22,6 +22,7 @@ from urmove.forecast.habits.precedents import (
     blend,
 )
 from urmove.forecast.model import Basis, Crowd, Model, count_by_minute, people_by_minute
+from urmove.memory import Memory
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 
@@ -55,13 +56,14 @@ class _Fit:
         self.crowds = _Once(lambda: Crowds(history()))
 
 
-_fit = lru_cache(_EPOCHS_IN_MEMORY)(_Fit)
+_fits: Memory[_Fit] = Memory(_EPOCHS_IN_MEMORY)
 
 
 class Habits(Model):
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
         super().__init__(snapshot, by, at_us)
-        self._fit = _fit(snapshot, by, epoch_at(snapshot, at_us))
+        epoch = epoch_at(snapshot, at_us)
+        self._fit = _fits.get((snapshot, by, epoch), lambda: _Fit(snapshot, by, epoch))
         self._history = self._fit.history()
         self._minute = self._history.minute_of(at_us)
 

@@ -6,7 +6,8 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -32,6 +33,9 @@ class Batch:
     part: str = ""  # of a source that has several, such as a sheet
 
 
+Piece: TypeAlias = Callable[[], Batch]  # which can be sent to another process, and read there
+
+
 class Source(ABC):
     name: str
     header: list[str]
@@ -45,6 +49,10 @@ class Source(ABC):
     @abstractmethod
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         """The columns at these positions of the header."""
+
+    def pieces(self, columns: list[int]) -> Iterator[Piece]:
+        """The same batches, with as much as can be of the work still to do."""
+        return (partial(replace, batch) for batch in self.batches(columns))
 
     def plain_columns(self) -> list[int]:
         """The positions of those that are not lists or records."""

@@ -4,20 +4,27 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from urmove.errors import UrmoveError
-from urmove.ingest.forms.base import LINES_BEFORE_HEADER, Batch, IsHeading, Source, most_headings
-from urmove.ingest.forms.text import OpenText, TextFile
+from urmove.ingest.forms.base import (
+    LINES_BEFORE_HEADER,
+    Batch,
+    IsHeading,
+    Piece,
+    Source,
+    most_headings,
+)
+from urmove.ingest.forms.text import Chunk, TextFile
 
-_LINES_IN_A_FIELD = 100
 _SEPARATORS = ",;\t|"
 _COLUMNS_SEARCHED = 1000
+_BLOCK_BYTES = 1 << 20
 
 
 class Delimited(Source):
@@ -33,37 +40,41 @@ class Delimited(Source):
         self._header_line = most_headings(cells, is_heading)[0] + 1
         header = top[self._header_line - 1].lstrip("\ufeff")
         # Not csv.Sniffer: on one line, it takes any comma in a heading for the separator.
-        self._separator = max(_SEPARATORS, key=header.count)
-        self.header = [name.strip() for name in next(self._split([header], strict=False), [])]
+        separator = max(_SEPARATORS, key=header.count)
+        self.header = [name.strip() for name in next(_split([header], separator, strict=False), [])]
+        self._parser = _Parser(separator, len(self.header))
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
-        first_line = self._header_line + 1
-        with self._file.open() as text:
-            for _ in range(self._header_line):
-                text.line()
-            while chunk := _whole_rows(text):
-                lines = chunk.count("\n") + (not chunk.endswith("\n"))
-                batch = self._one_row_a_line(chunk, lines, columns) or self._any_rows(
-                    chunk, columns
-                )
-                yield Batch(
-                    batch.columns,
-                    batch.lines + first_line,
-                    text.share_read,
-                    [(line + first_line, reason) for line, reason in batch.damaged],
-                )
-                first_line += lines
+        return (piece() for piece in self.pieces(columns))
+
+    def pieces(self, columns: list[int]) -> Iterator[Piece]:
+        for chunk in self._file.chunks(self._header_line):
+            yield partial(self._parser.parse, chunk, columns)
+
+
+class _Parser(NamedTuple):
+    separator: str
+    width: int
+
+    def parse(self, chunk: Chunk, columns: list[int]) -> Batch:
+        text = chunk.read()
+        batch = self._one_row_a_line(text, chunk.lines, columns) or self._any_rows(text, columns)
+        damaged = [(line + chunk.first_line, reason) for line, reason in batch.damaged]
+        return Batch(batch.columns, batch.lines + chunk.first_line, chunk.share_read, damaged)
 
     def _one_row_a_line(self, chunk: str, lines: int, columns: list[int]) -> Batch | None:
         """Arrow is fast, but cannot tell a row's line unless each line is one whole row."""
-        if '"' in chunk and f'{self._separator} "' in chunk:  # Arrow would keep these quotes
+        if '"' in chunk and f'{self.separator} "' in chunk:  # Arrow would keep these quotes
             return None
-        names = [str(position) for position in range(len(self.header))]
+        names = [str(position) for position in range(self.width)]
+        content = pa.array([chunk], pa.large_string()).buffers()[-1]  # as UTF-8
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(chunk.encode()),
-                arrow_csv.ReadOptions(column_names=names),
-                arrow_csv.ParseOptions(delimiter=self._separator),
+                content,
+                arrow_csv.ReadOptions(
+                    column_names=names, use_threads=False, block_size=_BLOCK_BYTES
+                ),
+                arrow_csv.ParseOptions(delimiter=self.separator),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
                     include_columns=sorted({names[column] for column in columns}),
@@ -79,12 +90,14 @@ class Delimited(Source):
         )
 
     def _any_rows(self, chunk: str, columns: list[int]) -> Batch:
-        lines, width = io.StringIO(chunk).readlines(), len(self.header)
+        lines, width = io.StringIO(chunk).readlines(), self.width
         rows, row_lines, damaged = [], [], []
         line = 0
         while line < len(lines):
             resumed = line
-            reader = self._split(map(lines.__getitem__, range(resumed, len(lines))), strict=True)
+            reader = _split(
+                map(lines.__getitem__, range(resumed, len(lines))), self.separator, strict=True
+            )
             try:
                 for row in reader:
                     if len(row) >= width and not "".join(row[width:]).strip():
@@ -102,16 +115,6 @@ class Delimited(Source):
         arrays = [pa.array([row[i] for row in rows], pa.string()) for i in range(len(columns))]
         return Batch(arrays, np.array(row_lines, dtype=np.int64), 0, damaged)
 
-    def _split(self, lines: Iterator[str] | list[str], *, strict: bool) -> Any:
-        return csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
 
-
-def _whole_rows(text: OpenText) -> str:
-    chunk = text.lines()
-    quotes, more = chunk.count('"') if '"' in chunk else 0, []  # `in` is much the quicker
-    for line in islice(iter(text.line, ""), _LINES_IN_A_FIELD * (quotes % 2)):
-        more.append(line)
-        quotes += line.count('"')
-        if quotes % 2 == 0:
-            break
-    return chunk + "".join(more)
+def _split(lines: Iterator[str] | list[str], separator: str, *, strict: bool) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)

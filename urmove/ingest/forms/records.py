@@ -35,15 +35,15 @@ def open_json(file: TextFile, is_heading: IsHeading) -> Source:
         raise UrmoveError(f"{file.name} is empty.")
     # JSON Lines is often saved as .json, or comes with no name.
     rows = [record for record in map(_record, top) if record is not None]
-    is_lines = (2 * len(rows) >= len(top) or _record(top[0]) is not None) and (
-        len(top) > 1 or sum(map(is_heading, rows[0])) > 2
-    )
+    is_lines = len(top) > 1 and (2 * len(rows) >= len(top) or _record(top[0]) is not None)
     if is_lines or file.name.lower().removesuffix(".gz").endswith(("jsonl", "ndjson")):
         return _Lines(file, is_heading)
     document = parse_document(file)
     if isinstance(document, dict) and document.get("type") == "FeatureCollection":
         return placed(file.path, read_features(file.path, document))
     lists = list(_lists_of_records(document, _DEEPEST_ROWS))
+    if not lists and isinstance(document, dict) and any(map(is_heading, document)):
+        lists = [[document]]  # one row on its own
     if not lists:
         raise UrmoveError(f"{file.name} has no list of objects, with one object for each row.")
     keys = [_keys(records, is_heading) for records in lists]

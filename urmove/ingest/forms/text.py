@@ -1,9 +1,12 @@
 """From bytes to text, for every form that is text: unpacked, decoded and within the limits."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import AnyStr, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +16,17 @@ from urmove.ingest.forms import limits
 from urmove.ingest.forms.base import reading
 
 SAMPLE_BYTES = 1 << 18
-_BATCH_CHARACTERS = 32 << 20
+_BATCH_CHARACTERS = 24 << 20
+_LINES_IN_A_FIELD = 100
+
+
+class Chunk(NamedTuple):
+    """Whole rows of a file."""
+
+    read: Callable[[], str]  # in any process
+    first_line: int
+    lines: int
+    share_read: float
 
 
 class OpenText:
@@ -61,6 +74,54 @@ class TextFile:
             with io.TextIOWrapper(stream, self._encoding, errors="replace") as text:
                 yield OpenText(self.name, text, raw, bool(self._compression))
 
+    def chunks(self, skipped_lines: int) -> Iterator[Chunk]:
+        """Never cut inside quotation marks."""
+        if self._can_be_cut():
+            return self._byte_ranges(skipped_lines)
+        return self._texts(skipped_lines)
+
+    def _can_be_cut(self) -> bool:
+        """Whether its lines can be found without decoding it."""
+        if self._compression or self._content is not None:
+            return False
+        with reading(self.path), self.path.open("rb") as file:
+            top = file.read(SAMPLE_BYTES)
+            is_plain = b'\n"'.decode(self._encoding, "replace") == '\n"'
+        return is_plain and b"\r" not in top.replace(b"\r\n", b"")[:-1]
+
+    def _byte_ranges(self, skipped_lines: int) -> Iterator[Chunk]:
+        path, first_line = self.path.absolute(), skipped_lines + 1
+        with reading(path), path.open("rb") as file:
+            line = partial(file.readline, 4 * limits.LINE_CHARACTERS + 1)
+            for _ in range(skipped_lines):
+                line()
+            size_bytes, offset = path.stat().st_size, file.tell()
+            block = bytearray(min(_BATCH_CHARACTERS, size_bytes))
+            while filled := file.readinto(block):
+                del block[filled:]
+                parts: list[bytes | bytearray] = [block, rest := line()]
+                parts.append(_rest_of_quote(_count(block, b'"') + rest.count(b'"'), line, b'"'))
+                lines = sum(_count(part, b"\n") for part in parts)
+                if b"\r" in block or b"\r" in rest + parts[-1]:
+                    lines += sum(_count(part, b"\r") for part in parts) - b"".join(parts).count(
+                        b"\r\n"
+                    )
+                lines += (parts[-1] or rest or block)[-1:] not in b"\r\n"
+                read = partial(_decoded, path, offset, file.tell() - offset, self._encoding)
+                yield Chunk(read, first_line, lines, (offset := file.tell()) / size_bytes)
+                first_line += lines
+
+    def _texts(self, skipped_lines: int) -> Iterator[Chunk]:
+        first_line = skipped_lines + 1
+        with self.open() as text:
+            for _ in range(skipped_lines):
+                text.line()
+            while chunk := text.lines():
+                chunk += _rest_of_quote(chunk.count('"'), text.line, '"')
+                lines = chunk.count("\n") + (not chunk.endswith("\n"))
+                yield Chunk(partial(str, chunk), first_line, lines, text.share_read)
+                first_line += lines
+
     def _raw(self) -> pa.NativeFile:
         return (
             pa.OSFile(str(self.path)) if self._content is None else pa.BufferReader(self._content)
@@ -86,3 +147,28 @@ class TextFile:
                 "If it is a CSV file, name its encoding with --encoding."
             )
         return match.encoding
+
+
+def _decoded(path: Path, offset: int, size: int, encoding: str) -> str:
+    with reading(path), pa.OSFile(str(path)) as file:  # Arrow's memory is used again and again
+        file.seek(offset)
+        text = str(file.read_buffer(size), encoding, "replace")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    limits.check_lines(path.name, text)
+    return text
+
+
+def _rest_of_quote(quotes: int, line: Callable[[], AnyStr], mark: AnyStr) -> AnyStr:
+    more = []
+    for text in islice(iter(line, mark[:0]), _LINES_IN_A_FIELD * (quotes % 2)):
+        more.append(text)
+        if (quotes := quotes + text.count(mark)) % 2 == 0:
+            break
+    return mark[:0].join(more)
+
+
+def _count(content: bytes | bytearray, byte: bytes) -> int:
+    """Several times as fast as `bytes.count`, and other threads can go on meanwhile."""
+    return (
+        int(np.count_nonzero(np.frombuffer(content, np.uint8) == byte[0])) if byte in content else 0
+    )

@@ -1,0 +1,63 @@
+"""Columns that wait on the disk between the stages of an import, sorted into numbered slots.
+
+One task makes a spill, and each task of the next stage reads a few slots of every one.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from urmove.arrays import Ints, group_order
+
+Columns = Mapping[str, NDArray[Any]]
+
+_BLOCK_ROWS = 16_384  # which stay in the processor's cache
+
+
+class Spill(NamedTuple):
+    path: str
+    slots: Ints  # those in use
+    edges: Ints  # where each one's rows begin, and where the last one's end
+
+    def between(self, first_slot: int, after_slot: int) -> "Spill":
+        first, after = self.slots.searchsorted([first_slot, after_slot])
+        return Spill(self.path, self.slots[first:after], self.edges[first : after + 1])
+
+    @property
+    def size(self) -> int:
+        return int(self.edges[-1] - self.edges[0])
+
+
+def spill(
+    folder: Path, kind: np.dtype[np.void], columns: Columns, row: Ints | None, slot: Ints
+) -> Spill:
+    """`row` has each slot's row, unless they are one to one."""
+    order = group_order(slot) if row is None else row[group_order(slot)]
+    records = np.empty(_BLOCK_ROWS, kind)  # row by row, so that a slot is one read
+    with (path := folder / token_hex(8)).open("wb") as file:
+        for first in range(0, len(order), _BLOCK_ROWS):
+            rows = order[first : first + _BLOCK_ROWS]
+            for name, values in columns.items():
+                records[name][: len(rows)] = values.take(rows)
+            file.write(records[: len(rows)].view(np.uint8).data)
+    least = slot.min() if len(slot) else 0
+    counts = np.bincount(slot - least)
+    slots = np.flatnonzero(counts)
+    return Spill(str(path), slots + least, np.append(0, counts[slots].cumsum()))
+
+
+def read(spills: Sequence[Spill], kind: np.dtype[np.void]) -> Columns:
+    size, done = sum(each.size for each in spills), 0
+    columns = {name: np.empty(size, kind[name]) for name in kind.names or ()}
+    for each in (each for each in spills if each.size):
+        with Path(each.path).open("rb", buffering=0) as file:
+            file.seek(each.edges[0] * kind.itemsize)
+            records = np.frombuffer(file.read(each.size * kind.itemsize), kind, each.size)
+        for name, values in columns.items():
+            values[done : done + each.size] = records[name]
+        done += each.size
+    return columns

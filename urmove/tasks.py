@@ -1,0 +1,80 @@
+"""Where the tasks of an import or a backtest run: on this machine's cores, or on a Dask cluster.
+
+A task is a plain function of values that can be pickled. It may be run twice, if a worker dies.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from urmove.errors import UrmoveError
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_MOST_THREADS = 6  # each holds about 250 MB
+_PATIENCE_S = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    at_once: int
+
+    def map(self, task: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+        """In order. Items are taken only as there is room, so they may be large."""
+        under_way: deque[Future[_Result]] = deque()
+        for item in items:
+            under_way.append(self.executor.submit(task, item))
+            if len(under_way) > self.at_once:
+                yield under_way.popleft().result()
+        while under_way:
+            yield under_way.popleft().result()
+
+
+@contextmanager
+def on_this_machine(threads: int | None = None) -> Iterator[Workers]:
+    """NumPy and Arrow let go of the interpreter. One thread more covers waiting for the disk."""
+    threads = threads or min((os.cpu_count() or 1) + 1, _MOST_THREADS)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield Workers(pool, threads + 1)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
+    """Every worker must see the folder `shared` at the same path."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise UrmoveError("--scheduler needs Dask: pip install 'urmove[cluster]'") from None
+    try:
+        client = Client(scheduler, timeout=_PATIENCE_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UrmoveError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, _PATIENCE_S)
+            sees = client.run(_sees, str(shared))
+        except TimeoutError:
+            raise UrmoveError(f"The scheduler at {scheduler} has no workers.") from None
+        except ImportError:
+            raise UrmoveError("Install urmove on every worker, in the same version.") from None
+        for worker in [worker for worker, is_there in sees.items() if not is_there]:
+            raise UrmoveError(f"The worker {worker} cannot see {shared}. Use a shared file system.")
+        try:
+            with client.get_executor(pure=False) as executor:
+                yield Workers(executor, 4 * sum(client.nthreads().values()))
+        except KilledWorker as error:
+            raise UrmoveError("A task kept killing its worker. Give them more memory.") from error
+
+
+def _sees(folder: str) -> bool:
+    return Path(folder).exists()
