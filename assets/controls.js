@@ -63,10 +63,12 @@ class Controls {
     });
   }
 
-  fillPickers(levelChanged) {
+  fillPickers() {
     const { view, city } = this.dashboard;
     const { ids, names } = city.levels[view.by];
-    const options = levelChanged && ids
+    const isNewLevel = this.listed !== view.by;
+    this.listed = view.by;
+    const options = isNewLevel && ids
       .map((id, index) => ({ value: id, label: names[index], search: searchText(names[index], id) }))
       .sort((a, b) => NAME_ORDER.compare(a.label, b.label));
     for (const name of PICKERS) {

@@ -6,6 +6,8 @@ class Dashboard {
     this.city = city;
     this.root = JSON.parse(byId("_dash-config").textContent).requests_pathname_prefix;
     this.request = 0;
+    for (const slot of document.querySelectorAll("[data-baked]")) slot.append(...build(JSON.parse(slot.dataset.baked)));
+    new ResizeObserver(redrawCharts).observe(byId("details"));
     this.address = new Address(this);
     this.map = new CityMap(leafletMap, this);
     this.controls = new Controls(this);
@@ -76,7 +78,7 @@ class Dashboard {
     return this.scene?.request !== this.request;
   }
 
-  change(change, { afterPaint } = {}) {
+  change(change, { paintFirst } = {}) {
     if (Object.keys(change).length) this.address.remember();
     if (TIME_FIELDS.some((name) => name in change)) change = { ...change, live: null };
     if (change.live) this.player.stop();
@@ -91,7 +93,7 @@ class Dashboard {
     byId("app").ariaBusy = "true";
     const data = { ...this.view, request: ++this.request };
     const send = () => data.request === this.request && dash_clientside.set_props("view", { data });
-    if (afterPaint) requestAnimationFrame(() => setTimeout(send, 10));
+    if (paintFirst) afterPaint(send);
     else send();
   }
 
@@ -100,6 +102,7 @@ class Dashboard {
     this.settle();
     if (scene.error) {
       byId("app").ariaBusy = "false";
+      for (const id of ["legend", "details"]) drawPanel(id, []);
       return drawReadout({ figures: [], rows: [], notice: { text: scene.error, actions: [], urgent: true } });
     }
     const before = this.scene?.view ?? {};
@@ -108,13 +111,15 @@ class Dashboard {
     this.address.write();
     if (scene.edition !== this.city.edition) return location.reload(); // an import changed the places
     const position = this.stage.map;
+    if (!this.scene && !matchMedia("(pointer: coarse)").matches) setTimeout(warmCharts, 1000);
     this.scene = scene;
+    for (const id of ["legend", "details"]) drawPanel(id, scene[id]);
     this.controls.mark();
     this.areas.show();
     if (scene.cells) this.cells.show(scene, before);
     else {
       this.cells.leave();
-      this.controls.fillPickers(before.by !== this.view.by || before.page === "cells");
+      afterPaint(() => this.scene.cells || this.controls.fillPickers());
       this.map.setLevel(this.city.levels[this.view.by]);
       this.timeline.setDay(scene.day);
     }
@@ -129,7 +134,6 @@ class Dashboard {
       else if (moved) this.map.reveal();
     });
     byId("app").ariaBusy = "false";
-    setTimeout(() => this.controls.mark()); // those that came with the details
     if (scene.unfinished) setTimeout(() => scene.request === this.request && this.change({}), 700);
   }
 
@@ -188,6 +192,10 @@ class Dashboard {
     }
     this.map.restyle();
   }
+}
+
+function afterPaint(work) {
+  requestAnimationFrame(() => setTimeout(work, 10));
 }
 
 // dash-leaflet makes the map; this is how Leaflet hands it over.

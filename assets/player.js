@@ -113,7 +113,7 @@ class Player {
     const { dashboard } = this;
     const frame = this.ready.get(String(dashboard.query()));
     if (frame) dashboard.draw(frame, 0);
-    dashboard.change({}, { afterPaint: Boolean(frame) });
+    dashboard.change({}, { paintFirst: Boolean(frame) });
     await dashboard.settled;
     this.fetchAround(byMinutes);
   }

@@ -14,7 +14,7 @@ from scripts.serving import serving
 # From the button's release to the frame after the answer is drawn, its charts included.
 _TIME_NEXT_CLICK = """() => { window.clickToPaint = new Promise((done) =>
     addEventListener("click", async ({ timeStamp }) => {
-        const isDrawing = () => document.querySelector("#details .dash-graph:not(:has(.main-svg))");
+        const isDrawing = () => document.querySelector("#details .chart[aria-busy=true]");
         do await new Promise(requestAnimationFrame); while (dashboard.waiting || isDrawing());
         setTimeout(() => done(performance.now() - timeStamp));
     }, { once: true, capture: true })) }"""
@@ -46,7 +46,7 @@ def click_ms(page: Page, selector: str) -> float:
     wait_until_drawn(page)
     page.wait_for_timeout(250)  # nobody clicks faster
     page.evaluate(_TIME_NEXT_CLICK)
-    page.click(selector)
+    page.click(selector, timeout=10_000)
     return float(page.evaluate("clickToPaint"))
 
 
@@ -59,10 +59,9 @@ def time_clicks(bench: Bench, page: Page, folder: Path, runs: int) -> dict[str, 
             )  # so none is remembered
             wait_until_drawn(page)
             page.wait_for_timeout(1500 if run else 4000)  # a first look at the page
-            for name, selector in _CLICKS.items():
-                if page.locator(f"{selector} >> visible=true").count() and page.is_enabled(
-                    selector
-                ):
+            for name, button in _CLICKS.items():
+                selector = f"{button} >> visible=true"
+                if page.locator(selector).count() and page.is_enabled(selector):
                     clicks[name].append(click_ms(page, selector))
     return clicks
 

@@ -6,7 +6,6 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 
-_OUTPUTS = [("scene", "data"), ("legend", "children"), ("details", "children")]
 TOKEN = os.environ["URMOVE_TOKEN"] = "benchmark"  # for the servers that the benchmarks start
 
 
@@ -28,8 +27,8 @@ class Client:
 
     def scene(self, **view: object) -> dict[str, Any]:
         asked = {
-            "output": ".." + "...".join(map(".".join, _OUTPUTS)) + "..",
-            "outputs": [{"id": name, "property": what} for name, what in _OUTPUTS],
+            "output": "scene.data",
+            "outputs": {"id": "scene", "property": "data"},
             "inputs": [{"id": "view", "property": "data", "value": view}],
         }
         answer = json.loads(self.ask("_dash-update-component", json.dumps(asked).encode()))

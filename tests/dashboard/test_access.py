@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pandas as pd
 import pytest
 import shapely
+from dashboard.viewer import scene
 from tiny_logs import ACCESS_POINTS, people
 
 import urmove
@@ -16,7 +17,6 @@ from urmove.dashboard.app import create_app
 from urmove.dashboard.audience import Audience
 
 TOKENS = Tokens("the-owners-secret")
-OUTPUTS = [("scene", "data"), ("legend", "children"), ("details", "children")]
 
 
 @pytest.fixture
@@ -36,17 +36,6 @@ def clients(city):
     assert owner.get(f"/?token={TOKENS.owner}").status_code == 200
     assert audience.get(f"/?token={TOKENS.read_only}").status_code == 200
     return owner, audience
-
-
-def scene(client, **view):
-    asked = {
-        "output": ".." + "...".join(map(".".join, OUTPUTS)) + "..",
-        "outputs": [{"id": id_, "property": name} for id_, name in OUTPUTS],
-        "inputs": [{"id": "view", "property": "data", "value": view}],
-        "changedPropIds": ["view.data"],
-    }
-    answer = client.post("/_dash-update-component", json=asked)
-    return json.loads(answer.json["response"]["scene"]["data"])
 
 
 def counts(frame):

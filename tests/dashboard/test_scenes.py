@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 from dashboard.odd_cities import ODD_CITIES
+from dashboard.viewer import scene
 
 from urmove import UrmoveError, Workspace
 from urmove.dashboard.app import create_app
@@ -28,23 +29,6 @@ MODES = [
 
 def client_of(city):
     return create_app(city).server.test_client()
-
-
-def scene(client, **view):
-    outputs = [("scene", "data"), ("legend", "children"), ("details", "children")]
-    response = client.post(
-        "/_dash-update-component",
-        json={
-            "output": ".." + "...".join(map(".".join, outputs)) + "..",
-            "outputs": [{"id": name, "property": what} for name, what in outputs],
-            "inputs": [{"id": "view", "property": "data", "value": view}],
-        },
-    )
-    assert response.status_code == 200, view
-    answer = response.json["response"]
-    return json.loads(answer["scene"]["data"]) | {
-        panel: answer[panel]["children"] for panel in ("legend", "details")
-    }
 
 
 def check_every_mode(city, variants, modes=MODES):

@@ -1,6 +1,7 @@
 """Someone at the dashboard, in a real browser."""
 
 import io
+import json
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
@@ -17,6 +18,18 @@ _SPOT = """(id) => {
     const box = map.getContainer().getBoundingClientRect(), spot = [box.x + x, box.y + y];
     return byId("map").contains(document.elementFromPoint(...spot)) ? spot : null;
 }"""
+
+
+def scene(client, **view):
+    """What the browser would be sent for a view, through a Flask test client."""
+    asked = {
+        "output": "scene.data",
+        "outputs": {"id": "scene", "property": "data"},
+        "inputs": [{"id": "view", "property": "data", "value": view}],
+    }
+    response = client.post("/_dash-update-component", json=asked)
+    assert response.status_code == 200, view
+    return json.loads(response.json["response"]["scene"]["data"])
 
 
 def _grey_tile():

@@ -13,7 +13,7 @@ from urmove.dashboard.api import api
 from urmove.dashboard.cells import page as cells
 from urmove.dashboard.data.page import data_page
 from urmove.dashboard.downloads import add_downloads, file_stem
-from urmove.dashboard.endpoints import add_endpoints, to_json
+from urmove.dashboard.endpoints import add_endpoints
 from urmove.dashboard.library import Library
 from urmove.dashboard.live import Live
 from urmove.dashboard.opening import opening_view
@@ -21,6 +21,7 @@ from urmove.dashboard.pages import page_of
 from urmove.dashboard.questions.area import add_area_files
 from urmove.dashboard.shell import edition, layout
 from urmove.dashboard.timeline import day_of
+from urmove.dashboard.widgets import to_json
 from urmove.errors import UrmoveError
 from urmove.store.tables import OutdatedError
 from urmove.workspace import Workspace
@@ -76,17 +77,12 @@ def create_app(first: Workspace, tokens: Tokens | None = None) -> Dash:
 
     app.layout = shell
 
-    @app.callback(
-        Output("scene", "data"),
-        Output("legend", "children"),
-        Output("details", "children"),
-        Input("view", "data"),
-        prevent_initial_call=True,
-    )
-    def answer(asked: dict[str, Any]) -> tuple[str, list[Component], list[Component]]:
+    @app.callback(Output("scene", "data"), Input("view", "data"), prevent_initial_call=True)
+    def answer(asked: dict[str, Any]) -> str:
         drawing, legend, details = _answer(current(), asked, live)
         # As text, which Dash passes on without walking through it.
-        return to_json(drawing | {"request": asked.get("request")}).decode(), legend, details
+        panels = {"legend": legend, "details": details, "request": asked.get("request")}
+        return to_json(drawing | panels).decode()
 
     app.clientside_callback(ClientsideFunction("urmove", "start"), Input("city", "data"))
     app.clientside_callback(

@@ -125,4 +125,4 @@ def chart(
         **more,
     }
     figure: Any = {"data": traces, "layout": layout}
-    return dcc.Graph(id=name, figure=figure, config=_CONFIG, style={"height": height_px})
+    return dcc.Graph(id=name, figure=figure, config=_CONFIG)

@@ -9,7 +9,7 @@ from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.questions import controls as questions
 from urmove.dashboard.recommend.visitors import LESSONS, VISITORS, WEATHERS
 from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, SUBJECTS
-from urmove.dashboard.widgets import attributes, choice, field, hint, select
+from urmove.dashboard.widgets import attributes, baked, choice, field, hint, select
 from urmove.store.places import LEVELS
 from urmove.workspace import Workspace
 
@@ -29,37 +29,43 @@ def controls(city: Workspace) -> Component:
     off_map = int((~city.places().on_map).sum()) if city.has_wifi else 0
     return html.Div(
         [
-            *questions.fields(city),
-            field(
-                "Colour by",
-                choice("overlay", "Overlay", OVERLAYS, off),
-                *why_off,
-                only="page=explore ask=,area",
+            baked(
+                *questions.fields(city),
+                field(
+                    "Colour by",
+                    choice("overlay", "Overlay", OVERLAYS, off),
+                    *why_off,
+                    only="page=explore ask=,area",
+                ),
+                field("Show", choice("show", "Show", ROUTE_VIEWS), only="page=routes ask="),
             ),
-            field("Show", choice("show", "Show", ROUTE_VIEWS), only="page=routes ask="),
             field(
                 "From A to B",
                 _picker("origin", "A: from…"),
                 _picker("destination", "B: to…"),
                 only="page=routes ask= show=between",
             ),
-            field("Show", choice("subject", "Show", SUBJECTS), only="page=forecast"),
-            field(
-                "Model",
-                choice("model", "Model", MODEL_NAMES, no_replay),
-                *model_notes,
-                only="page=forecast subject=person,crowd,backtest",
+            baked(
+                field("Show", choice("subject", "Show", SUBJECTS), only="page=forecast"),
+                field(
+                    "Model",
+                    choice("model", "Model", MODEL_NAMES, no_replay),
+                    *model_notes,
+                    only="page=forecast subject=person,crowd,backtest",
+                ),
+                html.Div(
+                    [
+                        choice("lesson", "Show", LESSONS),
+                        select(
+                            "visitor", "Visitor", {name: v.label for name, v in VISITORS.items()}
+                        ),
+                        select("weather", "Weather", WEATHERS),
+                    ],
+                    className="panel",
+                    **attributes(data_only="page=recommend"),
+                ),
+                *cells.fields(can_name=not isinstance(city, Audience)),
             ),
-            html.Div(
-                [
-                    choice("lesson", "Show", LESSONS),
-                    select("visitor", "Visitor", {name: v.label for name, v in VISITORS.items()}),
-                    select("weather", "Weather", WEATHERS),
-                ],
-                className="panel",
-                **attributes(data_only="page=recommend"),
-            ),
-            *cells.fields(can_name=not isinstance(city, Audience)),
             field("Places", levels, html.Div(_picker("place", "Search by name…"), id="search")),
             html.Div(id="readout"),
             field(

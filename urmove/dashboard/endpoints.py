@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import Literal
 
 import flask
-import orjson
 
 from urmove.dashboard.access import CurrentCity
 from urmove.dashboard.layers import LAYERS, layer
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.pages import page_of
 from urmove.dashboard.view import STEP_MINUTES, step_minutes
+from urmove.dashboard.widgets import to_json
 from urmove.streets.style import ZOOMS
 
 _MOST_FRAMES = 24
@@ -59,10 +59,6 @@ def add_endpoints(server: flask.Flask, current: CurrentCity) -> None:
         return json_reply(
             [(minute, frame(city, replace(view, minute=minute))) for minute in minutes]
         )
-
-
-def to_json(value: object) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def json_reply(value: object) -> flask.Response:

@@ -12,7 +12,6 @@ from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import controls as cells
 from urmove.dashboard.controls import controls
 from urmove.dashboard.downloads import download_menu
-from urmove.dashboard.endpoints import to_json
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
 from urmove.dashboard.remembering import era, remembered
@@ -23,7 +22,7 @@ from urmove.dashboard.view import (
     View,
     days_of,
 )
-from urmove.dashboard.widgets import attributes, choice, toggle
+from urmove.dashboard.widgets import attributes, baked, choice, to_json, toggle
 from urmove.store.places import LEVELS, Places
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
@@ -42,23 +41,21 @@ def layout(city: Workspace) -> Component:
             dcc.Store(id="city", data=_facts(city)),
             dcc.Store(id="view"),
             dcc.Store(id="scene"),
-            html.Aside([_masthead(city), html.Div(id="tour"), controls(city)], id="sidebar"),
+            html.Aside([baked(_masthead(city)), html.Div(id="tour"), controls(city)], id="sidebar"),
             html.Main(
                 [
                     _map(city),
-                    _map_buttons(),
-                    download_menu(city),
+                    baked(_map_buttons(), download_menu(city), _layer_switches(city)),
                     html.Div(id="sketch", className="card", role="status"),
                     _unmapped(city),
                     html.Div(id="banner", role="status"),
                     html.Div(id="legend", className="card"),
-                    _layer_switches(city),
                     html.Div(id="tooltip", className="card", hidden=True),
                 ]
             ),
             html.Aside(id="details", **attributes(aria_label="Details")),
             cells.step_panel(),
-            _timeline(),
+            baked(_timeline()),
         ],
         id="app",
     )

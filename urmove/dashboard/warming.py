@@ -8,7 +8,9 @@ import numpy as np
 from urmove import phrases
 from urmove.dashboard.opening import opening_bounds, opening_view
 from urmove.dashboard.view import midnights
+from urmove.forecast.models import DEFAULT_MODEL
 from urmove.geometry import to_mercator
+from urmove.store.places import LEVELS
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
 
@@ -24,7 +26,12 @@ def warm_up(city: Workspace) -> None:
     phrases.language_name("en")
     weeks, busiest = opening_view(city).four_weeks(city), city.manifest.totals.visits_by_utc_day
     if max(busiest.values()) * weeks.days <= _MOST_VISITS:
-        city.window(*midnights(weeks.day, weeks.days, city.timezone), by=weeks.by)
+        for by in LEVELS:
+            city.window(*midnights(weeks.day, weeks.days, city.timezone), by=by).people()
+        for model in (DEFAULT_MODEL, "markov"):
+            forecast = city.forecast(opening_view(city).span(city.timezone)[0], model, by=weeks.by)
+            forecast.from_ap(city.places(weeks.by).labels[0])
+            forecast.crowd()
 
 
 def _draw_first_tiles(city: Workspace) -> None:

@@ -1,15 +1,40 @@
-"""Small pieces of page. Dash renders their text as text, never as HTML."""
+"""Small pieces of page. Their text is drawn as text, never as HTML."""
 
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import orjson
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from urmove.colours import Scale
 from urmove.dashboard.frames import Change
+
+_NO_PROPS = {
+    "_prop_names",
+    "_valid_wildcard_attributes",
+    "available_properties",
+    "available_wildcard_properties",
+}
+
+
+def to_json(value: object) -> bytes:
+    return orjson.dumps(value, _plain, orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: Any) -> object:
+    if not isinstance(value, Component):
+        return value.isoformat()  # a pandas time
+    # Its own `to_plotly_json` asks for every property that it could have.
+    props = {name: each for name, each in vars(value).items() if name not in _NO_PROPS}
+    return {"type": value._type, "props": props}
+
+
+def baked(*parts: Component | None) -> Component:
+    """For what never changes. Each component that Dash holds makes every click slower."""
+    return html.Div(className="baked", **attributes(data_baked=to_json(parts).decode()))
 
 
 def attributes(**named: object) -> dict[str, Any]:

@@ -112,10 +112,9 @@ class Places:
 
     def code(self, place: str) -> int:
         """The code of a place given by its id, in any spelling."""
-        given = pa.array([str(place)])
-        code: int = pc.index(self.ids, given[0]).as_py()
-        if code < 0:
-            code = pc.index(canonical_ap(self.ids), canonical_ap(given)[0]).as_py()
+        if (place := str(place)) in self.labels:
+            return int(self.labels.get_loc(place))
+        code: int = pc.index(canonical_ap(self.ids), canonical_ap(pa.array([place]))[0]).as_py()
         if code < 0:
             some = ", ".join(self.ids[:3].to_pylist())
             raise UrmoveError(f"There is no such {self.noun} here. Their ids look like: {some}.")

@@ -47,7 +47,7 @@ from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 6
-_CANDIDATES = 8
+_CANDIDATES = 5
 _LEAST_CHANCE = 0.002
 _LARGEST_DOT_CHANCE = 0.15
 

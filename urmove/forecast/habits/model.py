@@ -66,6 +66,7 @@ class Habits(Model):
         self._fit = _fits.get((snapshot, by, epoch), lambda: _Fit(snapshot, by, epoch))
         self._history = self._fit.history()
         self._minute = self._history.minute_of(at_us)
+        self._newcomer = lru_cache(1)(self._find_for_newcomer)
 
     def for_people(self, rows: Ints) -> Floats:
         if len(rows) == 1:  # the others are likely to be asked for next, and cost little more
@@ -101,7 +102,7 @@ class Habits(Model):
     def crowd(self) -> Crowd:
         return self._fit.crowds().predict(self._visits, self._minute)
 
-    def _newcomer(self, place: int) -> Found:
+    def _find_for_newcomer(self, place: int) -> Found:
         precedents = self._fit.precedents()
         return precedents.find(precedents.newcomer(place, self._minute), _IMPERSONAL)
 

@@ -16,7 +16,7 @@ from urmove.ingest.forms import limits
 from urmove.ingest.forms.base import reading
 
 SAMPLE_BYTES = 1 << 18
-_BATCH_CHARACTERS = 24 << 20
+_BATCH_CHARACTERS = 15 << 20  # small enough for the allocator to use its memory again
 _LINES_IN_A_FIELD = 100
 
 
@@ -168,7 +168,7 @@ def _rest_of_quote(quotes: int, line: Callable[[], AnyStr], mark: AnyStr) -> Any
 
 
 def _count(content: bytes | bytearray, byte: bytes) -> int:
-    """Several times as fast as `bytes.count`, and other threads can go on meanwhile."""
-    return (
-        int(np.count_nonzero(np.frombuffer(content, np.uint8) == byte[0])) if byte in content else 0
-    )
+    """Twice as fast as `bytes.count`, and other threads can go on meanwhile."""
+    codes = np.frombuffer(content if byte in content else b"", np.uint8)
+    blocks = (codes[at : at + SAMPLE_BYTES] for at in range(0, len(codes), SAMPLE_BYTES))
+    return sum(int(np.count_nonzero(block == byte[0])) for block in blocks)
