@@ -37,6 +37,8 @@ class CityMap {
     map.on("mouseout movestart", () => this.hover(null));
     map.on("click", (event) => (dashboard.areas.isDrawing ? dashboard.areas.addCorner(event) : this.find(event.layerPoint)?.choose?.()));
     map.on("moveend", () => flattenTiles(map));
+    map.on("moveend", () => this.countFarSites());
+    byId("beyond").onclick = () => map.fitBounds(this.farSites(true), { padding: [60, 60] });
     map.getContainer().addEventListener("load", () => flattenTiles(map), { capture: true });
     new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
     document.fonts.ready.then(() => this.upper.repaint());
@@ -110,6 +112,22 @@ class CityMap {
     };
     step();
     if (this.pointer) this.hover(this.pointer);
+    this.countFarSites();
+  }
+
+  // Places with figures that lie far from where the page opens, such as another campus, and are out of sight.
+  farSites(withTheRest) {
+    const { bounds } = this.dashboard.city;
+    if (!bounds || this.dashboard.scene?.cells) return [];
+    const [home, inSight] = [L.latLngBounds(bounds).pad(1), this.map.getBounds()];
+    return [...this.dots].filter(([, dot]) => !dot.withheld)
+      .map(([code]) => [this.level.points[2 * code + 1], this.level.points[2 * code]])
+      .filter((spot) => spot[0] !== null && (withTheRest || !(home.contains(spot) || inSight.contains(spot))));
+  }
+
+  countFarSites() {
+    const { length } = this.farSites();
+    Object.assign(byId("beyond"), { hidden: !length, textContent: `${length} more far away. Show all` });
   }
 
   // From [lon, lat, lon, lat…]; null for a place that is not on the map.

@@ -16,7 +16,7 @@ from benchmarks.bench import Bench, Size
 from benchmarks.painting import browsing, wait_until_drawn
 from benchmarks.report import print_table
 from scripts.serving import serving
-from urmove.colours import HEAT
+from urmove.output.colours import HEAT
 
 _STEPS = 12
 _PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"

@@ -26,6 +26,7 @@ _VIEWS = {
     "tour": f"?{_LUNCH}&overlay=language&tour=2&present=1",
     "recommend": "recommend?day=2026-05-12&minute=750",
     "live": "?live=1",
+    "urmove": "?day=2026-05-12&minute=420&minutes=30",
     "report": f"?{_LUNCH}",
 }
 
@@ -34,10 +35,29 @@ def _shot(page: Page) -> Image.Image:
     return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 
 
+def _film(page: Page) -> None:
+    """A morning, the routes home, and a forecast spreading."""
+    frames = []
+    scenes = [f"dashboard.change({{minute: {minute}}})" for minute in range(420, 780, 40)]
+    scenes += ["dashboard.change({overlay: 'language'})"] * 3
+    scenes += ["dashboard.change({page: 'routes', minute: 960, minutes: 60})"] * 3
+    scenes += ["dashboard.change({page: 'forecast'})"]
+    scenes += [f"dashboard.player.scrub({minute})" for minute in (0, 1, 2, 4, 7, 11, 15)]
+    for script in scenes:
+        page.evaluate(script)
+        wait_until_drawn(page)
+        page.wait_for_timeout(600)
+        frames.append(_shot(page).resize((1080, 675), Image.Resampling.LANCZOS))
+    options = {"save_all": True, "append_images": frames[1:], "duration": 500, "quality": 70}
+    frames[0].save(_FOLDER / "urmove.webp", **options)
+
+
 def _take(page: Page, name: str, scratch: Path) -> None:
     wait_until_drawn(page)
     page.wait_for_function("!dashboard.scene.unfinished")
     page.wait_for_timeout(1500)  # for charts, and tiles that fade in
+    if name == "urmove":
+        return _film(page)
     if name == "live":
         page.wait_for_function("document.querySelectorAll('#live-scores .point').length > 17")
     if name in ("filter", "report"):
@@ -48,6 +68,7 @@ def _take(page: Page, name: str, scratch: Path) -> None:
         download.value.save_as(scratch / "report.html")
         page.goto((scratch / "report.html").as_uri())
     _shot(page).save(_FOLDER / f"{name}.webp", quality=82)
+    return None
 
 
 def main(names: list[str]) -> None:

@@ -8,19 +8,21 @@ from urmove.errors import UrmoveError
 if TYPE_CHECKING:
     from urmove import cells
     from urmove.demo import demo_workspace
-    from urmove.export import save
+    from urmove.forecast.own import Known
     from urmove.forgetting import forget
     from urmove.importing import import_logs
     from urmove.live.intake import Intake
     from urmove.mobility.filters import Filter
+    from urmove.output.export import save
+    from urmove.output.report import write_report
     from urmove.recommend.context import Told
     from urmove.recommend.recommender import Recommender
-    from urmove.report import write_report
     from urmove.workspace import Workspace
 
 __all__ = [
     "Filter",
     "Intake",
+    "Known",
     "Recommender",
     "Told",
     "UrmoveError",
@@ -40,8 +42,9 @@ _MODULES = {
     "Intake": "urmove.live.intake",
     "Recommender": "urmove.recommend.recommender",
     "Told": "urmove.recommend.context",
-    "save": "urmove.export",
-    "write_report": "urmove.report",
+    "Known": "urmove.forecast.own",
+    "save": "urmove.output.export",
+    "write_report": "urmove.output.report",
     "forget": "urmove.forgetting",
     "Workspace": "urmove.workspace",
     "import_logs": "urmove.importing",

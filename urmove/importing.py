@@ -20,13 +20,13 @@ from urmove.ingest.access_points import (
 from urmove.ingest.derive import derive
 from urmove.ingest.logs import open_logs
 from urmove.ingest.notices import Watch, swapped_positions
-from urmove.ingest.reading import read_log
+from urmove.ingest.readers import LogReader, check_date_order
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
-from urmove.ingest.rows import LogReader, check_date_order
 from urmove.ingest.services import read_services
 from urmove.ingest.sources import Input
 from urmove.ingest.stages import SpilledRows
+from urmove.ingest.storing import store_log
 from urmove.privacy import Privacy
 from urmove.progress import OnProgress, printable, showing_progress
 from urmove.store.places import Places
@@ -187,7 +187,7 @@ def _add_rows(
     spilled: dict[str, SpilledRows] = {}
     for reader in readers:
         progress(f"Reading {reader.name}", 0)
-        spilled |= read_log(change, reader, workers, partial(progress, f"Reading {reader.name}"))
+        spilled |= store_log(change, reader, workers, partial(progress, f"Reading {reader.name}"))
     if report.rows_kept * 2 < report.rows_read:
         bad = f"{report.rows_read - report.rows_kept:,} of {report.rows_read:,} rows are bad"
         raise UrmoveError("\n".join([f"Nothing was imported, as {bad}:", *report.rejections()]))

@@ -1,9 +1,10 @@
-"""Where the tasks of an import or a backtest run: on this machine's cores, or on a Dask cluster.
+"""Where work runs: on this machine's cores, or on a Dask cluster.
 
 A task is a plain function of values that can be pickled. It may be run twice, if a worker dies.
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from urmove.errors import UrmoveError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+THREADS = 2  # for a query, which shares the machine with others
 _MOST_THREADS = 6  # each holds about 250 MB
 _PATIENCE_S = 10
 
@@ -74,6 +76,29 @@ def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
                 yield Workers(executor, 4 * sum(client.nthreads().values()))
         except KilledWorker as error:
             raise UrmoveError("A task kept killing its worker. Give them more memory.") from error
+
+
+def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+    items = list(items)
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, items))
+
+
+def in_background(work: Callable[[], object]) -> threading.Thread:
+    """It ends with the process, and quietly."""
+
+    def run() -> None:
+        try:
+            work()
+        except RuntimeError as error:
+            if "interpreter shutdown" not in str(error):  # by then, no pool can be started
+                raise
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    return thread
 
 
 def _sees(folder: str) -> bool:

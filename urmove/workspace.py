@@ -1,23 +1,12 @@
 """The one door to the analytics, for Python, the command line and the pages."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from copy import copy
-from datetime import datetime
-from functools import wraps
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING
 
-import numpy as np
 import shapely
 
-from urmove.cells import CellLogs
-from urmove.clock import Moment, instant_us, local_time
+from urmove.clock import Moment, instant_us
 from urmove.errors import UrmoveError
-from urmove.forecast.backtest import Backtest, choose_models, choose_moments, run_backtest
-from urmove.forecast.model import Model
+from urmove.forecast.backtest import Backtest, Models, choose_models, choose_moments, run_backtest
 from urmove.forecast.models import DEFAULT_MODEL, MODELS, find_model
 from urmove.forecast.result import Forecast
 from urmove.mobility.area import AreaUse, summary_table
@@ -27,53 +16,19 @@ from urmove.mobility.filters import EVERYONE, Filter
 from urmove.mobility.shapes import Shapes, located
 from urmove.mobility.unusual import find_unusual
 from urmove.mobility.window import Details, Window
-from urmove.parallel import THREADS
-from urmove.privacy import WITHHELD, Privacy
+from urmove.opened import Opened, from_one_state
+from urmove.privacy import WITHHELD
 from urmove.progress import OnProgress
-from urmove.store.layout import MANIFEST_FILE, check_manifest_not_lost
-from urmove.store.manifest import Manifest
-from urmove.store.places import Places
-from urmove.store.snapshot import Snapshot
-from urmove.store.tables import OutdatedError
-from urmove.streets import Streets
-from urmove.tasks import on_cluster, on_this_machine
+from urmove.tasks import THREADS, on_cluster, on_this_machine
 
 if TYPE_CHECKING:
     import networkx as nx
     from geopandas import GeoDataFrame
 
     from urmove.ingest.areas import Areas
-    from urmove.ingest.report import ImportReport
-
-_MOST_RETRIES = 3
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 
-class _Opened(NamedTuple):
-    stamp: tuple[int, ...]
-    snapshot: Snapshot
-    streets: Streets | None
-
-
-def _from_one_state(
-    query: Callable[Concatenate["Workspace", _Arguments], _Result],
-) -> Callable[Concatenate["Workspace", _Arguments], _Result]:
-    """Answer from one manifest throughout, and from the next if its files are taken away."""
-
-    @wraps(query)
-    def answer(
-        self: "Workspace", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
-    ) -> _Result:
-        for _ in range(0 if self._is_pinned else _MOST_RETRIES):
-            with suppress(OutdatedError):
-                return query(self.pinned(), *args, **kwargs)
-        return query(self.pinned(), *args, **kwargs)
-
-    return answer
-
-
-class Workspace:
+class Workspace(Opened):
     """A city's data. It follows later imports by itself, and threads may share it.
 
     A window is [start, end) on the workspace's clock; leave either out for no limit. `by` is "ap"
@@ -81,110 +36,7 @@ class Workspace:
     `min_people` held back.
     """
 
-    def __init__(self, path: str | PathLike[str], *, min_people: int = 5) -> None:
-        self.path = Path(path).absolute()
-        self.import_report: ImportReport | None = None  # set by `import_logs`
-        self._privacy = Privacy(min_people)
-        self._opened: _Opened | None = None
-        self._is_pinned = False
-        self._current()
-
-    def __getstate__(self) -> dict[str, object]:
-        """Another process gets the path and settings, and opens the files itself."""
-        return vars(self) | {"_opened": None, "import_report": None}
-
-    def __repr__(self) -> str:
-        return f"Workspace({str(self.path)!r}, min_people={self.min_people})"
-
-    @property
-    def min_people(self) -> int:
-        return self._privacy.min_people
-
-    @property
-    def manifest(self) -> Manifest:
-        return self._current().snapshot.manifest
-
-    @property
-    def version(self) -> tuple[int, ...]:
-        """It changes with every change to the workspace."""
-        return self._current().stamp
-
-    @property
-    def has_wifi(self) -> bool:
-        """False if it holds only cell logs."""
-        return self.manifest.has_wifi
-
-    @property
-    def cell_logs(self) -> CellLogs:
-        """By name; `urmove.cells.add` adds one."""
-        return CellLogs(self.path, self.manifest)
-
-    @property
-    def timezone(self) -> ZoneInfo:
-        return self._current().snapshot.zone
-
-    @property
-    def period(self) -> tuple[datetime, datetime]:
-        """From the first visit's start to the last one's end."""
-        totals, zone = self._wifi().manifest.totals, self.timezone
-        return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
-
-    @property
-    def newest(self) -> datetime:
-        """When the latest visit began: the present, for a live log."""
-        return self._newest()
-
-    @property
-    def snapshot(self) -> Snapshot:
-        """The stored visits, with no privacy rule: for urmove's own analytics."""
-        return self._wifi()
-
-    def limits(
-        self, start: Moment | None = None, end: Moment | None = None
-    ) -> tuple[datetime, datetime]:
-        """When a window starts and ends, on the workspace's clock."""
-        from_us, to_us = self._limits_us(start, end)
-        return local_time(from_us, self.timezone), local_time(to_us, self.timezone)
-
-    @property
-    def streets(self) -> Streets | None:
-        return self._current().streets
-
-    @_from_one_state
-    def places(self, by: str = "ap") -> Places:
-        return self._current().snapshot.level(by).places
-
-    @_from_one_state
-    def info(self) -> dict[str, object]:
-        manifest = self.manifest
-        cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
-        if not manifest.has_wifi:
-            return {"name": manifest.name, "timezone": manifest.timezone, "rows": 0, **cell_logs}
-        aps = self.places()
-        totals, (first, last) = manifest.totals, self.period
-        too_few = self._privacy.too_few(np.array(totals.people))
-        return {
-            "name": manifest.name,
-            "simulated": manifest.simulated,
-            "timezone": manifest.timezone,
-            "from": first,
-            "to": last,
-            "rows": totals.rows,
-            "people": f"fewer than {self.min_people}" if too_few else totals.people,
-            "visits": totals.visits,
-            "moves": totals.moves,
-            "moves_by_zone": totals.zone_moves,
-            "access_points": len(aps),
-            "zones": len(self.places("zone")),
-            "not_on_the_map": aps.labels[~aps.on_map].tolist(),
-            "profiles": totals.profiles,
-            "streets": self.streets is not None,
-            "timeout_s": manifest.timeout_s,
-            "bounce_s": manifest.bounce_s,
-            **cell_logs,
-        }
-
-    @_from_one_state
+    @from_one_state
     def window(
         self,
         start: Moment | None = None,
@@ -200,13 +52,13 @@ class Workspace:
         is_all = where == EVERYONE and from_us <= totals.first_us and to_us >= totals.last_us
         return Window(snapshot.level(by), spans, where, self._privacy, snapshot.zone, is_all=is_all)
 
-    @_from_one_state
+    @from_one_state
     def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
         """Geometry for results; `fanned` draws places that share a position apart."""
         _, snapshot, streets = self._current()
         return Shapes(snapshot.level(by), streets, fanned=fanned)
 
-    @_from_one_state
+    @from_one_state
     def stats(
         self,
         start: Moment | None = None,
@@ -219,7 +71,7 @@ class Workspace:
         table = self.window(start, end, by=by, where=where).stats()
         return located(table, self.shapes(by).points(table["ap"]))
 
-    @_from_one_state
+    @from_one_state
     def flows(
         self,
         start: Moment | None = None,
@@ -232,7 +84,7 @@ class Workspace:
         table = self.window(start, end, by=by, where=where).flows()
         return located(table, self.shapes(by).lines(table["origin"], table["destination"]))
 
-    @_from_one_state
+    @from_one_state
     def street_load(
         self,
         start: Moment | None = None,
@@ -245,7 +97,7 @@ class Workspace:
         table = self.shapes(by).street_load(self.window(start, end, by=by, where=where).flows())
         return located(table, table["geometry"].to_numpy())
 
-    @_from_one_state
+    @from_one_state
     def graph(
         self,
         start: Moment | None = None,
@@ -257,7 +109,7 @@ class Workspace:
         """The routable graph: the flows, with `weight` = moves."""
         return self.window(start, end, by=by, where=where).graph()
 
-    @_from_one_state
+    @from_one_state
     def top_routes(
         self,
         start: Moment | None = None,
@@ -271,7 +123,7 @@ class Workspace:
         table = self.window(start, end, by=by, where=where).top_routes(k)
         return located(table, self.shapes(by).routes(table["route"]))
 
-    @_from_one_state
+    @from_one_state
     def routes_between(
         self,
         origin: str,
@@ -287,7 +139,7 @@ class Workspace:
         table = self.window(start, end, by=by, where=where).routes_between(origin, destination, k)
         return located(table, self.shapes(by).routes(table["route"]))
 
-    @_from_one_state
+    @from_one_state
     def details(
         self,
         ap: str,
@@ -300,7 +152,7 @@ class Workspace:
         """One place's decades, languages, durations, arrivals and departures."""
         return self.window(start, end, by=by, where=where).details(ap)
 
-    @_from_one_state
+    @from_one_state
     def compare(
         self,
         before: tuple[Moment | None, Moment | None],
@@ -325,7 +177,7 @@ class Workspace:
             self._wifi(where), by, periods, where, self._privacy, self.shapes(by, fanned=fanned)
         )
 
-    @_from_one_state
+    @from_one_state
     def unusual(
         self,
         start: Moment | None = None,
@@ -339,7 +191,7 @@ class Workspace:
         table = find_unusual(snapshot, by, *self._limits_us(start, end), where, self._privacy)
         return located(table, self.shapes(by).points(table["ap"]))
 
-    @_from_one_state
+    @from_one_state
     def area(
         self,
         outline: "Areas",
@@ -357,7 +209,7 @@ class Workspace:
             raise UrmoveError("No access point lies inside that area, so nothing is known of it.")
         return use
 
-    @_from_one_state
+    @from_one_state
     def areas(
         self,
         outlines: "Areas",
@@ -375,21 +227,21 @@ class Workspace:
         table.attrs[WITHHELD] = int((table["people"].isna() & (table["access_points"] > 0)).sum())
         return located(table, named["geometry"].to_numpy())
 
-    @_from_one_state
+    @from_one_state
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
         """Minutes 1 to 15 after `at`, by `habits` (default), `markov`, `stay` or `hindsight`."""
         snapshot, name = self._wifi(), model or DEFAULT_MODEL
         made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
         return Forecast(made, name, self._privacy)
 
-    @_from_one_state
+    @from_one_state
     def backtest(
         self,
         start: Moment | None = None,
         end: Moment | None = None,
         *,
         by: str = "ap",
-        models: Sequence[str] | Mapping[str, type[Model]] | None = None,
+        models: Models | None = None,
         every_minutes: int | None = None,
         scheduler: str | None = None,
         progress: OnProgress | None = None,
@@ -397,7 +249,8 @@ class Workspace:
         """Score forecasts made from `start` to `end` against what then happened.
 
         By default: the last 24 hours, every true forecast model, and every minute unless that is
-        more than about 700 forecasts or 30,000 arrivals. `stay` is always scored.
+        more than about 700 forecasts or 30,000 arrivals. `stay` is always scored. `models` may
+        hold names, and functions of your own: see `urmove.Known`.
         """
         snapshot = self._wifi()
         from_us, to_us = (None if t is None else instant_us(t, snapshot.zone) for t in (start, end))
@@ -408,7 +261,7 @@ class Workspace:
         with on_cluster(scheduler, self.path) if scheduler else on_this_machine(threads) as workers:
             return run_backtest(snapshot, by, moments_us, chosen, self._privacy, progress, workers)
 
-    @_from_one_state
+    @from_one_state
     def durations(
         self,
         start: Moment | None = None,
@@ -419,10 +272,6 @@ class Workspace:
     ) -> Durations:
         """The paper's preliminary study of how long the visits that start in a window last."""
         return self.window(start, end, by=by, where=where).durations()
-
-    @_from_one_state
-    def _newest(self) -> datetime:
-        return local_time(self._wifi().newest_us, self.timezone)
 
     def _area_use(
         self,
@@ -435,69 +284,3 @@ class Workspace:
         snapshot = self._wifi(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
         return AreaUse(snapshot, by, shape, spans, where, self._privacy)
-
-    def _limits_us(
-        self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
-    ) -> tuple[int, int]:
-        """A limit left out is the data's, or with `whole_days` the midnight beyond that."""
-        totals, zone = self._wifi().manifest.totals, self.timezone
-        from_us, to_us = totals.first_us, totals.last_us
-        if whole_days:
-            from_us, to_us = EVERYONE.days(from_us, to_us, zone).extent
-        from_us = from_us if start is None else instant_us(start, zone)
-        to_us = to_us if end is None else instant_us(end, zone)
-        if start is not None and end is not None and to_us <= from_us:
-            raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
-        return from_us, to_us
-
-    def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
-        snapshot = self._current().snapshot
-        snapshot.require_wifi()
-        if not isinstance(where, Filter):
-            raise UrmoveError("Give `where` as a filter, like urmove.Filter(language='en').")
-        for absent in set(where.profiles) - set(snapshot.manifest.totals.profiles):
-            raise UrmoveError(f"This log has no {absent} to filter by.")
-        return snapshot
-
-    def at(self, path: Path) -> Self:
-        """Another workspace, with this one's limits."""
-        other = copy(self)
-        other.path, other._opened = path, None
-        return other
-
-    def pinned(self) -> Self:
-        """A copy that keeps to the data as it is now, for as long as those files are there."""
-        pinned = copy(self)
-        pinned._opened, pinned._is_pinned = self._current(), True
-        return pinned
-
-    def _current(self) -> _Opened:
-        if self._opened and self._is_pinned:
-            return self._opened
-        try:
-            status = (self.path / MANIFEST_FILE).stat()
-        except OSError:
-            with suppress(OSError):
-                check_manifest_not_lost(self.path)
-            raise UrmoveError(
-                f"There is no workspace at {self.path}. `urmove import` makes one."
-            ) from None
-        stamp = status.st_ino, status.st_mtime_ns, status.st_size
-        if self._opened is None or self._opened.stamp != stamp:
-            snapshot = Snapshot(self.path, self._opened and self._opened.snapshot)
-            self._opened = _Opened(stamp, snapshot, _streets(snapshot, self._opened))
-        return self._opened
-
-
-def _streets(snapshot: Snapshot, earlier: _Opened | None) -> Streets | None:
-    """The same ones if they are unchanged, with the tiles that they have drawn."""
-    tables = snapshot.tables.under("streets/")
-    if not (tables and snapshot.manifest.has_wifi):  # they only wait for the first rows
-        return None
-    if (
-        earlier
-        and earlier.streets
-        and earlier.snapshot.tables.under("streets/").files == tables.files
-    ):
-        return earlier.streets
-    return Streets(tables)

@@ -9,7 +9,7 @@ from urmove.dashboard.app import create_app
 from urmove.dashboard.cells.layout import lay_out
 from urmove.dashboard.cells.looks import MODEL_NAMES
 from urmove.dashboard.cells.view import CellsView
-from urmove.phrases import percent
+from urmove.output.phrases import percent
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 DAYS = ["H a b c d W d c b a", "H a b c d W d c b a", "H a b x y G y x b a"]

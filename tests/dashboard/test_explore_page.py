@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from urmove.colours import HEAT
+from urmove.output.colours import HEAT
 
 
 def busiest(viewer, city, by="ap"):

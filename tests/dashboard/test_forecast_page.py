@@ -3,7 +3,7 @@ from dashboard.odd_cities import table, walks
 from playwright.sync_api import expect
 
 from urmove.dashboard import jobs
-from urmove.phrases import percent
+from urmove.output.phrases import percent
 
 
 def forecast_shown(viewer, city, model):

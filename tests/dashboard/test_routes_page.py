@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from urmove.phrases import percent
+from urmove.output.phrases import percent
 
 
 def pinned(viewer, city):

@@ -10,8 +10,8 @@ from dashboard.viewer import scene
 
 from urmove import UrmoveError, Workspace
 from urmove.dashboard.app import create_app
+from urmove.dashboard.choices import OVERLAYS, ROUTE_VIEWS, WHOLE_DAY_MINUTES
 from urmove.dashboard.jobs import Job
-from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, WHOLE_DAY_MINUTES
 from urmove.forecast.models import MODELS
 
 PLAYED = ["person", "crowd"]

@@ -14,9 +14,10 @@ from urmove.cells.log import LONGEST_STAY_S, NO_SERVICE, CellLog
 from urmove.clock import NO_TIME, SECOND_US, find_zone, wall_to_utc_us
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import timezone_of
+from urmove.ingest.readers import TimeReader
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import Roles
-from urmove.ingest.rows import NOT_A_TIME, TimeReader
+from urmove.ingest.rows import NOT_A_TIME
 from urmove.ingest.sources import Input, Source, open_source
 from urmove.ingest.values import Text
 

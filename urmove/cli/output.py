@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from urmove.formats import check_format
+from urmove.output.formats import check_format
 from urmove.progress import printable
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def show(
     on_its_side: bool = False,
 ) -> None:
     """`on_its_side` suits a terminal to a few rows of many columns."""
-    from urmove.export import csv_text, plain, save
+    from urmove.output.export import csv_text, plain, save
 
     if path:
         save(table, path)

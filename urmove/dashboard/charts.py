@@ -8,9 +8,10 @@ import pandas as pd
 from dash import dcc
 from dash.development.base_component import Component
 
-from urmove.colours import FLOW
+from urmove.dashboard.choices import STEP_MINUTES
 from urmove.dashboard.timeline import clock_labels, hour_ticks
-from urmove.dashboard.view import STEP_MINUTES, View
+from urmove.dashboard.view import View
+from urmove.output.colours import FLOW
 
 # No toolbar: one of its buttons sends the chart to a cloud service.
 _CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}

@@ -5,10 +5,10 @@ from dash.development.base_component import Component
 
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import controls as cells
+from urmove.dashboard.choices import LESSONS, OVERLAYS, ROUTE_VIEWS, SUBJECTS, WEATHERS
 from urmove.dashboard.forecast.shared import MODEL_NAMES, MODEL_NOTES
 from urmove.dashboard.questions import controls as questions
-from urmove.dashboard.recommend.visitors import LESSONS, VISITORS, WEATHERS
-from urmove.dashboard.view import OVERLAYS, ROUTE_VIEWS, SUBJECTS
+from urmove.dashboard.recommend.visitors import VISITORS
 from urmove.dashboard.widgets import attributes, baked, choice, field, hint, select
 from urmove.store.places import LEVELS
 from urmove.workspace import Workspace

@@ -5,9 +5,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
 from urmove.clock import describe_span
-from urmove.colours import ARRIVING, FLOW, GREY, LEAVING, PINK_TO_BLUE
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Line, points_of
 from urmove.dashboard.scales import scales_for
@@ -15,6 +13,8 @@ from urmove.dashboard.timeline import day_curve
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import bar, button, columns, figures, heading, hint, key, section
 from urmove.mobility.stats import GENDER_LABELS, Portrait
+from urmove.output import phrases
+from urmove.output.colours import ARRIVING, FLOW, GREY, LEAVING, PINK_TO_BLUE
 from urmove.privacy import WITHHELD
 from urmove.store.places import Places
 from urmove.workspace import Workspace

@@ -20,8 +20,8 @@ from urmove.dashboard.questions import area, unusual
 from urmove.dashboard.view import View, midnights
 from urmove.dashboard.widgets import attributes, hint
 from urmove.errors import UrmoveError
-from urmove.export import save
 from urmove.ingest.headings import unaccented
+from urmove.output.export import save
 from urmove.workspace import Workspace
 
 _TABLES = {"csv": "CSV", "xlsx": "Excel"}
@@ -142,7 +142,7 @@ def file_stem(city: Workspace, view: View) -> str:
 
 
 def _report(city: Workspace, view: View, path: Path) -> None:
-    from urmove.report import write_report
+    from urmove.output.report import write_report
 
     write_report(
         city,

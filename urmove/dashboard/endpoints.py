@@ -6,10 +6,11 @@ from typing import Literal
 import flask
 
 from urmove.dashboard.access import CurrentCity
+from urmove.dashboard.choices import STEP_MINUTES
 from urmove.dashboard.layers import LAYERS, layer
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.pages import page_of
-from urmove.dashboard.view import STEP_MINUTES, step_minutes
+from urmove.dashboard.view import step_minutes
 from urmove.dashboard.widgets import to_json
 from urmove.streets.style import ZOOMS
 

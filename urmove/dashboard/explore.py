@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove import phrases
 from urmove.arrays import Flags, Floats, Ints
 from urmove.clock import describe_span
-from urmove.colours import AGE, DISTINCT, GENDER, GREY, Scale
 from urmove.dashboard import words
 from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel
 from urmove.dashboard.frames import (
@@ -27,6 +25,8 @@ from urmove.dashboard.opening import opening_view
 from urmove.dashboard.scales import Scales, scales_for
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import hint, key, legend
+from urmove.output import phrases
+from urmove.output.colours import AGE, DISTINCT, GENDER, GREY, Scale
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 

@@ -10,7 +10,8 @@ from dash.development.base_component import Component
 
 from urmove.arrays import Floats, Ints
 from urmove.dashboard.audience import Audience
-from urmove.dashboard.view import PROFILES, WIDTHS, View
+from urmove.dashboard.choices import PROFILES, WIDTHS
+from urmove.dashboard.view import View
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 

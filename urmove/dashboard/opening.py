@@ -8,8 +8,9 @@ import shapely
 
 from urmove.arrays import Flags
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.dashboard.choices import WIDTHS
 from urmove.dashboard.remembering import era, remembered
-from urmove.dashboard.view import WIDTHS, View
+from urmove.dashboard.view import View
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 

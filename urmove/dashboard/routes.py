@@ -9,8 +9,6 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
-from urmove.colours import FLOW, ROUTE_COLOURS
 from urmove.dashboard import words
 from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel
 from urmove.dashboard.frames import (
@@ -30,6 +28,8 @@ from urmove.dashboard.scales import scales_for
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import hint, key, keys
 from urmove.mobility.window import Window
+from urmove.output import phrases
+from urmove.output.colours import FLOW, ROUTE_COLOURS
 from urmove.privacy import WITHHELD
 from urmove.store.places import Places
 from urmove.workspace import Workspace

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from urmove.arrays import Floats
-from urmove.colours import DISTINCT, Scale, duration_scale, people_scale
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import View
+from urmove.output.colours import DISTINCT, Scale, duration_scale, people_scale
 from urmove.workspace import Workspace
 
 

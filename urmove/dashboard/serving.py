@@ -19,7 +19,7 @@ from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.dashboard.warming import warm_up
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
-from urmove.parallel import in_background
+from urmove.tasks import in_background
 from urmove.workspace import Workspace
 
 

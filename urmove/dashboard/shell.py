@@ -10,18 +10,14 @@ from dash.development.base_component import Component
 
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import controls as cells
+from urmove.dashboard.choices import PAGES, WIDTHS
 from urmove.dashboard.controls import controls
 from urmove.dashboard.downloads import download_menu
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.tour import stops_for
-from urmove.dashboard.view import (
-    PAGES,
-    WIDTHS,
-    View,
-    days_of,
-)
+from urmove.dashboard.view import View, days_of
 from urmove.dashboard.widgets import attributes, baked, choice, to_json, toggle
 from urmove.store.places import LEVELS, Places
 from urmove.streets.style import ZOOMS
@@ -46,6 +42,7 @@ def layout(city: Workspace) -> Component:
                 [
                     _map(city),
                     baked(_map_buttons(), download_menu(city), _layer_switches(city)),
+                    html.Button(id="beyond", className="card", hidden=True),
                     html.Div(id="sketch", className="card", role="status"),
                     _unmapped(city),
                     html.Div(id="banner", role="status"),

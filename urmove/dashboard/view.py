@@ -7,79 +7,25 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from urmove import phrases
 from urmove.clock import MINUTE_US, day_bounds_us, local_time
 from urmove.dashboard import outlines
 from urmove.dashboard.audience import QUARTER_MINUTES, Audience
-from urmove.dashboard.recommend.visitors import LESSONS, VISITORS, WEATHERS
+from urmove.dashboard.choices import (
+    CHOICES,
+    PROFILES,
+    RANGES,
+    STEP_MINUTES,
+    WHOLE_DAY_MINUTES,
+)
 from urmove.dashboard.remembering import remembered
 from urmove.errors import UrmoveError
 from urmove.forecast.models import DEFAULT_MODEL, MODELS
 from urmove.mobility.filters import Filter
 from urmove.mobility.window import Window
-from urmove.store.places import LEVELS
+from urmove.output import phrases
 from urmove.workspace import Workspace
 
-STEP_MINUTES = 5
-WHOLE_DAY_MINUTES = 25 * 60  # the longest day; a window is cut to the day that it is in
-MOST_DAYS = 62
 _CLOCK_MINUTES = 24 * 60
-
-PAGES = {
-    "explore": "Explore",
-    "routes": "Routes",
-    "forecast": "Forecast",
-    "recommend": "Recommend",
-    "cells": "Cells",
-}
-OVERLAYS = {
-    "density": "Density",
-    "duration": "Duration",
-    "language": "Language",
-    "age": "Age",
-    "gender": "Gender",
-}
-ROUTE_VIEWS = {"top": "Top routes", "streets": "Street load", "graph": "Graph", "between": "A to B"}
-SUBJECTS = {
-    "person": "One person",
-    "crowd": "Crowd",
-    "backtest": "Backtest",
-    "durations": "Durations",
-}
-MEASURES = {
-    "brier": "Brier",
-    "top_1": "Top 1",
-    "top_3": "Top 3",
-    "movers": "Movers",
-    "crowd": "Crowd",
-}
-QUESTIONS = {"compare": "Compare", "unusual": "Unusual", "area": "Area"}
-PROFILES = ["language", "age", "gender"]
-WIDTHS = {15: "15 min", 60: "1 h", 180: "3 h", WHOLE_DAY_MINUTES: "Day"}
-
-_CHOICES: dict[str, Mapping[str, object]] = {
-    "page": PAGES,
-    "by": LEVELS,
-    "overlay": OVERLAYS,
-    "show": ROUTE_VIEWS,
-    "subject": SUBJECTS,
-    "model": MODELS,
-    "measure": MEASURES,
-    "ask": QUESTIONS,
-    "visitor": VISITORS,
-    "weather": WEATHERS,
-    "lesson": LESSONS,
-}
-_RANGES = {
-    "minute": (0, WHOLE_DAY_MINUTES),
-    "minutes": (STEP_MINUTES, WHOLE_DAY_MINUTES),
-    "k": (1, 10),
-    "rank": (1, 10),
-    "step": (1, 15),
-    "days": (1, MOST_DAYS),
-    "live": (1, 1),
-    "base_days": (1, MOST_DAYS),
-}
 
 
 @dataclass(frozen=True)
@@ -120,9 +66,9 @@ class View:
     def updated(self, raw: Mapping[str, Any], city: Workspace) -> "View":
         """With what the browser sent. Anyone can edit an address, so nonsense is passed over."""
         given: dict[str, Any] = {
-            name: raw[name] for name, choices in _CHOICES.items() if str(raw.get(name)) in choices
+            name: raw[name] for name, choices in CHOICES.items() if str(raw.get(name)) in choices
         }
-        for name, (least, most) in _RANGES.items():
+        for name, (least, most) in RANGES.items():
             with suppress(KeyError, ValueError, TypeError):
                 given[name] = min(max(int(raw[name]), least), most)
         for name in ("day", "base_day"):

@@ -9,8 +9,8 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.colours import Scale
 from urmove.dashboard.frames import Change
+from urmove.output.colours import Scale
 
 _NO_PROPS = {
     "_prop_names",

@@ -2,8 +2,8 @@
 
 from datetime import date, timedelta
 
-from urmove import phrases
 from urmove.dashboard.view import View
+from urmove.output import phrases
 from urmove.workspace import Workspace
 
 

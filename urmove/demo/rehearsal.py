@@ -14,8 +14,8 @@ from urmove.ingest.derive import derive, store_rows
 from urmove.ingest.rows import stored_intervals_us, with_ends
 from urmove.live.feeding import replay
 from urmove.live.intake import Intake
-from urmove.parallel import in_background
 from urmove.store.transaction import changing
+from urmove.tasks import in_background
 from urmove.workspace import Workspace
 
 SPEED = 10

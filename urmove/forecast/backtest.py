@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from urmove.arrays import Ints, count_people, number
 from urmove.clock import DAY_US, MINUTE_US, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
-from urmove.forecast.model import MINUTES, Model
+from urmove.forecast.model import CHANCES_AT_ONCE, MINUTES, Model
 from urmove.forecast.models import MODELS, find_model
+from urmove.forecast.own import Forecaster, as_model
 from urmove.forecast.scores import Scores
 from urmove.privacy import WITHHELD, Privacy
 from urmove.progress import OnProgress
@@ -26,7 +27,6 @@ from urmove.tasks import Workers
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
 _TASK_MOMENTS = 8
-_CHANCES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -56,17 +56,31 @@ class Backtest:
         return summary.join(scores[scores["minute"] == MINUTES][["crowd_error", "interval_holds"]])
 
 
-def choose_models(
-    models: Sequence[str] | Mapping[str, type[Model]] | None,
-) -> dict[str, type[Model]]:
+Choice = str | Forecaster | type[Model]
+Models = Sequence[Choice] | Mapping[str, Choice]
+
+
+def choose_models(models: Models | None) -> dict[str, type[Model]]:
     if models is None:
         return {name: model for name, model in MODELS.items() if not model.is_replay}
-    names = [models] if isinstance(models, str) else models
-    chosen = dict(models) if isinstance(models, Mapping) else {n: find_model(n) for n in names}
+    if not isinstance(models, Mapping):
+        listed = [models] if isinstance(models, str) or callable(models) else models
+        models = {getattr(each, "__name__", str(each)): each for each in listed}
+    chosen = {name: _model(choice) for name, choice in models.items()}
     for name, model in chosen.items():
         if model.is_replay:
             raise UrmoveError(f"{name} replays what happened, so it is not scored as a forecast.")
     return chosen | {"stay": MODELS["stay"]}
+
+
+def _model(choice: Choice) -> type[Model]:
+    if isinstance(choice, str):
+        return find_model(choice)
+    return (
+        choice
+        if isinstance(choice, type) and issubclass(choice, Model)
+        else as_model(cast(Forecaster, choice))
+    )
 
 
 def choose_moments(
@@ -110,7 +124,7 @@ def _score(
 ) -> _Scored:
     places = len(snapshot.level(by).places)
     scores = {name: Scores(places) for name in models}
-    at_once = max(_CHANCES_AT_ONCE // (MINUTES * places), 1)
+    at_once = max(CHANCES_AT_ONCE // (MINUTES * places), 1)
     origins, users = [], []
     for at_us in moments_us:
         actual = Actual(snapshot, by, at_us)

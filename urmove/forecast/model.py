@@ -12,6 +12,7 @@ from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
 MINUTES = 15
+CHANCES_AT_ONCE = 2_000_000  # in one call of `for_people`, which bounds the memory
 
 
 class Crowd(NamedTuple):

@@ -1,7 +1,6 @@
 """What an import read, merged, rejected and assumed. It never holds a value from a log's rows."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -83,6 +82,13 @@ class ImportReport:
         return lines
 
     def __str__(self) -> str:
+        return "\n".join(
+            f"{'' if index else title:<10}{line}"
+            for title, lines in self.sections().items()
+            for index, line in enumerate(lines)
+        )
+
+    def sections(self, *, can_list_all: bool = True) -> dict[str, list[str]]:
         totals = self.totals
         joined = totals.rows - totals.repeated_rows - totals.visits
         tallies = [f"{count_of(n, 'row')}: {what}" for what, n in self.tallies.items() if n]
@@ -92,16 +98,11 @@ class ImportReport:
             f"the workspace now has {count_of(totals.visits, 'visit')} and "
             f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
         ]
-        return "\n".join(
-            [
-                *_section("Read", [count_of(self.rows_read, "log row"), *self.sources]),
-                *_section("Merged", merged),
-                *_section("Rejected", [count_of(len(self.rejected), "row"), *self.rejections()]),
-                *_section("Assumed", [*self.assumptions, *tallies]),
-                *_section("Check", self.warnings),
-            ]
-        )
-
-
-def _section(title: str, lines: Iterable[str]) -> list[str]:
-    return [f"{'' if index else title:<10}{line}" for index, line in enumerate(lines)]
+        rejections = self.rejections(can_list_all=can_list_all)
+        return {
+            "Read": [count_of(self.rows_read, "log row"), *self.sources],
+            "Merged": merged,
+            "Rejected": [count_of(len(self.rejected), "row"), *rejections],
+            "Assumed": [*self.assumptions, *tallies],
+            "Check": self.warnings,
+        }

@@ -3,9 +3,8 @@
 Times are kept as they were written, so that a new time zone or timeout gives exact results.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -17,14 +16,11 @@ from urmove.arrays import UNKNOWN, Flags, Ints
 from urmove.clock import DAY_US, HOUR_US, NO_TIME
 from urmove.errors import UrmoveError
 from urmove.ids import canonical_ap
-from urmove.ingest.forms.base import Piece
 from urmove.ingest.headings import SECONDS_IN, UTC_WORDS, split_heading
 from urmove.ingest.report import ImportReport
-from urmove.ingest.sources import Batch, Source
+from urmove.ingest.sources import Batch
 from urmove.ingest.times import (
     Times,
-    date_order_of,
-    date_order_votes,
     intervals_us,
     read_durations,
     read_times,
@@ -33,7 +29,6 @@ from urmove.ingest.users import Users
 from urmove.ingest.values import PROFILE_READERS, Text
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
 
-DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 NOT_A_TIME = "is not a date and time like 2015-10-17 16:05:00, between 1980 and 2100"
 _LEAST_STEP_BACK_US = 6 * HOUR_US
 
@@ -62,48 +57,7 @@ def is_filler(cells: list[tuple[pa.Array, str]], key: Text, key_heading: str) ->
     return filler
 
 
-def check_date_order(date_order: str | None) -> None:
-    if date_order not in (None, *DATE_ORDERS):
-        raise UrmoveError(f"The date order is dmy, mdy or ymd, not {date_order!r}.")
-
-
-class TimeReader:
-    """Reads the times in some columns of one source, all in one date order."""
-
-    def __init__(
-        self, source: Source, columns: list[int], date_order: str | None, report: ImportReport
-    ) -> None:
-        check_date_order(date_order)
-        self._source, self._columns, self._report = source, columns, report
-        self.date_order: Callable[[], str] = cache(lambda: date_order or self._find_date_order())
-
-    def read(self, column: pa.Array, heading: str, zone: ZoneInfo | None = None) -> Times:
-        return _read_column(column, heading, self.date_order, zone)
-
-    def _find_date_order(self) -> str:
-        """The order that the whole file bears out."""
-        votes = [
-            date_order_votes(column)
-            for batch in self._source.batches(self._columns)
-            for column in batch.columns
-        ]
-        order, example = date_order_of(votes)
-        if order == "ambiguous" and "-" in str(example):
-            raise UrmoveError(
-                f"In {self._source.name}, {example} may have its year first or last. "
-                "Say which with --date-order ymd, dmy or mdy."
-            )
-        if order == "ambiguous":
-            raise UrmoveError(
-                f"In {self._source.name}, {example} can be read two ways: day first or month "
-                "first. Say which with --date-order dmy or --date-order mdy."
-            )
-        order = order or "dmy"
-        self._report.assumptions.append(f"{self._source.name} has dates {DATE_ORDERS[order]}")
-        return order
-
-
-def _read_column(
+def read_column(
     column: pa.Array, heading: str, date_order: Callable[[], str], zone: ZoneInfo | None
 ) -> Times:
     times = read_times(column, date_order, zone)
@@ -121,43 +75,6 @@ class Checked(NamedTuple):
 
 class DateOrderNeededError(Exception):
     """A batch has dates that only the whole file can put in order."""
-
-
-class LogReader:
-    def __init__(
-        self, source: Source, roles: dict[str, int], date_order: str | None, report: ImportReport
-    ) -> None:
-        if roles["user"] == roles["ap"]:  # access point ids are stored as they are
-            raise UrmoveError("The user and the access point cannot be the same column.")
-        self.name, self.source, self.roles, self.report = source.name, source, roles, report
-        self._headings = {role: source.header[position] for role, position in roles.items()}
-        times = [roles[role] for role in ("start", "end") if role in roles]
-        self._clock, self._date_order = TimeReader(source, times, date_order, report), date_order
-        self._users = Users()
-
-    def pieces(self) -> Iterator[Piece]:
-        used = ", ".join(f"{role} = {heading}" for role, heading in self._headings.items())
-        unused = [h for i, h in enumerate(self.source.header) if i not in self.roles.values()]
-        ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
-        self.report.sources.append(f"{self.source.name} ({used}{ignored})")
-        return self.source.pieces(list(self.roles.values()))
-
-    def checker(self, zone: ZoneInfo, key: bytes) -> "RowChecker":
-        source, times = self.source, (self.roles.get(role, -1) for role in ("start", "end"))
-        about = source.name, source.unit, source.header, self._headings, source.share_a_date(*times)
-        return RowChecker(*about, self._date_order, zone, key, self._users)
-
-    def settle_date_order(self) -> None:
-        self._date_order = self._clock.date_order()
-
-    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[Checked]:
-        """Here and now, where `reading.read_log` shares the work out."""
-        for batch in (piece() for piece in self.pieces()):
-            try:
-                yield self.checker(zone, key).check(batch, self.report)
-            except DateOrderNeededError:
-                self.settle_date_order()
-                yield self.checker(zone, key).check(batch, self.report)
 
 
 @dataclass(frozen=True)
@@ -260,7 +177,7 @@ class RowChecker:
     def _times(self, role: str, column: pa.Array | None, rows: int, zone: ZoneInfo) -> Times:
         if column is None:
             return Times.none(rows)
-        return _read_column(column, self.headings[role], self._date_order, zone)
+        return read_column(column, self.headings[role], self._date_order, zone)
 
     def _date_order(self) -> str:
         if self.date_order is None:

@@ -27,9 +27,9 @@ from urmove.clock import (
 )
 from urmove.errors import UrmoveError
 from urmove.ingest.logs import open_logs
+from urmove.ingest.readers import LogReader
 from urmove.ingest.report import ImportReport
 from urmove.ingest.roles import split_roles
-from urmove.ingest.rows import LogReader
 from urmove.ingest.values import Text
 from urmove.progress import OnProgress
 

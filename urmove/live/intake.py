@@ -15,9 +15,9 @@ from urmove.clock import local_time
 from urmove.errors import UrmoveError
 from urmove.importing import add_positions
 from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.readers import LogReader
 from urmove.ingest.report import ImportReport
 from urmove.ingest.roles import split_roles
-from urmove.ingest.rows import LogReader
 from urmove.ingest.sources import Input, open_content, open_source
 from urmove.live.updating import Updater
 from urmove.store.transaction import Transaction, changing

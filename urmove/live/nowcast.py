@@ -16,9 +16,9 @@ from urmove.forecast.actual import Actual
 from urmove.forecast.backtest import choose_models, just_connected
 from urmove.forecast.model import MINUTES
 from urmove.forecast.scores import brier_scores
-from urmove.parallel import in_background
 from urmove.privacy import Privacy
 from urmove.store.places import Places
+from urmove.tasks import in_background
 from urmove.workspace import Workspace
 
 _KEPT_FORECASTS = 60

@@ -18,12 +18,12 @@ from urmove.ingest.derive import store_rows
 from urmove.ingest.visiting import TABLE_OPTIONS, Derived, Rules, by_day, pairs_moved, paths_table
 from urmove.live.history import RowHistory, part_of, profiles_in, rows_in
 from urmove.memory import Memory
-from urmove.parallel import in_parallel
 from urmove.store.places import LEVELS, Places
 from urmove.store.snapshot import SURE_DAYS, day_name
 from urmove.store.transaction import Transaction
 from urmove.store.visits import Visits
 from urmove.streets import Streets
+from urmove.tasks import in_parallel
 
 _MOST_MERGED_ROWS = 250_000
 

@@ -20,10 +20,10 @@ from urmove.clock import (
 )
 from urmove.mobility.filters import WEEKDAYS, Filter
 from urmove.mobility.stats import Portrait, portrait
-from urmove.parallel import in_parallel
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
+from urmove.tasks import in_parallel
 
 STAY_CLASSES = ["passing", "short", "long"]
 STAY_LIMITS_MINUTES = 3, 15

@@ -22,10 +22,10 @@ from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
 from urmove.mobility.outages import find_outages
 from urmove.mobility.shapes import Shapes, located
-from urmove.parallel import in_parallel
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
+from urmove.tasks import in_parallel
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame

@@ -9,9 +9,9 @@ from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
 from urmove.mobility.outages import find_outages
 from urmove.mobility.stats import people_in_spans
-from urmove.parallel import in_parallel
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
+from urmove.tasks import in_parallel
 
 NOTABLE_SCORE = 4  # chance alone gives a few scores of 3 in every thousand hours
 _ENOUGH_DAYS, _MOST_DAYS = 3, 4

@@ -16,10 +16,10 @@ from urmove.mobility.filters import Filter
 from urmove.mobility.flows import Moves, count_flows, likeliest_routes, routable_graph
 from urmove.mobility.routes import top_routes, travelled_routes
 from urmove.mobility.stats import Census, Portrait, people_by_step, portrait
-from urmove.parallel import in_parallel
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
+from urmove.tasks import in_parallel
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from dash import html
 
-from urmove import phrases
-from urmove.colours import FLOW, HEAT, LEAVING, Scale
 from urmove.dashboard.cells.looks import BASE_KEY, TRANSITION_KEY
 from urmove.dashboard.cells.sheet import Sheet, Showing
 from urmove.dashboard.cells.step import group_text
@@ -22,6 +20,8 @@ from urmove.dashboard.widgets import (
     legend,
     section,
 )
+from urmove.output import phrases
+from urmove.output.colours import FLOW, HEAT, LEAVING, Scale
 
 _TIME = Scale.stepped("Share of the time spent there, %", HEAT, [0.5, 1, 3, 10, 25])
 _NAMED_BASES = 12

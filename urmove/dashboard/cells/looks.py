@@ -1,8 +1,8 @@
 """The names and colours that the Cells page's tabs share."""
 
 from urmove.cells import OUTCOMES
-from urmove.colours import ARRIVING, DISTINCT, GREY
 from urmove.dashboard.widgets import key
+from urmove.output.colours import ARRIVING, DISTINCT, GREY
 
 MODEL_NAMES = {
     "blend": "Blend",

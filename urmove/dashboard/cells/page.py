@@ -14,10 +14,11 @@ from urmove.dashboard.cells import learnt, scores, trip
 from urmove.dashboard.cells.sheet import Sheet, Showing
 from urmove.dashboard.cells.study import Study, study
 from urmove.dashboard.cells.view import CellsView
+from urmove.dashboard.choices import PAGES
 from urmove.dashboard.frames import Frame, Notice
 from urmove.dashboard.jobs import Job
 from urmove.dashboard.shell import OSM_TILES
-from urmove.dashboard.view import PAGES, View
+from urmove.dashboard.view import View
 from urmove.dashboard.widgets import heading, hint, section
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace

@@ -5,8 +5,6 @@ from typing import Any
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove import phrases
-from urmove.colours import GREY, SEA, Scale
 from urmove.dashboard import charts
 from urmove.dashboard.cells.looks import (
     MODEL_COLOURS,
@@ -19,6 +17,8 @@ from urmove.dashboard.cells.study import Study
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Frame, Row, dots
 from urmove.dashboard.widgets import heading, hint, key, keys, legend, section, table
+from urmove.output import phrases
+from urmove.output.colours import GREY, SEA, Scale
 
 _ACCURACY = Scale.stepped("Accuracy on trips to this base, %", SEA, [15, 30, 45, 60, 75])
 _MOST_ROWS = 8

@@ -7,15 +7,15 @@ from itertools import islice
 
 import numpy as np
 
-from urmove import phrases
 from urmove.cells import Aligned, Route
-from urmove.colours import FLOW, GREY, HEAT, LEAVING, Scale
 from urmove.dashboard.cells.looks import BASE_KEY, MODEL_NAMES, OUTCOME_COLOURS, TRANSITION_KEY
 from urmove.dashboard.cells.sheet import Sheet, Showing
 from urmove.dashboard.cells.step import Said, Step, StepFrame, line_up
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Line, Row, dots, sizes
 from urmove.dashboard.widgets import key, legend
+from urmove.output import phrases
+from urmove.output.colours import FLOW, GREY, HEAT, LEAVING, Scale
 
 _CHANCE = Scale.stepped("Chance of being the next base, %", HEAT, [5, 15, 30, 50, 75])
 _NOW = "#1f66d6"

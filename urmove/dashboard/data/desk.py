@@ -47,7 +47,7 @@ class Desk:
     @property
     def name(self) -> str:
         logs = [file.path for file in self.files if file.seen.kind in ("log", "cells")]
-        usual = logs[0].name.split(".")[0] if logs else "My city"
+        usual = logs[0].name.split(".")[0] if len(logs) == 1 else "My city"
         return (" ".join(self.settings.get("name", "").split()) or usual)[:_LONGEST_NAME]
 
     @property
@@ -59,6 +59,17 @@ class Desk:
     @property
     def date_orders(self) -> set[str]:
         return {file.seen.date_order for file in self.files if file.seen.date_order}
+
+    @property
+    def resighted_minutes(self) -> int:
+        return max((file.seen.resighted_minutes for file in self.files), default=0)
+
+    @property
+    def suited_timeout_minutes(self) -> int | None:
+        """If the usual one would let devices drop out between two sightings."""
+        return (
+            self.resighted_minutes + 5 if self.resighted_minutes >= 15 and not self.adds else None
+        )
 
     def problems(self) -> list[str]:
         """Found now, since a failed import deletes the files."""
@@ -104,6 +115,8 @@ class Desk:
             return
         new_name = None if self.adds else self.name
         folder: Path = self.library.free_folder(new_name) if new_name else self.library.opened.path
+        if self.suited_timeout_minutes and not self.settings.get("timeout"):
+            self.settings["timeout"] = f"{self.suited_timeout_minutes}m"
         opening = partial(self.library.open, folder)
         self.last_import = Import(self.uploads.take_all(), folder, new_name, self.settings, opening)
         self.settings = {}

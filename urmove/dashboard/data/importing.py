@@ -14,6 +14,8 @@ from urmove.errors import UrmoveError
 from urmove.importing import import_logs
 from urmove.progress import OnProgress
 
+Sections = dict[str, list[str]]
+
 _OF_WIFI = ("log", "access_points", "osm")
 _ONE_EACH = {
     "access_points": "access point table",
@@ -57,7 +59,8 @@ class Import:
         settings: Mapping[str, str],
         on_success: Callable[[], None],
     ) -> None:
-        self.report, self.error, self.is_running = "", "", True
+        self.report: Sections = {}
+        self.error, self.is_running = "", True
         self.has_map = any(upload.seen.kind in _OF_WIFI for upload in uploads)
         options = {name: settings.get(name) or None for name in SETTINGS}
         self.work = Apart(partial(_import_all, uploads, folder, new_name, options))
@@ -95,8 +98,9 @@ def _import_all(
     new_name: str | None,
     options: dict[str, Any],
     progress: OnProgress,
-) -> str:
-    of_kind, reports = _by_kind(uploads), []
+) -> Sections:
+    of_kind = _by_kind(uploads)
+    report: Sections = {}
     of_cells = {name: options[name] for name in ("timezone", "date_order", "encoding")}
     of_cells |= {kind: upload.path for kind in CELL_TABLES for upload in of_kind[kind]}
     for upload in of_kind["cells"]:  # a bad one stops the import before anything has changed
@@ -115,9 +119,9 @@ def _import_all(
             progress=progress,
             **options,
         )
-        reports.append(str(city.import_report))
+        report |= city.import_report.sections(can_list_all=False) if city.import_report else {}
     for upload in of_kind["cells"]:
         log = cells.add(folder, upload.path, columns=upload.columns, **of_cells)
         lines = [f"{log.name}: {len(log.cells):,} cell changes", *log.notes]
-        reports.append("Cells     " + "\n          ".join(lines))
-    return "\n".join(reports)
+        report.setdefault("Cells", []).extend(lines)
+    return report

@@ -8,10 +8,10 @@ from zoneinfo import available_timezones
 
 import flask
 
+from urmove.dashboard.choices import PAGES
 from urmove.dashboard.data.desk import KINDS, Desk
 from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.dashboard.library import Library
-from urmove.dashboard.view import PAGES
 from urmove.errors import UrmoveError
 from urmove.ingest.headings import split_heading
 from urmove.ingest.roles import LOG_NAMES
@@ -29,6 +29,8 @@ _FIELD_OF_OPTION = {
     "--timezone": "“Time zone”",
     "--timeout": "“Sighting lasts”",
     "--date-order dmy or --date-order mdy": "“Date order”",
+    "--date-order ymd, dmy or mdy": "“Date order”",
+    ", and listed by `urmove info`": "",
     "--crs": "“Coordinate system”",
     "--encoding": "“Encoding”",
     "--access-points table": "access point table",
@@ -64,7 +66,6 @@ def data_page(library: Library) -> flask.Blueprint:
         )
 
     page.add_app_template_filter(_in_page_terms, "in_page_terms")
-    page.add_app_template_filter(_sections, "sections")
 
     @page.get("", strict_slashes=False)
     def whole() -> str:
@@ -138,8 +139,3 @@ def _in_page_terms(text: str) -> str:
     for option, field in _FIELD_OF_OPTION.items():
         text = text.replace(option, field)
     return re.sub(r"(?m)^ *--rejected .*\n?", "", text)
-
-
-def _sections(report: str) -> list[tuple[str, str]]:
-    """The report's lines, each as its section's title (on the first) and its text."""
-    return [(line[:10].strip(), line[10:]) for line in report.splitlines()]

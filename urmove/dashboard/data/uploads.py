@@ -11,8 +11,8 @@ from typing import IO
 
 from filelock import FileLock
 
+from urmove.dashboard.data.preview import Preview, preview
 from urmove.errors import UrmoveError
-from urmove.ingest.preview import Preview, preview
 
 MOST_BYTES = 8 << 30
 CELL_TABLES = ("bases", "towers")  # they go with a cell log

@@ -9,17 +9,18 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
-from urmove.colours import GREY, HEAT, Scale
 from urmove.dashboard import charts, words
+from urmove.dashboard.choices import MEASURES
 from urmove.dashboard.forecast.shared import MODEL_COLOURS, MODEL_NAMES
 from urmove.dashboard.frames import Frame, Notice, Row, Scene, dots, privacy_notice
 from urmove.dashboard.jobs import Job
 from urmove.dashboard.remembering import era, remembered
-from urmove.dashboard.view import MEASURES, View
+from urmove.dashboard.view import View
 from urmove.dashboard.widgets import choice, heading, hint, key, legend, section, table
 from urmove.forecast.backtest import Backtest
 from urmove.forecast.models import DEFAULT_MODEL
+from urmove.output import phrases
+from urmove.output.colours import GREY, HEAT, Scale
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from urmove import phrases
 from urmove.arrays import Floats
-from urmove.colours import FLOW, GREY, HEAT, Scale, people_scale
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import ACTUAL_KEY, forecast_of, outcome_of
 from urmove.dashboard.frames import Frame, Row, Scene, dots, nobody_notice, privacy_notice, sizes
@@ -16,6 +14,8 @@ from urmove.dashboard.opening import in_opening_sight, opening_view
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import heading, hint, key, keys, legend, section
 from urmove.forecast.result import Forecast
+from urmove.output import phrases
+from urmove.output.colours import FLOW, GREY, HEAT, Scale, people_scale
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 8

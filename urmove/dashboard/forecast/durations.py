@@ -7,13 +7,13 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.clock import describe_span
-from urmove.colours import ARRIVING, FLOW, GREY, Scale
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Frame, Row, Scene, dots, privacy_notice
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import figures, heading, hint, key, keys, legend, section
 from urmove.mobility.durations import PASS_MEDIAN_MINUTES, STAY_MEAN_MINUTES, Durations
+from urmove.output.colours import ARRIVING, FLOW, GREY, Scale
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 

@@ -7,8 +7,6 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
-from urmove.colours import CHANCE, DISTINCT, GREY, HEAT, LEAVING
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import (
     ACTUAL_KEY,
@@ -42,6 +40,8 @@ from urmove.dashboard.widgets import (
     table,
 )
 from urmove.forecast.result import ELSEWHERE, OFFLINE, Forecast
+from urmove.output import phrases
+from urmove.output.colours import CHANCE, DISTINCT, GREY, HEAT, LEAVING
 from urmove.privacy import WITHHELD
 from urmove.store.places import Places
 from urmove.workspace import Workspace

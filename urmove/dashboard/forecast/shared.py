@@ -2,13 +2,13 @@
 
 from datetime import date
 
-from urmove.colours import ARRIVING, DISTINCT, GREY
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import key
 from urmove.forecast.result import Forecast
 from urmove.mobility.durations import place_kinds
+from urmove.output.colours import ARRIVING, DISTINCT, GREY
 from urmove.workspace import Workspace
 
 MODEL_NAMES = {"habits": "Habits", "markov": "Markov", "stay": "Stay", "hindsight": "Hindsight"}

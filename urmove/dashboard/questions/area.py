@@ -12,8 +12,6 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
-from urmove.colours import ARRIVING, FLOW, LEAVING
 from urmove.dashboard import explore, outlines, words
 from urmove.dashboard.access import CurrentCity
 from urmove.dashboard.details import flow_list, place_panel, profiles
@@ -23,6 +21,8 @@ from urmove.dashboard.view import View
 from urmove.dashboard.widgets import attributes, bar, figures, heading, hint, section
 from urmove.errors import UrmoveError
 from urmove.mobility.area import AreaUse
+from urmove.output import phrases
+from urmove.output.colours import ARRIVING, FLOW, LEAVING
 from urmove.workspace import Workspace
 
 _MOST_FILE_BYTES = 100 << 20

@@ -4,9 +4,6 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import changes
-from urmove.changes import Changes
-from urmove.colours import GREY
 from urmove.dashboard import words
 from urmove.dashboard.details import place_panel
 from urmove.dashboard.frames import (
@@ -26,6 +23,9 @@ from urmove.dashboard.view import View, midnights
 from urmove.dashboard.widgets import figures, hint, key, legend, section
 from urmove.errors import UrmoveError
 from urmove.mobility.comparison import Comparison
+from urmove.output import changes
+from urmove.output.changes import Changes
+from urmove.output.colours import GREY
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 

@@ -3,14 +3,15 @@
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
 from urmove.dashboard.audience import Audience
+from urmove.dashboard.choices import PROFILES, QUESTIONS
 from urmove.dashboard.frames import Change
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.remembering import era, remembered
-from urmove.dashboard.view import PROFILES, QUESTIONS, filters_of
+from urmove.dashboard.view import filters_of
 from urmove.dashboard.widgets import attributes, button, hint, period, select, toggle
 from urmove.mobility.filters import GENDER_NAMES, WEEKDAYS
+from urmove.output import phrases
 from urmove.workspace import Workspace
 
 _ABOUT = {

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove import phrases
 from urmove.clock import MINUTE_US, day_bounds_us, instant_us
-from urmove.colours import UNUSUAL
 from urmove.dashboard import words
 from urmove.dashboard.details import place_panel
 from urmove.dashboard.frames import Change, Frame, Notice, Row, Scene, dots, privacy_notice
@@ -14,6 +12,8 @@ from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View, days_of
 from urmove.dashboard.widgets import bar, heading, hint, legend, section
 from urmove.mobility.unusual import NOTABLE_SCORE
+from urmove.output import phrases
+from urmove.output.colours import UNUSUAL
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 

@@ -3,10 +3,10 @@
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.colours import DISTINCT, GREY
 from urmove.dashboard import charts
 from urmove.dashboard.jobs import Job
 from urmove.dashboard.widgets import heading, hint, key, section, table
+from urmove.output.colours import DISTINCT, GREY
 from urmove.recommend.simulation import SMOOTHING_ROUNDS, Simulated
 
 _COLOURS = [GREY, DISTINCT[4], DISTINCT[3], DISTINCT[0]]

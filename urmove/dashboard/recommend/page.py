@@ -10,8 +10,6 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from urmove import phrases
-from urmove.colours import FLOW, GREY, LEAVING
 from urmove.dashboard import words
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.frames import Frame, Line, Notice, Row, Scene, Spot, arc_points
@@ -22,6 +20,8 @@ from urmove.dashboard.recommend.visitors import VISITORS
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import attributes, button, heading, hint, key, keys
+from urmove.output import phrases
+from urmove.output.colours import FLOW, GREY, LEAVING
 from urmove.recommend.context import Context, Told
 from urmove.recommend.features import candidates
 from urmove.recommend.learner import Learner, Settings

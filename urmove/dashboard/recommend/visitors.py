@@ -1,4 +1,4 @@
-"""The made-up visitors, and the other choices on the page."""
+"""The made-up visitors."""
 
 from typing import NamedTuple
 
@@ -24,5 +24,3 @@ VISITORS = {
     "shopper": Visitor("A shopper, 34", "mobile", Profile(34, "men"), "shopping"),
     "friend": Visitor("Someone out with friends, 26", "static", Profile(26, "women"), "leisure"),
 }
-WEATHERS = {"sun": "Sun", "cloud": "Cloud", "rain": "Rain", "snow": "Snow"}
-LESSONS = {"try": "Try it", "curves": "Learning curves"}

@@ -1,10 +1,12 @@
 """What a page needs around an import: a preview, corrected columns, progress and cancelling."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from tiny_logs import INPUTS
 
 import urmove
-from urmove.ingest.preview import preview
+from urmove.dashboard.data.preview import preview
 
 
 def test_a_log():
@@ -50,3 +52,11 @@ def test_cancelling_changes_nothing_and_leaves_no_folder(tmp_path):
             urmove.import_logs(tmp_path / name, INPUTS / "numeric_ids.csv", progress=cancel)
     assert urmove.Workspace(tmp_path / "old").info() == before
     assert [path.name for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(("gaps", "expected"), [([30], 30), (range(5, 60), 0)])
+def test_the_pace_at_which_devices_sign_in_again(write, gaps, expected):
+    times = pd.Timestamp("2015-10-17") + pd.to_timedelta(np.resize(gaps, 80).cumsum(), "min")
+    assert (
+        preview(write("user,ap,time", *(f"x,A,{t}" for t in times))).resighted_minutes == expected
+    )

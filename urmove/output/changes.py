@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove import phrases
 from urmove.arrays import Floats, Ints
 from urmove.clock import describe_span
-from urmove.colours import Scale, change_scale
 from urmove.mobility.comparison import Comparison
+from urmove.output import phrases
+from urmove.output.colours import Scale, change_scale
 from urmove.workspace import Workspace
 
 

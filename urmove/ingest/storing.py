@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from urmove.ingest.forms.base import Piece
+from urmove.ingest.readers import LogReader
 from urmove.ingest.report import ImportReport
-from urmove.ingest.rows import DateOrderNeededError, LogReader, RowChecker
+from urmove.ingest.rows import DateOrderNeededError, RowChecker
 from urmove.ingest.stages import SpilledRows, spill_rows
 from urmove.ingest.visiting import TABLE_OPTIONS
 from urmove.store.layout import SCRATCH_FOLDER
@@ -23,7 +24,7 @@ class _Read(NamedTuple):
     rows: tuple[Staged, SpilledRows] | None
 
 
-def read_log(
+def store_log(
     change: Transaction, reader: LogReader, workers: Workers, progress: Callable[[float], None]
 ) -> dict[str, SpilledRows]:
     """Stores its rows, and gives them ready for `derive`."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from urmove.errors import UrmoveError
-from urmove.formats import check_format
+from urmove.output.formats import check_format
 from urmove.progress import printable
 
 if TYPE_CHECKING:

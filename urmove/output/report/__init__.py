@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from urmove import phrases
 from urmove.bundled import ASSETS
 from urmove.clock import Moment, describe_span
 from urmove.errors import UrmoveError
-from urmove.formats import check_format
 from urmove.mobility.filters import EVERYONE, Filter
+from urmove.output import phrases
+from urmove.output.formats import check_format
+from urmove.output.report.sections import Sections
 from urmove.progress import OnProgress
-from urmove.report.sections import Sections
 from urmove.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -7,19 +7,22 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from urmove.cells.reading import CELL_NAMES
+from urmove.clock import MINUTE_US
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import timezone_of
 from urmove.ingest.roles import Roles, split_roles
 from urmove.ingest.sources import open_source
-from urmove.ingest.times import date_order_of, date_order_votes
+from urmove.ingest.times import date_order_of, date_order_votes, read_times
 from urmove.ingest.values import Text
 
 _ROWS_SHOWN = 5
 _ROWS_SAMPLED = 100_000
 _POSITIONS_SAMPLED = 200
+_ENOUGH_GAPS, _TELLING_SHARE = 50, 0.25
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Preview:
     timezone: str | None = None
     date_order: str | None = None  # dmy, mdy or ambiguous, from the first rows
     needs_crs: bool = False
+    resighted_minutes: int = 0  # if its rows have no end, and devices sign in again at this pace
 
 
 def preview(
@@ -101,6 +105,8 @@ def _first_values(column: pa.Array | None, rows: int) -> list[str]:
 def _look_at(seen: Preview, columns: dict[str, pa.Array]) -> None:
     times = [columns[role] for role in ("start", "end", "time") if role in columns]
     seen.date_order, _ = date_order_of([date_order_votes(column) for column in times])
+    if columns.keys() >= {"user", "ap", "start"} and not columns.keys() & {"end", "duration"}:
+        seen.resighted_minutes = _pace_minutes(columns, seen.date_order or "dmy")
     if "lat" in columns and "lon" in columns:
         lat, lon = (Text.of(columns[role]).numbers() for role in ("lat", "lon"))
         stated = np.isfinite(lat + lon) & ((lat != 0) | (lon != 0))
@@ -108,3 +114,14 @@ def _look_at(seen: Preview, columns: dict[str, pa.Array]) -> None:
         seen.needs_crs = bool(len(placed) * 2 < stated.sum())
         if not seen.needs_crs and len(some := placed[:_POSITIONS_SAMPLED]):
             seen.timezone = timezone_of(pa.table({"lat": lat[some], "lon": lon[some]}))
+
+
+def _pace_minutes(columns: dict[str, pa.Array], date_order: str) -> int:
+    """The usual time between a device's sightings at one place, if one stands out; else 0."""
+    rows = pd.DataFrame({role: Text.of(columns[role]).index for role in ("user", "ap")})
+    rows["start"] = read_times(columns["start"], lambda: date_order).us
+    steps = rows[rows["start"] > 0].sort_values(["user", "start"]).diff()
+    minutes = (steps["start"][(steps["user"] == 0) & (steps["ap"] == 0)] / MINUTE_US).round()
+    shares = minutes[minutes.between(5, 120)].value_counts(normalize=True)
+    is_telling = len(minutes) >= _ENOUGH_GAPS and len(shares) and shares.iloc[0] >= _TELLING_SHARE
+    return int(shares.index[0]) if is_telling else 0

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from urmove import changes, phrases
 from urmove.arrays import Floats
 from urmove.clock import DAY_US, HOUR_US, MINUTE_US, Moment
-from urmove.colours import FLOW, GREY, ROUTE_COLOURS, Scale, duration_scale, people_scale
 from urmove.geometry import grow
 from urmove.mobility.filters import Filter
 from urmove.mobility.stats import GENDER_LABELS, Portrait
 from urmove.mobility.unusual import NOTABLE_SCORE
+from urmove.output import changes, phrases
+from urmove.output.colours import FLOW, GREY, ROUTE_COLOURS, Scale, duration_scale, people_scale
+from urmove.output.report.sheet import Dot, Sheet, Stroke
 from urmove.privacy import WITHHELD
-from urmove.report.sheet import Dot, Sheet, Stroke
 from urmove.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -1,0 +1,52 @@
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from tiny_logs import people, values
+
+from urmove import UrmoveError
+
+WINDOW = "2015-10-17 10:00", "2015-10-17 10:06"
+
+
+@pytest.fixture
+def city(build):
+    return build("old A 09:30 09:40", f"{people(3)} A 10:00 10:05", f"{people(3)} B 10:05 10:30")
+
+
+def nobody_moves(known, people):
+    return np.eye(len(known.states))[people["state"]][:, np.newaxis].repeat(15, axis=1)
+
+
+def test_a_function_is_scored_like_a_model_of_ours(city):
+    summary = city.backtest(*WINDOW, models=["markov", nobody_moves], every_minutes=1).summary()
+    assert list(summary.index) == ["markov", "nobody_moves", "stay"]
+    assert summary.loc["nobody_moves"].equals(summary.loc["stay"])
+    assert summary["brier"]["stay"] == 0.75
+
+
+def test_it_is_told_nothing_that_came_later(city):
+    told = {}
+
+    def spy(known, people):
+        visits = known.visits(timedelta(hours=1))
+        told[f"{known.at:%M}"] = values(visits.assign(end=visits["end"].dt.minute), "state", "end")
+        assert people["end"].isna().all()
+        return nobody_moves(known, people)
+
+    city.backtest(*WINDOW, models={"spy": spy}, every_minutes=1)
+    assert told["04"] == [(0, 40), *[(0, None)] * 3]
+    assert told["05"] == [(0, 40), *[(0, 5)] * 3, *[(1, None)] * 3]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda p: p[:, 0], r"\(3, 15, 3\), and not"),
+        (lambda p: p * 2, "sum to 1"),
+        (lambda p: p * np.nan, "0 or more"),
+    ],
+)
+def test_what_are_not_chances_is_refused(city, spoil, message):
+    with pytest.raises(UrmoveError, match=message):
+        city.backtest(*WINDOW, models=[lambda *given: spoil(nobody_moves(*given))])
