@@ -118,7 +118,7 @@ def test_only_cell_logs_open_on_a_graph_and_the_other_pages_say_why(viewer, phon
     expect(viewer[".leaflet-tile-loaded"].first).to_be_attached()  # this one has positions
     for page in ("Explore", "Routes", "Forecast"):
         viewer.press(page)
-        expect(viewer["#banner"]).to_contain_text("holds only cell logs")
+        expect(viewer["#banner"]).to_contain_text("needs a Wi-Fi log")
 
 
 def test_threshold_and_history_reach_the_steps_and_the_scores(viewer, phone):

@@ -29,7 +29,7 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
 ):
     manifest = (demo_path / "manifest.json").read_bytes()
     viewer.open(serve(urmove.Workspace(demo_path)))
-    viewer._may_use_osm = True  # the new workspace has no extract
+    viewer.mock_osm()  # the new workspace has no extract
     viewer.page.get_by_role("link", name="Data").click()
     drop(viewer, "spreadsheet_fr.csv", "access_points_fr.csv")
     expect(viewer[".file"].first.get_by_label("Start")).to_have_value("Début")
@@ -52,7 +52,7 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
 
     viewer.page.goto(serve(urmove.Workspace(demo_path)).address + "data")
     viewer["#workspaces button"].filter(has_text="Angers").click()
-    expect(viewer["#sidebar > header > p"]).to_have_text("<b>Angers</b>")
+    expect(viewer["#sidebar header > p"]).to_have_text("<b>Angers</b>")
     viewer.settle()
 
 

@@ -59,10 +59,14 @@ class Viewer:
         headers = {"Access-Control-Allow-Origin": "*"}
         route.fulfill(body=_grey_tile(), content_type="image/png", headers=headers)
 
+    def mock_osm(self):
+        self._may_use_osm = True
+        self.page.route(f"{_OSM}**", self._mock_tile)
+
     def open(self, site, path="", **view):
-        self._may_use_osm = site.city.streets is None
-        if self._may_use_osm:  # only then, as a route slows every request
-            self.page.route(f"{_OSM}**", self._mock_tile)
+        self._may_use_osm = False
+        if site.city.streets is None:  # only then, as a route slows every request
+            self.mock_osm()
         self.page.goto(f"{site.address}{path}?{urlencode(view)}")
         self.settle()
 
