@@ -295,11 +295,15 @@ class CityMap {
   }
 
   // Around the pins and the recommended services, which are too close to tell apart from far away.
-  closeIn() {
+  // At the same place, only a new ranking that is partly out of sight moves the map.
+  closeIn(isNewPlace) {
     this.map.invalidateSize();
     const pins = this.frame.pins.map(([code]) => this.level.points.slice(2 * code, 2 * code + 2));
-    const spots = [...pins, ...this.frame.spots.filter(({ badge }) => badge).map(({ point }) => point)].filter(([lon]) => lon !== null);
-    if (spots.length) this.map.fitBounds(spots.map(([lon, lat]) => [lat, lon]), { maxZoom: 17.5, padding: [70, 70] });
+    const spots = [...pins, ...this.frame.spots.filter(({ badge }) => badge).map(({ point }) => point)]
+      .filter(([lon]) => lon !== null).map(([lon, lat]) => [lat, lon]);
+    const isLost = spots.length && String(spots) !== this.closedInOn && !this.map.getBounds().pad(-0.05).contains(spots);
+    this.closedInOn = String(spots);
+    if (isLost || (spots.length && isNewPlace)) this.map.fitBounds(spots, { maxZoom: 17.5, paddingTopLeft: [70, 70], paddingBottomRight: [70, 150] });
   }
 
   find(pointer) {

@@ -130,7 +130,7 @@ class Dashboard {
     if (!scene.cells) requestAnimationFrame(() => {
       const isPlaced = mustPlaceMap && this.map.moveTo(position);
       if (isPlaced) return;
-      if (scene.view.page === "recommend" && (moved || before.page !== "recommend")) this.map.closeIn();
+      if (scene.view.page === "recommend") this.map.closeIn(moved || before.page !== "recommend");
       else if (moved) this.map.reveal();
     });
     byId("app").ariaBusy = "false";
