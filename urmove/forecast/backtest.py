@@ -22,7 +22,7 @@ from urmove.privacy import WITHHELD, Privacy
 from urmove.progress import OnProgress
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
-from urmove.tasks import Workers
+from urmove.tasks import Workers, one_blas_thread
 
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
@@ -119,6 +119,7 @@ class _Scored(NamedTuple):
     users: Ints
 
 
+@one_blas_thread
 def _score(
     snapshot: Snapshot, by: str, models: Mapping[str, type[Model]], moments_us: range
 ) -> _Scored:

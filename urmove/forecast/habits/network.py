@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from urmove.arrays import Floats, Ints
+from urmove.tasks import one_blas_thread
 
 _RATE = 0.02
 _DECAY = 0.15
@@ -28,6 +29,7 @@ class Network:
     def __call__(self, inputs: Sequence[Floats]) -> Floats:
         return self._forward(self._centred(inputs))[1]
 
+    @one_blas_thread
     def fit(
         self,
         inputs: Sequence[Floats],
