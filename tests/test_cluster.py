@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import ExitStack
 from functools import partial
+from types import SimpleNamespace
 
 import distributed
 import numpy as np
@@ -19,7 +20,6 @@ import urmove
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Its address, and the workers' processes."""
     folder = tmp_path_factory.mktemp("dask")
     file, common = folder / "scheduler.json", ["--host", "127.0.0.1", "--no-dashboard"]
     common += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", file]
@@ -33,17 +33,16 @@ def cluster(tmp_path_factory):
             return process
 
         scheduler = start("scheduler", "--port", 0)
-        workers = [start("worker", "--nthreads", 1, "--no-nanny") for _ in range(2)]
+        new_worker = partial(start, "worker", "--nthreads", 1, "--no-nanny")
+        workers = [new_worker(), new_worker()]
         while not (file.exists() and file.read_text().endswith("}")):
             assert scheduler.poll() is None
             time.sleep(0.1)
         address = json.loads(file.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, 120)
-        yield (
-            address,
-            workers,
-            lambda: workers.append(start("worker", "--nthreads", 1, "--no-nanny")),
+        yield SimpleNamespace(
+            address=address, scheduler=scheduler, workers=workers, new_worker=new_worker
         )
 
 
@@ -80,7 +79,7 @@ def killing(worker, stage):
 
 
 def test_an_import_is_the_same_here_on_a_cluster_and_when_a_worker_dies(cluster, load, log):
-    address, workers, add_worker = cluster
+    address, workers = cluster.address, cluster.workers
     here, there = load(log), load(log, scheduler=address)
     assert everything(there) == everything(here)
     assert str(there.import_report) == str(here.import_report)
@@ -90,11 +89,11 @@ def test_an_import_is_the_same_here_on_a_cluster_and_when_a_worker_dies(cluster,
         survived = load(log, scheduler=address, progress=killing(victim, stage))
         assert victim.poll() is not None
         assert everything(survived) == everything(here)
-        add_worker()
+        workers.append(cluster.new_worker())
 
 
 def test_a_backtest_is_the_same_here_on_a_cluster_and_when_a_worker_dies(cluster, load, log):
-    (address, workers, _), city = cluster, load(log)
+    address, workers, city = cluster.address, cluster.workers, load(log)
     backtest = partial(city.backtest, "2015-10-14 02:00", "2015-10-14 06:00", every_minutes=5)
     here = backtest()
     for progress in (None, killing(workers[0], "Scoring")):
@@ -112,4 +111,12 @@ def test_no_scheduler_is_one_message_and_no_workspace(tmp_path, log, monkeypatch
             urmove.import_logs(
                 tmp_path / "new", log, scheduler=f"127.0.0.1:{ours.getsockname()[1]}"
             )
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_lost_scheduler_is_one_message_and_no_workspace(cluster, tmp_path, log):
+    """Last, as it ends the cluster."""
+    progress = killing(cluster.scheduler, "Reading")
+    with pytest.raises(urmove.UrmoveError, match="was lost"):
+        urmove.import_logs(tmp_path / "new", log, scheduler=cluster.address, progress=progress)
     assert not (tmp_path / "new").exists()

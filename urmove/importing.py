@@ -8,11 +8,12 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
+
 from urmove.clock import Span, describe_span, find_zone, span_s
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import (
     SCHEMA,
-    positions_in_log,
     read_access_points,
     timezone_of,
     update_access_points,
@@ -20,6 +21,7 @@ from urmove.ingest.access_points import (
 from urmove.ingest.derive import derive
 from urmove.ingest.logs import open_logs
 from urmove.ingest.notices import Watch, swapped_positions
+from urmove.ingest.positions import add_positions, logged_positions
 from urmove.ingest.readers import LogReader, check_date_order
 from urmove.ingest.report import ImportReport, count_of
 from urmove.ingest.roles import split_roles
@@ -83,7 +85,7 @@ def import_logs(
         for source in open_logs(logs, log_roles, encoding, report)
     ]
     if not readers and access_points is None:
-        Workspace(workspace).places()  # settings alone make no Wi-Fi workspace
+        Workspace(workspace).places()  # raises if there is no Wi-Fi log for the settings
     listed = SCHEMA.empty_table()
     if access_points is not None:
         listed = read_access_points(
@@ -102,13 +104,15 @@ def import_logs(
         change.manifest.has_live_rows &= not readers
         listed = update_access_points(change.tables.get("access_points", listed), listed)
         change.put("access_points", listed)
-        add_positions(change, readers, crs)
-        _settle_timezone(change, report)
+        logged = logged_positions(readers, listed, crs)
+        located = update_access_points(listed, logged)
+        _settle_timezone(change, located, report)
         if offered is not None:
             change.put("services", offered)
         if osm is not None:
-            _store_streets(change, osm, tell)
+            _store_streets(change, osm, located, tell)
         spilled = _add_rows(change, readers, report, workers, tell)
+        add_positions(change, logged, [part.aps for part in spilled.values()])
         if change.manifest.names("rows/"):
             tell("Finding visits and moves", 0)
             watch = Watch()
@@ -140,21 +144,8 @@ def _changing_or_making(folder: Path, progress: OnProgress) -> Iterator[Transact
             raise
 
 
-def add_positions(change: Transaction, readers: list[LogReader], crs: str | None) -> bool:
-    """Of the access points that a log's own columns place. False if there are no new ones."""
-    listed = known = change.tables.get("access_points", SCHEMA.empty_table())
-    for reader in readers:
-        if len(in_log := positions_in_log(reader.source, reader.roles, listed, crs)):
-            listed = update_access_points(listed, in_log)
-    if listed is not known:
-        change.put("access_points", listed)
-        if not change.manifest.timezone_given:
-            change.manifest.timezone = timezone_of(listed) or "UTC"
-    return listed is not known
-
-
-def _settle_timezone(change: Transaction, report: ImportReport) -> None:
-    manifest, listed, reason = change.manifest, change.tables["access_points"], "as given"
+def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport) -> None:
+    manifest, reason = change.manifest, "as given"
     if not manifest.timezone_given:
         found = timezone_of(listed)
         manifest.timezone = found or "UTC"
@@ -166,11 +157,11 @@ def _settle_timezone(change: Transaction, report: ImportReport) -> None:
 
 
 def _store_streets(
-    change: Transaction, osm: str | PathLike[str] | Streets, progress: OnProgress
+    change: Transaction, osm: str | PathLike[str] | Streets, listed: pa.Table, progress: OnProgress
 ) -> None:
     if not isinstance(osm, Streets):
         progress("Reading the streets")
-        around = Places(change.tables["access_points"], "ap").bounds
+        around = Places(listed, "ap").bounds
         osm = read_streets(osm if isinstance(osm, str) else Path(osm), around)
     change.drop("streets/")
     for name, table in osm.tables.items():

@@ -7,9 +7,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -93,13 +94,18 @@ def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
             raise UrmoveError(f"The scheduler at {scheduler} has no workers.") from None
         except ImportError:
             raise UrmoveError("Install urmove on every worker, in the same version.") from None
-        for worker in [worker for worker, is_there in sees.items() if not is_there]:
-            raise UrmoveError(f"The worker {worker} cannot see {shared}. Use a shared file system.")
+        for worker, (theirs, is_there) in sees.items():
+            if theirs != (ours := version("urmove")):
+                raise UrmoveError(f"The worker {worker} has urmove {theirs}, not {ours}.")
+            if not is_there:
+                raise UrmoveError(f"The worker {worker} cannot see {shared}. Use a shared disk.")
         try:
             with client.get_executor(pure=False) as executor:
                 yield Workers(executor, 4 * sum(client.nthreads().values()))
         except KilledWorker as error:
             raise UrmoveError("A task kept killing its worker. Give them more memory.") from error
+        except CancelledError as error:
+            raise UrmoveError(f"The scheduler at {scheduler} was lost. Nothing changed.") from error
 
 
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
@@ -125,5 +131,5 @@ def in_background(work: Callable[[], object]) -> threading.Thread:
     return thread
 
 
-def _sees(folder: str) -> bool:
-    return Path(folder).exists()
+def _sees(folder: str) -> tuple[str, bool]:
+    return version("urmove"), Path(folder).exists()

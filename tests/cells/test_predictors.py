@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pandas as pd
 import pytest
 
@@ -140,3 +142,20 @@ def test_weeks_add_up_to_the_whole(whole):
 def test_an_unknown_model_is_refused_with_the_known_ones(whole):
     with pytest.raises(UrmoveError, match="f2, f4, routes, routes-reduced, blend"):
         whole.predictions("oracle")
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (None, "gave NoneType"),
+        ({1: 1.0}, "named 1, which is not a base"),
+        ({"A": float("nan")}, "the probability nan"),
+        ({"A": 75, "B": 25}, "sum to 100"),
+    ],
+)
+def test_its_slips_are_refused(play, answer, message):
+    def make():
+        return Mock(enter=lambda *_: answer)
+
+    with pytest.raises(UrmoveError, match=f"predictor 'mine' .*{message}"):
+        play("A p B", BASES, models={"mine": make}).evaluate("mine")

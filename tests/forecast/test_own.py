@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 import numpy as np
 import pytest
 from tiny_logs import people, values
@@ -29,7 +27,7 @@ def test_it_is_told_nothing_that_came_later(city):
     told = {}
 
     def spy(known, people):
-        visits = known.visits(timedelta(hours=1))
+        visits = known.visits("1h")
         told[f"{known.at:%M}"] = values(visits.assign(end=visits["end"].dt.minute), "state", "end")
         assert people["end"].isna().all()
         return nobody_moves(known, people)
@@ -42,11 +40,18 @@ def test_it_is_told_nothing_that_came_later(city):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda p: p[:, 0], r"\(3, 15, 3\), and not"),
-        (lambda p: p * 2, "sum to 1"),
-        (lambda p: p * np.nan, "0 or more"),
+        (lambda p: p[:, 0], r"10:00, the model '<lambda>' gave \(3, 3\), not .* \(3, 15, 3\)"),
+        (lambda p: p * 2, "sum to 2, not 1"),
+        (lambda p: p * np.nan, "a chance of nan"),
+        (lambda p: None, "NoneType"),
     ],
 )
 def test_what_are_not_chances_is_refused(city, spoil, message):
     with pytest.raises(UrmoveError, match=message):
         city.backtest(*WINDOW, models=[lambda *given: spoil(nobody_moves(*given))])
+
+
+@pytest.mark.parametrize("models", [[lambda *_: 0, lambda *_: 1], {"stay": nobody_moves}])
+def test_no_model_takes_the_place_of_another(city, models):
+    with pytest.raises(UrmoveError, match="Name them"):
+        city.backtest(*WINDOW, models=models)

@@ -58,6 +58,13 @@ def test_a_named_encoding(load, write):
     assert load(log, encoding="cp1251").stats()["ap"].tolist() == ["Вокзал"]
 
 
+@pytest.mark.parametrize("batch", range(20, 110, 12))
+def test_a_stray_quote_does_not_move_a_cut_into_a_field(load, write, monkeypatch, batch):
+    monkeypatch.setattr("urmove.ingest.forms.text._BATCH_CHARACTERS", batch)
+    log = write(HEADER, f'a,A,{T},15" screen', f'b,A,{T},"two', 'lines"', *good("c"))
+    assert load(log).import_report.rows_kept == 3
+
+
 @pytest.mark.parametrize("batch", [1 << 20, 1, 70], ids=["whole", "by line", "in parts"])
 def test_bad_rows_have_their_line_and_the_rest_is_kept(load, write, monkeypatch, batch):
     monkeypatch.setattr("urmove.ingest.forms.text._BATCH_CHARACTERS", batch)

@@ -12,6 +12,7 @@ import pytest
 from tiny_logs import INPUTS, values
 
 from urmove import UrmoveError
+from urmove.live.intake import Intake
 
 TABLE = INPUTS / "access_points.csv"
 RECORD = {"user": "ann", "ap": "A", "start": "2015-10-17 10:00", "duration": 60}
@@ -131,6 +132,22 @@ def test_positions_in_the_log_place_access_points_and_set_the_clock(load, write)
     city = load(write("user,ap,time,lat,lon", *rows))
     assert values(city.stats(), "lat", "lon") == [(47.5, 1)]
     assert str(city.timezone) == "Europe/Paris"
+
+
+def test_positions_are_pooled_over_the_logs(load, write):
+    head = "user,ap,time,lat,lon"
+    logs = [write(head, f"ann,A,2015-10-17 10:{n},{n},1", name=f"{n}.csv") for n in (47, 48)]
+    assert values(load(logs).stats(), "lat") == values(load(logs[::-1]).stats(), "lat")
+    assert load(logs).stats()["lat"].tolist() == [47.5]
+
+
+def test_a_shifted_row_puts_no_user_among_the_places(load, write):
+    good = [f"2015-10-17 10:0{n},A,ann,47,1" for n in range(3)]
+    log = write("time,ap,user,lat,lon", *good, "B,alice,2015-10-17 10:07,47,1")
+    city = load(log)
+    assert "alice" not in str(city.import_report)
+    assert Intake(city).add(log).accepted == 3
+    assert city.places().labels.tolist() == ["A"]
 
 
 def test_a_file_that_unpacks_too_far_is_refused(load, tmp_path, monkeypatch):

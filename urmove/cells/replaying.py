@@ -1,7 +1,7 @@
 """A log played through the predictors, and all that can be said of the result."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +13,11 @@ from urmove.cells.composite import Route
 from urmove.cells.evaluation import OUTCOMES, THRESHOLD
 from urmove.cells.log import NO_SERVICE, CellLog
 from urmove.cells.models import DEFAULT_MODEL, MODELS, predictor
+from urmove.cells.own import OwnPredictor
 from urmove.cells.predicting import HISTORY_CELLS, Prediction, Predictor, ranked
 from urmove.cells.routes import Routes
 from urmove.cells.trips import Trip, find_trips
+from urmove.errors import UrmoveError
 
 
 class Matched(NamedTuple):
@@ -47,8 +49,12 @@ class Replay:
     ) -> None:
         predictor("f2", history_cells=history_cells)  # refuses a bad length now
         self.log, self.history_cells = log, history_cells
-        self.models = tuple(dict.fromkeys([*MODELS, *(models or {})]))
         self._makers = dict(models or {})
+        if taken := self._makers.keys() & set(MODELS):
+            raise UrmoveError(
+                f"{taken.pop()!r} is the name of a model of urmove's. Choose another."
+            )
+        self.models = (*MODELS, *self._makers)
         self._locations = find_locations(log)
         self._begun = find_trips(log, self._locations)
         self._trips = [trip for trip in self._begun if trip.destination != NO_SERVICE]
@@ -169,7 +175,7 @@ class Replay:
     ) -> pd.DataFrame:
         """For each `model`: strict accuracies with 95% intervals, outcomes' shares and memory."""
         rows = []
-        for model in models or self.models:
+        for model in self._chosen(models):
             steps, outcomes = self.predictions(model), pd.Series(self.outcomes(model, threshold))
             row: dict[str, object] = {"model": model}
             for prefix, part in [("", steps), ("familiar_", steps[steps["familiar"]])]:
@@ -181,19 +187,27 @@ class Replay:
 
     def by_week(self, models: Iterable[str] | None = None) -> pd.DataFrame:
         """`model`, `week` (its Monday), `cells`, `accuracy`, and those two on familiar trips."""
-        weeks = {m: evaluation.by_week(self.predictions(m)) for m in models or self.models}
+        weeks = {m: evaluation.by_week(self.predictions(m)) for m in self._chosen(models)}
         return pd.concat(weeks, names=["model"]).reset_index("model").reset_index(drop=True)
+
+    def _chosen(self, models: Iterable[str] | None) -> Iterable[str]:
+        return [models] if isinstance(models, str) else models or self.models
 
     def _cases(self, model: str) -> Iterator[tuple[Prediction, str, frozenset[str]]]:
         onward = (matched.onward for matched in self.matches)
         return zip(self.probabilities(model), self.steps["actual"].tolist(), onward, strict=True)
 
     def _run(self, model: str) -> _Run:
-        if model == "routes" and model not in self._makers:
+        if model not in self.models:
+            raise UrmoveError(f"{model!r} is not a model. The models are {', '.join(self.models)}.")
+        if model == "routes":
             return self._routes[2]
         if model not in self._runs:
-            built_in = partial(predictor, model, history_cells=self.history_cells)
-            made = self._makers.get(model, built_in)()
+            made: Predictor
+            if model in self._makers:
+                made = OwnPredictor(model, self._makers[model], self._locations.bases)
+            else:
+                made = predictor(model, history_cells=self.history_cells)
             self._runs[model] = _Run([each for each, _ in self._play(made)], made.memory())
         return self._runs[model]
 

@@ -27,6 +27,7 @@ from urmove.tasks import Workers, one_blas_thread
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
 _TASK_MOMENTS = 8
+_NAME_THEM = 'Name them, as in models={"mine": function}.'
 
 
 @dataclass(frozen=True)
@@ -65,21 +66,30 @@ def choose_models(models: Models | None) -> dict[str, type[Model]]:
         return {name: model for name, model in MODELS.items() if not model.is_replay}
     if not isinstance(models, Mapping):
         listed = [models] if isinstance(models, str) or callable(models) else models
-        models = {getattr(each, "__name__", str(each)): each for each in listed}
-    chosen = {name: _model(choice) for name, choice in models.items()}
+        models = {_name(each): each for each in listed}
+        if any(models[_name(each)] != each for each in listed):
+            raise UrmoveError(f"Two of the models have one name. {_NAME_THEM}")
+    chosen = {name: _model(name, choice) for name, choice in models.items()}
     for name, model in chosen.items():
+        if MODELS.get(name, model) is not model:
+            raise UrmoveError(f"{name!r} is the name of a model of urmove's. {_NAME_THEM}")
         if model.is_replay:
             raise UrmoveError(f"{name} replays what happened, so it is not scored as a forecast.")
     return chosen | {"stay": MODELS["stay"]}
 
 
-def _model(choice: Choice) -> type[Model]:
+def _name(choice: Choice) -> str:
+    named = getattr(choice, "func", choice)  # of a partial
+    return choice if isinstance(choice, str) else getattr(named, "__name__", type(named).__name__)
+
+
+def _model(name: str, choice: Choice) -> type[Model]:
     if isinstance(choice, str):
         return find_model(choice)
     return (
         choice
         if isinstance(choice, type) and issubclass(choice, Model)
-        else as_model(cast(Forecaster, choice))
+        else as_model(name, cast(Forecaster, choice))
     )
 
 

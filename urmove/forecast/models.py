@@ -15,6 +15,8 @@ DEFAULT_MODEL = "habits"
 
 
 def find_model(name: str) -> type[Model]:
+    if callable(name):
+        raise UrmoveError("A model of your own is only scored, by `backtest`.")
     if name not in MODELS:
         raise UrmoveError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
     return MODELS[name]

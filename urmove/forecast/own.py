@@ -26,35 +26,26 @@ class Known:
     """
 
     def __init__(self, model: Model) -> None:
-        self._model, self._zone = model, model.snapshot.zone
-        self.at = local_time(model.at_us, self._zone)
+        self._model, self.at = model, local_time(model.at_us, model.snapshot.zone)
         self.states = model.level.places.labels.append(pd.Index([OFFLINE]))
 
-    def visits(self, last: timedelta) -> pd.DataFrame:
+    def visits(self, last: timedelta | str) -> pd.DataFrame:
         """Those of the last stretch of time, by start: `user`, `state`, `start` and `end`.
 
         `state` is a position in `states`, and `end` is NaT for a visit that is still open.
         """
-        at_us = self._model.at_us
-        return self.table(
-            self._model.level.visits(at_us - last // timedelta(microseconds=1), at_us + 1)
-        )
-
-    def table(self, visits: Visits) -> pd.DataFrame:
-        # Origins and profiles are left out: a later row can change them.
-        start, end = (local_index(us, self._zone) for us in (visits.start_us, visits.end_us))
-        end = end.where(visits.end_us <= self._model.at_us)
-        return pd.DataFrame(
-            {"user": visits.user, "state": visits.place, "start": start, "end": end}
-        )
+        if not isinstance(last, timedelta | str):
+            raise UrmoveError(f"Give a length of time, such as '1h' or a timedelta, not {last!r}.")
+        at_us, last_us = self._model.at_us, pd.Timedelta(last) // timedelta(microseconds=1)
+        return _table(self._model, self._model.level.visits(at_us - last_us, at_us + 1))
 
 
 # From what is known and some people's open visits, to chances by person, minute and state.
 Forecaster: TypeAlias = Callable[[Known, pd.DataFrame], ArrayLike]
 
 
-def as_model(forecaster: Forecaster) -> type[Model]:
-    return type("Own", (_Own,), {"forecaster": staticmethod(forecaster)})
+def as_model(name: str, forecaster: Forecaster) -> type[Model]:
+    return type(name, (_Own,), {"forecaster": staticmethod(forecaster)})
 
 
 class _Own(Model):
@@ -62,15 +53,11 @@ class _Own(Model):
 
     def for_people(self, rows: Ints) -> Floats:
         shape = len(rows), MINUTES, self.offline + 1
-        chances = np.asarray(self.forecaster(self._known, self._known.table(self.connected[rows])))
-        if chances.shape != shape:
-            raise UrmoveError(
-                f"A model must give chances by person, minute and state: {shape}, and not "
-                f"{chances.shape}."
-            )
-        if not ((chances >= 0).all() and np.allclose(chances.sum(axis=2), 1, 0, _SUM_WITHIN)):
-            raise UrmoveError("A model's chances must be 0 or more, and sum to 1 for each minute.")
-        return chances.astype(float, copy=False)
+        given = self.forecaster(self._known, _table(self, self.connected[rows]))
+        if fault := _fault(given, shape):
+            moment = f"{self._known.at:%Y-%m-%d %H:%M}"
+            raise UrmoveError(f"At {moment}, the model {type(self).__name__!r} gave {fault}.")
+        return np.asarray(given, float)
 
     def crowd(self) -> Crowd:
         """The sum over those connected now."""
@@ -88,3 +75,23 @@ class _Own(Model):
         raise UrmoveError("A model of your own is only scored, by `backtest`.")
 
     from_place = rests_on_enough = basis = _only_scored
+
+
+def _table(model: Model, visits: Visits) -> pd.DataFrame:
+    # Origins and profiles are left out: a later row can change them.
+    start, end = (local_index(us, model.snapshot.zone) for us in (visits.start_us, visits.end_us))
+    end = end.where(visits.end_us <= model.at_us)
+    return pd.DataFrame({"user": visits.user, "state": visits.place, "start": start, "end": end})
+
+
+def _fault(given: ArrayLike, shape: tuple[int, ...]) -> str | None:
+    chances = np.asarray(given)
+    if chances.shape != shape:
+        found = chances.shape or type(given).__name__
+        return f"{found}, not an array by person, minute and state: {shape}"
+    if (wrong := chances[~(chances >= 0)]).size:
+        return f"a chance of {wrong[0]}"
+    sums = chances.sum(axis=2)
+    if (wrong := sums[np.abs(sums - 1) > _SUM_WITHIN]).size:
+        return f"chances for one minute that sum to {wrong[0]:g}, not 1"
+    return None

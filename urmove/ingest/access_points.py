@@ -36,7 +36,7 @@ def read_access_points(
     table = pd.concat(batches, ignore_index=True)
     table["lon"], table["lat"] = in_degrees(table["lon"], table["lat"], crs, source)
 
-    table["key"] = _keys(table["ap"])
+    table["key"] = keys_of(table["ap"])
     table = table.drop_duplicates(["key", "name", "zone", "lat", "lon"])
     if len(twice := table[table.duplicated("key", keep=False)]):
         lines = twice["line"][twice["key"] == twice["key"].iloc[0]]
@@ -50,7 +50,7 @@ def read_access_points(
             + ", ".join(map(str, unplaced[:10]))
         )
     report.sources.append(f"{source.name} ({count_of(len(table), 'access point')})")
-    return _to_table(table)
+    return to_table(table)
 
 
 def with_positions(given: Input, crs: str | None) -> tuple[Input, str | None]:
@@ -61,32 +61,10 @@ def with_positions(given: Input, crs: str | None) -> tuple[Input, str | None]:
     return given, crs
 
 
-def positions_in_log(
-    source: Source, found: dict[str, int], known: pa.Table, crs: str | None
-) -> pa.Table:
-    """The access points that `known` lacks, each at the median of its rows' distinct positions."""
-    if not {"lat", "lon"} <= found.keys():
-        return SCHEMA.empty_table()
-    parts = [pd.DataFrame({"ap": pd.Series(dtype="str"), "lat": np.nan, "lon": np.nan})]
-    for batch in source.batches([found[role] for role in ("ap", "lat", "lon")]):
-        ap, lat, lon = map(Text.of, batch.columns)
-        rows = pd.DataFrame({"ap": ap.index, "lat": lat.numbers(), "lon": lon.numbers()})
-        faulty = np.any([*id_faults("access point", ap).values()], axis=0)
-        rows = rows[~faulty & ((rows["lat"] != 0) | (rows["lon"] != 0))].dropna().drop_duplicates()
-        parts.append(rows.assign(ap=ap_keys(ap.values).take(rows["ap"].to_numpy()).to_pylist()))
-    table = pd.concat(parts).drop_duplicates().groupby("ap", as_index=False).median()
-    listed = known.to_pandas()
-    table = table[~table["ap"].isin([*_keys(listed["ap"]), *_keys(listed["name"].dropna())])]
-    if not len(table):
-        return SCHEMA.empty_table()
-    table["lon"], table["lat"] = in_degrees(table["lon"], table["lat"], crs, source)
-    return _to_table(table.assign(name=None, zone=None))
-
-
 def update_access_points(known: pa.Table, new: pa.Table) -> pa.Table:
     """A new table replaces the rows that it has, and leaves the others."""
     both = pa.concat_tables([known, new]).to_pandas()
-    return _to_table(both[~_keys(both["ap"]).duplicated(keep="last")])
+    return to_table(both[~keys_of(both["ap"]).duplicated(keep="last")])
 
 
 def timezone_of(access_points: pa.Table) -> str | None:
@@ -103,13 +81,13 @@ def find_places(access_points: pa.Table, seen: pa.Array) -> tuple[pa.Table, Ints
     listed = access_points.to_pandas()
     named = listed.dropna(subset="name").drop_duplicates("name", keep=False)
     # A log may give an access point's name in place of its id.
-    spelling = dict(zip(_keys(named["name"]), named["ap"], strict=True))
-    spelling.update(zip(_keys(listed["ap"]), listed["ap"], strict=True))
+    spelling = dict(zip(keys_of(named["name"]), named["ap"], strict=True))
+    spelling.update(zip(keys_of(listed["ap"]), listed["ap"], strict=True))
     ids = [spelling.get(key, key) for key in seen.to_pylist()]
     labels = pd.Index(sorted({*listed["ap"], *ids}), name="ap", dtype="str")
     places = listed.set_index("ap").reindex(labels).reset_index()
     places["name"] = places["name"].fillna(places["ap"])
-    return _to_table(places), labels.get_indexer(ids)
+    return to_table(places), labels.get_indexer(ids)
 
 
 def find_zones(access_points: pa.Table) -> tuple[pa.Table, Ints]:
@@ -121,7 +99,7 @@ def find_zones(access_points: pa.Table) -> tuple[pa.Table, Ints]:
     zones = places.groupby("ap", as_index=False).agg(
         {"name": "first", "zone": "first", "lat": "mean", "lon": "mean"}
     )
-    return _to_table(zones), pd.Index(zones["ap"]).get_indexer(places["ap"])
+    return to_table(zones), pd.Index(zones["ap"]).get_indexer(places["ap"])
 
 
 def _check(
@@ -160,11 +138,11 @@ def in_degrees(
     return np.where(placed, lon, np.nan), np.where(placed, lat, np.nan)
 
 
-def _keys(ids: pd.Series) -> pd.Series:
+def keys_of(ids: pd.Series) -> pd.Series:
     keys = ap_keys(pa.array(ids.tolist(), pa.string()))
     return pd.Series(keys.to_pylist(), ids.index, dtype="str")
 
 
-def _to_table(frame: pd.DataFrame) -> pa.Table:
+def to_table(frame: pd.DataFrame) -> pa.Table:
     table = pa.Table.from_pandas(frame, SCHEMA, preserve_index=False)
     return table.replace_schema_metadata().sort_by("ap")

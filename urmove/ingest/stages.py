@@ -1,4 +1,4 @@
-"""The three kinds of task that turn rows into days of visits.
+"""The tasks that turn checked rows into days of visits.
 
 Cleaning is independent for each user. So rows are shuffled into buckets of users, which bounds the
 memory, and each bucket's visits are then shuffled into days.
@@ -81,7 +81,7 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
     place = np.load(codes)[first_code + columns["place"]]
     rows = Stays(user.astype(np.int32), place, columns["start_us"], columns["end_us"])
     profiles = {n: latest_stated(rows, columns[n], len(pseudonyms))[0] for n in PROFILES}
-    derived, spilled, flows = rules.derive(rows, pseudonyms, profiles), {}, {}
+    derived, spilled, flows = rules.apply(rows, pseudonyms, profiles), {}, {}
     for level, visits in derived.visits.items():
         spilled[level] = spills.spill(scratch, _VISIT, vars(visits), *days_overlapped(visits))
         flows[level] = _flows(visits)

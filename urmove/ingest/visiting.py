@@ -83,7 +83,7 @@ class Rules:
         self._zone_of_place = zone_of_place.astype(np.int32)
         self.places = {"ap": Places(aps, "ap"), "zone": Places(zones, "zone")}
 
-    def derive(self, rows: Stays, pseudonyms: Ints, profiles: Profiles) -> Derived:
+    def apply(self, rows: Stays, pseudonyms: Ints, profiles: Profiles) -> Derived:
         """`rows` have their places in `seen`, and `profiles` are by user."""
         placed = rows._replace(place=self._place_of_seen[rows.place])
         distinct = one_row_for_each_start(placed, self.timeout_us)

@@ -11,10 +11,11 @@ import pandas as pd
 import pyarrow as pa
 
 from urmove.arrays import Ints
-from urmove.clock import local_time
+from urmove.clock import find_zone, local_time
 from urmove.errors import UrmoveError
-from urmove.importing import add_positions
+from urmove.ingest.access_points import SCHEMA, timezone_of, update_access_points
 from urmove.ingest.derive import derive, store_rows
+from urmove.ingest.positions import add_positions, logged_positions
 from urmove.ingest.readers import LogReader
 from urmove.ingest.report import ImportReport
 from urmove.ingest.roles import split_roles
@@ -52,12 +53,21 @@ class Intake:
         new_users: Ints = np.zeros(0, np.uint64)
         new_lines: Ints = np.zeros(0, np.int64)
         with self._lock, changing(self._city.path, lambda: None) as change:
-            has_new_positions, last_start = False, None
+            listed, logged = (
+                change.tables.get("access_points", SCHEMA.empty_table()),
+                SCHEMA.empty_table(),
+            )
+            zone, last_start = change.manifest.zone, None
             with suppress(UrmoveError):  # positions that are not degrees leave it off the map
-                has_new_positions = add_positions(change, [reader], None)
-            checked = list(reader.rows(change.manifest.zone, change.key))
+                logged = logged_positions([reader], listed, None)
+            if len(logged) and not change.manifest.timezone_given:
+                zone = find_zone(timezone_of(update_access_points(listed, logged)) or "UTC")
+            checked = list(reader.rows(zone, change.key))
             if report.rows_kept:
                 table = pa.concat_tables(part.rows for part in checked)
+                kept_aps = [part.dictionary for part in table["ap"].chunks]
+                if has_new_positions := add_positions(change, logged, kept_aps):
+                    change.manifest.timezone = zone.key
                 new_users = self._add(change, table, from_scratch=has_new_positions)
                 change.manifest.has_live_rows = True
                 last_us = max(part.times_us[0].max(initial=0) for part in checked)

@@ -49,7 +49,7 @@ class Updater:
         everyone = np.arange(len(users))
         new = Stays.join([old, rows_in(batch, everyone, everyone, rules.seen)])
         before, after = in_parallel(
-            lambda a: rules.derive(a[0], users, a[1]), [(old, was), (new, now)]
+            lambda a: rules.apply(a[0], users, a[1]), [(old, was), (new, now)]
         )
 
         def rewrite(level: str) -> None:

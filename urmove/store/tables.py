@@ -26,7 +26,7 @@ def is_intact(path: Path) -> bool:
         return False
 
 
-@lru_cache(maxsize=4096)  # an import reads the rows once for each bucket
+@lru_cache(maxsize=4096)  # hashing a file costs as much as reading it
 def _matches_name(path: Path, _version: tuple[int, ...]) -> bool:
     return table_file(path.name.partition(".")[0], path.read_bytes()) == path.name
 
@@ -52,8 +52,6 @@ class Tables(Mapping[str, pa.Table]):
         path = self._folder / TABLES_FOLDER / self.file(name)
         try:
             if is_intact(path):
-                if "filters" in options:
-                    return pq.read_table(path, **options)
                 with pq.ParquetFile(path) as file:  # far quicker to start than read_table
                     return file.read(**options)
         except PermissionError as error:

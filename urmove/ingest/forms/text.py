@@ -1,10 +1,10 @@
 """From bytes to text, for every form that is text: unpacked, decoded and within the limits."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import AnyStr, NamedTuple
 
@@ -17,7 +17,8 @@ from urmove.ingest.forms.base import reading
 
 SAMPLE_BYTES = 1 << 18
 _BATCH_CHARACTERS = 15 << 20  # small enough for the allocator to use its memory again
-_LINES_IN_A_FIELD = 100
+_LINES_IN_A_FIELD, _FIELD_BYTES = 100, 1 << 15
+_OPEN_FIELD = re.compile(r'(?m)(?:^|[,;\t|]) *"(?:[^"]|"")*+\Z')
 
 
 class Chunk(NamedTuple):
@@ -100,7 +101,7 @@ class TextFile:
             while filled := file.readinto(block):
                 del block[filled:]
                 parts: list[bytes | bytearray] = [block, rest := line()]
-                parts.append(_rest_of_quote(_count(block, b'"') + rest.count(b'"'), line, b'"'))
+                parts.append(_rest_of_field(bytes(block[-_FIELD_BYTES:]) + rest, line))
                 lines = sum(_count(part, b"\n") for part in parts)
                 if b"\r" in block or b"\r" in rest + parts[-1]:
                     lines += sum(_count(part, b"\r") for part in parts) - b"".join(parts).count(
@@ -117,7 +118,7 @@ class TextFile:
             for _ in range(skipped_lines):
                 text.line()
             while chunk := text.lines():
-                chunk += _rest_of_quote(chunk.count('"'), text.line, '"')
+                chunk += _rest_of_field(chunk[-_FIELD_BYTES:], text.line)
                 lines = chunk.count("\n") + (not chunk.endswith("\n"))
                 yield Chunk(partial(str, chunk), first_line, lines, text.share_read)
                 first_line += lines
@@ -158,13 +159,16 @@ def _decoded(path: Path, offset: int, size: int, encoding: str) -> str:
     return text
 
 
-def _rest_of_quote(quotes: int, line: Callable[[], AnyStr], mark: AnyStr) -> AnyStr:
-    more = []
-    for text in islice(iter(line, mark[:0]), _LINES_IN_A_FIELD * (quotes % 2)):
-        more.append(text)
-        if (quotes := quotes + text.count(mark)) % 2 == 0:
+def _rest_of_field(end: AnyStr, line: Callable[[], AnyStr]) -> AnyStr:
+    """The lines that close a quoted field left open at the `end`. Stray quotes open none."""
+    more = end[:0]
+    for _ in range(_LINES_IN_A_FIELD):
+        tail = end + more
+        text = tail if isinstance(tail, str) else tail.decode("latin-1")
+        if not ('"' in text and _OPEN_FIELD.search(text)):
             break
-    return mark[:0].join(more)
+        more += line()
+    return more
 
 
 def _count(content: bytes | bytearray, byte: bytes) -> int:
