@@ -38,7 +38,10 @@ class CityMap {
     map.on("click", (event) => (dashboard.areas.isDrawing ? dashboard.areas.addCorner(event) : this.find(event.layerPoint)?.choose?.()));
     map.on("moveend", () => flattenTiles(map));
     map.on("moveend", () => this.countFarSites());
-    byId("beyond").onclick = () => map.fitBounds(this.farSites(true), { padding: [60, 60] });
+    byId("beyond").onclick = () => map.fitBounds(this.farSites(true), { padding: [90, 90] });
+    map.getContainer().addEventListener("error", () => {
+      if (!dashboard.city.tiles) map.attributionControl.addAttribution("The street map needs a network, or an extract on the Data page");
+    }, { capture: true, once: true });
     map.getContainer().addEventListener("load", () => flattenTiles(map), { capture: true });
     new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
     document.fonts.ready.then(() => this.upper.repaint());
@@ -122,7 +125,7 @@ class CityMap {
     const [home, inSight] = [L.latLngBounds(bounds).pad(1), this.map.getBounds()];
     return [...this.dots].filter(([, dot]) => !dot.withheld)
       .map(([code]) => [this.level.points[2 * code + 1], this.level.points[2 * code]])
-      .filter((spot) => spot[0] !== null && (withTheRest || !(home.contains(spot) || inSight.contains(spot))));
+      .filter((spot) => spot[0] !== null && (withTheRest || !(inSight.contains(spot) || (home.contains(spot) && home.intersects(inSight)))));
   }
 
   countFarSites() {
@@ -257,7 +260,10 @@ class CityMap {
     }
     for (const { at, name } of offers.reverse()) paintLabel(context, name, at, 15, taken, dots, this.theme);
     context.font = `600 ${12 * this.textScale}px Inter, sans-serif`;
-    for (const code of new Set([this.pointedAt, selected, ...this.frame.labels])) {
+    // An audience cannot point at a row to find its place.
+    const { stop, isPresenting } = this.dashboard.presenter;
+    const listed = stop || isPresenting ? this.frame.rows.slice(0, 6).map(({ change }) => this.level.ids.indexOf(change?.place)) : [];
+    for (const code of new Set([this.pointedAt, selected, ...this.frame.labels, ...listed])) {
       if (!points[code]) continue;
       const gapPx = Math.max(this.radiusPx(this.dots.get(code)), pins.length ? 10 : 0) + (code === selected || code === this.pointedAt ? 9 : 5);
       paintLabel(context, this.level.names[code], points[code], gapPx, taken, dots, this.theme);

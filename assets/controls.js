@@ -9,6 +9,7 @@ class Controls {
   constructor(dashboard) {
     this.dashboard = dashboard;
     this.picked = {};
+    this.taken = {};
     this.periods = [...document.querySelectorAll("[data-period]")].map((slot) => this.addPeriod(slot));
     document.addEventListener("change", ({ target }) => target.dataset.field && this.choose(target.dataset.field, target.value || null));
     byId("filter")?.addEventListener("click", () => this.openFilters(byId("filters").hidden));
@@ -43,8 +44,24 @@ class Controls {
   ask(change) {
     // An hour or less is too little to compare or to study, and is most likely as the page opened.
     const widens = change.ask !== "unusual" && this.dashboard.view.minutes <= 60;
+    const { minute, minutes } = this.dashboard.view;
+    if (widens) this.taken.window = { minute, minutes };
     this.openFilters(false); // or the answer would be below the fold
     this.dashboard.change({ ...change, ...(widens && { minute: 0, minutes: 1500 }) });
+  }
+
+  // A question widens the window, and Recommend needs access points. Leaving them undoes that.
+  givenBack({ page, ask }) {
+    const { view } = this.dashboard;
+    const back = {};
+    const needsMoment = ["forecast", "recommend"].includes(page);
+    if (view.minutes >= 1440 && (needsMoment || (view.ask && ask === null))) {
+      Object.assign(back, this.taken.window ?? (needsMoment && { minute: 720, minutes: 15 }));
+      this.taken.window = null;
+    }
+    if (page === "recommend" && view.page !== page) this.taken.level = { by: view.by, place: view.place };
+    else if (page && page !== view.page && view.page === "recommend") Object.assign(back, this.taken.level);
+    return back;
   }
 
   openFilters(open) {

@@ -26,6 +26,7 @@ class Dashboard {
       document.addEventListener(name, ({ target }) => this.map.pointAt(JSON.parse(target.closest("button")?.dataset.change ?? "{}").place));
     }
     leafletMap.on("moveend", () => this.scene && !this.scene.cells && !this.waiting && this.setStage({ map: this.map.position }));
+    byId("skip").onclick = () => byId("play").focus();
     window.addEventListener("popstate", () => this.readAddress());
     this.applyTheme();
     this.readAddress();
@@ -47,6 +48,7 @@ class Dashboard {
   // To a whole new view, where `change` alters the one at hand.
   go(view, stage) {
     this.player.stop();
+    this.controls.taken = {};
     this.mustPlaceMap = Boolean(stage.map ?? this.view);
     Object.assign(this, { view, stage });
     this.showStage();
@@ -81,6 +83,7 @@ class Dashboard {
   change(change, { paintFirst } = {}) {
     if (Object.keys(change).length) this.address.remember();
     if (TIME_FIELDS.some((name) => name in change)) change = { ...change, live: null };
+    change = { ...this.controls.givenBack(change), ...change };
     if (change.live) this.player.stop();
     if (change.page && change.page !== this.view.page) {
       this.player.stop();
@@ -124,7 +127,10 @@ class Dashboard {
       this.timeline.setDay(scene.day);
     }
     this.player.load(scene, before);
-    const moved = ["place", "rank", "origin", "destination", "show", "area"].some((name) => before[name] !== this.view[name]);
+    const { wasRowChosen } = this;
+    this.wasRowChosen = false;
+    if (wasRowChosen && matchMedia("(max-width: 860px)").matches) byId(this.view.place && this.view.page !== "forecast" ? "details" : "map").scrollIntoView();
+    const moved = wasRowChosen || ["place", "rank", "origin", "destination", "show", "area"].some((name) => before[name] !== this.view[name]);
     const { mustPlaceMap } = this;
     this.mustPlaceMap = false;
     if (!scene.cells) requestAnimationFrame(() => {
@@ -156,6 +162,7 @@ class Dashboard {
   onClick({ target }) {
     const button = target.closest("button");
     const { change, toggle, layer } = button?.dataset ?? {};
+    if (change && button.matches(".row")) this.wasRowChosen = true; // perhaps again, to see it
     if (toggle && button.ariaPressed === "true") this.change({ [toggle]: null });
     else if (toggle === "ask") this.controls.ask(JSON.parse(change));
     else if (change) this.change(JSON.parse(change));
@@ -179,7 +186,7 @@ class Dashboard {
       byId("share").focus();
     } else if ((this.areas.isDrawing && this.areas.onKey(event)) || this.presenter.onKey(event)) event.stopPropagation();
     else if (key === "Escape" && this.view.place && !this.player.hasAllFrames) this.change({ place: null });
-    else if (key === " " && (this.presenter.isPresenting || !target.closest("button, a"))) this.player.toggle();
+    else if (key === " " && (this.presenter.isPresenting || target.closest("#tour") || !target.closest("button, a"))) this.player.toggle();
     else return;
     event.preventDefault();
   }

@@ -42,7 +42,7 @@ function replaceIfChanged(slot, content, build) {
   slot.drawn = text;
   const focused = slot.contains(document.activeElement) && document.activeElement.dataset.change;
   slot.replaceChildren(...(content ? build() : []));
-  [...slot.querySelectorAll("button")].find((button) => button.dataset.change === focused)?.focus();
+  if (focused) [...slot.querySelectorAll("button")].find((button) => button.dataset.change === focused)?.focus();
 }
 
 function drawReadout({ figures, title, rows, notice }) {

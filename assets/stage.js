@@ -31,7 +31,15 @@ class Stage {
     if (!stop) return dashboard.setStage({ tour: null });
     dashboard.address.remember();
     dashboard.go(stop.view, { ...dashboard.stage, tour: number, map: null });
+    if (number === 2) this.prepare(this.stops.at(-1).view);
     if (stop.plays && !matchMedia("(prefers-reduced-motion: reduce)").matches) dashboard.player.setPlaying(true);
+  }
+
+  // Starts the server on a view that takes it some seconds.
+  prepare(value) {
+    const asked = { output: "scene.data", outputs: { id: "scene", property: "data" }, inputs: [{ id: "view", property: "data", value }] };
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(asked) };
+    fetch(`${this.dashboard.root}_dash-update-component`, options).catch(() => {});
   }
 
   show() {

@@ -191,8 +191,8 @@ def _conclude(change: Transaction, report: ImportReport, left_out: int, watch: W
     manifest = change.manifest
     report.totals = manifest.totals
     report.assumptions.append(
-        f"a row with no end lasts {describe_span(manifest.timeout_s)} (--timeout), and a flip "
-        f"back within {describe_span(manifest.bounce_s)} is no move (--bounce)"
+        f"a row with no end lasts {describe_span(manifest.timeout_s)} (--timeout), and a device "
+        f"that is back within {describe_span(manifest.bounce_s)} has not moved (--bounce)"
     )
     if left_out:
         report.warnings.append(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import wraps
 from os import PathLike
 from pathlib import Path
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from urmove.ingest.report import ImportReport
 
 _MOST_RETRIES = 3
+_TAIL = timedelta(hours=3)
 _Arguments = ParamSpec("_Arguments")
 _Self = TypeVar("_Self", bound="Opened")
 _Result = TypeVar("_Result")
@@ -104,6 +105,13 @@ class Opened:
         """From the first visit's start to the last one's end."""
         totals, zone = self._wifi().manifest.totals, self.timezone
         return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
+
+    @property
+    def days(self) -> tuple[date, date]:
+        """The first and last with data, without one that only the last visits' tails reach."""
+        first, last = self.period
+        settled = max(last - _TAIL, first).date()
+        return first.date(), settled if settled == last.date() else max(settled, self.newest.date())
 
     @property
     def newest(self) -> datetime:

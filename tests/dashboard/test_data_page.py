@@ -1,6 +1,6 @@
 import pytest
 from playwright.sync_api import expect
-from tiny_logs import INPUTS
+from tiny_logs import ACCESS_POINTS, INPUTS
 
 import urmove
 from urmove.dashboard.app import create_app
@@ -54,6 +54,17 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
     viewer["#workspaces button"].filter(has_text="Angers").click()
     expect(viewer["#sidebar header > p"]).to_have_text("<b>Angers</b>")
     viewer.settle()
+
+
+def test_services_are_added_to_the_open_workspace(viewer, serve, build, write, home):
+    city = build("ann A 10:00", access_points=ACCESS_POINTS)
+    viewer.page.goto(serve(city).address + "data")
+    viewer["#files"].set_input_files(write("name,category,lat,lon", "Chez Jo,cafe,47.47,-0.55"))
+    expect(viewer.page.get_by_label("This is a")).to_have_value("services")
+    viewer["#target"].select_option("opened")
+    viewer["#import"].click()
+    expect(viewer["#report"]).to_contain_text("1 service")
+    assert city.snapshot.tables["services"]["name"].to_pylist() == ["Chez Jo"]
 
 
 def test_corrections_are_asked_for_before_the_import(viewer, serve, build, write, home):

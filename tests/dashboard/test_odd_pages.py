@@ -34,6 +34,22 @@ def test_kth_opens_with_something_to_see_and_offers_coarser_views(viewer, serve,
     assert viewer.figures("details")["people"] == str(people)
 
 
+def test_a_planner_on_kth_loses_neither_a_far_route_nor_the_view(viewer, serve, kth_path):
+    viewer.open(kth := serve(urmove.Workspace(kth_path)), minute=720, minutes=60, by="zone")
+    expect(viewer.page.get_by_label("Day after")).to_be_disabled()
+    viewer.press("Routes")
+    assert not viewer.spot("Bldg48")
+    viewer["#readout .row"].first.click()
+    viewer.settle()
+    assert viewer.spot("Bldg48")
+    viewer.open(kth, minute=720, minutes=60, by="zone")
+    viewer.press("Compare")
+    assert viewer.rows()[0] == ("Bldg3", "+558")
+    for page in ("Recommend", "Explore"):
+        viewer.press(page)
+    assert [viewer.view[name] for name in ("minute", "minutes", "by")] == [720, 60, "zone"]
+
+
 def test_hostile_names_stay_text(viewer, serve, odd_city):
     def check_no_markup():
         assert not viewer["img[src=x], #app u, #app b:text-is('bold')"].count()

@@ -162,6 +162,10 @@ def test_the_tour_as_a_presenter_gives_it(viewer, demo):
     viewer.open(demo)
     height = viewer["#clock"].bounding_box()["height"]
     viewer.press("Tour")
+    for key in ("PageDown", "PageUp", " ", " "):
+        viewer.key(key)
+    expect(viewer["#tour"]).to_contain_text("1 of 6")
+    viewer.page.evaluate("dashboard.presenter.goTo(1)")
     viewer.key("p")
     assert viewer["#clock"].bounding_box()["height"] > 1.2 * height
     expect(viewer["nav"]).to_be_hidden()

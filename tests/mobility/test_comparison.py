@@ -85,7 +85,9 @@ def test_too_few_people_are_withheld_and_cannot_be_worked_out(build, few):
     assert by_place(comparison, *columns)["A"] == ("withheld", None, -16, None, None)
     assert by_place(comparison, *columns)["C"] == ("withheld", None, None, None, None)
     assert values(comparison.flows, "origin", "after", "change") == [("A", None, -16)]
-    assert values(comparison.streets, "change") == [(-16,)]
+    assert values(comparison.streets, "status", "change", "change_percent") == [
+        ("rough", -16, None)
+    ]
     assert comparison.flows.attrs["withheld_rows"] == 1
 
 
@@ -118,6 +120,13 @@ def test_an_access_point_that_dies_for_most_of_the_days(build, last_words):
     for by, place in [("ap", "B"), ("zone", "North")]:
         comparison = city.compare(BEFORE, ("2015-10-14", "2015-10-21"), by=by)
         assert by_place(comparison, "status")[place] == ("no data",)
+
+
+def test_a_wing_closed_on_a_holiday_does_not_hide_its_building(build):
+    holiday, workday = hourly("A", [13], count=9), hourly("A", [14], count=45)
+    city = build(*holiday, *workday, *hourly("B", [14], count=3), access_points=ACCESS_POINTS)
+    comparison = city.compare(("2015-10-13", "2015-10-14"), AFTER, by="zone")
+    assert by_place(comparison, "status", "change")["North"] == ("ok", 39)
 
 
 def test_a_day_on_which_the_log_ends_early_is_not_a_drop(build):

@@ -23,8 +23,7 @@ def era(city: Workspace) -> Hashable:
         manifest.timeout_s,
         manifest.bounce_s,
     )
-    days = [moment.date() for moment in city.period]
-    return (*tables, *settings, *days, *totals.profiles, (totals.visits**3).bit_length())
+    return (*tables, *settings, *city.days, *totals.profiles, (totals.visits**3).bit_length())
 
 
 def remembered(

@@ -216,7 +216,7 @@ def _legend(city: Workspace, view: View) -> list[Component]:
     if not city.streets and not is_graph:
         title, notes["streets"] = (
             "Moves on each link, both ways",
-            "Import with --osm to follow the streets.",
+            "Straight lines, as there is no street extract.",
         )
     return [
         html.H3(title),

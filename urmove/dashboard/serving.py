@@ -1,6 +1,7 @@
 """Running the dashboard under waitress."""
 
 import errno
+import ipaddress
 import logging
 import secrets
 import signal
@@ -11,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
+import ifaddr
+import segno
 from waitress.server import create_server
 
 from urmove.dashboard.access import LOOPBACK, Tokens
@@ -39,9 +42,13 @@ def run(path: Path | None, *, host: str, port: int, open_browser: bool, min_peop
         address = _address(own_host, port, tokens.owner if tokens else None)
         lines = [f"urmove is at {address} (Ctrl+C stops it)"]
         if tokens:
-            shared = _address(socket.gethostname() if everywhere else host, port, tokens.read_only)
-            lines.append(f"That link is the owner's. The audience's, read-only, is {shared}")
+            hosts = _network_addresses() if everywhere else [host]
+            shared = [_address(each, port, tokens.read_only) for each in hosts]
+            lines.append(f"That link is the owner's. The audience's, read-only, is {shared[0]}")
+            lines += [f"or, on another network, {link}" for link in shared[1:]]
         print("\n".join(lines), file=sys.stderr, flush=True)
+        if tokens and sys.stderr.isatty():
+            segno.make(shared[0], micro=False).terminal(sys.stderr, compact=True)
         if open_browser:
             in_background(lambda: webbrowser.open(address))
         in_background(lambda: _warm_up(city))
@@ -52,6 +59,18 @@ def run(path: Path | None, *, host: str, port: int, open_browser: bool, min_peop
 def _warm_up(city: Workspace) -> None:
     with suppress(UrmoveError):  # the page will say it
         warm_up(city)
+
+
+def _network_addresses() -> list[str]:
+    """Phones seldom know a computer by its name. 192.168.x.x, as on most Wi-Fi, comes first."""
+    found = [
+        ipaddress.ip_address(str(ip.ip))
+        for card in ifaddr.get_adapters()
+        for ip in card.ips
+        if ip.is_IPv4
+    ]
+    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
+    return sorted(usable, key=lambda ip: not ip.startswith("192.168.")) or [socket.gethostname()]
 
 
 def _address(host: str, port: int, token: str | None) -> str:

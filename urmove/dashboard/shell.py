@@ -17,7 +17,7 @@ from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.tour import stops_for
-from urmove.dashboard.view import View, days_of
+from urmove.dashboard.view import View
 from urmove.dashboard.widgets import attributes, baked, choice, to_json, toggle
 from urmove.store.places import LEVELS, Places
 from urmove.streets.style import ZOOMS
@@ -37,6 +37,7 @@ def layout(city: Workspace) -> Component:
             dcc.Store(id="city", data=_facts(city)),
             dcc.Store(id="view"),
             dcc.Store(id="scene"),
+            html.Button("Skip to the timeline", id="skip", className="card"),
             html.Aside([baked(_masthead(city)), html.Div(id="tour"), controls(city)], id="sidebar"),
             html.Main(
                 [
@@ -65,7 +66,7 @@ def edition(city: Workspace) -> int:
 
 @remembered(4, era)
 def _edition(city: Workspace) -> int:
-    return zlib.crc32(to_json([city.manifest.name, _levels(city), days_of(city)]))
+    return zlib.crc32(to_json([city.manifest.name, _levels(city), city.days]))
 
 
 def _facts(city: Workspace) -> dict[str, Any]:
@@ -76,7 +77,7 @@ def _facts(city: Workspace) -> dict[str, Any]:
             "hasCells": bool(city.manifest.cell_logs),
             "name": city.manifest.name,
         }
-    first, last = days_of(city)
+    first, last = city.days
     # The name of the file changes with the extract, so a browser never keeps another city's tiles.
     version = city.manifest.tables.get("streets/edges", "")
     return {
@@ -175,7 +176,9 @@ def _map_buttons() -> Component:
         html.Button(id=name, className="card", title=label, **attributes(aria_label=label))
         for name, label in labels.items()
     ]
-    keys = html.Span("Space plays · ← → step · Esc leaves", id="keys", className="card")
+    keys = html.Span(
+        "Space plays · ← → step · Page Down: next stop · Esc leaves", id="keys", className="card"
+    )
     return html.Div([*buttons, keys], id="tools")
 
 

@@ -45,13 +45,14 @@ _STOPS = [
     Stop(
         "The next quarter of an hour",
         "Someone has just connected here. The dots are where they may be, minute by minute, "
-        "from what others did before. Dashed rings are where such people then went.",
+        "from what others did before.",
         _TUESDAY | {"page": "forecast", "minute": 960},
     ),
     Stop(
         "One phone, without GPS",
         "From nothing but the cells that a phone passes, urmove learns its owner's usual places "
-        "and routes, and guesses at each step where this trip will end.",
+        "and routes, and guesses at each step where this trip will end. Each strip below is a "
+        "model: green is right, pale green a near miss, orange wrong.",
         {"page": "cells"},
     ),
 ]

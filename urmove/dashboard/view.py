@@ -118,7 +118,7 @@ class View:
             weekdays=view.weekdays if days > 1 or view.ask == "compare" else None,
         )
         if view.ask == "compare":
-            if not view.base_day and days > 1 and (day, day + timedelta(days - 1)) == days_of(city):
+            if not view.base_day and days > 1 and (day, day + timedelta(days - 1)) == city.days:
                 view = replace(view, day=day + timedelta(days // 2), days=days - days // 2)
             base = (view.base_day, view.base_days) if view.base_day else _earlier(view, city)
             base_day, base_days = _within(*base, city)
@@ -193,7 +193,7 @@ class View:
         """The whole days around it, or the whole log if that is shorter."""
         if self.days >= 28:
             return self.whole_day()
-        first, last = days_of(city)
+        first, last = city.days
         start = max(min(self.day - timedelta(days=14), last - timedelta(days=27)), first)
         return replace(self.whole_day(), day=start, days=28).fitted(city)
 
@@ -205,11 +205,6 @@ class View:
 
 def step_minutes(city: Workspace) -> int:
     return QUARTER_MINUTES if isinstance(city, Audience) else STEP_MINUTES
-
-
-def days_of(city: Workspace) -> tuple[date, date]:
-    first, _ = city.period
-    return first.date(), local_time(city.manifest.totals.last_us - 1, city.timezone).date()
 
 
 def midnights(first: date, days: int, zone: ZoneInfo) -> tuple[datetime, datetime]:
@@ -229,14 +224,14 @@ def _window(city: Workspace, view: View) -> Window:
 
 
 def _within(day: date, days: int, city: Workspace) -> tuple[date, int]:
-    first, last = days_of(city)
+    first, last = city.days
     day = min(max(day, first), last)
     return day, min(days, (last - day).days + 1)
 
 
 def _earlier(view: View, city: Workspace) -> tuple[date, int]:
     """The same weekdays some weeks before if the log has them, else the days before, or after."""
-    first, last = days_of(city)
+    first, last = city.days
     weeks = -(-view.days // 7)
     for shift in (-7 * weeks, -view.days, 7 * weeks):
         if first <= (start := view.day + timedelta(days=shift)) <= last - timedelta(view.days - 1):

@@ -18,7 +18,7 @@ from urmove.ingest.values import Text, language_code
 from urmove.store.visits import LANGUAGES
 
 MOST_SERVICES = 20_000
-_ROLES = Roles(
+SERVICE_ROLES = Roles(
     {
         "name": "name servicename service title label nom libelle",
         "category": "category categorie kind type amenity",
@@ -37,8 +37,8 @@ def read_services(
     given: Input, *, crs: str | None, encoding: str | None, report: ImportReport
 ) -> pa.Table:
     given, crs = with_positions(given, crs)
-    source = open_source(given, _ROLES.is_heading, encoding)
-    found = _ROLES.find(source)
+    source = open_source(given, SERVICE_ROLES.is_heading, encoding)
+    found = SERVICE_ROLES.find(source)
     parts: list[pd.DataFrame] = []
     for batch in source.batches(list(found.values())):
         if sum(map(len, parts)) + len(batch.lines) > MOST_SERVICES:

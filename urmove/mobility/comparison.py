@@ -49,7 +49,7 @@ class Comparison:
 
     That is "ok", "no data" if an access point was silent, or "withheld" if one period has too
     few people. Its `change` is then the least that it can have been, taking that figure as
-    `min_people` − 1, or else NaN.
+    `min_people` − 1, or else NaN. A street that sums such figures is "rough".
     """
 
     def __init__(
@@ -186,22 +186,26 @@ def _street_changes(flows: pd.DataFrame, shapes: Shapes) -> pd.DataFrame:
     summed = {
         "before": before.where(known, 0),
         "after": (before + flows["change"]).where(known, 0),
+        "guessed_before": before.where(known & flows["before"].isna(), 0),
+        "guessed_after": (before + flows["change"]).where(known & flows["after"].isna(), 0),
         "unheard": flows["before"].fillna(flows["after"]).mask(known, 0),
     }
     load = shapes.street_load(flows.assign(**summed), list(summed))
     # Those who pass a silent access point join other flows, so its streets tell nothing either.
     silent = load.pop("unheard") > _MOST_UNHEARD * np.maximum(load["before"], load["after"])
+    rough = load.pop("guessed_before") > _MOST_UNHEARD * load["before"]
+    rough |= load.pop("guessed_after") > _MOST_UNHEARD * load["after"]
     load[["before", "after"]] = load[["before", "after"]].mask(silent)
-    load.insert(1, "status", np.where(silent, "no data", "ok"))
+    load.insert(1, "status", np.select([silent, rough], ["no data", "rough"], "ok"))
     load.insert(4, "change", load["after"] - load["before"])
-    load.insert(5, "change_percent", 100 * _mean(load["change"], load["before"]))
+    load.insert(5, "change_percent", 100 * _mean(load["change"].mask(rough), load["before"]))
     return _largest_first(load)
 
 
 def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
     """By day and place."""
     edges_us = np.array([[*(a + np.arange(24) * HOUR_US).clip(max=b), b] for a, b in days])
-    out = find_outages(snapshot, by, edges_us).days()
+    out = find_outages(snapshot, by, edges_us).days(len(days))
     if out.any() and len(days) < _ENOUGH_DAYS:
         # Among so few, one day's event would make the other days' calm look like a fault.
         totals = snapshot.manifest.totals
@@ -209,7 +213,7 @@ def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
         logged = [e for e in near if totals.first_us < e[-1] and e[0] < totals.last_us]
         more = [edges for edges in logged if edges[0] not in edges_us[:, 0]]
         wider = np.vstack([edges_us, *more])[:_ENOUGH_DAYS]
-        out = find_outages(snapshot, by, wider).days()[:, : len(days)]
+        out = find_outages(snapshot, by, wider).days(len(days))
     return out.T
 
 

@@ -10,6 +10,7 @@ from urmove.tasks import in_parallel
 
 _TELLING_VISITS = 10  # by chance, none of this many would come once in 20,000 times
 _TELLING_SHARE = 0.05  # of a place's visits, missed by its silent access points
+_MOST_MISSED_SHARE = 0.25
 
 
 class Outages(NamedTuple):
@@ -21,8 +22,11 @@ class Outages(NamedTuple):
     def hours(self) -> Flags:
         return self.missed > _TELLING_SHARE * self.expected
 
-    def days(self) -> Flags:
-        return np.asarray(self.missed.sum(axis=2) > _TELLING_SHARE * self.expected.sum(axis=2))
+    def days(self, count: int) -> Flags:
+        """Of the first days. Beside a busy day, what a quiet one missed matters less."""
+        expected, missed = (visits[:, :count].sum(axis=2) for visits in self)
+        harmless = _TELLING_SHARE * expected.max(axis=1, keepdims=True)
+        return np.asarray(missed > np.minimum(harmless, _MOST_MISSED_SHARE * expected))
 
 
 def find_outages(snapshot: Snapshot, by: str, edges_us: Ints) -> Outages:

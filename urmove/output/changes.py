@@ -53,6 +53,7 @@ class Changes:
         if status == "no data":
             return Change(row, name, "", "No data: an access point was silent")
         story = f"{self.write(before)} → {self.write(after)}"
+        story = f"about {story}" if status == "rough" else story
         if status == "ok" and before:
             story += f" ({phrases.signed(change, f'{abs(change) / before:.0%}')})"
         amount = "" if np.isnan(change) else phrases.signed(change, self.write(abs(change)))

@@ -43,8 +43,9 @@ class Services:
         venues = city.streets.venues if city.streets else pd.DataFrame(columns=["name", "kind"])
         if (named := venues[venues["name"].notna() & (venues["kind"] != "stop")]).empty:
             raise NoServicesError(
-                "This workspace has no services to recommend. Import a street extract for its "
-                "named venues, or your own table: urmove import WORKSPACE --services FILE"
+                "This workspace has no services to recommend. On the Data page, add a table of "
+                "them (name, category, lat, lon), or an OpenStreetMap extract for its shops and "
+                "cafés. `urmove import` takes them as --services and --osm."
             )
         category = named["category"].replace("yes", "shop").str.replace("_", " ")
         return Services(named.assign(category=category, languages=None))

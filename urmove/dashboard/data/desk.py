@@ -14,6 +14,7 @@ KINDS = {
     "log": "Wi-Fi log",
     "access_points": "Access point table",
     "osm": "Street extract",
+    "services": "Table of services",
     "cells": "Cell log",
     "bases": "List of bases",
     "towers": "Table of cell towers",

@@ -16,10 +16,11 @@ from urmove.progress import OnProgress
 
 Sections = dict[str, list[str]]
 
-_OF_WIFI = ("log", "access_points", "osm")
+_OF_WIFI = ("log", "access_points", "osm", "services")
 _ONE_EACH = {
     "access_points": "access point table",
     "osm": "street extract",
+    "services": "table of services",
     "bases": "list of bases",
     "towers": "table of towers",
 }
@@ -41,7 +42,7 @@ def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
     for kind, noun in _ONE_EACH.items():
         if len(of_kind[kind]) > 1:
             problems.append(f"Keep one {noun}.")
-    if (of_kind["access_points"] or of_kind["osm"]) and not (of_kind["log"] or has_wifi):
+    if any(of_kind[kind] for kind in _OF_WIFI) and not (of_kind["log"] or has_wifi):
         problems.append("Add a Wi-Fi log too.")
     if any(log.columns != of_kind["log"][0].columns for log in of_kind["log"]):
         problems.append("These logs need different columns. Import them one after another.")
@@ -113,6 +114,7 @@ def _import_all(
             [log.path for log in of_kind["log"]],
             access_points=next((table.path for table in of_kind["access_points"]), None),
             osm=next((extract.path for extract in of_kind["osm"]), None),
+            services=next((table.path for table in of_kind["services"]), None),
             columns={role: name for table in tables for role, name in table.columns.items()},
             name=new_name,
             quiet=True,

@@ -33,6 +33,7 @@ _FIELD_OF_OPTION = {
     ", and listed by `urmove info`": "",
     "--crs": "“Coordinate system”",
     "--encoding": "“Encoding”",
+    "no end, so the timeout applies": "no end, so “Sighting lasts” applies",
     "--access-points table": "access point table",
     " (--bounce)": "",
 }
@@ -128,7 +129,7 @@ def _listed(folder: Path) -> _Listed:
         return _Listed(folder, folder.name, str(error), opens=False)
     manifest, about = city.manifest, []
     if city.has_wifi:
-        first, last = city.period
+        first, last = city.days
         about = [f"{first:%d %b %Y} to {last:%d %b %Y}", f"{manifest.totals.visits:,} visits"]
     about += [f"cell logs: {len(manifest.cell_logs)}"] * bool(manifest.cell_logs)
     about += ["simulated"] * manifest.simulated

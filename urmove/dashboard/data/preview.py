@@ -15,6 +15,7 @@ from urmove.clock import MINUTE_US
 from urmove.errors import UrmoveError
 from urmove.ingest.access_points import timezone_of
 from urmove.ingest.roles import Roles, split_roles
+from urmove.ingest.services import SERVICE_ROLES
 from urmove.ingest.sources import open_source
 from urmove.ingest.times import date_order_of, date_order_votes, read_times
 from urmove.ingest.values import Text
@@ -29,7 +30,7 @@ _ENOUGH_GAPS, _TELLING_SHARE = 50, 0.25
 class Preview:
     """`rows` are as written, user ids included: show them only to whoever gave the file."""
 
-    kind: str | None  # log, access_points, cells or osm
+    kind: str | None  # log, access_points, services, cells or osm
     header: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # role -> heading
@@ -68,6 +69,9 @@ def preview(
         all_roles=[roles.option(role) for role in roles.names],
         missing=[roles.option(role) for role in roles.missing(found)],
     )
+    if kind == "services":  # its columns go by their names alone
+        seen.all_roles, seen.missing = [], []
+        roles.find(source)
     if batch := next(source.batches(source.plain_columns()), None):
         read = dict(zip(source.plain_columns(), batch.columns, strict=True))
         shown = [_first_values(read.get(i), len(batch.lines)) for i in range(len(source.header))]
@@ -84,12 +88,18 @@ def _roles_by_kind(columns: Mapping[str, str]) -> dict[str, Roles]:
         "log": split_roles(of_wifi, has_table=False)[0],
         "cells": Roles(CELL_NAMES, [("time",), ("cell",)], of_cells),
         "access_points": split_roles(of_wifi)[1],
+        "services": SERVICE_ROLES,
     }
 
 
 def _guess_kind(kinds: dict[str, Roles], header: list[str]) -> str | None:
     found = {kind: roles.guess(header) for kind, roles in kinds.items()}
     complete = [kind for kind, roles in kinds.items() if not roles.missing(found[kind])]
+    if (
+        complete == ["access_points", "services"]
+        and found["access_points"]["ap"] == found["services"]["name"]
+    ):
+        return "services"  # it has a category, and no ids
     signs = {"cells": {"cell"}, "log": {"start", "end"}, "access_points": {"lat", "lon"}}
     return next(iter(complete + [kind for kind in signs if signs[kind] & {*found[kind]}]), None)
 

@@ -125,7 +125,7 @@ def _panel(result: Backtest, view: View) -> list[Component]:
         for model, scores in summary.iterrows()
     ]
     note = f"{summary['cases'].iloc[0]:,} cases: people who had just connected, "
-    note += "1, 5, 10 and 15 minutes on. The crowd is at 15."
+    note += "1, 5, 10 and 15 minutes on. Crowd is the error in people at a place, 15 minutes on."
     if pd.notna(holds := summary["interval_holds"][DEFAULT_MODEL]):
         note += f" The 80% interval held {holds:.0%} of the larger crowds."
     by_minute = [

@@ -32,7 +32,7 @@ _MOST_ROWS = 4
 def scene(city: Workspace, view: View) -> Scene:
     places = city.places(view.by)
     study = _study(city, view.by)
-    kinds, (first, last) = study.places, city.period
+    kinds, (first, last) = study.places, city.days
     kind = pd.Index(["stay", "pass", "mixed"]).get_indexer(kinds["kind"])
     place, people = places.labels.get_indexer(kinds["ap"]), kinds["people"].to_numpy(float)
     spans = [describe_span(seconds) for seconds in kinds["mean_duration_s"]]

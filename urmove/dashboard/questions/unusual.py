@@ -9,7 +9,7 @@ from urmove.dashboard import words
 from urmove.dashboard.details import place_panel
 from urmove.dashboard.frames import Change, Frame, Notice, Row, Scene, dots, privacy_notice
 from urmove.dashboard.remembering import remembered
-from urmove.dashboard.view import View, days_of
+from urmove.dashboard.view import View
 from urmove.dashboard.widgets import bar, heading, hint, legend, section
 from urmove.mobility.unusual import NOTABLE_SCORE
 from urmove.output import phrases
@@ -32,7 +32,7 @@ def _table(city: Workspace, view: View) -> pd.DataFrame:
 
 
 def scene(city: Workspace, view: View) -> Scene:
-    first, last = days_of(city)
+    first, last = city.days
     if first == last:
         return Scene(view, [frame(city, view)], [])
     entries = [*legend(UNUSUAL), hint("Each place shows its most unusual hour in the window.")]
@@ -42,7 +42,7 @@ def scene(city: Workspace, view: View) -> Scene:
 
 
 def frame(city: Workspace, view: View) -> Frame:
-    first, last = days_of(city)
+    first, last = city.days
     if first == last:
         return Frame([], notice=Notice("One day cannot tell what is usual.", urgent=True))
     hours = table_of(city, view)

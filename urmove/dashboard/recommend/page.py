@@ -176,7 +176,8 @@ def _panel(city: Workspace, trial: _Trial) -> list[Component]:
     if said:
         panel.append(html.P([f"Your answers: {', '.join(said)}. "], className="hint"))
         panel.append(html.Div(button("Forget my answers", {"taught": None}, className="chip")))
-    own = f"Each answer counts as {_ANSWER_WEIGHT} visitors', and teaches only this page's copy."
+    own = f"Your answers teach only this page's copy, each like {_ANSWER_WEIGHT} visitors. "
+    own += "The exploration bonus favours what it has seldom tried."
     return [*panel, hint(f"{trial.origin} {own}")]
 
 

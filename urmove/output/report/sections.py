@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats
+from urmove.arrays import Flags, Floats
 from urmove.clock import DAY_US, HOUR_US, MINUTE_US, Moment
 from urmove.geometry import grow
 from urmove.mobility.filters import Filter
@@ -50,9 +50,6 @@ class Sections:
         mean_s = stats["mean_duration_s"].to_numpy()
         density = people_scale("People", people, self._city.min_people)
         duration = duration_scale(mean_s)
-        stats["in_sight"] = [
-            self.sheet and self.sheet.holds(at) for at in self._points(stats["ap"])
-        ]
         return {
             "density": self._dot_map(stats, density, people, people),
             "duration": self._dot_map(stats, duration, mean_s / 60, people),
@@ -64,12 +61,15 @@ class Sections:
     def routes(self) -> Section:
         flows, routes = self._window.flows(), self._window.top_routes(_ROUTES)
         load = self._shapes.street_load(flows)
-        most = load["moves"].to_numpy().max(initial=1)
-        strokes = self._strokes(load["geometry"], ["#9dc0f5"] * len(load), load["moves"] / most * 9)
+        most = load["moves"][self._in_sight(load["geometry"])].to_numpy().max(initial=1)
+        strokes = self._strokes(
+            load["geometry"], ["#9dc0f5"] * len(load), load["moves"].clip(upper=most) / most * 9
+        )
         colours = [colour for colour, _ in zip(cycle(ROUTE_COLOURS), routes.index, strict=False)]
         # The best is widest and lowest, so routes that share a street all show.
         widths = np.linspace(8, 2.5, _ROUTES)[: len(routes)]
-        lines = self._strokes(self._shapes.routes(routes["route"]), colours, widths)
+        shapes = self._shapes.routes(routes["route"])
+        lines = self._strokes(shapes, colours, widths)
         strokes += [line._replace(is_cased=not rank) for rank, line in enumerate(lines)]
         starts = self._points(pd.Series([route[0] for route in routes["route"]]))
         dots = [
@@ -78,8 +78,10 @@ class Sections:
             if self.sheet and self.sheet.holds(point)
         ]
         rows = [
-            (colour, " › ".join(map(self._places.name_of, route.route)), route.score, route.people)
-            for colour, route in zip(colours, routes.itertuples(), strict=True)
+            (colour, " › ".join(map(self._places.name_of, row.route)), row.score, row.people, far)
+            for colour, row, far in zip(
+                colours, routes.itertuples(), ~self._in_sight(shapes), strict=True
+            )
         ]
         return {
             "map": {"strokes": strokes, "dots": dots[::-1]},
@@ -134,11 +136,20 @@ class Sections:
         comparison = city.compare(before, self._limits, by=self._by, where=self._where, fanned=True)
         places, streets = changes.of_people(comparison, city), changes.of_streets(comparison, city)
         colours = [GREY if step < 0 else streets.scale.colours[step] for step in streets.step]
-        strokes = self._strokes(streets.table["geometry"], colours, 9 * streets.share)
+        in_sight = self._in_sight(streets.table["geometry"])
+        share = (
+            streets.share / streets.share[in_sight].max(initial=1e-9) * streets.share.max(initial=0)
+        )
+        strokes = self._strokes(streets.table["geometry"], colours, 9 * share.clip(max=1))
         return {
             "before": self._describe(*before),
             "places": self._dot_map(places.table, places.scale, places.percent, places.share),
-            "streets": {"strokes": strokes[::-1], "scale": streets.scale},
+            "streets": {
+                "strokes": strokes[::-1],
+                "scale": streets.scale,
+                "beyond": np.flatnonzero(~in_sight).tolist(),
+            },
+            "people_before": city.window(*before, by=self._by, where=self._where).people(),
             "place_rows": places.largest(_ROWS),
             "street_rows": streets.largest(_ROWS),
             "silent": int((places.table["status"] == "no data").sum()),
@@ -172,6 +183,13 @@ class Sections:
         lon_lat = self._places.fanned_lon_lat[self._places.labels.get_indexer(ids)]
         return self.sheet.project(lon_lat) if self.sheet else lon_lat
 
+    def _in_sight(self, lines: Any) -> Flags:
+        return (
+            self.sheet.meets(np.array(lines, dtype=object))
+            if self.sheet
+            else np.ones(len(lines), bool)
+        )
+
     def _strokes(self, lines: Any, colours: Sequence[str], widths: Any) -> list[Stroke]:
         paths = self.sheet.paths(np.array(lines, dtype=object)) if self.sheet else []
         return [
@@ -182,12 +200,11 @@ class Sections:
     def _dot_map(self, table: pd.DataFrame, scale: Scale, values: Floats, sizes: Floats) -> Section:
         """The table has its largest first, and those are numbered as in the list beside it."""
         if not self.sheet:
-            return {}
+            return {"beyond": []}
         largest = np.clip(190 / np.sqrt(max(len(table), 1)), 7, 24)
         radii = 2 + largest * np.sqrt(np.nan_to_num(sizes) / np.nanmax(sizes, initial=1e-9))
-        rows = zip(
-            self._points(table["ap"]), radii, scale.classes(values), table["name"], strict=True
-        )
+        points = self._points(table["ap"])
+        rows = zip(points, radii, scale.classes(values), table["name"], strict=True)
         dots = [
             Dot(point, round(radius, 1), scale.colours[step] if step >= 0 else None, name)._replace(
                 badge=str(rank) if rank <= _ROWS and step >= 0 else ""
@@ -195,4 +212,5 @@ class Sections:
             for rank, (point, radius, step, name) in enumerate(rows, 1)
             if self.sheet.holds(point)
         ]
-        return {"dots": dots, "scale": scale, "outside": len(table) - len(dots)}
+        beyond = [row for row, point in enumerate(points) if not self.sheet.holds(point)]
+        return {"dots": dots, "scale": scale, "beyond": beyond}

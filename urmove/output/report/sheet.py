@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from urmove.arrays import Floats
+from urmove.arrays import Flags, Floats
 from urmove.geometry import Box, Geometries, grow, metres_per_degree, to_mercator
 from urmove.streets import Streets
 from urmove.streets.style import TILE_PX, ZOOMS
@@ -54,6 +54,10 @@ class Sheet:
 
     def holds(self, point: Floats) -> bool:
         return bool(0 <= point[0] <= self.width and 0 <= point[1] <= self.height)
+
+    def meets(self, lines: Geometries) -> Flags:
+        edges = shapely.box(0, 0, self.width, self.height)
+        return np.asarray(shapely.intersects(shapely.transform(lines, self.project), edges))
 
     def paths(self, lines: Geometries) -> list[str]:
         drawn = shapely.simplify(shapely.transform(lines, self.project), 0.4)
