@@ -40,7 +40,7 @@ class CityMap {
     map.on("moveend", () => this.countFarSites());
     byId("beyond").onclick = () => map.fitBounds(this.farSites(true), { padding: [90, 90] });
     map.getContainer().addEventListener("error", () => {
-      if (!dashboard.city.tiles) map.attributionControl.addAttribution("The street map needs a network, or an extract on the Data page");
+      if (!dashboard.city.tiles) map.attributionControl.setPrefix("The street map needs a network, or an extract on the Data page");
     }, { capture: true, once: true });
     map.getContainer().addEventListener("load", () => flattenTiles(map), { capture: true });
     new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
@@ -262,7 +262,7 @@ class CityMap {
     context.font = `600 ${12 * this.textScale}px Inter, sans-serif`;
     // An audience cannot point at a row to find its place.
     const { stop, isPresenting } = this.dashboard.presenter;
-    const listed = stop || isPresenting ? this.frame.rows.slice(0, 6).map(({ change }) => this.level.ids.indexOf(change?.place)) : [];
+    const listed = (stop || isPresenting) && !this.frame.labels.length ? this.frame.rows.slice(0, 6).map(({ change }) => this.level.ids.indexOf(change?.place)) : [];
     for (const code of new Set([this.pointedAt, selected, ...this.frame.labels, ...listed])) {
       if (!points[code]) continue;
       const gapPx = Math.max(this.radiusPx(this.dots.get(code)), pins.length ? 10 : 0) + (code === selected || code === this.pointedAt ? 9 : 5);

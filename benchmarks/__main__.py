@@ -13,6 +13,7 @@ SUITES = [
     "importing",
     "window",
     "flows",
+    "cluster",
     "stepping",
     "clicks",
     "questions",

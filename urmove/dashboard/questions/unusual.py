@@ -55,7 +55,7 @@ def frame(city: Workspace, view: View) -> Frame:
         [(f"{(step > 2).sum():,}", "busier than usual"), (f"{(step < 2).sum():,}", "quieter")],
         "Most unusual, in people",
         dots=dots(place, step, np.abs(score), _LARGEST_DOT_SCORE, stories, UNUSUAL.colours),
-        labels=place[: min(notable, 3)].tolist(),
+        labels=place[: min(notable, 2)].tolist(),
     )
     for row, hour in enumerate(table.head(min(notable, _MOST_ROWS)).itertuples()):
         share, colour = abs(hour.score / score[0]), UNUSUAL.colours[step[row]]
