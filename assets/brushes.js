@@ -109,7 +109,8 @@ function paintLabel(context, text, point, gapPx, taken, dots, { ink, ground }) {
   const [box] = corners
     .map(([dx, dy]) => L.bounds(point.add([dx - 2, dy]), point.add([dx + width + 2, dy + 16])))
     .filter((candidate) => !covered(candidate, taken))
-    .sort((a, b) => covered(a, dots) - covered(b, dots));
+    .map((candidate) => Object.assign(candidate, { hides: covered(candidate, dots) }))
+    .sort((a, b) => a.hides - b.hides);
   if (!box) return;
   taken.push(box);
   Object.assign(context, { strokeStyle: ground, lineWidth: 4, fillStyle: ink, textAlign: "left" });

@@ -2,6 +2,7 @@
 // under the pointer. Nothing is rebuilt from one frame to the next.
 "use strict";
 
+const [MOST_DOTS_AVOIDED, MOST_LANDMARKS] = [1000, 80];
 const WITHHELD_COLOUR = -2;
 const SILENT_COLOUR = -3;
 const GREY = "#8b93a1";
@@ -241,7 +242,10 @@ class CityMap {
     const beside = (x, outwardPx) => L.bounds([x, -1e6], [x + outwardPx, 1e6]); // so no name is cut by the map's edge
     const left = this.map.containerPointToLayerPoint([0, 0]).x;
     const taken = [beside(left, -1e6), beside(left + this.map.getSize().x, 1e6), ...pins.map(([code]) => box(code, 9))];
-    const dots = [...this.dots].filter(([code]) => points[code]).map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));
+    const inSight = L.bounds(this.map.containerPointToLayerPoint([0, 0]), this.map.containerPointToLayerPoint(this.map.getSize()));
+    const seen = [...this.dots].filter(([code]) => points[code] && inSight.contains(points[code]));
+    // Among very many dots no side is free, and looking for one is slow.
+    const dots = seen.length > MOST_DOTS_AVOIDED ? [] : seen.map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));
     context.font = "600 12px Inter, sans-serif";
     for (const [code, text, colour] of pins) {
       circle(context, points[code], text ? 11 : 6.5);
@@ -264,7 +268,7 @@ class CityMap {
     const { stop, isPresenting } = this.dashboard.presenter;
     const listed = (stop || isPresenting) && !this.frame.labels.length ? this.frame.rows.slice(0, 6).map(({ change }) => this.level.ids.indexOf(change?.place)) : [];
     for (const code of new Set([this.pointedAt, selected, ...this.frame.labels, ...listed])) {
-      if (!points[code]) continue;
+      if (!points[code] || !inSight.contains(points[code])) continue;
       const gapPx = Math.max(this.radiusPx(this.dots.get(code)), pins.length ? 10 : 0) + (code === selected || code === this.pointedAt ? 9 : 5);
       paintLabel(context, this.level.names[code], points[code], gapPx, taken, dots, this.theme);
     }
@@ -273,9 +277,10 @@ class CityMap {
     if (tiles || this.dashboard.scene.cells || levels.zone === this.level || levels.zone.ids.length > this.level.ids.length / 2) return;
     context.font = `500 ${11 * this.textScale}px Inter, sans-serif`;
     const gapPx = Math.min(26 / this.metresPerPx + 6, 60);
-    this.project(levels.zone.points).forEach((point, code) => {
-      if (point) paintLabel(context, levels.zone.names[code], point, gapPx, taken, dots, { ...this.theme, ink: this.theme.soft });
-    });
+    const zones = [...this.project(levels.zone.points).entries()].filter(([, point]) => point && inSight.contains(point));
+    for (const [code, point] of zones.length > MOST_LANDMARKS ? [] : zones) {
+      paintLabel(context, levels.zone.names[code], point, gapPx, taken, dots, { ...this.theme, ink: this.theme.soft });
+    }
   }
 
   // Marks the place of the row that the pointer or the keyboard is on.

@@ -10,6 +10,7 @@ class Controls {
     this.dashboard = dashboard;
     this.picked = {};
     this.taken = {};
+    this.listed = {};
     this.periods = [...document.querySelectorAll("[data-period]")].map((slot) => this.addPeriod(slot));
     document.addEventListener("change", ({ target }) => target.dataset.field && this.choose(target.dataset.field, target.value || null));
     byId("filter")?.addEventListener("click", () => this.openFilters(byId("filters").hidden));
@@ -83,12 +84,12 @@ class Controls {
   fillPickers() {
     const { view, city } = this.dashboard;
     const { ids, names } = city.levels[view.by];
-    const isNewLevel = this.listed !== view.by;
-    this.listed = view.by;
-    const options = isNewLevel && ids
-      .map((id, index) => ({ value: id, label: names[index], search: searchText(names[index], id) }))
-      .sort((a, b) => NAME_ORDER.compare(a.label, b.label));
-    for (const name of PICKERS) {
+    // Dash indexes each list for searching, which takes a while, so hidden ones wait.
+    for (const name of view.page === "routes" && view.show === "between" ? PICKERS : ["place"]) {
+      const options = this.listed[name] !== view.by && ids
+        .map((id, index) => ({ value: id, label: names[index], search: searchText(names[index], id) }))
+        .sort((a, b) => NAME_ORDER.compare(a.label, b.label));
+      this.listed[name] = view.by;
       const value = view[name];
       if (!options && value === this.picked[name]) continue;
       this.picked[name] = value;

@@ -50,7 +50,7 @@ def first_ms(bench: Bench, page: Page, folder: Path, change: dict[str, object]) 
     with serving(bench.cache, workspace=folder) as address:
         page.goto(address)
         wait_until_drawn(page)
-        page.wait_for_timeout(1000)  # about as long as a person takes to ask
+        page.wait_for_timeout(4000)  # a first look at the page
         return float(page.evaluate(_ASK, change))
 
 

@@ -16,20 +16,27 @@ from urmove.workspace import Workspace
 
 _TILES_IN_SIGHT = 3
 _MOST_VISITS = 4_000_000
+_EVENING_MINUTE = 18 * 60
 
 
 def warm_up(city: Workspace) -> None:
     if not city.has_wifi:
         return
     _draw_first_tiles(city)
-    import_module("geopandas")
+    for slow_to_load in ("geopandas", "networkx"):
+        import_module(slow_to_load)
     phrases.language_name("en")
     weeks, busiest = opening_view(city).four_weeks(city), city.manifest.totals.visits_by_utc_day
     if max(busiest.values()) * weeks.days <= _MOST_VISITS:
         for by in LEVELS:
             city.window(*midnights(weeks.day, weeks.days, city.timezone), by=by).people()
-        for model in (DEFAULT_MODEL, "markov"):
-            forecast = city.forecast(opening_view(city).span(city.timezone)[0], model, by=weeks.by)
+        # The model is fitted anew as the log grows, so the evening may need another fit.
+        moments = [
+            opening_view(city).moment(m, city.timezone)
+            for m in (opening_view(city).minute, _EVENING_MINUTE)
+        ]
+        for moment, model in product(moments, (DEFAULT_MODEL, "markov")):
+            forecast = city.forecast(moment, model, by=weeks.by)
             forecast.from_ap(city.places(weeks.by).labels[0])
             forecast.crowd()
 

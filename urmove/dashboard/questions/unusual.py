@@ -20,6 +20,7 @@ from urmove.workspace import Workspace
 _MOST_ROWS = 7
 _LIMITS = NOTABLE_SCORE * np.array([-2, -1, 1, 2])
 _LARGEST_DOT_SCORE = 40
+_MANY_PLACES = 1000  # with more, four weeks take seconds
 
 
 def table_of(city: Workspace, view: View) -> pd.DataFrame:
@@ -75,7 +76,7 @@ def frame(city: Workspace, view: View) -> Frame:
 
 def _episodes(city: Workspace, view: View) -> list[Component]:
     """The most unusual hours of the weeks around, each by its most unusual place."""
-    weeks = view.four_weeks(city)
+    weeks = view.four_weeks(city) if len(city.places(view.by)) <= _MANY_PLACES else view.whole_day()
     table = table_of(city, weeks)
     table = table[table["score"].abs() >= NOTABLE_SCORE].drop_duplicates("hour").head(10)
     rows = [
