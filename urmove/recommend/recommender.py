@@ -57,7 +57,7 @@ class Knowledge:
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self.services = services = Services.of(city)
         learnt, shown = Notebook(city.path).read()
-        self.has_learnt, ours = bool(learnt), set(services.ids)
+        ours = set(services.ids)
         # A service that has closed down still teaches its category.
         gone = [each for each in learnt if each.service not in ours]
         ids = [*services.ids, *(each.service for each in gone)]
