@@ -1,5 +1,6 @@
 """A workspace that is open: what it holds, and which state of it a query reads."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
@@ -211,7 +212,7 @@ class Opened:
         if self._opened and self._is_pinned:
             return self._opened
         try:
-            status = (self.path / MANIFEST_FILE).stat()
+            status = os.stat(f"{self.path}/{MANIFEST_FILE}")  # noqa: PTH116  (a page asks 100 times)
         except OSError:
             with suppress(OSError):
                 check_manifest_not_lost(self.path)

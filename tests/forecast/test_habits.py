@@ -1,5 +1,7 @@
 """The default model gives proper chances on any log, and learns what a log plainly shows."""
 
+import gc
+import weakref
 from random import Random
 
 import numpy as np
@@ -7,6 +9,8 @@ import pandas as pd
 import pytest
 from brute_force import DAY, OFFLINE
 from habit_logs import HOUR, MONDAY, connected, moment, stops, wanderers
+
+import urmove
 
 TEN = MONDAY + 10 * HOUR
 
@@ -117,3 +121,19 @@ def test_nobody_moves_inside_a_slot(city_of, into_slot):
     stays = pd.concat([forecast.for_user(row.user)[row.ap] for row in here], axis=1).mean(axis=1)
     assert (stays.loc[: 4 - into_slot] > 0.97).all()
     assert stays[5 - into_slot] < 0.85
+
+
+def test_a_fit_is_freed_at_once_when_the_workspace_changes(city_of):
+    city = city_of(wanderers(15))
+    gc.disable()  # on a large heap it may not come for minutes, and live rows refit each minute
+    try:
+        forecast = city.forecast(moment(TEN + DAY))
+        forecast.from_ap(forecast.crowd().columns[0])
+        history = weakref.ref(forecast._model._history)
+        del forecast
+        assert history() is not None
+        urmove.import_logs(city.path, timeout="20m", quiet=True)
+        city.info()
+        assert history() is None
+    finally:
+        gc.enable()

@@ -8,6 +8,7 @@ import pandas as pd
 from dash import dcc
 from dash.development.base_component import Component
 
+from urmove.arrays import Floats
 from urmove.dashboard.choices import STEP_MINUTES
 from urmove.dashboard.timeline import clock_labels, hour_ticks
 from urmove.dashboard.view import View
@@ -52,12 +53,12 @@ def day_curve(people: pd.Series, view: View) -> Component:
     return chart("day-curve", [trace], 120, x_axis, {"nticks": 4}, shapes=[window], hovermode="x")
 
 
-def stacked_chances(bands: list[tuple[str, str, pd.Series]]) -> Component:
-    """Name, colour and chance by minute, for states that together make up 1."""
+def stacked_chances(bands: list[tuple[str, str, Floats]]) -> Component:
+    """Name, colour and chance from minute 0, for states that together make up 1."""
     traces = [
         {
             "type": "scatter",
-            "x": chances.index.tolist(),
+            "x": list(range(len(chances))),
             "y": chances.round(5).tolist(),
             "name": escape(name, quote=False),  # Plotly reads tags in its text, but not &quot;
             "stackgroup": "all",

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from urmove.clock import describe_span
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Line, points_of
+from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.scales import scales_for
 from urmove.dashboard.timeline import day_curve
 from urmove.dashboard.view import View
@@ -28,17 +29,15 @@ _GENDER_COLOURS = {"women": PINK_TO_BLUE[0], "men": PINK_TO_BLUE[-1]}
 def place_lines(city: Workspace, view: View, flows: pd.DataFrame) -> list[Line]:
     """Arrows along the streets, into and out of the chosen place."""
     lines, most = [], scales_for(city, view).most_flow
-    name_of = city.places(view.by).name_of
-    for end, colour in (("destination", ARRIVING), ("origin", LEAVING)):
-        ours = flows[flows[end] == view.place].head(_MOST_ROWS)
-        paths = points_of(
-            city.shapes(view.by, fanned=True).lines(ours["origin"], ours["destination"])
-        )
-        for flow, points in zip(ours.itertuples(), paths, strict=True):
-            tip = f"{name_of(flow.origin)} → {name_of(flow.destination)}: {flow.moves:,} moves"
-            lines.append(
-                Line(points, colour, 3 + 4 * min(flow.moves / most, 1), tip, "route", shift_px=3)
-            )
+    name_of, wanted = city.places(view.by).name_of, ("origin", "destination", "moves")
+    ends = (flows[end].array for end in ("destination", "origin"))
+    rows = np.concatenate([np.flatnonzero(end == view.place)[:_MOST_ROWS] for end in ends])
+    ours = [flows[column].array.take(rows).tolist() for column in wanted]
+    paths = points_of(city.shapes(view.by, fanned=True).lines(*ours[:2]))
+    for origin, destination, moves, points in zip(*ours, paths, strict=True):
+        colour = ARRIVING if destination == view.place else LEAVING
+        tip = f"{name_of(origin)} → {name_of(destination)}: {moves:,} moves"
+        lines.append(Line(points, colour, 3 + 4 * min(moves / most, 1), tip, "route", shift_px=3))
     return lines
 
 
@@ -150,16 +149,17 @@ def flow_list(
 def _nearby(city: Workspace, place: pd.Series) -> list[Component]:
     if not city.streets or pd.isna(place["lat"]):
         return []
-    rows = [
-        bar(
-            f"{venue.name} · {venue.category.replace('_', ' ')}",
-            f"{venue.distance_m:.0f} m",
-            0,
-            GREY,
-        )
-        for venue in city.streets.venues_near(place["lon"], place["lat"]).itertuples()
-    ]
+    rows = [bar(*venue, 0, GREY) for venue in _venues(city, place["lon"], place["lat"])]
     return [section("Nearby", *rows)] if rows else []
+
+
+@remembered(512, era)
+def _venues(city: Workspace, lon: float, lat: float) -> list[tuple[str, str]]:
+    assert city.streets
+    return [
+        (f"{venue.name} · {venue.category.replace('_', ' ')}", f"{venue.distance_m:.0f} m")
+        for venue in city.streets.venues_near(lon, lat).itertuples()
+    ]
 
 
 def _sharing(places: Places, place: pd.Series) -> list[Component]:

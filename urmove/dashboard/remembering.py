@@ -15,7 +15,8 @@ _Question = Callable[Concatenate[Workspace, _Arguments], _Answer]
 def era(city: Workspace) -> Hashable:
     """For what need not follow every live batch, such as a colour scale, and had better not."""
     manifest, totals = city.manifest, city.manifest.totals
-    tables = [manifest.tables.get(name) for name in ("ap/places", "streets/edges", "services")]
+    names = ("ap/places", "streets/edges", "streets/venues", "services")
+    tables = [manifest.tables.get(name) for name in names]
     settings = (
         manifest.rows_check,
         manifest.name,

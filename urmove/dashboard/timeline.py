@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from urmove.arrays import Ints
 from urmove.clock import MINUTE_US, day_bounds_us, local_index
 from urmove.dashboard import words
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View, step_minutes
 from urmove.workspace import Workspace
+
+_CLOCK = [f"{minute // 60:02}:{minute % 60:02}" for minute in range(1440)]
 
 
 def day_of(city: Workspace, view: View) -> dict[str, Any]:
@@ -37,16 +40,20 @@ def day_curve(
 
 
 def clock_labels(times: pd.DatetimeIndex) -> list[str]:
-    return [f"{hour:02}:{minute:02}" for hour, minute in zip(times.hour, times.minute, strict=True)]
+    return [_CLOCK[minute] for minute in _minutes_on_clock(times).tolist()]
 
 
 def hour_ticks(
     times: pd.DatetimeIndex, step_minutes: int, every_hours: int
 ) -> list[tuple[int, str]]:
     """Minutes since midnight, and what the clock then read."""
-    on_the_hour = (times.minute == 0) & (times.hour % every_hours == 0)
-    minutes = (on_the_hour.nonzero()[0] * step_minutes).tolist()
-    return list(zip(minutes, clock_labels(times[on_the_hour]), strict=True))
+    minutes = _minutes_on_clock(times)
+    steps = np.flatnonzero(minutes % (60 * every_hours) == 0).tolist()
+    return [(step * step_minutes, _CLOCK[minutes[step]]) for step in steps]
+
+
+def _minutes_on_clock(times: pd.DatetimeIndex) -> Ints:
+    return np.asarray(times.tz_localize(None).to_numpy("datetime64[m]").astype(int) % 1440)
 
 
 @remembered(64)

@@ -1,6 +1,6 @@
 """A forecast made at one moment, as tables with a row for each minute ahead."""
 
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ class Forecast:
         self.at, self.model = local_time(model.at_us, model.snapshot.zone), name
         self.is_replay = model.is_replay  # it used what happened after `at`
         self._model, self._places, self._privacy = model, model.level.places, privacy
-        self._from_place = cache(self._work_out)
+        self._from_place: dict[int, pd.DataFrame] = {}
         self._states = self._places.labels.append(pd.Index([OFFLINE]))
 
     @cached_property
@@ -42,7 +42,9 @@ class Forecast:
 
         States that rest on too few people are pooled as `(elsewhere)`, and lose their column.
         """
-        return self._from_place(self._places.code(ap)).copy(deep=False)
+        if (origin := self._places.code(ap)) not in self._from_place:
+            self._from_place[origin] = self._work_out(origin)
+        return self._from_place[origin].copy(deep=False)
 
     def _work_out(self, origin: int) -> pd.DataFrame:
         chances = self._model.from_place(origin)

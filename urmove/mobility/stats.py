@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from urmove.arrays import (
     UNKNOWN,
@@ -136,7 +137,7 @@ class Census:
         stated = counts[:, :-1]
         is_one_persons = self._privacy.withholds & (stated.max(axis=1) == 1)
         named = (names != "") & ~self._privacy.too_few(stated.sum(axis=1)) & ~is_one_persons
-        return pd.Series(names, dtype="str").where(named).array
+        return pd.array(pa.array(names, pa.large_string(), mask=~named), dtype="str")
 
     def _breakdown(self, counts: Ints, names: list[str]) -> pd.DataFrame:
         return pd.DataFrame(self._privacy.breakdown(counts), columns=[*names, "unknown"])

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.arrays import Floats, Ints
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import (
     ACTUAL_KEY,
@@ -56,20 +56,23 @@ _LARGEST_DOT_CHANCE = 0.15
 class _Chances:
     """From minute 0."""
 
-    at_places: pd.DataFrame
-    here: pd.Series
-    offline: pd.Series
-    pooled: pd.Series
+    codes: Ints  # of the columns of `at_places`
+    at_places: Floats
+    here: Floats
+    offline: Floats
+    pooled: Floats
     withheld: int
 
     @staticmethod
-    def of(forecast: Forecast, place: str) -> "_Chances":
+    def of(forecast: Forecast, places: Places, place: str) -> "_Chances":
         ahead = forecast.from_ap(place)
-        chances = ahead.reindex(range(len(ahead) + 1), fill_value=0)
-        chances.loc[0, place] = 1
-        pooled = chances.pop(ELSEWHERE) if ELSEWHERE in chances else 0 * chances[OFFLINE]
-        offline = chances.pop(OFFLINE)
-        return _Chances(chances, chances[place], offline, pooled, ahead.attrs[WITHHELD])
+        states, codes = ahead.columns, places.labels.get_indexer(ahead.columns)
+        chances = np.vstack([states == place, ahead.to_numpy()])
+        here, offline, pooled = (
+            chances[:, states == state].sum(axis=1) for state in (place, OFFLINE, ELSEWHERE)
+        )
+        at_places, withheld = chances[:, codes >= 0], ahead.attrs[WITHHELD]
+        return _Chances(codes[codes >= 0], at_places, here, offline, pooled, withheld)
 
     def figures(self, minute: int) -> list[float]:
         """Here, moved on and offline; NaN for what may be hidden in the pool."""
@@ -82,20 +85,21 @@ class _Chances:
 def scene(city: Workspace, view: View) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     place = view.place or _liveliest(city, view, forecast)
-    view, chances = replace(view, place=place), _Chances.of(forecast, place)
+    view, chances = replace(view, place=place), _Chances.of(forecast, places, place)
     outcome = outcome_of(city, view, forecast)
     arrivals = outcome and outcome.basis(place)
-    actual = _Chances.of(outcome, place) if outcome and arrivals and arrivals.people else None
+    is_known = arrivals and arrivals.people
+    actual = _Chances.of(outcome, places, place) if outcome and is_known else None
 
     notice = None
     if chances.withheld:
         text = f"Pooled: {chances.withheld:,} destinations that rest on {words.fewer_than(city)}."
-        notice = privacy_notice(city, view, text, urgent=chances.pooled.iloc[-1] > 0.6)
-    elif view.model != "stay" and chances.here.iloc[-1] == 1:
+        notice = privacy_notice(city, view, text, urgent=chances.pooled[-1] > 0.6)
+    elif view.model != "stay" and chances.here[-1] == 1:
         notice = Notice("Nobody was seen to leave this place, so the model keeps them here.")
     frames = [
         replace(_frame(places, place, minute, chances, actual), notice=notice)
-        for minute in chances.here.index
+        for minute in range(len(chances.here))
     ]
     entries = [
         key("line", LEAVING, "To the likeliest places"),
@@ -130,8 +134,8 @@ def _liveliest(city: Workspace, view: View, forecast: Forecast) -> str:
 def _frame(
     places: Places, origin_id: str, minute: int, chances: _Chances, actual: _Chances | None
 ) -> Frame:
-    origin, (place, chance) = places.code(origin_id), _ranked(places, chances, minute)
-    seen_at, share = _ranked(places, actual, minute) if actual else (place[:0], chance[:0])
+    origin, (place, chance) = places.code(origin_id), _ranked(chances, minute)
+    seen_at, share = _ranked(actual, minute) if actual else (place[:0], chance[:0])
     happened = dict(zip(seen_at.tolist(), map(phrases.percent, share), strict=True))
     colour, texts = CHANCE.classes(chance * 100), [phrases.percent(p) for p in chance]
     frame = Frame(
@@ -166,10 +170,10 @@ def _frame(
     return frame
 
 
-def _ranked(places: Places, chances: _Chances, minute: int) -> tuple[np.ndarray, np.ndarray]:
-    chance = chances.at_places.to_numpy()[minute]
+def _ranked(chances: _Chances, minute: int) -> tuple[np.ndarray, np.ndarray]:
+    chance = chances.at_places[minute]
     order = np.argsort(-chance, kind="stable")[: (chance >= _LEAST_CHANCE).sum()]
-    return places.labels.get_indexer(chances.at_places.columns[order]), chance[order]
+    return chances.codes[order], chance[order]
 
 
 def _percent(share: float) -> str:
@@ -177,13 +181,16 @@ def _percent(share: float) -> str:
 
 
 def _stack(places: Places, place: str, chances: _Chances) -> list[Component]:
-    others = chances.at_places.drop(columns=place)
-    top = others.sum().nlargest(4).index
+    others = chances.at_places * (chances.codes != places.code(place))
+    order = np.argsort(-others.sum(axis=0), kind="stable")
     colours = [DISTINCT[index] for index in (0, 3, 5, 4)]
     bands = [
         ("Here", HEAT[4], chances.here),
-        *((places.name_of(ap), c, others[ap]) for ap, c in zip(top, colours, strict=False)),
-        (f"Other {places.noun}s", HEAT[1], others.drop(columns=top).sum(axis=1)),
+        *(
+            (places.names[chances.codes[column]], colour, others[:, column])
+            for column, colour in zip(order, colours, strict=False)
+        ),
+        (f"Other {places.noun}s", HEAT[1], others[:, order[len(colours) :]].sum(axis=1)),
         ("Elsewhere (pooled)", "#c3c9d3", chances.pooled),
         ("Offline", "#667080", chances.offline),
     ]

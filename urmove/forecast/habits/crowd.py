@@ -4,7 +4,6 @@ A learned layer reads each place's count now, how many are about to leave, how i
 and how it moved at this time on earlier days.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.habits.leaving import Leaving
 from urmove.forecast.habits.network import Network
 from urmove.forecast.model import MINUTES, Crowd
+from urmove.memory import Memory
 
 _QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
 _CASES, _HIDDEN, _BATCH, _STEPS = 16_000, 32, 256, 1000
@@ -49,7 +49,7 @@ class Crowds:
         self._opening_minute = int(self._first.min(initial=history.fitted_minute))
         self._leaving = Leaving(history)
         self._network = self._fit()
-        self._stretch = lru_cache(maxsize=256)(self._find_stretch)
+        self._stretches: Memory[Floats] = Memory(256)
 
     def predict(self, visit: Ints, minute: int) -> Crowd:
         """From the visits that are open now."""
@@ -64,7 +64,8 @@ class Crowds:
         elif len(place):
             features, scale = self._describe(place, 0 * place + minute, present[place])
             low, median, high = self._quantiles(features, scale)
-            stretch = self._stretch(minute - minute % _CHECK_EVERY_MINUTES)
+            checked = minute - minute % _CHECK_EVERY_MINUTES
+            stretch = self._stretches.get(checked, lambda: self._find_stretch(checked))
             # Leave "as many as now" only for a clear change: a miss costs as much as a hit gains.
             whole = np.sign(median) * np.floor(np.abs(median) + 1 - _LEAST_CHANGE)
             whole *= np.abs(median) > _LEAST_CHANGE_OF_INTERVAL * (high - low)

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,7 +32,7 @@ _IMPERSONAL = [
     source._replace(depth=depth)
     for source, depth in zip(SOURCES, [12, 1500, 200, 30], strict=False)
 ]
-_EPOCHS_IN_MEMORY = 4
+_VISITS_IN_MEMORY = 6_000_000  # about 1.5 GB of fits
 
 T = TypeVar("T")
 
@@ -49,24 +50,33 @@ class _Once(Generic[T]):
 
 class _Fit:
     def __init__(self, snapshot: Snapshot, by: str, epoch: Epoch) -> None:
-        history = _Once(lambda: History(snapshot.level(by), epoch, snapshot.zone))
-        precedents = _Once(lambda: Precedents(history()))
-        self.history, self.precedents = history, precedents
-        self.people = _Once(lambda: People(history(), precedents()))
-        self.crowds = _Once(lambda: Crowds(history()))
+        self.history = history = History(snapshot.level(by), epoch, snapshot.zone)
+        self.precedents = precedents = _Once(lambda: Precedents(history))
+        self.people = _Once(lambda: People(history, precedents()))
+        self.crowds = _Once(lambda: Crowds(history))
+
+    def find_for_newcomer(self, minute: int, place: int) -> Found:
+        precedents = self.precedents()
+        return precedents.find(precedents.newcomer(place, minute), _IMPERSONAL)
+
+    def size(self) -> int:
+        """Its visits, but so that from two to ten fits are kept."""
+        return int(np.clip(len(self.history.user), _VISITS_IN_MEMORY // 10, _VISITS_IN_MEMORY // 2))
 
 
-_fits: Memory[_Fit] = Memory(_EPOCHS_IN_MEMORY)
+# Fits are large, so nothing here refers back to its owner: they go at once with their snapshot.
+_fits: WeakKeyDictionary[Snapshot, Memory[_Fit]] = WeakKeyDictionary()
 
 
 class Habits(Model):
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
         super().__init__(snapshot, by, at_us)
         epoch = epoch_at(snapshot, at_us)
-        self._fit = _fits.get((snapshot, by, epoch), lambda: _Fit(snapshot, by, epoch))
-        self._history = self._fit.history()
+        fits = _fits.setdefault(snapshot, Memory(_VISITS_IN_MEMORY, _Fit.size))
+        self._fit = fits.get((by, epoch), lambda: _Fit(snapshot, by, epoch))
+        self._history = self._fit.history
         self._minute = self._history.minute_of(at_us)
-        self._newcomer = lru_cache(1)(self._find_for_newcomer)
+        self._newcomer = lru_cache(1)(partial(self._fit.find_for_newcomer, self._minute))
 
     def for_people(self, rows: Ints) -> Floats:
         if len(rows) == 1:  # the others are likely to be asked for next, and cost little more
@@ -101,10 +111,6 @@ class Habits(Model):
 
     def crowd(self) -> Crowd:
         return self._fit.crowds().predict(self._visits, self._minute)
-
-    def _find_for_newcomer(self, place: int) -> Found:
-        precedents = self._fit.precedents()
-        return precedents.find(precedents.newcomer(place, self._minute), _IMPERSONAL)
 
     def _own_precedents(self, found: Found) -> tuple[Ints, Ints, Ints]:
         own = found.source != NEARBY
