@@ -44,6 +44,7 @@ function redrawCharts() {
 
 // Its first chart takes several times as long as the next.
 async function warmCharts() {
+  if (dashboard.player.playing) return setTimeout(warmCharts, 500); // loading would freeze the map for a second
   await loadPlotly();
   const slot = element("div");
   await Plotly.react(slot, ["bar", "scatter"].map((type) => ({ type, y: [1, 2] })), { width: 300, height: 120 }, { displayModeBar: false });

@@ -3,6 +3,7 @@
 One task makes a spill, and each task of the next stage reads a few slots of every one.
 """
 
+import errno
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from secrets import token_hex
@@ -14,8 +15,9 @@ from numpy.typing import NDArray
 from urmove.arrays import Ints, group_order
 
 Columns = Mapping[str, NDArray[Any]]
+Records = NDArray[np.void]  # moving a whole row costs little more than moving one value
 
-_BLOCK_ROWS = 16_384  # which stay in the processor's cache
+_BLOCK_ROWS = 8192  # which stay in the processor's cache
 
 
 class Spill(NamedTuple):
@@ -37,27 +39,38 @@ def spill(
 ) -> Spill:
     """`row` has each slot's row, unless they are one to one."""
     order = group_order(slot) if row is None else row[group_order(slot)]
-    records = np.empty(_BLOCK_ROWS, kind)  # row by row, so that a slot is one read
+    records = np.empty(len(next(iter(columns.values()))), kind)  # so that a slot is one read
+    for block in _blocks(len(records)):
+        for name, values in columns.items():
+            records[name][block] = values[block]
     with (path := folder / token_hex(8)).open("wb") as file:
-        for first in range(0, len(order), _BLOCK_ROWS):
-            rows = order[first : first + _BLOCK_ROWS]
-            for name, values in columns.items():
-                records[name][: len(rows)] = values.take(rows)
-            file.write(records[: len(rows)].view(np.uint8).data)
+        for block in _blocks(len(order)):
+            file.write(records.take(order[block]).view(np.uint8).data)
     least = slot.min() if len(slot) else 0
     counts = np.bincount(slot - least)
     slots = np.flatnonzero(counts)
     return Spill(str(path), slots + least, np.append(0, counts[slots].cumsum()))
 
 
-def read(spills: Sequence[Spill], kind: np.dtype[np.void]) -> Columns:
-    size, done = sum(each.size for each in spills), 0
-    columns = {name: np.empty(size, kind[name]) for name in kind.names or ()}
+def read(spills: Sequence[Spill], kind: np.dtype[np.void]) -> Records:
+    records, done = np.empty(sum(each.size for each in spills), kind), 0
     for each in (each for each in spills if each.size):
-        with Path(each.path).open("rb", buffering=0) as file:
+        with Path(each.path).open("rb") as file:
             file.seek(each.edges[0] * kind.itemsize)
-            records = np.frombuffer(file.read(each.size * kind.itemsize), kind, each.size)
+            room = records[done : (done := done + each.size)].view(np.uint8).data
+            if file.readinto(room) < len(room):
+                raise OSError(errno.EIO, "A scratch file was cut short", each.path)
+    return records
+
+
+def unpack(records: Records) -> Columns:
+    kind = records.dtype
+    columns = {name: np.empty(len(records), kind[name]) for name in kind.names or ()}
+    for block in _blocks(len(records)):
         for name, values in columns.items():
-            values[done : done + each.size] = records[name]
-        done += each.size
+            values[block] = records[name][block]
     return columns
+
+
+def _blocks(rows: int) -> list[slice]:
+    return [slice(first, first + _BLOCK_ROWS) for first in range(0, rows, _BLOCK_ROWS)]

@@ -75,7 +75,7 @@ def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> Sp
 
 def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
     """`codes` holds each file's access points end to end, as places in `rules.seen`."""
-    columns = spills.read(bucket.spills, _ROW)
+    columns = spills.unpack(spills.read(bucket.spills, _ROW))
     first_code = np.repeat(bucket.first_codes, [each.size for each in bucket.spills])
     user, pseudonyms = number(columns["user"])
     place = np.load(codes)[first_code + columns["place"]]
@@ -91,11 +91,12 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
 
 
 def gather(folder: Path, days: Days) -> dict[str, Staged]:
-    columns, staged = spills.read(days.spills, _VISIT), {}
+    records, staged = spills.read(days.spills, _VISIT), {}
     day_of = np.concatenate([np.repeat(each.slots, np.diff(each.edges)) for each in days.spills])
     for day in np.unique(np.concatenate([each.slots for each in days.spills])):
         rows = np.flatnonzero(day_of == day)
-        visits = Visits(**columns)[rows[group_order(columns["start_us"][rows])]]
+        rows = rows[group_order(records["start_us"][rows])]
+        visits = Visits(**spills.unpack(records.take(rows)))
         name = f"{days.level}/visits/{day_name(day)}"
         staged[name] = stage_table(folder, name, visits.to_table(days.place_ids), **TABLE_OPTIONS)
     return staged
