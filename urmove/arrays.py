@@ -99,3 +99,8 @@ def expand(first: Ints, count: Ints) -> tuple[Ints, Ints]:
     """Unroll ranges: for each of first[i], first[i] + 1, … give i and that value."""
     owner = np.repeat(np.arange(len(count)), count)
     return owner, np.arange(len(owner)) - (np.cumsum(count) - count - first)[owner]
+
+
+def blocks(rows: int, size: int) -> list[slice]:
+    """Work on a block at a time stays in the processor's cache, and asks for little memory."""
+    return [slice(first, first + size) for first in range(0, rows, size)]

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from urmove.arrays import Ints, group_order
+from urmove.arrays import Ints, blocks, group_order
 
 Columns = Mapping[str, NDArray[Any]]
 Records = NDArray[np.void]  # moving a whole row costs little more than moving one value
 
-_BLOCK_ROWS = 8192  # which stay in the processor's cache
+_BLOCK_ROWS = 8192
 
 
 class Spill(NamedTuple):
@@ -40,11 +40,11 @@ def spill(
     """`row` has each slot's row, unless they are one to one."""
     order = group_order(slot) if row is None else row[group_order(slot)]
     records = np.empty(len(next(iter(columns.values()))), kind)  # so that a slot is one read
-    for block in _blocks(len(records)):
+    for block in blocks(len(records), _BLOCK_ROWS):
         for name, values in columns.items():
             records[name][block] = values[block]
     with (path := folder / token_hex(8)).open("wb") as file:
-        for block in _blocks(len(order)):
+        for block in blocks(len(order), _BLOCK_ROWS):
             file.write(records.take(order[block]).view(np.uint8).data)
     least = slot.min() if len(slot) else 0
     counts = np.bincount(slot - least)
@@ -66,11 +66,7 @@ def read(spills: Sequence[Spill], kind: np.dtype[np.void]) -> Records:
 def unpack(records: Records) -> Columns:
     kind = records.dtype
     columns = {name: np.empty(len(records), kind[name]) for name in kind.names or ()}
-    for block in _blocks(len(records)):
+    for block in blocks(len(records), _BLOCK_ROWS):
         for name, values in columns.items():
             values[block] = records[name][block]
     return columns
-
-
-def _blocks(rows: int) -> list[slice]:
-    return [slice(first, first + _BLOCK_ROWS) for first in range(0, rows, _BLOCK_ROWS)]

@@ -14,6 +14,7 @@ from urmove.forecast.habits.crowd import Crowds
 from urmove.forecast.habits.history import History
 from urmove.forecast.habits.people import People, Slotted
 from urmove.forecast.habits.precedents import (
+    IMPERSONAL,
     NEARBY,
     SOURCES,
     THIS_PLACE,
@@ -30,9 +31,9 @@ from urmove.store.snapshot import Snapshot
 # For someone unknown only the place can be matched, and one case can afford to look deep.
 _IMPERSONAL = [
     source._replace(depth=depth)
-    for source, depth in zip(SOURCES, [12, 1500, 200, 30], strict=False)
+    for source, depth in zip(SOURCES[:IMPERSONAL], [12, 1500, 200, 30], strict=True)
 ]
-_VISITS_IN_MEMORY = 6_000_000  # about 1.5 GB of fits
+_VISITS_IN_MEMORY = 6_000_000  # 1 to 2.5 GB of fits
 
 T = TypeVar("T")
 

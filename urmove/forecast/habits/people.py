@@ -1,17 +1,17 @@
 """One person's chances: the blended counts, corrected by a layer fitted at the checkpoint."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import UNKNOWN, Floats, Ints
+from urmove.arrays import UNKNOWN, Floats, Ints, blocks
 from urmove.clock import MINUTE_US
 from urmove.forecast.habits.features import LEAST_CHANCE, OTHER, SLOTS, STAY, Cases, describe
 from urmove.forecast.habits.history import History, scramble
 from urmove.forecast.habits.network import Network
 from urmove.forecast.habits.precedents import Precedents
 from urmove.forecast.model import MINUTES
+from urmove.tasks import in_parallel
 
 # Thin counts leave more for the layer to learn. Rich ones take longer to look up, and need less.
 _THIN_CASES, _RICH_CASES, _RICH_OBSERVATIONS = 20_000, 8_000, 200_000
@@ -32,6 +32,7 @@ class Slotted(NamedTuple):
 class People:
     def __init__(self, history: History, precedents: Precedents) -> None:
         self._history, self._precedents = history, precedents
+        precedents.add_personal_sources()
         self._network = self._fit()
 
     def predict(self, visit: Ints, at_us: int) -> Slotted:
@@ -104,15 +105,13 @@ class People:
         return network
 
     def _describe(self, visit: Ints, minute: Ints, now_us: Ints) -> Cases:
-        def chunk(first: int) -> Cases:
-            rows = slice(first, first + _CASES_AT_ONCE)
+        def chunk(rows: slice) -> Cases:
             return describe(
                 self._history, self._precedents, visit[rows], minute[rows], now_us[rows]
             )
 
-        with ThreadPoolExecutor(2) as pool:
-            chunks = pool.map(chunk, range(0, len(visit), _CASES_AT_ONCE))
-            return Cases(*map(np.concatenate, zip(*chunks, strict=True)))
+        chunks = in_parallel(chunk, blocks(len(visit), _CASES_AT_ONCE))
+        return Cases(*map(np.concatenate, zip(*chunks, strict=True)))
 
 
 def _first_guess(cases: Cases, floor: np.float32) -> Floats:

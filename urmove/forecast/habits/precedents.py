@@ -1,20 +1,21 @@
 """Who was last in the same state, and where they were 1 to 15 minutes later."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints, expand, number, run_starts
+from urmove.arrays import Flags, Floats, Ints, blocks, expand, number, run_starts
 from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.model import MINUTES
+from urmove.tasks import in_parallel
 
 # A visit is observed when it has lasted this many minutes. Each mark opens a class of dwell.
 _DWELL_MARKS = np.array(
     [0, 1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 60, 90, 130, 190, 270, 380, 540, 1440]
 )
 _BLOCK_M = 100
+_BLOCK_ROWS = 65_536
 _SETTLED_MINUTES = 5
 
 
@@ -52,6 +53,7 @@ SOURCES = [
     Source("this person here", lambda s, n: s.user * n + s.place, 8, 3, 1, 12),
 ]
 NEARBY, THIS_PLACE = 0, 1
+IMPERSONAL = 4  # the first sources, which need nothing of the person
 
 
 class Found(NamedTuple):
@@ -75,30 +77,21 @@ class Precedents:
         corner = np.nan_to_num(places.lon_lat * places.metres_per_degree // _BLOCK_M)
         self._block, _ = number(corner.astype(np.int64) @ [1 << 32, 1])
 
-        passed = np.searchsorted(self._marks, history.first - history.began)
-        reached = np.searchsorted(self._marks, history.last - history.began, side="right")
-        visit, dwell = expand(passed, np.maximum(reached - passed, 0))
-        minute = history.began[visit] + self._marks[dwell]
-        observed = self._states(visit, minute, dwell)
-        rank = (minute << 40) | (history.fingerprint[visit] >> np.uint64(24)).astype(np.int64)
-        order = np.argsort(rank)
-        self.visit, self.minute, self.dwell = visit[order], minute[order], dwell[order]
-        self._offset, self._place = history.offset(visit, minute)[order], observed.place[order]
+        self.visit, self.minute, self.dwell, twins = self._observe()
         # Twins have no order but their pseudonyms', so they are taken all or none.
-        twins = run_starts(rank[order])
-        self._first_twin = np.flatnonzero(twins)[np.cumsum(twins) - 1]
+        self._first_twin = np.maximum.accumulate(np.arange(len(twins), dtype=np.int32) * twins)
 
         # A table is sorted numbers: the key in the high bits, and the observation in the low ones.
-        self._shift = len(order).bit_length()
+        self._shift = len(twins).bit_length()
         self._mask = (1 << self._shift) - 1
-        observation = np.empty_like(order)
-        observation[order] = np.arange(len(order))
-        with ThreadPoolExecutor(2) as pool:
-            self._tables = list(
-                pool.map(lambda source: np.sort(self._key(source, observed) | observation), SOURCES)
-            )
-        settled = (history.last[visit] - minute >= _SETTLED_MINUTES)[order]
-        self._settled = np.append(0, np.cumsum(settled[self._tables[THIS_PLACE] & self._mask]))
+        self._tables = self._tables_of(SOURCES[:IMPERSONAL])
+        settled = history.last[self.visit] - self.minute >= _SETTLED_MINUTES
+        settled = settled[self._tables[THIS_PLACE] & self._mask]
+        self._settled = np.cumsum(np.append(False, settled), dtype=np.int32)
+
+    def add_personal_sources(self) -> None:
+        """Only a forecast for a known person needs them."""
+        self._tables[IMPERSONAL:] = self._tables_of(SOURCES[IMPERSONAL:])
 
     def states(self, visit: Ints, minute: Ints) -> States:
         lasted = np.maximum(minute - self._history.began[visit], 0)
@@ -113,8 +106,8 @@ class Precedents:
     def find(self, cases: States, sources: Sequence[Source] = SOURCES) -> Found:
         """`sources` are the first of SOURCES, maybe with other depths."""
         found = []
-        for index, (source, table) in enumerate(zip(sources, self._tables, strict=False)):
-            key = self._key(source, cases)
+        for index, source in enumerate(sources):
+            key, table = self._key(source, cases), self._tables[index]
             first, after = self._known(table, key, cases.minute - source.lag_minutes)
             deep = np.flatnonzero(after - first > source.depth)
             oldest = self._first_twin[table[after[deep] - source.depth] & self._mask]
@@ -123,11 +116,12 @@ class Precedents:
             found.append((case, np.full(len(case), index), table[row] & self._mask))
         case, source_index, observation = map(np.concatenate, zip(*found, strict=True))
 
-        ahead = self._history.ahead[self._offset[observation]]
-        ours, theirs = cases.place[case].astype(ahead.dtype), self._place[observation]
+        history, visit, then = self._history, self.visit[observation], self.minute[observation]
+        ahead = history.ahead[history.offset(visit, then)]
+        ours, theirs = cases.place[case].astype(ahead.dtype), history.place[visit]
         away = np.flatnonzero(ours != theirs)  # their staying stands for ours
         ahead[away] = np.where(ahead[away] == theirs[away, None], ours[away, None], ahead[away])
-        elapsed = cases.minute[case] - self.minute[observation]
+        elapsed = cases.minute[case] - then
         young = np.flatnonzero(elapsed < MINUTES)
         has_come = np.arange(MINUTES) < elapsed[young, None]
         ahead[young] = np.where(has_come, ahead[young], self.unknown)
@@ -138,6 +132,32 @@ class Precedents:
         key = place * len(self._marks) << self._shift
         first, after = self._known(self._tables[THIS_PLACE], key, minute - MINUTES)
         return after - first, self._settled[after] - self._settled[first]
+
+    def _observe(self) -> tuple[Ints, Ints, Ints, Flags]:
+        """Each observation's visit, minute and dwell, and whether it is the first of its twins."""
+        history = self._history
+        passed = np.searchsorted(self._marks, history.first - history.began)
+        reached = np.searchsorted(self._marks, history.last - history.began, side="right")
+        visit, dwell = expand(passed, np.maximum(reached - passed, 0))
+        visit, dwell = visit.astype(np.int32), dwell.astype(np.int8)
+        tie_break = (history.fingerprint >> np.uint64(24)).view(np.int64)
+        rank = ((history.began << 40) | tie_break)[visit]
+        rank += (self._marks << 40)[dwell]
+        rank = rank[order := np.argsort(rank)]
+        return visit[order], rank >> 40, dwell[order], run_starts(rank)
+
+    def _tables_of(self, sources: Sequence[Source]) -> list[Ints]:
+        tables = np.empty((len(sources), len(self.visit)), np.int64)
+
+        def fill(rows: slice) -> None:
+            states = self._states(self.visit[rows], self.minute[rows], self.dwell[rows])
+            observation = rows.start + np.arange(len(states.minute))
+            for table, source in zip(tables, sources, strict=True):
+                table[rows] = self._key(source, states) | observation
+
+        in_parallel(fill, blocks(len(self.visit), _BLOCK_ROWS))
+        in_parallel(np.ndarray.sort, tables)
+        return list(tables)
 
     def _known(self, table: Ints, key: Ints, until_minute: Ints) -> tuple[Ints, Ints]:
         known = np.searchsorted(self.minute, until_minute, side="right")
