@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from statistics import median_low
 from time import perf_counter
 
 from benchmarks import with_pandas
@@ -9,6 +10,7 @@ from benchmarks.bench import Bench, Cost, Size, apart, cost_since, import_log
 from benchmarks.report import print_table
 
 _MOST_PANDAS_ROWS = 20_000_000
+_RUNS = 3  # in turns
 
 
 def pandas_cost(log: Path) -> Cost:
@@ -26,9 +28,13 @@ def our_cost(bench: Bench, size: Size) -> Cost:
 def run(bench: Bench) -> None:
     rows = []
     for size in bench.sizes:
-        ours, cells = our_cost(bench, size), ["", "", ""]
-        if size.rows <= _MOST_PANDAS_ROWS:
-            peer = apart(pandas_cost, bench.log(size))
+        has_peer, our_runs, peer_runs = size.rows <= _MOST_PANDAS_ROWS, [], []
+        for _ in range(_RUNS if has_peer else 1):
+            our_runs.append(our_cost(bench, size))
+            peer_runs += [apart(pandas_cost, bench.log(size))] if has_peer else []
+        ours, cells = median_low(our_runs), ["", "", ""]
+        if has_peer:
+            peer = median_low(peer_runs)
             cells = [
                 f"{peer.seconds:.1f}",
                 f"{peer.peak_mb:,.0f}",

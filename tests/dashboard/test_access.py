@@ -1,11 +1,15 @@
+import io
 import json
+import os
 import re
 import subprocess
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import ifaddr
 import pandas as pd
 import pytest
+import segno
 import shapely
 from dashboard.viewer import scene
 from tiny_logs import ACCESS_POINTS, people
@@ -15,6 +19,7 @@ from scripts.serving import URMOVE
 from urmove.dashboard.access import Tokens
 from urmove.dashboard.app import create_app
 from urmove.dashboard.audience import Audience
+from urmove.dashboard.serving import _network_addresses
 
 TOKENS = Tokens("the-owners-secret")
 
@@ -150,6 +155,26 @@ def test_another_host_prints_two_links(city):
         finally:
             server.terminate()
     assert statuses == [200, 403, 401]
+
+
+def test_a_terminal_gets_the_audiences_link_as_a_qr_code(city):
+    command = [*URMOVE, "serve", city.path, "--no-browser", "--port", "0", "--host", "127.0.0.2"]
+    ours, theirs = pytest.importorskip("pty").openpty()
+    with subprocess.Popen(command, stderr=theirs) as server, os.fdopen(ours) as screen:
+        os.close(theirs)
+        try:
+            _, audiences = (re.search(r"http\S+", screen.readline())[0] for _ in range(2))
+            segno.make(audiences, micro=False).terminal(code := io.StringIO(), compact=True)
+            assert screen.read(len(code.getvalue())) == code.getvalue()
+        finally:
+            server.terminate()
+
+
+def test_phones_are_given_the_wifi_address_first(monkeypatch):
+    ips = ["127.0.0.1", "172.17.0.1", ("fe80::1", 0, 2), "169.254.3.4", "192.168.1.7"]
+    cards = [ifaddr.Adapter("card", "card", [ifaddr.IP(ip, 24, "card")]) for ip in ips]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: cards)
+    assert _network_addresses() == ["192.168.1.7", "172.17.0.1"]
 
 
 def test_the_audience_gets_no_profile_filter_and_no_area(build):
