@@ -105,7 +105,7 @@ function paintLabel(context, text, point, gapPx, taken, dots, { ink, ground }) {
   const width = context.measureText(shown).width;
   const corners = [[gapPx, -8], [-gapPx - width, -8], [-width / 2, gapPx - 2], [-width / 2, -gapPx - 14],
     ...[0.6 * gapPx, -0.6 * gapPx - width].flatMap((dx) => [[dx, 0.6 * gapPx - 2], [dx, -0.6 * gapPx - 14]])];
-  const covered = (box, boxes) => boxes.filter((other) => other.overlaps(box)).length;
+  const covered = (box, boxes) => boxes.reduce((sum, other) => sum + (other.overlaps(box) ? other.getSize().x ** 2 : 0), 0); // large ones matter more
   const [box] = corners
     .map(([dx, dy]) => L.bounds(point.add([dx - 2, dy]), point.add([dx + width + 2, dy + 16])))
     .filter((candidate) => !covered(candidate, taken))

@@ -2,6 +2,7 @@
 "use strict";
 
 const [MOST_DOTS_AVOIDED, MOST_LANDMARKS] = [1000, 80];
+const COVERS = ["legend", "layers"];
 const WITHHELD_COLOUR = -2;
 const SILENT_COLOUR = -3;
 const GREY = "#8b93a1";
@@ -33,6 +34,19 @@ class Canvases {
     this.lower = sheet("lines", 410, (context) => this.paintLines(context));
     this.upper = sheet("dots", 430, (context) => this.paintDots(context));
     document.fonts.ready.then(() => this.upper.repaint());
+    // Measured as they change, since measuring in each frame would lay the page out again.
+    this.covers = [];
+    const watcher = new ResizeObserver(() => {
+      this.covers = COVERS.map((id) => this.boxOf(id)).filter(Boolean);
+      this.upper.repaint();
+    });
+    for (const cover of [map.getContainer(), ...COVERS.map(byId).filter(Boolean)]) watcher.observe(cover);
+  }
+
+  // Where a panel lies over the map, if it is shown.
+  boxOf(id) {
+    const [box, { x, y }] = [byId(id)?.getBoundingClientRect(), this.map.getContainer().getBoundingClientRect()];
+    return box?.width ? L.bounds([box.left - x, box.top - y], [box.right - x, box.bottom - y]) : null;
   }
 
   restyle() {
@@ -194,9 +208,10 @@ class Canvases {
     const pins = this.frame.pins.filter(([code]) => points[code]);
     const box = (code, halfPx) => L.bounds(points[code].subtract([halfPx, halfPx]), points[code].add([halfPx, halfPx]));
     const beside = (x, outwardPx) => L.bounds([x, -1e6], [x + outwardPx, 1e6]); // so no name is cut by the map's edge
-    const left = this.map.containerPointToLayerPoint([0, 0]).x;
-    const taken = [beside(left, -1e6), beside(left + this.map.getSize().x, 1e6), ...pins.map(([code]) => box(code, 9))];
-    const inSight = L.bounds(this.map.containerPointToLayerPoint([0, 0]), this.map.containerPointToLayerPoint(this.map.getSize()));
+    const corner = this.map.containerPointToLayerPoint([0, 0]);
+    const covered = this.covers.map(({ min, max }) => L.bounds(min.add(corner), max.add(corner)));
+    const taken = [beside(corner.x, -1e6), beside(corner.x + this.map.getSize().x, 1e6), ...covered, ...pins.map(([code]) => box(code, 9))];
+    const inSight = L.bounds(corner, this.map.containerPointToLayerPoint(this.map.getSize()));
     const seen = [...this.dots].filter(([code]) => points[code] && inSight.contains(points[code]));
     // Among very many dots no side is free, and looking for one is slow.
     const dots = seen.length > MOST_DOTS_AVOIDED ? [] : seen.map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));

@@ -82,9 +82,9 @@ class CellsPage {
     map.invalidateSize();
     const { x, y } = map.getSize();
     const [sidePx, edgePx] = [Math.min(x / 8, 90), Math.min(y / 9, 70)];
-    const { offsetLeft, offsetWidth, offsetTop } = byId("legend");
+    const legend = this.dashboard.map.boxOf("legend");
     // Above the legend or beside it, whichever leaves more room.
-    const [best] = [[sidePx, offsetWidth ? y - offsetTop + 25 : edgePx], [offsetLeft + offsetWidth + 30, edgePx / 1.5]]
+    const [best] = [[sidePx, legend ? y - legend.min.y + 25 : edgePx], [(legend?.max.x ?? 0) + 30, edgePx / 1.5]]
       .map(([leftPx, bottomPx]) => ({
         paddingTopLeft: [leftPx, edgePx],
         paddingBottomRight: [sidePx, bottomPx],

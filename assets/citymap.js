@@ -10,7 +10,7 @@ class CityMap extends Canvases {
     map.on("click", (event) => (dashboard.areas.isDrawing ? dashboard.areas.addCorner(event) : this.find(event.layerPoint)?.choose?.()));
     map.on("moveend", () => flattenTiles(map));
     map.on("moveend", () => this.countFarSites());
-    byId("beyond").onclick = () => map.fitBounds(this.farSites(true), { padding: [90, 90] });
+    byId("beyond").onclick = () => (this.isRouteLost ? this.reveal(true) : map.fitBounds(this.farSites(true), { padding: [90, 90] }));
     map.getContainer().addEventListener("error", () => {
       if (!dashboard.city.tiles) map.attributionControl.setPrefix("The street map needs a network, or an extract on the Data page");
     }, { capture: true, once: true });
@@ -45,14 +45,27 @@ class CityMap extends Canvases {
     const { bounds } = this.dashboard.city;
     if (!bounds || this.dashboard.scene?.cells) return [];
     const [home, inSight] = [L.latLngBounds(bounds).pad(1), this.map.getBounds()];
-    return [...this.dots].filter(([, dot]) => !dot.withheld)
-      .map(([code]) => [this.level.points[2 * code + 1], this.level.points[2 * code]])
-      .filter((spot) => spot[0] !== null && (withTheRest || !(inSight.contains(spot) || (home.contains(spot) && home.intersects(inSight)))));
+    return this.positionsOf([...this.dots].filter(([, dot]) => !dot.withheld).map(([code]) => code))
+      .filter((spot) => withTheRest || !(inSight.contains(spot) || (home.contains(spot) && home.intersects(inSight))));
   }
 
   countFarSites() {
-    const { length } = this.farSites();
-    Object.assign(byId("beyond"), { hidden: !length, textContent: `${length} more far away. Show all` });
+    const [{ length }, { isRouteLost }] = [this.farSites(), this];
+    const textContent = isRouteLost ? "The chosen route is out of sight. Show it" : `${length} more far away. Show all`;
+    Object.assign(byId("beyond"), { hidden: !length && !isRouteLost, textContent });
+  }
+
+  get isRouteLost() {
+    const stops = this.dashboard.scene?.view.page === "routes" && this.frame ? this.pinned : [];
+    return stops.length > 1 && !this.map.getBounds().intersects(stops);
+  }
+
+  get pinned() {
+    return this.positionsOf(this.frame.pins.map(([code]) => code));
+  }
+
+  positionsOf(codes) {
+    return codes.map((code) => [this.level.points[2 * code + 1], this.level.points[2 * code]]).filter(([lat]) => Number.isFinite(lat));
   }
 
   // Marks the place of the row that the pointer or the keyboard is on.
@@ -64,12 +77,10 @@ class CityMap extends Canvases {
   }
 
   // Brings the chosen place or route into sight, if it is not.
-  reveal() {
+  reveal(isRouteFirst) {
     this.map.invalidateSize(); // the details may just have opened
-    const { points } = this.level;
-    const spots = [this.selected, ...this.frame.pins.map(([code]) => code)]
-      .filter((code) => code >= 0 && points[2 * code] !== null)
-      .map((code) => [points[2 * code + 1], points[2 * code]]);
+    const [place, route] = [this.positionsOf([this.selected]), this.pinned];
+    const spots = (isRouteFirst && route.length) || !place.length ? route : place;
     if (this.selected < 0) spots.push(...this.frame.outline.flatMap((ring) => ring.flatMap((lon, at) => (at % 2 ? [] : [[ring[at + 1], lon]]))));
     if (!spots.length || this.map.getBounds().pad(-0.02).contains(spots)) return;
     const isNear = spots.length === 1 && this.map.getBounds().pad(0.5).contains(spots);
@@ -81,9 +92,7 @@ class CityMap extends Canvases {
   // At the same place, only a new ranking that is partly out of sight moves the map.
   closeIn(isNewPlace) {
     this.map.invalidateSize();
-    const pins = this.frame.pins.map(([code]) => this.level.points.slice(2 * code, 2 * code + 2));
-    const spots = [...pins, ...this.frame.spots.filter(({ badge }) => badge).map(({ point }) => point)]
-      .filter(([lon]) => lon !== null).map(([lon, lat]) => [lat, lon]);
+    const spots = [...this.pinned, ...this.frame.spots.filter(({ badge }) => badge).map(({ point: [lon, lat] }) => [lat, lon])];
     const isLost = spots.length && String(spots) !== this.closedInOn && !this.map.getBounds().pad(-0.05).contains(spots);
     this.closedInOn = String(spots);
     if (isLost || (spots.length && isNewPlace)) this.map.fitBounds(spots, { maxZoom: 17.5, paddingTopLeft: [70, 70], paddingBottomRight: [70, 150] });

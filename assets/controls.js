@@ -51,8 +51,8 @@ class Controls {
     this.dashboard.change({ ...change, ...(widens && { minute: 0, minutes: 1500 }) });
   }
 
-  // A question widens the window, and Recommend needs access points. Leaving them undoes that.
-  givenBack({ page, ask }) {
+  // A question widens the window, Recommend needs access points, and a forecast picks a place. Leaving them undoes that.
+  givenBack({ page, ask, subject, place }) {
     const { view } = this.dashboard;
     const back = {};
     const needsMoment = ["forecast", "recommend"].includes(page);
@@ -60,7 +60,9 @@ class Controls {
       Object.assign(back, this.taken.window ?? (needsMoment && { minute: 720, minutes: 15 }));
       this.taken.window = null;
     }
-    if (page === "recommend" && view.page !== page) this.taken.level = { by: view.by, place: view.place };
+    if (place) this.taken.guess = null;
+    if ((page ?? subject) && view.place === this.taken.guess) back.place = null;
+    if (page === "recommend" && view.page !== page) this.taken.level = { by: view.by, place: view.place, ...back };
     else if (page && page !== view.page && view.page === "recommend") Object.assign(back, this.taken.level);
     return back;
   }

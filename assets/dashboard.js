@@ -38,6 +38,10 @@ class Dashboard {
     return this.view.page === "forecast" && ["backtest", "durations"].includes(this.view.subject);
   }
 
+  get hasDetails() {
+    return Boolean(this.view.place) && !this.player.hasAllFrames;
+  }
+
   readAddress() {
     const { view, stage } = this.address.read();
     const opensOnCells = !this.view && view.page === "explore" && !this.city.hasWifi && this.city.hasCells;
@@ -110,6 +114,7 @@ class Dashboard {
     }
     const before = this.scene?.view ?? {};
     const { minute, minutes } = this.view;
+    if (!this.view.place) this.controls.taken.guess = scene.view.place;
     this.view = { ...scene.view, ...(this.timeline.dragging && { minute, minutes }) };
     this.address.write();
     if (scene.edition !== this.city.edition) return location.reload(); // an import changed the places
@@ -137,7 +142,7 @@ class Dashboard {
       const isPlaced = mustPlaceMap && this.map.moveTo(position);
       if (isPlaced) return;
       if (scene.view.page === "recommend") this.map.closeIn(moved || before.page !== "recommend");
-      else if (moved) this.map.reveal();
+      else if (moved) this.map.reveal(before.place === this.view.place);
     });
     byId("app").ariaBusy = "false";
     if (scene.unfinished) setTimeout(() => scene.request === this.request && this.change({}), 700);
@@ -185,7 +190,7 @@ class Dashboard {
       this.downloads.open(false);
       byId("share").focus();
     } else if ((this.areas.isDrawing && this.areas.onKey(event)) || this.presenter.onKey(event)) event.stopPropagation();
-    else if (key === "Escape" && this.view.place && !this.player.hasAllFrames) this.change({ place: null });
+    else if (key === "Escape" && this.hasDetails) this.change({ place: null });
     else if (key === " " && (this.presenter.isPresenting || target.closest("#tour") || !target.closest("button, a"))) this.player.toggle();
     else return;
     event.preventDefault();

@@ -22,6 +22,7 @@ class Stage {
 
   present(on) {
     this.dashboard.setStage({ present: on ? 1 : null });
+    if (this.dashboard.scene?.cells) this.dashboard.cells.frameFocus();
     document.activeElement.blur(); // or Space would press it again
   }
 
@@ -45,6 +46,7 @@ class Stage {
   show() {
     const { stop, stops, isPresenting } = this;
     byId("app").classList.toggle("presenting", isPresenting);
+    byId("app").classList.toggle("touring", Boolean(stop));
     byId("present").ariaPressed = String(isPresenting);
     this.dashboard.map.setTextScale(isPresenting ? PRESENTING_SCALE : 1);
     const hadFocus = byId("tour").contains(document.activeElement) || document.activeElement.id === "start-tour";
@@ -64,7 +66,7 @@ class Stage {
     const { player, timeline, view } = this.dashboard;
     const [step, turn] = [{ ArrowLeft: -1, ArrowRight: 1 }[key], { PageUp: -1, PageDown: 1 }[key]];
     if (key.toLowerCase() === "p") this.present(!this.isPresenting);
-    else if (key === "Escape" && this.isPresenting) this.present(false);
+    else if (key === "Escape" && this.isPresenting && !this.dashboard.hasDetails) this.present(false);
     else if (turn && this.stop) this.goTo(Math.max(this.stop + turn, 1));
     else if (!this.isPresenting || !(step ?? turn) || view.page === "cells" || this.dashboard.isStill || target.closest("#track")) return false;
     else if (player.hasAllFrames) player.scrub(clamp(player.ahead + (step ?? turn), 0, player.frames.length - 1));

@@ -80,6 +80,17 @@ def test_a_report_has_the_figures_and_needs_nothing_else(city, tmp_path):
         assert expected in text
 
 
+def test_a_route_at_another_site_gets_its_own_map(build, tmp_path):
+    aps = ACCESS_POINTS.assign(lat=[47.470, 47.471, 47.700, 47.701])
+    here, away = people(60), ",".join(f"far{number}" for number in range(6))
+    lines = f"{here} A 10:00", f"{here} B 10:05", f"{away} C 10:00", f"{away} D 10:05"
+    urmove.write_report(build(*lines, access_points=aps), path := tmp_path / "r.html")
+    routes = path.read_text(encoding="utf-8").split("The routes that")[1].split("</section>")[0]
+    names = [re.findall(r'class="name">(\w+)', each) for each in routes.split("<svg")[1:]]
+    assert names == [["Square", "Theatre"], ["Library", "Station"]]
+    assert "beyond the map" not in routes
+
+
 @pytest.mark.parametrize(
     ("lines", "window", "expected"),
     [

@@ -121,3 +121,12 @@ def test_scrub_and_play_before_the_forecast_arrives(viewer, demo):
     viewer.button("Play").click()
     release()
     expect(viewer["#readout h2"]).to_contain_text("Likeliest places after 15 min")
+
+
+def test_a_place_that_the_page_chose_is_not_carried_along(viewer, demo):
+    viewer.open(demo, "forecast", minute=960, day="2026-05-12")
+    chosen_for_one_person = viewer.view["place"]
+    viewer.press("Crowd")
+    assert viewer.view["place"] != chosen_for_one_person
+    viewer.press("Explore")
+    assert viewer.view["place"] is None

@@ -34,6 +34,14 @@ def test_kth_opens_with_something_to_see_and_offers_coarser_views(viewer, serve,
     assert viewer.figures("details")["people"] == str(people)
 
 
+def test_a_route_out_of_sight_is_one_click_away(viewer, serve, kth_path):
+    viewer.open(serve(urmove.Workspace(kth_path)), minute=720, minutes=60, by="zone", place="Bldg3")
+    viewer.press("Routes")
+    assert not viewer.spot("Bldg48")
+    viewer.press("The chosen route is out of sight. Show it")
+    assert viewer.spot("Bldg48")
+
+
 def test_a_planner_on_kth_loses_neither_a_far_route_nor_the_view(viewer, serve, kth_path):
     viewer.open(kth := serve(urmove.Workspace(kth_path)), minute=720, minutes=60, by="zone")
     expect(viewer.page.get_by_label("Day after")).to_be_disabled()

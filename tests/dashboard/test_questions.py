@@ -178,6 +178,13 @@ def test_the_tour_as_a_presenter_gives_it(viewer, demo):
         viewer.key("PageDown")
         expect(viewer["#tour"]).to_contain_text(f"{number} of 6")
         expect(viewer["#readout"]).to_contain_text(text)
+        if number == 2:  # on a small projector, a place's details open and Escape closes only them
+            viewer.page.set_viewport_size({"width": 1280, "height": 720})
+            viewer["#readout button"].first.click()
+            expect(viewer["#details .figures"]).to_be_visible()
+            viewer.key("Escape")
+            expect(viewer["#details"]).to_be_hidden()
+            expect(viewer["nav"]).to_be_hidden()
     viewer.press("Finish")
     expect(viewer["#tour"]).to_be_hidden()
     viewer.key("Escape")

@@ -52,7 +52,9 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
     curve = day_curve(city, view, 15, view.place)
     day = section(
         "People in each quarter of an hour" + ", mean day" * (view.days > 1),
-        charts.day_curve(curve, view),
+        hint(f"None had {city.min_people} or more.")
+        if curve.isna().any() and not curve.any()
+        else charts.day_curve(curve, view),
     )
 
     panel = [heading(place["name"], [where, words.caption(view, city)], {"place": None}), *first]

@@ -62,16 +62,15 @@ def frame(city: Workspace, view: View) -> Frame:
     )
     if view.show == "graph":
         _add_graph(picture, city, view, flows)
-    elif view.show == "streets":
-        _add_load(picture, city, view, flows, opacity=0.9)
     else:
-        _add_load(picture, city, view, flows, opacity=0.4)
+        _add_load(picture, city, view, flows, opacity=0.9 if view.show == "streets" else 0.4)
+    if view.place:
+        picture.lines += place_lines(city, view, flows)
+    if view.show in ("top", "between"):
         add = _add_top_routes if view.show == "top" else _add_routes_between
         add(picture, city, view, window)
     if view.by == "zone":
         picture.labels += used[np.argsort(-moves[used])].tolist()
-    if view.place:
-        picture.lines += place_lines(city, view, flows)
     return picture
 
 

@@ -24,7 +24,7 @@ def day_of(city: Workspace, view: View) -> dict[str, Any]:
         people = people.where(people.index <= city.newest, 0)
     return {
         "name": words.days(view.day, view.days),
-        "what": "People connected" + " on the mean day" * (view.days > 1),
+        "what": f"people in {step} min" + ", on the mean day" * (view.days > 1),
         "stepMinutes": step,
         "people": people.fillna(0).round().astype(int).tolist(),
         "clock": [*clock_labels(people.index), "24:00"],

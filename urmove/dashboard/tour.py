@@ -25,7 +25,7 @@ _STOPS = [
     ),
     Stop(
         "Who is where",
-        "At lunch, Swedish is the main language around Svenska Teatern, and the tourists' "
+        "At lunch, Swedish (yellow) leads around the Swedish theatre, and the tourists' "
         "languages at the cathedral and the market. A ring hides a place with too few people.",
         _TUESDAY | {"page": "explore", "overlay": "language", "minute": 720, "minutes": 60},
     ),

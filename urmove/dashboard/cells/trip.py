@@ -190,7 +190,7 @@ class _Trip:
         if first == self.actual:
             return f"{said} is right, and {side} {limit}."
         if outcome == "low correct":
-            return f"{said} is wrong, but it is a near tie or the routes have yet to fork."
+            return f"{said} is a near miss: it is almost a tie, or the routes have yet to fork."
         return f"{said} is wrong, and {side} {limit}."
 
     def _lines(self, passed: int) -> list[Line]:

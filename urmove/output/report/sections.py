@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +14,8 @@ from urmove.mobility.filters import Filter
 from urmove.mobility.stats import GENDER_LABELS, Portrait
 from urmove.mobility.unusual import NOTABLE_SCORE
 from urmove.output import changes, phrases
-from urmove.output.colours import FLOW, GREY, ROUTE_COLOURS, Scale, duration_scale, people_scale
+from urmove.output.colours import FLOW, GREY, Scale, duration_scale, people_scale
+from urmove.output.report.route_maps import RouteMaps
 from urmove.output.report.sheet import Dot, Sheet, Stroke
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
@@ -60,32 +60,18 @@ class Sections:
 
     def routes(self) -> Section:
         flows, routes = self._window.flows(), self._window.top_routes(_ROUTES)
-        load = self._shapes.street_load(flows)
-        most = load["moves"][self._in_sight(load["geometry"])].to_numpy().max(initial=1)
-        strokes = self._strokes(
-            load["geometry"], ["#9dc0f5"] * len(load), load["moves"].clip(upper=most) / most * 9
-        )
-        colours = [colour for colour, _ in zip(cycle(ROUTE_COLOURS), routes.index, strict=False)]
-        # The best is widest and lowest, so routes that share a street all show.
-        widths = np.linspace(8, 2.5, _ROUTES)[: len(routes)]
-        shapes = self._shapes.routes(routes["route"])
-        lines = self._strokes(shapes, colours, widths)
-        strokes += [line._replace(is_cased=not rank) for rank, line in enumerate(lines)]
-        starts = self._points(pd.Series([route[0] for route in routes["route"]]))
-        dots = [
-            Dot(point, 9, colour, "", str(rank))
-            for rank, (point, colour) in enumerate(zip(starts, colours, strict=False), 1)
-            if self.sheet and self.sheet.holds(point)
-        ]
+        lines = self._shapes.routes(routes["route"])
+        maps = RouteMaps(self._places, routes["route"], lines, self._shapes.street_load(flows))
+        beyond = ~self._in_sight(lines)
+        if elsewhere := maps.sheet_around(beyond, self._city.streets):
+            beyond &= ~elsewhere.meets(lines)
         rows = [
             (colour, " › ".join(map(self._places.name_of, row.route)), row.score, row.people, far)
-            for colour, row, far in zip(
-                colours, routes.itertuples(), ~self._in_sight(shapes), strict=True
-            )
+            for colour, row, far in zip(maps.colours, routes.itertuples(), beyond, strict=True)
         ]
         return {
-            "map": {"strokes": strokes, "dots": dots[::-1]},
-            "most_moves": most,
+            "map": self.sheet and maps.draw(self.sheet),
+            "elsewhere": elsewhere and (elsewhere, maps.draw(elsewhere)),
             "rows": rows,
             "withheld": flows.attrs[WITHHELD],
         }

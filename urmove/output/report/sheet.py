@@ -1,4 +1,4 @@
-"""The one stretch of map that all of a report's maps show, in the units of their drawing."""
+"""A stretch of map that a report shows, in the units of their drawing."""
 
 import io
 from base64 import b64encode
@@ -25,6 +25,7 @@ class Dot(NamedTuple):
     colour: str | None  # None for one with no figure
     tip: str
     badge: str = ""
+    is_named: bool = False  # as is one with a badge, where there are no streets
 
 
 class Stroke(NamedTuple):
