@@ -207,11 +207,10 @@ class Canvases {
   paintNames(context, points, selected) {
     const pins = this.frame.pins.filter(([code]) => points[code]);
     const box = (code, halfPx) => L.bounds(points[code].subtract([halfPx, halfPx]), points[code].add([halfPx, halfPx]));
-    const beside = (x, outwardPx) => L.bounds([x, -1e6], [x + outwardPx, 1e6]); // so no name is cut by the map's edge
     const corner = this.map.containerPointToLayerPoint([0, 0]);
     const covered = this.covers.map(({ min, max }) => L.bounds(min.add(corner), max.add(corner)));
-    const taken = [beside(corner.x, -1e6), beside(corner.x + this.map.getSize().x, 1e6), ...covered, ...pins.map(([code]) => box(code, 9))];
-    const inSight = L.bounds(corner, this.map.containerPointToLayerPoint(this.map.getSize()));
+    const inSight = L.bounds(corner, corner.add(this.map.getSize()));
+    const taken = [...around(inSight), ...covered, ...pins.map(([code]) => box(code, 9))];
     const seen = [...this.dots].filter(([code]) => points[code] && inSight.contains(points[code]));
     // Among very many dots no side is free, and looking for one is slow.
     const dots = seen.length > MOST_DOTS_AVOIDED ? [] : seen.map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));
@@ -251,4 +250,10 @@ class Canvases {
       paintLabel(context, levels.zone.names[code], point, gapPx, taken, dots, { ...this.theme, ink: this.theme.soft });
     }
   }
+}
+
+// Four boxes that fill everything outside one, so that no name is cut by the map's edge.
+function around({ min, max }, far = 1e6) {
+  return [[-far, -far, min.x, far], [max.x, -far, far, far], [-far, -far, far, min.y], [-far, max.y, far, far]]
+    .map(([left, top, right, bottom]) => L.bounds([left, top], [right, bottom]));
 }

@@ -82,10 +82,22 @@ class CityMap extends Canvases {
     const [place, route] = [this.positionsOf([this.selected]), this.pinned];
     const spots = (isRouteFirst && route.length) || !place.length ? route : place;
     if (this.selected < 0) spots.push(...this.frame.outline.flatMap((ring) => ring.flatMap((lon, at) => (at % 2 ? [] : [[ring[at + 1], lon]]))));
-    if (!spots.length || this.map.getBounds().pad(-0.02).contains(spots)) return;
+    if (this.areInSight(spots)) return;
     const isNear = spots.length === 1 && this.map.getBounds().pad(0.5).contains(spots);
-    if (isNear) this.map.panInside(spots[0], { padding: [80, 80] });
-    else this.map.fitBounds(spots, { maxZoom: this.map.getZoom(), padding: [60, 60] });
+    if (isNear) this.map.panInside(spots[0], this.margins);
+    else this.map.fitBounds(spots, { maxZoom: this.map.getZoom(), ...this.margins });
+  }
+
+  // Not at the very edge, nor under a panel.
+  areInSight(spots) {
+    const [inside, covers] = [this.map.getBounds().pad(-0.02), COVERS.map((id) => this.boxOf(id)).filter(Boolean)];
+    return spots.every((spot) => inside.contains(spot) && !covers.some((box) => box.contains(this.map.latLngToContainerPoint(spot))));
+  }
+
+  get margins() {
+    const { y } = this.map.getSize();
+    const legendPx = y - (this.boxOf("legend")?.min.y ?? y);
+    return { paddingTopLeft: [70, 70], paddingBottomRight: [70, clamp(legendPx + 20, 60, y / 2)] };
   }
 
   // Around the pins and the recommended services, which are too close to tell apart from far away.
@@ -93,9 +105,9 @@ class CityMap extends Canvases {
   closeIn(isNewPlace) {
     this.map.invalidateSize();
     const spots = [...this.pinned, ...this.frame.spots.filter(({ badge }) => badge).map(({ point: [lon, lat] }) => [lat, lon])];
-    const isLost = spots.length && String(spots) !== this.closedInOn && !this.map.getBounds().pad(-0.05).contains(spots);
+    const isLost = String(spots) !== this.closedInOn && !this.areInSight(spots);
     this.closedInOn = String(spots);
-    if (isLost || (spots.length && isNewPlace)) this.map.fitBounds(spots, { maxZoom: 17.5, paddingTopLeft: [70, 70], paddingBottomRight: [70, 150] });
+    if (isLost || (spots.length && isNewPlace)) this.map.fitBounds(spots, { maxZoom: 17.5, ...this.margins });
   }
 
   find(pointer) {
