@@ -1,8 +1,6 @@
 """The logs and workspaces that the suites share, each made once, and how work is measured."""
 
 import os
-import resource
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import urmove
 from benchmarks import synthetic
+from scripts.serving import peak_mb
 
 T = TypeVar("T")
 
@@ -88,9 +87,11 @@ class Bench:
 
 
 def import_log(folder: Path, log: Path, aps: int) -> Cost:
+    from urmove import import_logs  # as pandas, it is loaded before the clock starts
+
     began = perf_counter()
     table = synthetic.access_points(aps)
-    urmove.import_logs(folder, log, access_points=table, timezone="UTC", quiet=True)
+    import_logs(folder, log, access_points=table, timezone="UTC", quiet=True)
     return cost_since(began)
 
 
@@ -101,8 +102,8 @@ def apart(function: Callable[..., T], *arguments: Any) -> T:
 
 
 def cost_since(began: float) -> Cost:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Cost(perf_counter() - began, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+    """Not by `getrusage`, whose peak a new process inherits from its parent."""
+    return Cost(perf_counter() - began, peak_mb(os.getpid()))
 
 
 def timed_ms(work: Callable[[], object]) -> float:

@@ -118,7 +118,7 @@ def over_http(case: Case, scratch: Path) -> dict[str, float]:
             "a crowd forecast": lambda: client.scene(**view, page="forecast", subject="crowd"),
             "download as Excel": lambda: client.ask(f"download/places.xlsx?{urlencode(view)}"),
         }
-        return {name: timed_ms(call) for name, call in calls.items()} | {_PEAK: peak_mb(server)}
+        return {name: timed_ms(call) for name, call in calls.items()} | {_PEAK: peak_mb(server.pid)}
 
 
 def run(bench: Bench) -> None:

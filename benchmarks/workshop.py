@@ -51,7 +51,7 @@ def run(bench: Bench) -> None:
         memory_mb = []
         for _ in range(3):
             time.sleep(_EVERY_S * _ACTIONS / 3)
-            memory_mb.append(f"{peak_mb(server, 'VmRSS'):,.0f}")
+            memory_mb.append(f"{peak_mb(server.pid, 'VmRSS'):,.0f}")
         actions = [action for each in room for action in each.result()]  # an error is raised here
     with running(bench.cache, workspace=bench.demo()) as (address, _):
         alone, sample = Client(address), random.Random(bench.seed).sample(actions, 40)

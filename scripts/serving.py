@@ -38,9 +38,9 @@ def running(
             server.terminate()
 
 
-def peak_mb(process: subprocess.Popen[str], field: str = "VmHWM") -> float:
+def peak_mb(process_id: int, field: str = "VmHWM") -> float:
     """On Linux; "VmRSS" gives its memory now."""
-    status = Path(f"/proc/{process.pid}/status").read_text()
+    status = Path(f"/proc/{process_id}/status").read_text()
     return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
