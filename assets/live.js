@@ -13,7 +13,7 @@ class Pulse {
   async listen() {
     const { dashboard } = this;
     for (;;) {
-      await new Promise((resolve) => setTimeout(resolve, dashboard.view?.live ? PULSE_MS : 5 * PULSE_MS));
+      await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
       const isWanted = () => (dashboard.view.live || !dashboard.city.hasWifi) && !document.hidden && byId("app").ariaBusy === "false";
       if (!isWanted()) continue;
       const response = await fetch(`${dashboard.root}pulse?${dashboard.view.live ? "live=1" : ""}`).catch(() => null);
