@@ -62,7 +62,7 @@ class Controls {
     }
     if (place) this.taken.guess = null;
     if ((page ?? subject) && view.place === this.taken.guess) back.place = null;
-    if (page === "recommend" && view.page !== page) this.taken.level = { by: view.by, place: view.place, ...back };
+    if (page === "recommend" && view.page !== page) this.taken.level = { by: view.by, place: "place" in back ? null : view.place };
     else if (page && page !== view.page && view.page === "recommend") Object.assign(back, this.taken.level);
     return back;
   }
