@@ -99,7 +99,7 @@ function silentMark(context, { x, y }, sizePx) {
   stroke(context, GREY, 1.6);
 }
 
-// Beside its point, on the free side that covers fewest `dots`. `taken` gathers the boxes in use.
+// Beside its point, on the free side that covers least of the `dots`. `taken` gathers the boxes in use.
 function paintLabel(context, text, point, gapPx, taken, dots, { ink, ground }) {
   const shown = text.length > 34 ? `${text.slice(0, 33)}…` : text;
   const width = context.measureText(shown).width;

@@ -37,10 +37,14 @@ class Canvases {
     // Measured as they change, since measuring in each frame would lay the page out again.
     this.covers = [];
     const watcher = new ResizeObserver(() => {
-      this.covers = COVERS.map((id) => this.boxOf(id)).filter(Boolean);
+      this.covers = this.measureCovers();
       this.upper.repaint();
     });
     for (const cover of [map.getContainer(), ...COVERS.map(byId).filter(Boolean)]) watcher.observe(cover);
+  }
+
+  measureCovers() {
+    return COVERS.map((id) => this.boxOf(id)).filter(Boolean);
   }
 
   // Where a panel lies over the map, if it is shown.

@@ -90,7 +90,7 @@ class CityMap extends Canvases {
 
   // Not at the very edge, nor under a panel.
   areInSight(spots) {
-    const [inside, covers] = [this.map.getBounds().pad(-0.02), COVERS.map((id) => this.boxOf(id)).filter(Boolean)];
+    const [inside, covers] = [this.map.getBounds().pad(-0.02), this.measureCovers()];
     return spots.every((spot) => inside.contains(spot) && !covers.some((box) => box.contains(this.map.latLngToContainerPoint(spot))));
   }
 

@@ -28,13 +28,12 @@ def our_cost(bench: Bench, size: Size) -> Cost:
 def run(bench: Bench) -> None:
     rows = []
     for size in bench.sizes:
-        has_peer, our_runs, peer_runs = size.rows <= _MOST_PANDAS_ROWS, [], []
-        for _ in range(_RUNS if has_peer else 1):
-            our_runs.append(our_cost(bench, size))
-            peer_runs += [apart(pandas_cost, bench.log(size))] if has_peer else []
-        ours, cells = median_low(our_runs), ["", "", ""]
-        if has_peer:
-            peer = median_low(peer_runs)
+        if size.rows > _MOST_PANDAS_ROWS:
+            ours, cells = our_cost(bench, size), ["", "", ""]
+        else:
+            log = bench.log(size)
+            runs = [(our_cost(bench, size), apart(pandas_cost, log)) for _ in range(_RUNS)]
+            ours, peer = map(median_low, zip(*runs, strict=True))
             cells = [
                 f"{peer.seconds:.1f}",
                 f"{peer.peak_mb:,.0f}",

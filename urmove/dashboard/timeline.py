@@ -11,9 +11,10 @@ from urmove.clock import MINUTE_US, day_bounds_us, local_index
 from urmove.dashboard import words
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View, step_minutes
+from urmove.output import phrases
 from urmove.workspace import Workspace
 
-_CLOCK = [f"{minute // 60:02}:{minute % 60:02}" for minute in range(1440)]
+_CLOCK = [phrases.clock(minute) for minute in range(1440)]
 
 
 def day_of(city: Workspace, view: View) -> dict[str, Any]:

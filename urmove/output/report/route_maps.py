@@ -1,6 +1,6 @@
 """The top routes on a report's maps: the main one, and one more for routes at another site."""
 
-from itertools import cycle
+from itertools import cycle, repeat
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import shapely
 from urmove.arrays import Flags
 from urmove.geometry import Geometries, grow
 from urmove.output.colours import GREY, ROUTE_COLOURS
-from urmove.output.report.sheet import Dot, Sheet, Stroke
+from urmove.output.report.sheet import Dot, Sheet
 from urmove.store.places import Places
 from urmove.streets import Streets
 
@@ -37,17 +37,12 @@ class RouteMaps:
     def draw(self, sheet: Sheet) -> dict[str, Any]:
         load = self._load[sheet.meets(self._load["geometry"].to_numpy())]
         most = load["moves"].to_numpy().max(initial=1)
-        strokes = [
-            Stroke(path, "#9dc0f5", round(max(9 * moves / most, 1), 1))
-            for path, moves in zip(
-                sheet.paths(load["geometry"].to_numpy()), load["moves"], strict=True
-            )
-        ]
+        widths = (9 * load["moves"] / most).tolist()
+        strokes = sheet.strokes(load["geometry"].to_numpy(), repeat("#9dc0f5"), widths)
         # The best is widest and lowest, so routes that share a street all show.
-        strokes += [
-            Stroke(path, self.colours[rank], round(max(8 - 1.4 * rank, 2), 1), is_cased=not rank)
-            for rank, path in enumerate(sheet.paths(self._lines))
-        ]
+        widths = [max(8 - 1.4 * rank, 2) for rank in range(len(self._lines))]
+        routes = sheet.strokes(self._lines, self.colours, widths)
+        strokes += [route._replace(is_cased=not rank) for rank, route in enumerate(routes)]
         landmarks = [] if sheet.ground else self._landmarks(sheet)
         return {"strokes": strokes, "dots": landmarks + self._badges(sheet), "most_moves": most}
 

@@ -1,6 +1,5 @@
 """What each section of a report shows, ready for report.html."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -126,7 +125,8 @@ class Sections:
         share = (
             streets.share / streets.share[in_sight].max(initial=1e-9) * streets.share.max(initial=0)
         )
-        strokes = self._strokes(streets.table["geometry"], colours, 9 * share.clip(max=1))
+        lines = streets.table["geometry"].to_numpy()
+        strokes = self.sheet.strokes(lines, colours, 9 * share.clip(max=1)) if self.sheet else []
         return {
             "before": self._describe(*before),
             "places": self._dot_map(places.table, places.scale, places.percent, places.share),
@@ -176,13 +176,6 @@ class Sections:
             else np.ones(len(lines), bool)
         )
 
-    def _strokes(self, lines: Any, colours: Sequence[str], widths: Any) -> list[Stroke]:
-        paths = self.sheet.paths(np.array(lines, dtype=object)) if self.sheet else []
-        return [
-            Stroke(path, colour, round(max(width, 1), 1))
-            for path, colour, width in zip(paths, colours, widths, strict=False)
-        ]
-
     def _dot_map(self, table: pd.DataFrame, scale: Scale, values: Floats, sizes: Floats) -> Section:
         """The table has its largest first, and those are numbered as in the list beside it."""
         if not self.sheet:
@@ -198,5 +191,6 @@ class Sections:
             for rank, (point, radius, step, name) in enumerate(rows, 1)
             if self.sheet.holds(point)
         ]
+        dots = [dot._replace(is_named=bool(dot.badge)) for dot in dots]
         beyond = [row for row, point in enumerate(points) if not self.sheet.holds(point)]
         return {"dots": dots, "scale": scale, "beyond": beyond}

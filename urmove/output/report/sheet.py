@@ -1,7 +1,8 @@
-"""A stretch of map that a report shows, in the units of their drawing."""
+"""A stretch of map that a report shows, in the units of its drawing."""
 
 import io
 from base64 import b64encode
+from collections.abc import Iterable
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -25,7 +26,7 @@ class Dot(NamedTuple):
     colour: str | None  # None for one with no figure
     tip: str
     badge: str = ""
-    is_named: bool = False  # as is one with a badge, where there are no streets
+    is_named: bool = False  # on a map with no streets
 
 
 class Stroke(NamedTuple):
@@ -68,6 +69,14 @@ class Sheet:
                 for part in shapely.get_parts(line)
             )
             for line in drawn
+        ]
+
+    def strokes(
+        self, lines: Geometries, colours: Iterable[str], widths: Iterable[float]
+    ) -> list[Stroke]:
+        return [
+            Stroke(path, colour, round(max(width, 1), 1))
+            for path, colour, width in zip(self.paths(lines), colours, widths, strict=False)
         ]
 
     def _ground(self, streets: Streets) -> str | None:
