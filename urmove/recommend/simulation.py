@@ -109,20 +109,20 @@ def _arrivals(
         begun = np.flatnonzero(visits.start_us < at_us + HOUR_US)
         if len(np.unique(visits.user[begun])) < city.min_people:
             continue
-        begun = begun[
-            np.lexsort([visits.end_us[begun], visits.place[begun], visits.start_us[begun]])
-        ]
-        situation = Situation(city, local_time(at_us, city.timezone))
         order = (visits.user << 40) + (visits.start_us - at_us)
+        then = visits.place[np.searchsorted(order, order + _LATER_US, "right") - 1]
+        # By all that is used of a row, or the pseudonyms would settle the ties.
+        keys = then, visits.age, visits.gender, visits.language, visits.end_us, visits.place
+        begun = begun[np.lexsort([key[begun] for key in (*keys, visits.start_us)])]
+        situation = Situation(city, local_time(at_us, city.timezone))
         for row in random.choice(begun, -(-ROUNDS // len(_HOURS))):
-            later = np.searchsorted(order, order[row] + _LATER_US, "right") - 1
             told = Told(
                 random.choice(get_args(Activity)), "phone", random.choice(get_args(Weather))
             )
             context = situation.context(
                 int(visits.place[row]), "mobile", profile_of(visits, row), told
             )
-            yield context, level.places.lon_lat[visits.place[later]]
+            yield context, level.places.lon_lat[then[row]]
 
 
 def _curves(rounds: pd.DataFrame, services: int) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -12,6 +12,7 @@ from urmove.workspace import Workspace
 
 _MOST_HEADINGS = 3
 _LEAST_CHANCE = 0.05
+_DECIMALS = 9  # the last bits follow the pseudonyms' order, and a learner would amplify them
 
 
 class Situation:
@@ -34,14 +35,14 @@ class Situation:
         people, language = self._lately.loc[ap] if ap in self._lately.index else (0, None)
         connected = self._forecast.from_ap(ap).mean().drop(OFFLINE)
         away = connected.drop(ap)
-        chances = (away / (away.sum() or np.nan)).drop(ELSEWHERE, errors="ignore")
+        chances = (away / (away.sum() or np.nan)).drop(ELSEWHERE, errors="ignore").round(_DECIMALS)
         likeliest = chances[chances >= _LEAST_CHANCE].nlargest(_MOST_HEADINGS)
         codes = self.places.labels.get_indexer(likeliest.index)
         return (
             None if pd.isna(people) else int(people),
             None if pd.isna(language) else language,
             tuple(map(Heading, map(self._place, codes), likeliest.tolist())),
-            float(away.sum() / (connected.sum() or 1)),
+            round(float(away.sum() / (connected.sum() or 1)), _DECIMALS),
         )
 
     def _place(self, code: int) -> Place:
