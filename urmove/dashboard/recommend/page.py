@@ -35,7 +35,7 @@ from urmove.workspace import Workspace
 
 _SHOWN = 5
 _MOST_ANSWERS = 30
-_ANSWER_WEIGHT = 5  # one visitor alone moves it too little to see
+_ANSWER_WEIGHT = 20  # with fewer, a dismissed favourite may stay first
 _SERVICE = "#e0600a"
 
 
