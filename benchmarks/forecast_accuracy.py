@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks import kth
 from benchmarks.report import print_table
 from urmove import Workspace
-from urmove.clock import MINUTE_US
+from urmove.common.clock import MINUTE_US
 from urmove.demo import demo_workspace
 from urmove.forecast.backtest import Backtest, choose_models
 from urmove.forecast.chain import Chain, Evidence

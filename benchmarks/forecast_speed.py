@@ -12,7 +12,7 @@ import urmove
 from benchmarks import kth
 from benchmarks.bench import Bench, apart, cost_since, timed_ms
 from benchmarks.report import print_table, spread
-from urmove.bundled import DATA
+from urmove.common.bundled import DATA
 from urmove.demo.simulation import simulate
 from urmove.streets import read_streets
 

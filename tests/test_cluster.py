@@ -49,8 +49,8 @@ def cluster(tmp_path_factory):
 @pytest.fixture
 def log(tmp_path, monkeypatch):
     """In many small tasks, with rejected rows, and dates that only the whole file puts in order."""
-    monkeypatch.setattr("urmove.ingest.forms.text._BATCH_CHARACTERS", 20_000)
-    monkeypatch.setattr("urmove.ingest.derive._TASK_ROWS", (400, 400))
+    monkeypatch.setattr("urmove.files.text._BATCH_CHARACTERS", 20_000)
+    monkeypatch.setattr("urmove.pipeline.derive._TASK_ROWS", (400, 400))
     random, count = np.random.default_rng(0), 6000
     start = pd.Timestamp("2015-10-12") + pd.to_timedelta(
         np.sort(random.integers(200_000, size=count)), "s"
@@ -104,7 +104,7 @@ def test_a_backtest_is_the_same_here_on_a_cluster_and_when_a_worker_dies(cluster
 
 
 def test_no_scheduler_is_one_message_and_no_workspace(tmp_path, log, monkeypatch):
-    monkeypatch.setattr("urmove.tasks._PATIENCE_S", 0.3)
+    monkeypatch.setattr("urmove.common.tasks._PATIENCE_S", 0.3)
     with socket.socket() as ours:  # bound but not listening, so nobody else can be there
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(urmove.UrmoveError, match="No Dask scheduler answers"):

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import urmove
-from urmove.bundled import DATA
 from urmove.cli import main
+from urmove.common.bundled import DATA
 from urmove.streets import read_streets
 
 ROOT = Path(__file__).parents[1]

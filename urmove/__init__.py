@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from urmove import cells
     from urmove.demo import demo_workspace
     from urmove.forecast.own import Known
-    from urmove.forgetting import forget
-    from urmove.importing import import_logs
-    from urmove.live.intake import Intake
     from urmove.mobility.filters import Filter
     from urmove.output.export import save
     from urmove.output.report import write_report
+    from urmove.pipeline.forgetting import forget
+    from urmove.pipeline.importing import import_logs
+    from urmove.pipeline.intake import Intake
     from urmove.recommend.context import Told
     from urmove.recommend.recommender import Recommender
     from urmove.workspace import Workspace
@@ -39,15 +39,15 @@ __all__ = [
 _MODULES = {
     "Filter": "urmove.mobility.filters",
     "demo_workspace": "urmove.demo",
-    "Intake": "urmove.live.intake",
+    "Intake": "urmove.pipeline.intake",
     "Recommender": "urmove.recommend.recommender",
     "Told": "urmove.recommend.context",
     "Known": "urmove.forecast.own",
     "save": "urmove.output.export",
     "write_report": "urmove.output.report",
-    "forget": "urmove.forgetting",
+    "forget": "urmove.pipeline.forgetting",
     "Workspace": "urmove.workspace",
-    "import_logs": "urmove.importing",
+    "import_logs": "urmove.pipeline.importing",
 }
 
 

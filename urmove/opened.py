@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from urmove.cells import CellLogs
-from urmove.clock import Moment, instant_us, local_time
+from urmove.common.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.privacy import Privacy
@@ -26,7 +26,7 @@ from urmove.store.tables import OutdatedError
 from urmove.streets import Streets
 
 if TYPE_CHECKING:
-    from urmove.ingest.report import ImportReport
+    from urmove.sources.report import ImportReport
 
 _MOST_RETRIES = 3
 _TAIL = timedelta(hours=3)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
 from urmove.errors import UrmoveError
 
 WITHHELD = "withheld_rows"  # the key in a result's `attrs` that counts what the rule held back

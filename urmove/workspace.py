@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 import shapely
 
-from urmove.clock import Moment, instant_us
+from urmove.common.clock import Moment, instant_us
+from urmove.common.progress import OnProgress
+from urmove.common.tasks import THREADS, on_cluster, on_this_machine
 from urmove.errors import UrmoveError
 from urmove.forecast.backtest import Backtest, Models, choose_models, choose_moments, run_backtest
 from urmove.forecast.models import DEFAULT_MODEL, MODELS, find_model
@@ -18,14 +20,12 @@ from urmove.mobility.unusual import find_unusual
 from urmove.mobility.window import Details, Window
 from urmove.opened import Opened, from_one_state
 from urmove.privacy import WITHHELD
-from urmove.progress import OnProgress
-from urmove.tasks import THREADS, on_cluster, on_this_machine
 
 if TYPE_CHECKING:
     import networkx as nx
     from geopandas import GeoDataFrame
 
-    from urmove.ingest.areas import Areas
+    from urmove.sources.areas import Areas
 
 
 class Workspace(Opened):
@@ -202,7 +202,7 @@ class Workspace(Opened):
         where: Filter = EVERYONE,
     ) -> AreaUse:
         """Who uses a polygon, and how. `by` groups the places that they come from and go to."""
-        from urmove.ingest.areas import read_areas
+        from urmove.sources.areas import read_areas
 
         whole = shapely.union_all(read_areas(outline)["geometry"].to_numpy())
         if not (use := self._area_use(whole, start, end, by, where)).aps:
@@ -219,7 +219,7 @@ class Workspace(Opened):
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
         """A row of figures for each polygon of a file or a GeoDataFrame."""
-        from urmove.ingest.areas import read_areas
+        from urmove.sources.areas import read_areas
 
         named = read_areas(outlines)
         uses = (self._area_use(shape, start, end, "ap", where) for shape in named["geometry"])

@@ -36,7 +36,7 @@ def test_a_posted_row_reaches_the_map(viewer, serve, tmp_path, monkeypatch):
 
 
 def test_the_demo_goes_live_with_one_click_and_stays_as_it_was(viewer, demo, monkeypatch):
-    monkeypatch.setattr("urmove.demo.rehearsal._UNWATCHED_S", 5)  # so that it ends with the test
+    monkeypatch.setattr("urmove.demo.live_replay._UNWATCHED_S", 5)  # so that it ends with the test
     version = demo.city.version
     viewer.open(demo)
     viewer.button("Live").click()

@@ -7,7 +7,7 @@ from random_logs import frame, imported, logs
 from tiny_logs import ACCESS_POINTS, everything, log, people, values
 
 import urmove
-from urmove.bundled import DATA
+from urmove.common.bundled import DATA
 from urmove.streets import read_streets
 
 

@@ -9,7 +9,7 @@ import urmove
 
 _PROCESSES = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
 _PROCESSES.set_forkserver_preload(
-    ["urmove.importing", "urmove.forgetting", "pyarrow.dataset", "rich.progress"]
+    ["urmove.pipeline.importing", "urmove.pipeline.forgetting", "pyarrow.dataset", "rich.progress"]
 )
 
 

@@ -91,7 +91,7 @@ def test_a_disk_that_fills_at_any_write_changes_no_file(build, tmp_path, monkeyp
 def test_a_disk_that_fills_under_the_scratch_files(build, monkeypatch):
     city = build(*ANN)
     before = files(city.path)
-    monkeypatch.setattr("urmove.ingest.spills.token_hex", lambda _: "/dev/full")
+    monkeypatch.setattr("urmove.pipeline.shuffle.token_hex", lambda _: "/dev/full")
     with pytest.raises(UrmoveError, match="No space left"):
         urmove.import_logs(city.path, log(*BOB), quiet=True)
     assert files(city.path) == before

@@ -1,6 +1,6 @@
 import pytest
 
-from urmove.bundled import DATA
+from urmove.common.bundled import DATA
 from urmove.streets import read_streets
 
 

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from streets.tiny_town import MISSING, at, box, metres, route, square
 
-from urmove.bundled import DATA
+from urmove.common.bundled import DATA
 from urmove.errors import UrmoveError
 from urmove.streets import Streets, read_streets
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from urmove.cells.clusters import STAY_S, find_clusters
 from urmove.cells.log import NO_SERVICE, CellLog
-from urmove.clock import DAY_US, SECOND_US, utc_to_wall_us
+from urmove.common.clock import DAY_US, SECOND_US, utc_to_wall_us
 
 _COVERED_SHARE = 0.9
 _AGEING_PER_DAY = 0.9

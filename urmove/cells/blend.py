@@ -5,9 +5,9 @@ from datetime import datetime
 
 import numpy as np
 
-from urmove.arrays import Floats
 from urmove.cells.evidence import Evidence
 from urmove.cells.predicting import HISTORY_CELLS, Prediction, shares
+from urmove.common.arrays import Floats
 
 # These three were chosen on the Helsinki log; docs/cells.md says how.
 _PRIOR_PRECISION = 2.0

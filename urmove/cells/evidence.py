@@ -9,9 +9,9 @@ from math import log1p
 
 import numpy as np
 
-from urmove.arrays import Floats
 from urmove.cells.precedents import Passages, Tally
 from urmove.cells.routes import Routes
+from urmove.common.arrays import Floats
 
 _MOST_BASES = 64  # the most recently visited are the candidates, which bounds a step's work
 _TRAIL_KEPT_PER_CELL = 0.7

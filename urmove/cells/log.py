@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints
-from urmove.clock import SECOND_US, local_index
+from urmove.common.arrays import Floats, Ints
+from urmove.common.clock import SECOND_US, local_index
 
 NO_SERVICE = ""
 LONGEST_STAY_S = 24 * 3600  # a longer silence may as well be a phone that was off

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from urmove.arrays import Floats
 from urmove.cells.composite import once
+from urmove.common.arrays import Floats
 
 _KEPT_PER_TRIP = 0.95  # of a context's counts, when another trip is counted in it
 _FORGOTTEN_COUNT = 0.001

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from urmove.arrays import run_starts
 from urmove.cells import tables
 from urmove.cells.log import LONGEST_STAY_S, NO_SERVICE, CellLog
-from urmove.clock import NO_TIME, SECOND_US, find_zone, wall_to_utc_us
+from urmove.common.arrays import run_starts
+from urmove.common.clock import NO_TIME, SECOND_US, find_zone, wall_to_utc_us
 from urmove.errors import UrmoveError
-from urmove.ingest.access_points import timezone_of
-from urmove.ingest.readers import TimeReader
-from urmove.ingest.report import ImportReport, count_of
-from urmove.ingest.roles import Roles
-from urmove.ingest.rows import NOT_A_TIME
-from urmove.ingest.sources import Input, Source, open_source
-from urmove.ingest.values import Text
+from urmove.files.opening import Input, Source, open_source
+from urmove.files.values import Text
+from urmove.sources.places import timezone_of
+from urmove.sources.readers import TimeReader
+from urmove.sources.report import ImportReport, count_of
+from urmove.sources.roles import Roles
+from urmove.sources.rows import NOT_A_TIME
 
 CELL_NAMES = {
     "time": "time measuredat timestamp datetime ts seenat measured start starttime horodatage "

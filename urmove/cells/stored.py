@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from urmove.cells.log import CellLog
 from urmove.cells.reading import read_log
-from urmove.clock import find_zone
+from urmove.common.clock import find_zone
 from urmove.errors import UrmoveError
-from urmove.ingest.sources import Input
+from urmove.files.opening import Input
 from urmove.store.manifest import MANIFEST_FILE, CellLogEntry, Manifest, read_manifest
 from urmove.store.tables import Tables
 from urmove.store.transaction import changing

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from urmove.arrays import Flags
 from urmove.cells.log import NO_SERVICE, cell_id
+from urmove.common.arrays import Flags
 from urmove.errors import UrmoveError
-from urmove.ingest.report import ImportReport, count_of
-from urmove.ingest.roles import ACCESS_POINT_NAMES, Roles
-from urmove.ingest.rows import id_faults, is_filler
-from urmove.ingest.sources import Batch, Input, Source, open_source
-from urmove.ingest.values import Text
+from urmove.files.opening import Batch, Input, Source, open_source
+from urmove.files.values import Text
+from urmove.sources.report import ImportReport, count_of
+from urmove.sources.roles import ACCESS_POINT_NAMES, Roles
+from urmove.sources.rows import id_faults, is_filler
 
 ID_NAMES = {
     "mcc": "mcc",

@@ -2,8 +2,8 @@
 
 import sys
 
+from urmove.common.progress import printable
 from urmove.errors import UrmoveError
-from urmove.progress import printable
 
 
 def main() -> None:

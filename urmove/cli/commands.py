@@ -26,7 +26,7 @@ from urmove.cli.options import (
     chosen_filter,
 )
 from urmove.cli.output import check_destination, notice, show
-from urmove.progress import showing_progress
+from urmove.common.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(cells.app, name="cells")

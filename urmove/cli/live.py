@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from urmove.cli.options import Column, DateOrder, Encoding, From, Output, chosen_columns
 from urmove.cli.output import notice, show
+from urmove.common.progress import showing_progress
 from urmove.errors import UrmoveError
-from urmove.progress import showing_progress
 
 app = typer.Typer()
 recommend = typer.Typer(help="The recommender of services.", no_args_is_help=True)
@@ -31,7 +31,7 @@ def feed(
     encoding: Encoding = None,
 ) -> None:
     """Replay a log to a running server, with the token in URMOVE_TOKEN."""
-    from urmove.live import feeding
+    from urmove.pipeline import feeding
 
     if not (token := os.environ.get("URMOVE_TOKEN")):
         raise UrmoveError("Set URMOVE_TOKEN to the token that the server was started with.")
@@ -65,9 +65,9 @@ def evaluate(
     output: Output = None,
 ) -> None:
     """Accuracy and diversity of LinUCB beside simpler policies, in one pass over the contexts."""
-    from urmove.ingest.ratings import read_ratings
     from urmove.recommend import evaluation
     from urmove.recommend.learner import Settings
+    from urmove.sources.ratings import read_ratings
 
     given = {"alpha": alpha, "ridge": ridge, "penalty": penalty}
     settings = Settings(**{name: value for name, value in given.items() if value is not None})

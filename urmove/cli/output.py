@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from urmove.common.progress import printable
 from urmove.output.formats import check_format
-from urmove.progress import printable
 
 if TYPE_CHECKING:
     import pandas as pd

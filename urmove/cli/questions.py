@@ -10,7 +10,7 @@ from typer import Argument, Option
 import urmove
 from urmove.cli.options import By, Folder, From, Level, MinPeople, Only, Output, To, chosen_filter
 from urmove.cli.output import notice, show
-from urmove.progress import showing_progress
+from urmove.common.progress import showing_progress
 
 app = typer.Typer()
 

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from urmove.dashboard.endpoints import json_reply
 from urmove.errors import UnavailableError, UrmoveError
-from urmove.live.intake import Intake, Receipt
+from urmove.pipeline.intake import Intake, Receipt
 from urmove.recommend.context import Told
 from urmove.recommend.recommender import NotConnectedError, Recommender, check_count
 from urmove.recommend.services import NoServicesError

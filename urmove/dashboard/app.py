@@ -6,7 +6,7 @@ import flask
 from dash import ClientsideFunction, Dash, Input, Output, html
 from dash.development.base_component import Component
 
-from urmove.bundled import ASSETS
+from urmove.common.bundled import ASSETS
 from urmove.dashboard import words
 from urmove.dashboard.access import Tokens, guard
 from urmove.dashboard.api import api

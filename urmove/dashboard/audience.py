@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from urmove.cells import CellLogs
-from urmove.clock import MINUTE_US, Moment, day_bounds_us, local_time
+from urmove.common.clock import MINUTE_US, Moment, day_bounds_us, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.result import Forecast
 from urmove.mobility.filters import EVERYONE, Filter

@@ -8,7 +8,7 @@ import pandas as pd
 from dash import dcc
 from dash.development.base_component import Component
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
 from urmove.dashboard.choices import STEP_MINUTES
 from urmove.dashboard.timeline import clock_labels, hour_ticks
 from urmove.dashboard.view import View

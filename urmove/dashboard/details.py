@@ -5,7 +5,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.clock import describe_span
+from urmove.common.clock import describe_span
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Line, points_of
 from urmove.dashboard.remembering import era, remembered

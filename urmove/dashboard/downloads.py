@@ -20,7 +20,7 @@ from urmove.dashboard.questions import area, unusual
 from urmove.dashboard.view import View, midnights
 from urmove.dashboard.widgets import attributes, hint
 from urmove.errors import UrmoveError
-from urmove.ingest.headings import unaccented
+from urmove.files.headings import unaccented
 from urmove.output.export import save
 from urmove.workspace import Workspace
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.arrays import Flags, Floats, Ints
-from urmove.clock import describe_span
+from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.clock import describe_span
 from urmove.dashboard import words
 from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel
 from urmove.dashboard.frames import (

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from dash.development.base_component import Component
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.choices import PROFILES, WIDTHS
 from urmove.dashboard.view import View

@@ -8,18 +8,18 @@ from typing import NamedTuple
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.common.caches import Memory
+from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard import charts
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.forecast.shared import MODEL_COLOURS, MODEL_NAMES
 from urmove.dashboard.frames import Frame, Notice, Scene
+from urmove.dashboard.nowcast import Nowcast
 from urmove.dashboard.pages import page_of
 from urmove.dashboard.view import View, step_minutes
 from urmove.dashboard.widgets import figures, heading, hint, key, section, table
 from urmove.demo import is_demo
-from urmove.demo.rehearsal import SPEED, Rehearsal
-from urmove.live.nowcast import Nowcast
-from urmove.memory import Memory
+from urmove.demo.live_replay import SPEED, Rehearsal
 from urmove.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.arrays import Flags
-from urmove.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.common.arrays import Flags
+from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.choices import WIDTHS
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import View

@@ -5,7 +5,7 @@ from functools import lru_cache, reduce
 import numpy as np
 import shapely
 
-from urmove.geometry import METRES_PER_DEGREE
+from urmove.common.geometry import METRES_PER_DEGREE
 from urmove.store.places import Places
 
 MOST_CHARACTERS = 40_000

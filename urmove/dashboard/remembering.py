@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from urmove.memory import Memory
+from urmove.common.caches import Memory
 from urmove.workspace import Workspace
 
 _Arguments = ParamSpec("_Arguments")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
 from urmove.dashboard.opening import opening_view
 from urmove.dashboard.remembering import era, remembered
 from urmove.dashboard.view import View

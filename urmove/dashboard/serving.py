@@ -16,13 +16,13 @@ import ifaddr
 import segno
 from waitress.server import create_server
 
+from urmove.common.tasks import in_background
 from urmove.dashboard.access import LOOPBACK, Tokens
 from urmove.dashboard.app import create_app
 from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.dashboard.warming import warm_up
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
-from urmove.tasks import in_background
 from urmove.workspace import Workspace
 
 

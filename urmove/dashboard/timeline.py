@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Ints
-from urmove.clock import MINUTE_US, day_bounds_us, local_index
+from urmove.common.arrays import Ints
+from urmove.common.clock import MINUTE_US, day_bounds_us, local_index
 from urmove.dashboard import words
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View, step_minutes

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from urmove.clock import MINUTE_US, day_bounds_us, local_time
+from urmove.common.clock import MINUTE_US, day_bounds_us, local_time
 from urmove.dashboard import outlines
 from urmove.dashboard.audience import QUARTER_MINUTES, Audience
 from urmove.dashboard.choices import (

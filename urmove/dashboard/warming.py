@@ -5,10 +5,10 @@ from itertools import islice, product
 
 import numpy as np
 
+from urmove.common.geometry import to_mercator
 from urmove.dashboard.opening import opening_bounds, opening_view
 from urmove.dashboard.view import midnights
 from urmove.forecast.models import DEFAULT_MODEL
-from urmove.geometry import to_mercator
 from urmove.output import phrases
 from urmove.store.places import LEVELS
 from urmove.streets.style import ZOOMS

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from urmove.bundled import DATA
+from urmove.common.bundled import DATA
 
 if TYPE_CHECKING:
     from urmove.workspace import Workspace

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.demo.kinds import ANYWHERE_M, Kind, Stop
 from urmove.demo.people import People
 from urmove.demo.travel import City

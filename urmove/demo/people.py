@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Ints
+from urmove.common.arrays import Ints
 from urmove.demo.kinds import Kind
 
 AGE_RANGE = (15, 92)

@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 from scipy.spatial import KDTree
 
-from urmove.arrays import Floats, Ints, run_starts
+from urmove.common.arrays import Floats, Ints, run_starts
 from urmove.demo.owners import OWNERS, Owner
 from urmove.demo.places import to_metres
 from urmove.demo.visits import DAY_S

@@ -12,10 +12,10 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints
-from urmove.bundled import DATA
+from urmove.common.arrays import Floats, Ints
+from urmove.common.bundled import DATA
+from urmove.common.geometry import metres_per_degree
 from urmove.demo.visits import MINUTE_S
-from urmove.geometry import metres_per_degree
 
 _LATITUDE = 60.17
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import expand
+from urmove.common.arrays import expand
 from urmove.demo.kinds import KINDS
 from urmove.demo.outings import play_outings
 from urmove.demo.people import People, as_stated, draw_people

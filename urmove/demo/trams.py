@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Flags, Floats, Ints, expand
-from urmove.bundled import DATA
+from urmove.common.arrays import Flags, Floats, Ints, expand
+from urmove.common.bundled import DATA
 from urmove.demo.places import Places
 from urmove.demo.visits import DAY_S, HOUR_S, MINUTE_S, Visits
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.demo.places import Places
 from urmove.demo.trams import Trams, running
 from urmove.demo.visits import Visits, join

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
 
 MINUTE_S = 60
 HOUR_S = 3600

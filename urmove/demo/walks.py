@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
-from urmove.arrays import Floats, Ints, expand, run_ends, run_starts
+from urmove.common.arrays import Floats, Ints, expand, run_ends, run_starts
+from urmove.common.geometry import decode
 from urmove.demo.places import Places, to_metres
 from urmove.demo.visits import Visits
-from urmove.geometry import decode
 from urmove.streets import Streets
 
 RANGE_M = 25.0

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Flags, Floats, Ints, expand, number
-from urmove.clock import MINUTE_US
+from urmove.common.arrays import Flags, Floats, Ints, expand, number
+from urmove.common.clock import MINUTE_US
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, people_by_minute
 from urmove.forecast.transitions import minutes_held
 from urmove.privacy import Privacy

@@ -10,8 +10,10 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Ints, count_people, number
-from urmove.clock import DAY_US, MINUTE_US, local_time
+from urmove.common.arrays import Ints, count_people, number
+from urmove.common.clock import DAY_US, MINUTE_US, local_time
+from urmove.common.progress import OnProgress
+from urmove.common.tasks import Workers, one_blas_thread
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
 from urmove.forecast.model import CHANCES_AT_ONCE, MINUTES, Model
@@ -19,10 +21,8 @@ from urmove.forecast.models import MODELS, find_model
 from urmove.forecast.own import Forecaster, as_model
 from urmove.forecast.scores import Scores
 from urmove.privacy import WITHHELD, Privacy
-from urmove.progress import OnProgress
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
-from urmove.tasks import Workers, one_blas_thread
 
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000

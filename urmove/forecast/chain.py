@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints, count_people, number, pair_key, split_pair_key
-from urmove.clock import MINUTE_US, instant_us, local_time
+from urmove.common.arrays import Flags, Floats, Ints, count_people, number, pair_key, split_pair_key
+from urmove.common.clock import MINUTE_US, instant_us, local_time
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model
 from urmove.forecast.transitions import Transitions, observe
 from urmove.privacy import Privacy

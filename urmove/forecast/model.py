@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints, count_people, number
+from urmove.common.arrays import Flags, Floats, Ints, count_people, number
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from urmove.arrays import Floats, Ints
-from urmove.clock import local_index, local_time
+from urmove.common.arrays import Floats, Ints
+from urmove.common.clock import local_index, local_time
 from urmove.errors import UrmoveError
 from urmove.forecast.model import CHANCES_AT_ONCE, MINUTES, Crowd, Model
 from urmove.forecast.result import OFFLINE

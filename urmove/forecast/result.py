@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from urmove.arrays import Floats
-from urmove.clock import local_time
+from urmove.common.arrays import Floats
+from urmove.common.clock import local_time
+from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model
-from urmove.ids import pseudonyms
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.manifest import read_key
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.forecast.model import MINUTES, Crowd
 
 LARGE_CROWD = 10  # intervals are judged where at least this many people are expected

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints, group_order, number
-from urmove.clock import MINUTE_US
+from urmove.common.arrays import Floats, Ints, group_order, number
+from urmove.common.clock import MINUTE_US
 from urmove.store.snapshot import Level
 
 

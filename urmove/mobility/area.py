@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.arrays import UNKNOWN, Flags, Ints, count_people, number, run_ends, run_starts
-from urmove.clock import (
+from urmove.common.arrays import UNKNOWN, Flags, Ints, count_people, number, run_ends, run_starts
+from urmove.common.clock import (
     DAY_US,
     HOUR_US,
     MINUTE_US,
@@ -18,12 +18,12 @@ from urmove.clock import (
     utc_to_wall_us,
     weekday_of,
 )
+from urmove.common.tasks import in_parallel
 from urmove.mobility.filters import WEEKDAYS, Filter
 from urmove.mobility.stats import Portrait, portrait
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
-from urmove.tasks import in_parallel
 
 STAY_CLASSES = ["passing", "short", "long"]
 STAY_LIMITS_MINUTES = 3, 15

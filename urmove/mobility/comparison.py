@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import (
+from urmove.common.arrays import (
     UNKNOWN,
     Flags,
     Floats,
@@ -17,7 +17,8 @@ from urmove.arrays import (
     pair_key,
     split_pair_key,
 )
-from urmove.clock import DAY_US, HOUR_US, SECOND_US, Spans, utc_to_wall_us
+from urmove.common.clock import DAY_US, HOUR_US, SECOND_US, Spans, utc_to_wall_us
+from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
 from urmove.mobility.outages import find_outages
@@ -25,7 +26,6 @@ from urmove.mobility.shapes import Shapes, located
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
-from urmove.tasks import in_parallel
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame

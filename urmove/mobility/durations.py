@@ -6,8 +6,15 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints, count_people, number
-from urmove.clock import DAY_US, HOUR_US, SECOND_US, local_index, utc_to_wall_us, wall_to_utc_us
+from urmove.common.arrays import Floats, Ints, count_people, number
+from urmove.common.clock import (
+    DAY_US,
+    HOUR_US,
+    SECOND_US,
+    local_index,
+    utc_to_wall_us,
+    wall_to_utc_us,
+)
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.visits import Visits
 

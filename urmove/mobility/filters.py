@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from urmove.arrays import Flags
-from urmove.clock import DAY_US, MINUTE_US, Spans, local_days, wall_to_utc_us, weekday_of
+from urmove.common.arrays import Flags
+from urmove.common.clock import DAY_US, MINUTE_US, Spans, local_days, wall_to_utc_us, weekday_of
 from urmove.errors import UrmoveError
 from urmove.store.visits import LANGUAGES, Visits
 

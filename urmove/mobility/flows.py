@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Flags, Ints, count_people, number, pair_key, split_pair_key
+from urmove.common.arrays import Flags, Ints, count_people, number, pair_key, split_pair_key
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints, known_median, sum_rows
+from urmove.common.arrays import Flags, Floats, Ints, known_median, sum_rows
+from urmove.common.tasks import in_parallel
 from urmove.store.snapshot import Snapshot
-from urmove.tasks import in_parallel
 
 _TELLING_VISITS = 10  # by chance, none of this many would come once in 20,000 times
 _TELLING_SHARE = 0.05  # of a place's visits, missed by its silent access points

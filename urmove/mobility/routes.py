@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import UNKNOWN, Ints, count_people, number, pair_key, run_starts
+from urmove.common.arrays import UNKNOWN, Ints, count_people, number, pair_key, run_starts
 from urmove.mobility.flows import Moves
 
 MOST_MOVES = 4

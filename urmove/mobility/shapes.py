@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.arrays import Flags, number
-from urmove.geometry import Geometries
+from urmove.common.arrays import Flags, number
+from urmove.common.geometry import Geometries
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
 

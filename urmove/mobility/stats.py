@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from urmove.arrays import (
+from urmove.common.arrays import (
     UNKNOWN,
     Floats,
     Ints,
@@ -19,7 +19,7 @@ from urmove.arrays import (
     run_starts,
     split_pair_key,
 )
-from urmove.clock import DAY_US, MINUTE_US, SECOND_US, Spans
+from urmove.common.clock import DAY_US, MINUTE_US, SECOND_US, Spans
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.visits import LANGUAGES, Visits
 

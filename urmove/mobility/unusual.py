@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints, known_median
-from urmove.clock import Spans, hour_edges_us, local_days, local_index, weekday_of
+from urmove.common.arrays import Floats, Ints, known_median
+from urmove.common.clock import Spans, hour_edges_us, local_days, local_index, weekday_of
+from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
 from urmove.mobility.outages import find_outages
 from urmove.mobility.stats import people_in_spans
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
-from urmove.tasks import in_parallel
 
 NOTABLE_SCORE = 4  # chance alone gives a few scores of 3 in every thousand hours
 _ENOUGH_DAYS, _MOST_DAYS = 3, 4

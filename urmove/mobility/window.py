@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import UNKNOWN, Ints, group_order, run_starts
-from urmove.clock import DAY_US, NO_TIME, Spans, local_index, utc_to_wall_us
+from urmove.common.arrays import UNKNOWN, Ints, group_order, run_starts
+from urmove.common.clock import DAY_US, NO_TIME, Spans, local_index, utc_to_wall_us
+from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.mobility.durations import Durations, study_durations
 from urmove.mobility.filters import Filter
@@ -19,7 +20,6 @@ from urmove.mobility.stats import Census, Portrait, people_by_step, portrait
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
-from urmove.tasks import in_parallel
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats, Ints
-from urmove.clock import describe_span
+from urmove.common.arrays import Floats, Ints
+from urmove.common.clock import describe_span
 from urmove.mobility.comparison import Comparison
 from urmove.output import phrases
 from urmove.output.colours import Scale, change_scale

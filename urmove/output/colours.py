@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 
 # ColorBrewer's YlOrRd, YlGnBu and RdBu (Cynthia Brewer), and Okabe and Ito's colours.
 HEAT = ["#ffffb2", "#fed976", "#feb24c", "#fd8d3c", "#f03b20", "#bd0026"]

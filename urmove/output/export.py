@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from urmove.common.progress import printable
 from urmove.errors import UrmoveError
 from urmove.output.formats import check_format
-from urmove.progress import printable
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
+from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
-from urmove.ingest.ratings import Ratings
-from urmove.progress import OnProgress
 from urmove.recommend.learner import INTERCEPT, Learner, Settings
 from urmove.recommend.policies import Bandit, MostPopular, Policy, Random, diversity
+from urmove.sources.ratings import Ratings
 
 
 def evaluate(

@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.recommend.context import Activity, Context
 from urmove.recommend.learner import INTERCEPT
 from urmove.recommend.services import Services

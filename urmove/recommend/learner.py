@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints, sum_rows
+from urmove.common.arrays import Floats, Ints, sum_rows
 from urmove.errors import UrmoveError
 from urmove.recommend.linucb import ALL, Arms, LinUCB
 

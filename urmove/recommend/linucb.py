@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 
 Arms = Ints | slice
 ALL = slice(None)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
 from urmove.errors import UnavailableError, UrmoveError
 from urmove.recommend.features import FEATURES
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.recommend.learner import Learner
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
 from urmove.output import phrases
 from urmove.recommend.context import Context
 from urmove.recommend.features import FIRST_GUESS, FIRST_TRAIT, TRAITS, candidates

@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 from itsdangerous import BadData, SignatureExpired, URLSafeTimedSerializer
 
-from urmove.arrays import UNKNOWN, Ints
-from urmove.clock import MINUTE_US, Moment, instant_us, local_time
+from urmove.common.arrays import UNKNOWN, Ints
+from urmove.common.caches import Memory
+from urmove.common.clock import MINUTE_US, Moment, instant_us, local_time
+from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
-from urmove.ids import pseudonyms
-from urmove.memory import Memory
 from urmove.mobility.filters import GENDER_NAMES
 from urmove.recommend.context import Context, Profile, Told
 from urmove.recommend.learner import Learner, Settings

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from opening_hours import OpeningHours, validate
 
-from urmove.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.geometry import distance_m
 from urmove.errors import UrmoveError
-from urmove.geometry import distance_m
 from urmove.workspace import Workspace
 
 

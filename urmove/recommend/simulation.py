@@ -11,10 +11,10 @@ from typing import NamedTuple, get_args
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats
-from urmove.clock import HOUR_US, MINUTE_US, instant_us, local_time
+from urmove.common.arrays import Floats
+from urmove.common.clock import HOUR_US, MINUTE_US, instant_us, local_time
+from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
-from urmove.progress import OnProgress
 from urmove.recommend.context import Activity, Context, Told, Weather
 from urmove.recommend.features import FIRST_TRAIT, TRAITS, Candidates, candidates
 from urmove.recommend.learner import Learner, Settings

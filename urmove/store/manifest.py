@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from urmove.clock import DAY_US, SECOND_US, find_zone, local_time
+from urmove.common.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
 from urmove.store.layout import KEY_FILE as KEY_FILE
 from urmove.store.layout import MANIFEST_FILE as MANIFEST_FILE

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from urmove.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.geometry import Box, metres_per_degree
+from urmove.common.ids import canonical_ap
 from urmove.errors import UrmoveError
-from urmove.geometry import Box, metres_per_degree
-from urmove.ids import canonical_ap
 
 LEVELS = {"ap": "access point", "zone": "zone"}
 

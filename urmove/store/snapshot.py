@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from urmove.arrays import Ints, pair_key
-from urmove.clock import DAY_US, MINUTE_US
+from urmove.common.arrays import Ints, pair_key
+from urmove.common.caches import Memory
+from urmove.common.clock import DAY_US, MINUTE_US
+from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
-from urmove.memory import Memory
 from urmove.store.manifest import Manifest, read_manifest
 from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
-from urmove.tasks import in_parallel
 
 SURE_DAYS = 2  # in a day's table, an end this long after the day's start may be out of date
 DayMemory = Memory[Visits]

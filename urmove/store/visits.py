@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.arrays import UNKNOWN, Flags, Ints, group_order, number
+from urmove.common.arrays import UNKNOWN, Flags, Ints, group_order, number
 
 # Codes index these, and the places' ids. All are sorted, so the smallest code wins ties as text.
 GENDERS = pa.array(["F", "M", "other"])

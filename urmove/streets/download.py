@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import osmnx as ox
 
+from urmove.common.geometry import Box, Feature, describe, metres_per_degree
 from urmove.errors import UrmoveError
-from urmove.geometry import Box, Feature, describe, metres_per_degree
 from urmove.streets import tags as osm_tags
 
 # Beyond a large city's worth, the public service times out.

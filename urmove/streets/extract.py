@@ -9,9 +9,9 @@ import numpy as np
 import osmium
 import shapely
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
+from urmove.common.geometry import Box, Feature, overlap
 from urmove.errors import UrmoveError
-from urmove.geometry import Box, Feature, overlap
 from urmove.streets import tags as osm_tags
 from urmove.streets.outlines import fill_outline
 

@@ -9,8 +9,15 @@ import pyarrow.compute as pc
 import shapely
 from PIL import Image, ImageDraw
 
-from urmove.arrays import Floats, Ints
-from urmove.geometry import METRES_PER_DEGREE, Box, Geometries, decode, from_mercator, to_mercator
+from urmove.common.arrays import Floats, Ints
+from urmove.common.geometry import (
+    METRES_PER_DEGREE,
+    Box,
+    Geometries,
+    decode,
+    from_mercator,
+    to_mercator,
+)
 from urmove.streets import schema, style
 
 # Pillow does not anti-alias, so a tile is drawn larger and reduced.

@@ -9,8 +9,8 @@ import pyarrow as pa
 import shapely
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from urmove.bundled import ASSETS
-from urmove.geometry import Box, decode, grow, to_mercator
+from urmove.common.bundled import ASSETS
+from urmove.common.geometry import Box, decode, grow, to_mercator
 from urmove.streets import style
 from urmove.streets.placement import Placed, place
 

@@ -8,8 +8,8 @@ import osmnx as ox
 import pyarrow as pa
 import shapely
 
-from urmove.arrays import Floats
-from urmove.geometry import Feature, Geometries, decode, distance_m, to_metres
+from urmove.common.arrays import Floats
+from urmove.common.geometry import Feature, Geometries, decode, distance_m, to_metres
 from urmove.streets import schema
 from urmove.streets.tags import Walkway, walkway
 

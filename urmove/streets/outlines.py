@@ -5,8 +5,8 @@ import functools
 import numpy as np
 import shapely
 
-from urmove.arrays import Floats
-from urmove.geometry import Box, distance_m
+from urmove.common.arrays import Floats
+from urmove.common.geometry import Box, distance_m
 
 # An outline that stops this near the edge of the extract was cut by it.
 _CUT_WITHIN_M = 250.0

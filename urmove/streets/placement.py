@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from urmove.arrays import Floats, Ints
-from urmove.geometry import Geometries
+from urmove.common.arrays import Floats, Ints
+from urmove.common.geometry import Geometries
 
 _HEIGHT_PX = 30.0
 _CLEAR_PX = 20.0  # kept free around a name

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import shapely
 
+from urmove.common.geometry import Box, Feature, common, describe, grow, overlap
 from urmove.errors import UrmoveError
-from urmove.geometry import Box, Feature, common, describe, grow, overlap
 from urmove.streets import tags as osm_tags
 from urmove.streets.streets import Streets
 

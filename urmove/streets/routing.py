@@ -6,8 +6,8 @@ import shapely
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from urmove.arrays import Floats, Ints
-from urmove.geometry import Geometries, distance_m, metres_per_degree, to_metres
+from urmove.common.arrays import Floats, Ints
+from urmove.common.geometry import Geometries, distance_m, metres_per_degree, to_metres
 from urmove.streets.tags import MAIN_PENALTY
 
 _SNAP_WITHIN_M = 150.0

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from urmove.arrays import Floats, Ints
-from urmove.geometry import Geometries, decode
+from urmove.common.arrays import Floats, Ints
+from urmove.common.geometry import Geometries, decode
 
 if TYPE_CHECKING:
     import pandas as pd

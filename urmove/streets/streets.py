@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from urmove.arrays import Floats
-from urmove.geometry import Box, Geometries, decode, distance_m
+from urmove.common.arrays import Floats
+from urmove.common.geometry import Box, Geometries, decode, distance_m
 
 if TYPE_CHECKING:
     import networkx as nx

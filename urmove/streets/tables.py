@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
-from urmove.geometry import Box, Feature
+from urmove.common.geometry import Box, Feature
 from urmove.streets import schema
 from urmove.streets import tags as osm_tags
 from urmove.streets.network import build_edges

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import pyarrow as pa
 from PIL import Image
 
+from urmove.common.geometry import Box
 from urmove.errors import UrmoveError
-from urmove.geometry import Box
 from urmove.streets import style
 from urmove.streets.ground import Ground
 from urmove.streets.names import Names

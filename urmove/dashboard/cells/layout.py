@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 
 _PIVOTS = 40
 _ROUNDS = 60

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from urmove.arrays import Ints
 from urmove.cells import Route
+from urmove.common.arrays import Ints
 from urmove.dashboard.cells.study import Study
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Frame

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Floats
 from urmove.cells import Replay
+from urmove.common.arrays import Floats
+from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
-from urmove.progress import OnProgress
 from urmove.workspace import Workspace
 
 _DEGREES_A_TRANSITION = 0.001  # a graph is drawn on the map's sheet, at the equator

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from urmove.clock import find_zone, span_s
+from urmove.common.clock import find_zone, span_s
 from urmove.dashboard.data.importing import SETTINGS, Import, check
 from urmove.dashboard.data.uploads import Upload, Uploads
 from urmove.dashboard.library import Library

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from urmove import cells
+from urmove.common.progress import OnProgress
 from urmove.dashboard.apart import Apart
 from urmove.dashboard.data.uploads import CELL_TABLES, Upload, delete
 from urmove.errors import UrmoveError
-from urmove.importing import import_logs
-from urmove.progress import OnProgress
+from urmove.pipeline.importing import import_logs
 
 Sections = dict[str, list[str]]
 

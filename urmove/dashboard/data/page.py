@@ -13,8 +13,8 @@ from urmove.dashboard.data.desk import KINDS, Desk
 from urmove.dashboard.data.uploads import MOST_BYTES
 from urmove.dashboard.library import Library
 from urmove.errors import UrmoveError
-from urmove.ingest.headings import split_heading
-from urmove.ingest.roles import LOG_NAMES
+from urmove.files.headings import split_heading
+from urmove.sources.roles import LOG_NAMES
 from urmove.workspace import Workspace
 
 _ROLE_NAMES = {

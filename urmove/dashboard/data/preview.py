@@ -11,14 +11,14 @@ import pandas as pd
 import pyarrow as pa
 
 from urmove.cells.reading import CELL_NAMES
-from urmove.clock import MINUTE_US
+from urmove.common.clock import MINUTE_US
 from urmove.errors import UrmoveError
-from urmove.ingest.access_points import timezone_of
-from urmove.ingest.roles import Roles, split_roles
-from urmove.ingest.services import SERVICE_ROLES
-from urmove.ingest.sources import open_source
-from urmove.ingest.times import date_order_of, date_order_votes, read_times
-from urmove.ingest.values import Text
+from urmove.files.opening import open_source
+from urmove.files.times import date_order_of, date_order_votes, read_times
+from urmove.files.values import Text
+from urmove.sources.places import timezone_of
+from urmove.sources.roles import Roles, split_roles
+from urmove.sources.services import SERVICE_ROLES
 
 _ROWS_SHOWN = 5
 _ROWS_SAMPLED = 100_000

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from urmove.arrays import Floats
+from urmove.common.arrays import Floats
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import ACTUAL_KEY, forecast_of, outcome_of
 from urmove.dashboard.frames import Frame, Row, Scene, dots, nobody_notice, privacy_notice, sizes

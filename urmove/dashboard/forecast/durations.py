@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.clock import describe_span
+from urmove.common.clock import describe_span
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Frame, Row, Scene, dots, privacy_notice
 from urmove.dashboard.remembering import remembered

@@ -6,7 +6,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.arrays import Floats, Ints
+from urmove.common.arrays import Floats, Ints
 from urmove.dashboard import charts, words
 from urmove.dashboard.forecast.shared import (
     ACTUAL_KEY,

@@ -148,7 +148,7 @@ def add_area_files(server: flask.Flask, current: CurrentCity) -> None:
     @server.post("/areas")
     def read() -> flask.Response:
         """A file's areas, for the browser to keep. Nothing is stored here."""
-        from urmove.ingest.areas import read_areas
+        from urmove.sources.areas import read_areas
 
         request, places = flask.request, current().places()
         if (request.content_length or 0) > _MOST_FILE_BYTES:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard import words
 from urmove.dashboard.details import place_panel
 from urmove.dashboard.frames import Change, Frame, Notice, Row, Scene, dots, privacy_notice

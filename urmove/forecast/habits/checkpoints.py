@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.clock import DAY_US, HOUR_US, MINUTE_US
+from urmove.common.clock import DAY_US, HOUR_US, MINUTE_US
 from urmove.store.snapshot import Snapshot
 
 _FIRST_VISITS = 30

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints, expand
+from urmove.common.arrays import Floats, Ints, expand
+from urmove.common.caches import Memory
 from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.habits.leaving import Leaving
 from urmove.forecast.habits.network import Network
 from urmove.forecast.model import MINUTES, Crowd
-from urmove.memory import Memory
 
 _QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
 _CASES, _HIDDEN, _BATCH, _STEPS = 16_000, 32, 256, 1000

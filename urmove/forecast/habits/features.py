@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import (
+from urmove.common.arrays import (
     UNKNOWN,
     Floats,
     Ints,
@@ -14,7 +14,7 @@ from urmove.arrays import (
     run_starts,
     split_pair_key,
 )
-from urmove.clock import SECOND_US
+from urmove.common.clock import SECOND_US
 from urmove.forecast.habits.history import History
 from urmove.forecast.habits.precedents import SOURCES, THIS_PLACE, Found, Precedents, States, blend
 from urmove.forecast.model import MINUTES

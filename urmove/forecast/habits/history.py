@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from urmove.arrays import UNKNOWN, Ints, group_order, number, run_starts
-from urmove.clock import MINUTE_US, utc_to_wall_us, weekday_of
+from urmove.common.arrays import UNKNOWN, Ints, group_order, number, run_starts
+from urmove.common.clock import MINUTE_US, utc_to_wall_us, weekday_of
 from urmove.forecast.habits.checkpoints import Epoch
 from urmove.forecast.model import MINUTES
 from urmove.forecast.transitions import minutes_held

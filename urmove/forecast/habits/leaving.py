@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from urmove.arrays import UNKNOWN, Floats, Ints, group_order, run_starts
+from urmove.common.arrays import UNKNOWN, Floats, Ints, group_order, run_starts
 from urmove.forecast.habits.history import History
 
 _AHEAD_MINUTES = np.array([3, 8, 15])

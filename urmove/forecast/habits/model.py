@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.caches import Memory
 from urmove.forecast.habits.checkpoints import Epoch, epoch_at
 from urmove.forecast.habits.crowd import Crowds
 from urmove.forecast.habits.history import History
@@ -24,7 +25,6 @@ from urmove.forecast.habits.precedents import (
     blend,
 )
 from urmove.forecast.model import Basis, Crowd, Model, count_by_minute, people_by_minute
-from urmove.memory import Memory
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 

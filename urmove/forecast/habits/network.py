@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from urmove.arrays import Floats, Ints
-from urmove.tasks import one_blas_thread
+from urmove.common.arrays import Floats, Ints
+from urmove.common.tasks import one_blas_thread
 
 _RATE = 0.02
 _DECAY = 0.15

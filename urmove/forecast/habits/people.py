@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import UNKNOWN, Floats, Ints, blocks
-from urmove.clock import MINUTE_US
+from urmove.common.arrays import UNKNOWN, Floats, Ints, blocks
+from urmove.common.clock import MINUTE_US
+from urmove.common.tasks import in_parallel
 from urmove.forecast.habits.features import LEAST_CHANCE, OTHER, SLOTS, STAY, Cases, describe
 from urmove.forecast.habits.history import History, scramble
 from urmove.forecast.habits.network import Network
 from urmove.forecast.habits.precedents import Precedents
 from urmove.forecast.model import MINUTES
-from urmove.tasks import in_parallel
 
 # Thin counts leave more for the layer to learn. Rich ones take longer to look up, and need less.
 _THIN_CASES, _RICH_CASES, _RICH_OBSERVATIONS = 20_000, 8_000, 200_000

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.arrays import Flags, Floats, Ints, blocks, expand, number, run_starts
+from urmove.common.arrays import Flags, Floats, Ints, blocks, expand, number, run_starts
+from urmove.common.tasks import in_parallel
 from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.model import MINUTES
-from urmove.tasks import in_parallel
 
 # A visit is observed when it has lasted this many minutes. Each mark opens a class of dwell.
 _DWELL_MARKS = np.array(

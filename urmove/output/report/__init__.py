@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from urmove.bundled import ASSETS
-from urmove.clock import Moment, describe_span
+from urmove.common.bundled import ASSETS
+from urmove.common.clock import Moment, describe_span
+from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.output import phrases
 from urmove.output.formats import check_format
 from urmove.output.report.sections import Sections
-from urmove.progress import OnProgress
 from urmove.workspace import Workspace
 
 if TYPE_CHECKING:
-    from urmove.ingest.areas import Areas
+    from urmove.sources.areas import Areas
 
 
 def write_report(

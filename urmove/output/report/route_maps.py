@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.arrays import Flags
-from urmove.geometry import Geometries, grow
+from urmove.common.arrays import Flags
+from urmove.common.geometry import Geometries, grow
 from urmove.output.colours import GREY, ROUTE_COLOURS
 from urmove.output.report.sheet import Dot, Sheet
 from urmove.store.places import Places

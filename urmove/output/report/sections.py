@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from urmove.arrays import Flags, Floats
-from urmove.clock import DAY_US, HOUR_US, MINUTE_US, Moment
-from urmove.geometry import grow
+from urmove.common.arrays import Flags, Floats
+from urmove.common.clock import DAY_US, HOUR_US, MINUTE_US, Moment
+from urmove.common.geometry import grow
 from urmove.mobility.filters import Filter
 from urmove.mobility.stats import GENDER_LABELS, Portrait
 from urmove.mobility.unusual import NOTABLE_SCORE
@@ -20,7 +20,7 @@ from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 
 if TYPE_CHECKING:
-    from urmove.ingest.areas import Areas
+    from urmove.sources.areas import Areas
 
 Section = dict[str, Any]
 

@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from urmove.arrays import Flags, Floats
-from urmove.geometry import Box, Geometries, grow, metres_per_degree, to_mercator
+from urmove.common.arrays import Flags, Floats
+from urmove.common.geometry import Box, Geometries, grow, metres_per_degree, to_mercator
 from urmove.streets import Streets
 from urmove.streets.style import TILE_PX, ZOOMS
 

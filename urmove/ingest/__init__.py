@@ -1,1 +1,0 @@
-"""From files to checked, pseudonymised rows, and from rows to visits."""

@@ -1,1 +1,0 @@
-"""One `Source` for each form of file. `urmove.ingest.sources` chooses among them."""

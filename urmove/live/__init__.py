@@ -1,1 +1,0 @@
-"""Rows as they happen: taking them in, sending them, and forecasting from the newest."""

@@ -1,0 +1,1 @@
+"""From rows to visits and moves: an import, a live batch, and forgetting."""

@@ -1,0 +1,72 @@
+"""Columns that wait on the disk between the stages of an import, sorted into numbered slots.
+
+One task makes a spill, and each task of the next stage reads a few slots of every one.
+"""
+
+import errno
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from urmove.common.arrays import Ints, blocks, group_order
+
+Columns = Mapping[str, NDArray[Any]]
+Records = NDArray[np.void]  # moving a whole row costs little more than moving one value
+
+_BLOCK_ROWS = 8192
+
+
+class Spill(NamedTuple):
+    path: str
+    slots: Ints  # those in use
+    edges: Ints  # where each one's rows begin, and where the last one's end
+
+    def between(self, first_slot: int, after_slot: int) -> "Spill":
+        first, after = self.slots.searchsorted([first_slot, after_slot])
+        return Spill(self.path, self.slots[first:after], self.edges[first : after + 1])
+
+    @property
+    def size(self) -> int:
+        return int(self.edges[-1] - self.edges[0])
+
+
+def spill(
+    folder: Path, kind: np.dtype[np.void], columns: Columns, row: Ints | None, slot: Ints
+) -> Spill:
+    """`row` has each slot's row, unless they are one to one."""
+    order = group_order(slot) if row is None else row[group_order(slot)]
+    records = np.empty(len(next(iter(columns.values()))), kind)  # so that a slot is one read
+    for block in blocks(len(records), _BLOCK_ROWS):
+        for name, values in columns.items():
+            records[name][block] = values[block]
+    with (path := folder / token_hex(8)).open("wb") as file:
+        for block in blocks(len(order), _BLOCK_ROWS):
+            file.write(records.take(order[block]).view(np.uint8).data)
+    least = slot.min() if len(slot) else 0
+    counts = np.bincount(slot - least)
+    slots = np.flatnonzero(counts)
+    return Spill(str(path), slots + least, np.append(0, counts[slots].cumsum()))
+
+
+def read(spills: Sequence[Spill], kind: np.dtype[np.void]) -> Records:
+    records, done = np.empty(sum(each.size for each in spills), kind), 0
+    for each in (each for each in spills if each.size):
+        with Path(each.path).open("rb") as file:
+            file.seek(each.edges[0] * kind.itemsize)
+            room = records[done : (done := done + each.size)].view(np.uint8).data
+            if file.readinto(room) < len(room):
+                raise OSError(errno.EIO, "A scratch file was cut short", each.path)
+    return records
+
+
+def unpack(records: Records) -> Columns:
+    kind = records.dtype
+    columns = {name: np.empty(len(records), kind[name]) for name in kind.names or ()}
+    for block in blocks(len(records), _BLOCK_ROWS):
+        for name, values in columns.items():
+            values[block] = records[name][block]
+    return columns

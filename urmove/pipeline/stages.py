@@ -1,0 +1,112 @@
+"""The tasks that turn checked rows into days of visits.
+
+Cleaning is independent for each user. So rows are shuffled into buckets of users, which bounds the
+memory, and each bucket's visits are then shuffled into days.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+from urmove.common.arrays import UNKNOWN, Ints, count_people, group_order, number, pair_key
+from urmove.pipeline import shuffle
+from urmove.pipeline.cleaning import Stays, latest_stated
+from urmove.pipeline.notices import Sightings, sightings
+from urmove.pipeline.shuffle import Spill
+from urmove.pipeline.visiting import PROFILES, TABLE_OPTIONS, Rules, days_overlapped, decode
+from urmove.store.manifest import Totals
+from urmove.store.snapshot import day_name
+from urmove.store.staging import Staged, stage_table
+from urmove.store.tables import Tables
+from urmove.store.visits import Visits
+
+USER_SLOTS = 4096
+_SHARED = [("user", "u8"), ("start_us", "i8"), ("end_us", "i8"), ("place", "i4")]
+_PROFILE = [("age", "i2"), ("language", "i2"), ("gender", "i1")]
+_ROW = np.dtype([*_SHARED, *_PROFILE])
+_VISIT = np.dtype([*_SHARED, ("origin", "i4"), *_PROFILE, ("continues", "?")])
+
+
+class SpilledRows(NamedTuple):
+    spill: Spill
+    aps: pa.Array  # what its places stand for
+    rows: int  # with any that the time zone has made impossible
+
+
+class Bucket(NamedTuple):
+    spills: list[Spill]  # each cut down to its users
+    first_codes: Ints  # for each, where its access points begin in the file of codes
+
+
+class Flows(NamedTuple):
+    pairs: Ints
+    moves: Ints
+    people: Ints
+
+
+class Cleaned(NamedTuple):
+    totals: Totals
+    spills: dict[str, Spill]  # by level, with a slot for each day
+    flows: dict[str, Flows]
+    sightings: Sightings
+
+
+class Days(NamedTuple):
+    level: str
+    place_ids: pa.Array
+    spills: list[Spill]  # each cut down to these days
+
+
+def spill_rows(
+    scratch: Path, table: pa.Table, zone: ZoneInfo, times_us: tuple[Ints, Ints] | None = None
+) -> SpilledRows:
+    rows = decode(table, zone, times_us)
+    columns = rows.stays._asdict() | rows.stated
+    slot = (rows.stays.user // (2**64 // USER_SLOTS)).astype(np.int32)
+    return SpilledRows(shuffle.spill(scratch, _ROW, columns, None, slot), rows.aps, len(table))
+
+
+def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> SpilledRows:
+    return spill_rows(scratch, tables[name], zone)
+
+
+def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
+    """`codes` holds each file's access points end to end, as places in `rules.seen`."""
+    columns = shuffle.unpack(shuffle.read(bucket.spills, _ROW))
+    first_code = np.repeat(bucket.first_codes, [each.size for each in bucket.spills])
+    user, pseudonyms = number(columns["user"])
+    place = np.load(codes)[first_code + columns["place"]]
+    rows = Stays(user.astype(np.int32), place, columns["start_us"], columns["end_us"])
+    profiles = {n: latest_stated(rows, columns[n], len(pseudonyms))[0] for n in PROFILES}
+    derived, spilled, flows = rules.apply(rows, pseudonyms, profiles), {}, {}
+    for level, visits in derived.visits.items():
+        spilled[level] = shuffle.spill(scratch, _VISIT, vars(visits), *days_overlapped(visits))
+        flows[level] = _flows(visits)
+    return Cleaned(
+        derived.totals, spilled, flows, sightings(derived.visits["ap"], rules.places["ap"])
+    )
+
+
+def gather(folder: Path, days: Days) -> dict[str, Staged]:
+    records, staged = shuffle.read(days.spills, _VISIT), {}
+    day_of = np.concatenate([np.repeat(each.slots, np.diff(each.edges)) for each in days.spills])
+    for day in np.unique(np.concatenate([each.slots for each in days.spills])):
+        rows = np.flatnonzero(day_of == day)
+        rows = rows[group_order(records["start_us"][rows])]
+        visits = Visits(**shuffle.unpack(records.take(rows)))
+        name = f"{days.level}/visits/{day_name(day)}"
+        staged[name] = stage_table(folder, name, visits.to_table(days.place_ids), **TABLE_OPTIONS)
+    return staged
+
+
+def _flows(visits: Visits) -> Flows:
+    """No user is in two buckets, so the buckets' people add up."""
+    moved = np.flatnonzero(visits.origin != UNKNOWN)
+    flow, pairs = number(pair_key(visits.origin[moved], visits.place[moved]))
+    user = np.cumsum(np.diff(visits.user, prepend=visits.user[:1]) != 0)[moved]
+    return Flows(
+        pairs, np.bincount(flow, minlength=len(pairs)), count_people(flow, user, len(pairs))
+    )

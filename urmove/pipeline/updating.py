@@ -1,0 +1,161 @@
+"""Adding a few rows to a workspace, with the very result that importing them all would give.
+
+Only the trips that the rows touch are derived again, with them and without. Where the two differ,
+the day's table is rewritten.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from urmove.common.arrays import Flags, Ints, pair_key
+from urmove.common.caches import Memory
+from urmove.common.clock import DAY_US
+from urmove.common.tasks import in_parallel
+from urmove.pipeline.cleaning import LONGEST_BREAK_US, Stays, full_ends_us
+from urmove.pipeline.derive import store_rows
+from urmove.pipeline.row_history import RowHistory, part_of, profiles_in, rows_in
+from urmove.pipeline.visiting import TABLE_OPTIONS, Derived, Rules, by_day, pairs_moved, paths_table
+from urmove.store.places import LEVELS, Places
+from urmove.store.snapshot import SURE_DAYS, day_name
+from urmove.store.transaction import Transaction
+from urmove.store.visits import Visits
+from urmove.streets import Streets
+
+_MOST_MERGED_ROWS = 250_000
+
+
+class Updater:
+    """It keeps what it has read of a workspace from one batch to the next."""
+
+    def __init__(self) -> None:
+        self._history = RowHistory()
+        self._rules: Memory[Rules] = Memory(1)
+
+    def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
+        """Gives the users whose rows begin a new trip."""
+        manifest, batch = change.manifest, part_of(rows, change.manifest)
+        stored, users = self._history.follow(manifest, change.tables), batch.digest.users
+        rules = self._rules_for(change, [digest.aps for digest in (*stored, batch.digest)])
+        was, now = profiles_in(stored, users), profiles_in([*stored, batch.digest], users)
+        # A profile is written into every visit, so a new one reaches back to the user's first.
+        is_changed = np.any([was[name] != now[name] for name in was], axis=0)
+        old = self._history.around(
+            users, np.where(is_changed, 0, batch.digest.first_us), rules.seen
+        )
+        everyone = np.arange(len(users))
+        new = Stays.join([old, rows_in(batch, everyone, everyone, rules.seen)])
+        before, after = in_parallel(
+            lambda a: rules.apply(a[0], users, a[1]), [(old, was), (new, now)]
+        )
+
+        def rewrite(level: str) -> None:
+            _rewrite_days(
+                change, level, rules.places[level], before.visits[level], after.visits[level]
+            )
+            _update_places(change, level, rules.places[level], after.visits[level], streets)
+
+        for level in LEVELS:  # their people cannot be added to; queries then count for themselves
+            manifest.tables.pop(f"{level}/flows", None)
+        in_parallel(rewrite, LEVELS)
+        known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
+        _update_totals(change, before, after, len(users) - len(known))
+        self._store(change, rows)
+        first_us, end_us = batch.digest.first_us[old.user], full_ends_us(old, manifest.timeout_us)
+        leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
+        return np.delete(users, old.user[leads_up])
+
+    def _rules_for(self, change: Transaction, aps: list[pa.Array]) -> Rules:
+        manifest = change.manifest
+        seen = frozenset(pa.concat_arrays(aps).unique().to_pylist())
+        key = (
+            seen,
+            manifest.tables.get("access_points"),
+            manifest.timezone,
+            manifest.timeout_s,
+            manifest.bounce_s,
+        )
+        return self._rules.get(
+            key, lambda: Rules(manifest, change.tables.get("access_points"), set(seen))
+        )
+
+    def _store(self, change: Transaction, rows: pa.Table) -> None:
+        """Joined with the stored tables that are no larger, so that files never pile up."""
+        tables, count = [rows], len(rows)
+        for name, size in sorted(self._history.sizes().items(), key=lambda item: item[1]):
+            if size > 2 * count or size + count > _MOST_MERGED_ROWS:
+                break
+            tables.append(change.tables[f"rows/{name}"])
+            change.drop(f"rows/{name}")
+            count += size
+        store_rows(change, pa.concat_tables(tables, promote_options="permissive"))
+
+
+def _rewrite_days(
+    change: Transaction, level: str, places: Places, before: Visits, after: Visits
+) -> None:
+    old_days, new_days = by_day(before), by_day(after)
+    for day in old_days.keys() | new_days.keys():
+        old, new = old_days.get(day, before[:0]), new_days.get(day, after[:0])
+        if _are_alike(old, new, day):
+            continue
+        name = f"{level}/visits/{day_name(day)}"
+        if name in change.tables:
+            stored = Visits.from_table(change.tables[name], places.ids)
+            new = Visits.join([stored[np.flatnonzero(~_among(stored, old))], new])
+        if len(new):
+            table = new[np.argsort(new.start_us, kind="stable")].to_table(places.ids)
+            change.put(name, table, **TABLE_OPTIONS)
+        else:
+            del change.manifest.tables[name]
+
+
+def _are_alike(old: Visits, new: Visits, day: int) -> bool:
+    """But for far-off ends: a device that never leaves would have every day written each time."""
+    sure_us = (day + SURE_DAYS) * DAY_US
+    one, other = (vars(replace(of, end_us=of.end_us.clip(max=sure_us))) for of in (old, new))
+    return all(np.array_equal(one[column], other[column]) for column in one)
+
+
+def _among(stored: Visits, old: Visits) -> Flags:
+    """`old` is each of its users' visits from some time on."""
+    users, first = np.unique(old.user, return_index=True)
+    from_us = np.append(old.start_us[first], np.iinfo(np.int64).max)
+    return np.asarray(stored.start_us >= from_us[pd.Index(users).get_indexer(stored.user)])
+
+
+def _update_places(
+    change: Transaction, level: str, places: Places, visits: Visits, streets: Streets | None
+) -> None:
+    earlier = change.tables[f"{level}/places"]
+    if is_new := not earlier["ap"].combine_chunks().equals(places.ids):
+        change.put(f"{level}/places", places.table)
+    if not streets:
+        return
+    name, code = f"{level}/paths", places.labels.get_indexer(earlier["ap"].to_pandas())
+    ends = [code[end] for end in change.tables.read(name, columns=["origin", "destination"])]
+    missing = np.setdiff1d(pairs_moved(visits), pair_key(*ends))
+    if is_new or len(missing):
+        known = pa.table([*ends, change.tables[name]["path"]], ["origin", "destination", "path"])
+        found = [paths_table(streets, places, missing).cast(known.schema)] if len(missing) else []
+        order = [(end, "ascending") for end in ("origin", "destination")]
+        change.put(name, pa.concat_tables([known, *found]).sort_by(order))
+
+
+def _update_totals(change: Transaction, before: Derived, after: Derived, new_people: int) -> None:
+    totals, old, new = change.manifest.totals, before.totals, after.totals
+    for name in ("rows", "repeated_rows", "visits", "moves", "zone_moves"):
+        setattr(totals, name, getattr(totals, name) + getattr(new, name) - getattr(old, name))
+    by_day = Counter(totals.visits_by_utc_day) + Counter(new.visits_by_utc_day)
+    totals.visits_by_utc_day = dict(sorted((by_day - Counter(old.visits_by_utc_day)).items()))
+    totals.people += new_people
+    totals.profiles = sorted({*totals.profiles, *new.profiles})
+    totals.first_us = min(totals.first_us, new.first_us)
+    if new.last_us >= totals.last_us:
+        totals.last_us = new.last_us
+    elif old.last_us == totals.last_us:  # the last visit turned out shorter than its timeout
+        last_day = change.tables.read(change.manifest.names("ap/visits/")[-1], columns=["end"])
+        totals.last_us = int(last_day["end"].to_numpy().view(np.int64).max())

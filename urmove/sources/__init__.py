@@ -1,0 +1,1 @@
+"""What a table means: sessions, events, sightings, places, areas, services or ratings."""

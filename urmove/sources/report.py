@@ -1,0 +1,108 @@
+"""What an import read, merged, rejected and assumed. It never holds a value from a log's rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from urmove.common.arrays import Flags
+from urmove.files.opening import Batch
+from urmove.sources.addresses import Addresses
+from urmove.store.manifest import Totals
+
+_ROWS_LISTED = 20
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def unit(self) -> str: ...
+
+
+@dataclass
+class ImportReport:
+    rows_read: int = 0
+    rows_kept: int = 0
+    sources: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    tallies: Counter[str] = field(default_factory=Counter)  # rows that an assumption was made on
+    totals: Totals = field(default_factory=Totals)  # of the whole workspace
+    addresses: Addresses = field(default_factory=Addresses)
+    _rejected: list[pd.DataFrame] = field(default_factory=list)
+
+    @property
+    def rejected(self) -> pd.DataFrame:
+        """Each row left out: `source`, `unit` (line or row), `line` and `reason`."""
+        if not self._rejected:
+            return pd.DataFrame(columns=["source", "unit", "line", "reason"])
+        return pd.concat(self._rejected, ignore_index=True)
+
+    def screen(self, source: Named, batch: Batch, skip: Flags, faults: dict[str, Flags]) -> Flags:
+        """Note each faulty row under its first fault, and give the rows to keep."""
+        keep, rejected = ~skip, list(batch.damaged)
+        for reason, faulty in faults.items():
+            rejected += [(line, reason) for line in batch.lines[keep & faulty].tolist()]
+            keep &= ~faulty
+        if rejected:
+            rows = pd.DataFrame(sorted(rejected), columns=["line", "reason"])
+            rows = rows.assign(source=f"{source.name} {batch.part}".strip(), unit=source.unit)
+            self._rejected.append(rows[["source", "unit", "line", "reason"]])
+        return keep
+
+    def add(self, later: "ImportReport") -> None:
+        """What was found in the next piece of a log."""
+        self.rows_read += later.rows_read
+        self.rows_kept += later.rows_kept
+        self.tallies.update(later.tallies)
+        self.addresses.join(later.addresses)
+        self._rejected += later._rejected
+
+    def tally(self, assumption: str, rows: Flags) -> None:
+        self.tallies[assumption] += int(np.count_nonzero(rows))
+
+    def rejections(self, *, can_list_all: bool = True) -> list[str]:
+        rejected = self.rejected
+        lines = [
+            f"{row.source} {row.unit} {row.line}: {row.reason}"
+            for row in rejected.head(_ROWS_LISTED).itertuples()
+        ]
+        for reason, count in rejected["reason"][_ROWS_LISTED:].value_counts().head(10).items():
+            lines.append(f"and {count:,} more: {reason}")
+        if can_list_all and len(rejected) > _ROWS_LISTED:
+            lines.append("--rejected FILE lists them all")
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{'' if index else title:<10}{line}"
+            for title, lines in self.sections().items()
+            for index, line in enumerate(lines)
+        )
+
+    def sections(self, *, can_list_all: bool = True) -> dict[str, list[str]]:
+        totals = self.totals
+        joined = totals.rows - totals.repeated_rows - totals.visits
+        tallies = [f"{count_of(n, 'row')}: {what}" for what, n in self.tallies.items() if n]
+        merged = [
+            f"{count_of(totals.repeated_rows, 'row')} repeated another's user and start",
+            f"{count_of(joined, 'row')} continued a visit",
+            f"the workspace now has {count_of(totals.visits, 'visit')} and "
+            f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
+        ]
+        rejections = self.rejections(can_list_all=can_list_all)
+        return {
+            "Read": [count_of(self.rows_read, "log row"), *self.sources],
+            "Merged": merged,
+            "Rejected": [count_of(len(self.rejected), "row"), *rejections],
+            "Assumed": [*self.assumptions, *tallies],
+            "Check": self.warnings,
+        }
