@@ -88,7 +88,7 @@ def month(bench: Bench, scratch: Path) -> list[list[str]]:
         intake.add(as_csv(rows.slice(first, each)))
     table, figures = [], []
     for name, folder in {"one import": whole, f"{_SMALL_BATCHES} batches": fed}.items():
-        city, days = urmove.Workspace(folder), [f"2025-05-{day:02}" for day in range(6, 31)]
+        city, days = urmove.Workspace(folder), [f"2014-05-{day:02}" for day in range(6, 31)]
         times_ms = [timed_ms(lambda: city.stats(f"{d} 14:00", f"{d} 14:15")) for d in days]
         figures.append(city.flows().drop(columns="geometry"))
         files = len(list((folder / "tables").iterdir()))

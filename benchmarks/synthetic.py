@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 ROWS_A_DAY = 125_000
-FIRST_DAY = np.datetime64("2025-05-05", "s")  # a Monday
+FIRST_DAY = np.datetime64("2014-05-05", "s")  # a Monday, so long ago that no end lies in the future
 _DAYS_AT_ONCE = 16
 _LANGUAGES = pa.array(["fi", "fi", "fi", "fi", "sv", "en", "ru"])
 

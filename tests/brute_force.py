@@ -3,9 +3,12 @@
 Nothing here imports urmove, so that the two cannot share a mistake.
 """
 
+import math
+import struct
+import zlib
 from collections import Counter, defaultdict
 from datetime import datetime
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import mean, median
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -25,6 +28,8 @@ class Row(NamedTuple):
     birth_year: int | None = None
     gender: str | None = None
     language: str | None = None
+    signal: int | None = None
+    updated: int | None = None  # when a row with no end was last known to be there
 
 
 class Visit(NamedTuple):
@@ -52,20 +57,85 @@ def accepted(rows):
     return [row for row in rows if row.end is None or row.end >= row.start]
 
 
-def visits(rows, timeout=900):
+def scrambled(number):
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        number = (number ^ number >> shift) * factor % 2**64
+    return number ^ number >> 31
+
+
+def drawn(aps, time, lot, positions):
+    """The lottery: the places in an order that follows the time, and the device's lot among
+    them.
+    """
+
+    def ticket(ap):
+        lon, lat = struct.unpack("2Q", struct.pack("2d", *positions.get(ap, (0, 0))))
+        salt = scrambled(time * 10**6)
+        where = scrambled(scrambled(lon) ^ lat)
+        return scrambled(where ^ salt), scrambled(zlib.crc32(ap.encode()) ^ salt)
+
+    return sorted(aps, key=ticket)[lot % len(aps)]
+
+
+def lot_of(row):
+    return zlib.crc32(row.user.encode()) % 12 if row.end is None else 0
+
+
+def best_heard(own, positions):
+    """A user's rows, with each that has a signal moved to the place that then holds the device."""
+    readings, holder, last, placed = defaultdict(dict), None, None, {}
+    heard = [row for row in own if row.signal is not None]
+    for time in sorted({row.start for row in heard}):
+        for row in sorted((r for r in heard if r.start == time), key=lambda r: r.signal):
+            readings[row.ap][time] = 10 ** (row.signal / 20)
+        scores = {}
+        for ap, amplitudes in readings.items():
+            *earlier, latest = amplitudes
+            ages = [((time - then) / 40, of) for then, of in reversed(amplitudes.items())]
+            scores[ap] = sum(of * (1 - age * age) for age, of in ages if age < 1)
+            if earlier and time - latest < latest - earlier[-1] <= 300:
+                scores[ap] = max(scores[ap], amplitudes[latest])
+        best = max(scores.values())
+        if holder is None or time - last > LONGEST_BREAK or scores[holder] * 1.3 < best:
+            level = [ap for ap in scores if scores[ap] == best]
+            holder = drawn(level, time, lot_of(heard[0]), positions)
+        placed[time], last = holder, time
+    return [row if row.signal is None else row._replace(ap=placed[row.start]) for row in own]
+
+
+def visits(rows, timeout=900, positions=None):
+    """`positions` has the longitude and latitude of each place on the map."""
+
     def end(row):
-        length = timeout if row.end is None else row.end - row.start
-        return row.start + min(max(length, 1), DAY)
+        last = (row.updated or row.start) + timeout if row.end is None else row.end
+        return max(last, row.start + 1)
+
+    def heard_lately(own, now):
+        """The faded count of the earlier starts at that row's place, and the first of them."""
+        starts, reach = [], None
+        for row in own:
+            if row.ap == now.ap and row.start <= now.start:
+                if reach is not None and row.start > reach + LONGEST_BREAK:
+                    starts = []
+                starts.append(row.start)
+                reach = max(reach or 0, end(row))
+        earlier = sorted({*starts} - {now.start})
+        return sum(math.exp((start - now.start) / 300) for start in earlier), starts[0]
+
+    def chosen(own, tied):
+        best = min((row.end is None, -end(row)) for row in tied)
+        rivals = {row.ap: row for row in tied if (row.end is None, -end(row)) == best}
+        if len(rivals) == 1:
+            return rivals.popitem()[1]
+        heard = {ap: heard_lately(own, row) for ap, row in rivals.items()}
+        count, since = max(heard.values())
+        level = [ap for ap in heard if heard[ap][0] == count]
+        return rivals[drawn(level, since, lot_of(rivals[level[0]]), positions or {})]
 
     found = []
     for user, own in by_user(accepted(rows)).items():
-        kept = [
-            min(
-                (row for row in own if row.start == start),
-                key=lambda row: (row.end is None, -end(row), row.ap),
-            )
-            for start in sorted({row.start for row in own})
-        ]
+        own = best_heard(own, positions or {})
+        kept = [chosen(own, list(tied)) for _, tied in groupby(own, lambda row: row.start)]
         joined = merged([Visit(user, row.ap, row.start, end(row)) for row in kept])
         found += [a._replace(end=min(a.end, b.start)) for a, b in pairwise(joined)] + joined[-1:]
     return found

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import tiny_logs
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import urmove
 from urmove.demo import demo_workspace
@@ -15,6 +15,7 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=40,
+    phases=[Phase.generate],  # shrinking a log that is built from a seed takes minutes, in vain
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -17,6 +17,8 @@ APS = ["06", "10", "6", "B", "a", "c"]
 ZONES = {"06": "west", "10": "west", "a": "east", "c": "Hill", "B": None}
 TABLE = pd.DataFrame({"ap": list(ZONES), "zone": list(ZONES.values()), "lat": 47.47, "lon": -0.55})
 
+POSITIONS = dict.fromkeys(ZONES, (-0.55, 47.47))
+
 _NEW_YEAR = int(datetime(2016, 1, 1, tzinfo=UTC).timestamp())
 # Just before midnight in Paris, and just before midnight in UTC, where the stored days are cut.
 _BEGINNINGS = [_NEW_YEAR - 3600 - 120, _NEW_YEAR - 120, _NEW_YEAR - 900]
@@ -86,12 +88,17 @@ def moment(seconds):
 
 
 def frame(rows):
-    return pd.DataFrame([r._replace(start=moment(r.start), end=moment(r.end)) for r in rows])
+    written = [
+        r._replace(start=moment(r.start), end=moment(r.end), updated=moment(r.updated))
+        for r in rows
+    ]
+    table = pd.DataFrame(written)
+    return table.drop(columns=[name for name in ("signal", "updated") if table[name].isna().all()])
 
 
 def add(folder, rows, **options):
     options = {"access_points": TABLE, "min_people": 1, "quiet": True} | options
-    return urmove.import_logs(folder, frame(rows), **options)
+    return urmove.import_logs(folder, frame(rows) if isinstance(rows, list) else rows, **options)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import brute_force as brute
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_logs import TIMEZONE, ZONES, imported, logs, moment, windows
+from random_logs import POSITIONS, TIMEZONE, ZONES, imported, logs, moment, windows
 from tiny_logs import values
 
 import urmove
@@ -16,7 +16,7 @@ GENDERS = ["women", "men", "other_gender", "unknown_gender"]
 
 
 def levels(rows, timeout=900):
-    visits = brute.visits(rows, timeout)
+    visits = brute.visits(rows, timeout, POSITIONS)
     return {"ap": visits, "zone": brute.by_zone(visits, ZONES)}.items()
 
 
@@ -55,7 +55,7 @@ def test_stats(rows, timeout, random):
 @settings(max_examples=15)
 @given(logs(), st.sampled_from([1, 2, 3]))
 def test_decades_and_languages(rows, least):
-    expected = brute.stats(rows, brute.visits(rows), 0, 2**32, TIMEZONE)
+    expected = brute.stats(rows, brute.visits(rows, 900, POSITIONS), 0, 2**32, TIMEZONE)
     with imported(rows, min_people=least) as city:
         for ap, figures in expected.items():
             details = city.details(ap)
@@ -74,7 +74,7 @@ def test_decades_and_languages(rows, least):
 @given(logs(), timeouts, st.sampled_from([60, 60, 0, 120]), randoms)
 def test_flows_graph_and_routes(rows, timeout, bounce, random):
     with imported(rows, timeout=timeout, bounce=bounce) as city:
-        assert city.info()["visits"] == len(brute.visits(rows, timeout))
+        assert city.info()["visits"] == len(brute.visits(rows, timeout, POSITIONS))
         for by, visits in levels(rows, timeout):
             trips = brute.trips(visits, bounce)
             for window in windows(rows, random):

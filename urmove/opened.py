@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, Type
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pyarrow as pa
 
 from urmove.cells import CellLogs
 from urmove.common.clock import Moment, instant_us, local_time
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import EVERYONE, Filter
-from urmove.privacy import Privacy
+from urmove.privacy import DEFAULT_MIN_PEOPLE, Privacy
 from urmove.store.layout import MANIFEST_FILE, check_manifest_not_lost
 from urmove.store.manifest import Manifest
 from urmove.store.places import Places
@@ -59,7 +60,7 @@ def from_one_state(
 class Opened:
     """It follows later changes by itself, and threads may share it."""
 
-    def __init__(self, path: str | PathLike[str], *, min_people: int = 5) -> None:
+    def __init__(self, path: str | PathLike[str], *, min_people: int = DEFAULT_MIN_PEOPLE) -> None:
         self.path = Path(path).absolute()
         self.import_report: ImportReport | None = None  # set by `import_logs`
         self._privacy = Privacy(min_people)
@@ -138,6 +139,11 @@ class Opened:
     @from_one_state
     def places(self, by: str = "ap") -> Places:
         return self._current().snapshot.level(by).places
+
+    @from_one_state
+    def listed_places(self) -> pa.Table:
+        """The access points as the user's tables gave them, whether or not there are rows yet."""
+        return self._current().snapshot.tables.get("access_points", pa.table({}))
 
     @from_one_state
     def info(self) -> dict[str, object]:

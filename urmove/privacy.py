@@ -8,12 +8,13 @@ import pandas as pd
 from urmove.common.arrays import Flags, Floats, Ints
 from urmove.errors import UrmoveError
 
+DEFAULT_MIN_PEOPLE = 5
 WITHHELD = "withheld_rows"  # the key in a result's `attrs` that counts what the rule held back
 
 
 @dataclass(frozen=True)
 class Privacy:
-    min_people: int = 5
+    min_people: int = DEFAULT_MIN_PEOPLE
 
     def __post_init__(self) -> None:
         if not isinstance(self.min_people, int | np.integer) or self.min_people < 1:

@@ -63,7 +63,7 @@ function upload(files) {
 
 desk.onchange = ({ target }) => {
   if (target.type === "file") upload([...target.files]);
-  else send("POST", "form", new URLSearchParams({ [target.name]: target.value }));
+  else send("POST", "form", new URLSearchParams({ [target.name]: target.type === "checkbox" && !target.checked ? "" : target.value }));
 };
 desk.onkeydown = (event) => {
   if (event.key !== "Enter" || event.target.matches("button, a, [type=file]")) return;

@@ -167,7 +167,7 @@ def test_a_terminal_gets_the_audiences_link_as_a_qr_code(city):
             segno.make(audiences, micro=False).terminal(code := io.StringIO(), compact=True)
             assert screen.read(len(code.getvalue())) == code.getvalue()
         finally:
-            server.terminate()
+            server.kill()
 
 
 def test_phones_are_given_the_wifi_address_first(monkeypatch):

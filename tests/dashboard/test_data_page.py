@@ -83,12 +83,14 @@ def test_corrections_are_asked_for_before_the_import(viewer, serve, build, write
     assert f"{city.period[0]:%Y-%m-%d}" == "2015-03-10"
 
 
-def test_a_failure_or_a_cancel_leaves_no_file_and_no_change(viewer, serve, build, write, home):
+def test_a_failure_or_a_cancel_changes_nothing(viewer, serve, build, write, home):
     city = build("ann A 10:00")
     viewer.page.goto(serve(city).address + "data")
     viewer["#files"].set_input_files(write("user,ap,start", "bob,B,soon", "cy,B,later"))
     viewer["#import"].click()
     expect(viewer["main"]).to_contain_text("log.csv line 2: its start is not a date")
+    viewer.button("Remove log.csv").click()
+    expect(viewer[".file"]).to_have_count(0)
     assert raw_files(home) == []
     assert [path.name for path in home.iterdir()] == [".uploads"]
 

@@ -1,9 +1,13 @@
 """The default model's arrays run past the moment of a forecast. Nothing may read them there."""
 
+from random import Random
+
 import numpy as np
+import pandas as pd
 import pytest
 from brute_force import DAY, Row
 from habit_logs import HOUR, MONDAY, connected, known_at, moment, wanderers
+from random_logs import TABLE, TIMEZONE, frame
 
 from urmove.forecast.habits.checkpoints import epoch_at
 
@@ -72,3 +76,51 @@ def test_the_order_of_asking_changes_nothing(city_of):
     forwards = {at: answers(one, rows, at) for at in moments}
     for at in reversed(moments):
         assert_same(forwards[at], answers(other, rows[::-1], at))
+
+
+@pytest.mark.parametrize("signal", [None, -60])
+def test_later_sightings_do_not_change_which_sensor_had_a_device(load, signal):
+    random = Random(3)
+    rows = [
+        Row(row.user, ap, row.start + late, signal=signal and signal + random.randrange(-9, 9))
+        for row in wanderers()
+        for late in (0, 9, 25)
+        for ap in (row.ap, random.choice("Bac"))
+    ]
+
+    def city_of(rows):
+        return load(
+            frame(rows).drop(columns="end"),
+            access_points=TABLE,
+            log_timezone=TIMEZONE,
+            timezone="UTC",
+            timeout=900,
+        )
+
+    def crowd(city):
+        return city.forecast(moment(BUSY)).crowd()
+
+    then = crowd(city_of([row for row in rows if row.start <= BUSY]))
+    assert then.sum().sum() > 0
+    assert_same({"crowd": crowd(city_of(rows))}, {"crowd": then})
+
+
+def test_a_later_roam_or_stop_of_an_open_session_changes_nothing(load):
+    packets = [
+        (time, row.user, ap, event, time - row.start)
+        for row in wanderers()
+        for time, ap, event in [
+            (row.start, row.ap, "start"),
+            (row.start + 15, "a", "update"),
+            (row.end, "c", "stop"),
+        ]
+    ]
+    table = pd.DataFrame(packets, columns=["time", "user", "ap", "event", "duration"])
+    later, then = (
+        load(rows, access_points=TABLE, timezone="UTC", timeout="30m")
+        .forecast(moment(BUSY))
+        .crowd()
+        for rows in (table, table[table["time"] <= BUSY])
+    )
+    assert then.sum().sum() > 0
+    assert_same({"crowd": later}, {"crowd": then})

@@ -1,9 +1,11 @@
 """Rows in any batches, open and then complete, late or twice, give what one import gives."""
 
+import pandas as pd
+import random_kinds
 from brute_force import DAY, Row
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_logs import frame, imported, logs
+from random_logs import add, frame, imported, logs
 from tiny_logs import ACCESS_POINTS, everything, log, people, values
 
 import urmove
@@ -118,3 +120,48 @@ def test_many_small_batches_leave_few_files(build):
     assert city.info()["visits"] == 361
     assert len(city.manifest.names("rows/")) <= 7
     assert len(list((city.path / "tables").iterdir())) <= 2 * 30 + 3 + 7 + 10  # the last: outdated
+
+
+def in_batches(city, table, random):
+    """Mostly in order of time, with some rows late."""
+    time = "time" if "time" in table else "start"
+    table = table.sort_values(time, kind="stable")
+    late = table.sample(frac=0.2, random_state=random.randrange(1000))
+    table, intake = pd.concat([table.drop(late.index), late]), urmove.Intake(city)
+    cuts = sorted(random.sample(range(1, len(table)), min(6, len(table) - 1)))
+    for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+        assert not len(intake.add(table[start:end].to_csv(index=False).encode()).rejected)
+
+
+@settings(max_examples=30)
+@given(st.sampled_from(["sightings", "events", "chaos", "chaos"]), st.randoms(use_true_random=True))
+def test_every_kind_in_any_batches(kind, random):
+    if kind == "sightings":
+        table = frame(random_kinds.sightings(random)).drop(columns="end")
+    elif kind == "events":
+        forms = {name: random.random() < 0.5 for name in ("durations", "ids")}
+        table = random_kinds.events_of(random_kinds.sessions(random), random, **forms)
+    else:
+        table = random_kinds.chaotic_events(random)
+    first = [Row("first", "a", random_kinds.BEGINNING)]
+    with imported(first) as city, imported(first) as whole:
+        in_batches(city, table, random)
+        add(whole.path, table)
+        assert everything(city) == everything(whole)
+        live, again = derived_again(city)
+        assert live == again
+
+
+def test_a_session_renewed_with_future_ends_is_repaired_by_its_real_end(build):
+    began = pd.Timestamp.now("UTC").floor("s") - pd.Timedelta("1h")
+    city = build("bob B 10:00 10:05")
+
+    def send(end):
+        urmove.Intake(city).add(
+            pd.DataFrame([("ann", "A", began, end)], columns=["user", "ap", "start", "end"])
+        )
+        return city.stats()["mean_duration_s"][0]
+
+    assert send(pd.Timestamp("2099-12-31", tz="UTC")) == 900
+    assert 3600 + 900 <= send(began + pd.Timedelta("71min")) < 3600 + 900 + 300
+    assert send(began + pd.Timedelta("50min")) == 3000

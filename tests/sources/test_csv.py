@@ -122,7 +122,7 @@ def test_a_long_list_of_bad_rows_is_summed_up(load, write):
         (["user,ap,start,Start"], "two columns named"),
         (["x" * 200_000], "Could not read"),
         ([HEADER, *good("a"), "b,A,soon,", "c,A,soon,"], "2 of 3 rows are bad"),
-        (["user,ap,Date début,Heure", "a,A,17/10/2015,16:05"], "not a date and time"),
+        (["user,ap,Heure", "a,A,16:05"], "not a date and time"),
         (["user,ap,start", "a,A,2015-10-17"], "not a date and time"),
         ([HEADER, f"1.82891E+17,A,{T},"], "lost digits"),
         ([HEADER, *(f"a,A,{d}/2015 10:00," for d in ("17/10", "10/17", "03/10"))], "two ways"),

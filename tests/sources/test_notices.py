@@ -19,12 +19,6 @@ def test_a_sound_log_has_no_notice(notices):
     assert notices(INPUTS / "numeric_ids.csv") == ""
 
 
-def test_swapped_positions(notices):
-    assert "look swapped" in notices(table=TABLE.rename(columns={"lat": "lon", "lon": "lat"}))
-    rome = TABLE.assign(lat=12.5, lon=41.9)  # on land either way
-    assert "look swapped" in notices(table=rome, timezone="Europe/Rome")
-
-
 def test_silent_access_points(notices):
     table = pd.concat([TABLE, TABLE[:1].assign(ap="spare", name="Gare")])
     assert "1 access point silent, with no visit at all: Gare" in notices(table=table)

@@ -12,7 +12,7 @@ from urmove import UrmoveError, Workspace
 
 DAY = "ap/visits/2015-10-17"
 EDITS = {
-    "Upgrade urmove": lambda m: m.update(format=2, novelty=1),
+    "Upgrade urmove": lambda m: m.update(format=3, novelty=1),
     "not a urmove manifest": lambda m: m.update(format="one"),
     "'timeout_s' has the wrong type": lambda m: m.update(timeout_s="15m"),
     "'first_us' has the wrong type": lambda m: m["totals"].update(first_us=None),
@@ -71,7 +71,7 @@ def test_a_manifest_that_is_cut_or_is_something_else(town_path, run, content):
     ],
 )
 def test_a_damaged_day_gets_one_message_and_an_import_mends_it(town_path, run, damage):
-    before = everything(Workspace(town_path, min_people=1))
+    before = everything(urmove.import_logs(town_path, min_people=1, quiet=True))
     for _ in "12":  # the second time, it has the very name that it will have again
         path = town_path / "tables" / Workspace(town_path).manifest.tables[DAY]
         damage(path)

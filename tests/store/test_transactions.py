@@ -35,7 +35,7 @@ def test_an_interrupted_import_changes_no_file(build, monkeypatch):
 
     city = build("ann A 10:00")
     before = files(city.path)
-    monkeypatch.setattr("urmove.pipeline.importing._conclude", interrupt)
+    monkeypatch.setattr("urmove.pipeline.notices.Watch.notices", interrupt)
     with pytest.raises(KeyboardInterrupt):
         add(city.path, "bob B 10:00")
     assert files(city.path) == before

@@ -12,15 +12,18 @@ from urmove.common.arrays import Floats, Ints
 from urmove.common.clock import SECOND_US, local_index
 
 NO_SERVICE = ""
+# Beside 0 and -1, the largest number in a field: GSM's, LTE's, NR's, and those of Android's
+# integers.
+_UNKNOWN_CELLS = {"0", "-1", *(str(2**bits - 1) for bits in (16, 28, 31, 32, 36, 63))}
 LONGEST_STAY_S = 24 * 3600  # a longer silence may as well be a phone that was off
 
 
 def cell_id(cell: object) -> str:
-    """A blank, 0, -1 or Android's largest integer is no service."""
+    """A blank, or a number by which a phone says that it does not know, is no service."""
     if isinstance(cell, float) and cell.is_integer():  # as pandas holds a column with blanks
         cell = int(cell)
     text = "" if pd.isna(cell) else str(cell).strip()
-    return NO_SERVICE if text in ("0", "-1", "2147483647") else text
+    return NO_SERVICE if text in _UNKNOWN_CELLS else text
 
 
 @dataclass(frozen=True, eq=False)

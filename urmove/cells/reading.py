@@ -1,6 +1,7 @@
 """From a file or a DataFrame to a cell log."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -10,25 +11,21 @@ import pyarrow as pa
 
 from urmove.cells import tables
 from urmove.cells.log import LONGEST_STAY_S, NO_SERVICE, CellLog
+from urmove.cells.roles import cell_roles, find_cell_columns
 from urmove.common.arrays import run_starts
 from urmove.common.clock import NO_TIME, SECOND_US, find_zone, wall_to_utc_us
-from urmove.errors import UrmoveError
-from urmove.files.opening import Input, Source, open_source
+from urmove.errors import Notice, Setting, UrmoveError
+from urmove.files.dated import with_date
+from urmove.files.opening import Batch, Input, Source, open_source
 from urmove.files.values import Text
+from urmove.sources.faults import NOT_A_TIME
+from urmove.sources.intervals import read_column
 from urmove.sources.places import timezone_of
-from urmove.sources.readers import TimeReader
+from urmove.sources.readers import check_date_order, find_date_order
 from urmove.sources.report import ImportReport, count_of
-from urmove.sources.roles import Roles
-from urmove.sources.rows import NOT_A_TIME
+from urmove.sources.sample import Sample
 
-CELL_NAMES = {
-    "time": "time measuredat timestamp datetime ts seenat measured start starttime horodatage "
-    "dateheure heure date",
-    **tables.ID_NAMES,
-    **tables.POSITION_NAMES,
-    "neighboring": "neighboring neighbouring",
-    "phone": "phone user userid imei imsi utilisateur",
-}
+_SWITCHING_US = 600 * SECOND_US  # a phone that is back on a network this soon never left it
 _MOST_STEPS_BACK = 0.1  # as a share of the steps: more is disorder, not a clock being set
 _FEW_STEPS_BACK = 2
 
@@ -50,12 +47,12 @@ def read_log(
     zone is by default that of the positions, or else UTC. The result's `notes` say what was
     assumed or left out.
     """
-    for role in (columns or {}).keys() - CELL_NAMES.keys():
-        raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(CELL_NAMES)}.")
-    roles, report = Roles(CELL_NAMES, [("time",), ("cell",)], columns or {}), ImportReport()
-    source = open_source(log, roles.is_heading, encoding)
-    found = roles.find(source)
-    rows = _read_rows(source, found, date_order, report)
+    check_date_order(date_order)
+    roles, report = cell_roles(columns or {}), ImportReport()
+    source = open_source(log, roles.topic_of, encoding)
+    found = find_cell_columns(Sample(source), roles)
+    roles.require(source, found)
+    rows = _on_one_network(_read_rows(source, found, date_order, report), report)
 
     seen = set(rows["cell"].unique()) - {NO_SERVICE}
     if not seen:
@@ -63,7 +60,7 @@ def read_log(
     positions = tables.median_positions(rows[["cell", "lat", "lon"]])
     if towers is not None:
         positions |= tables.read_towers(towers, seen, report)
-    if len(positions) < len(seen) and (positions or found.keys() & tables.POSITION_NAMES):
+    if len(positions) < len(seen) and (positions or found.keys() & {*tables.POSITION_ROLES}):
         report.warnings.append(f"no position for {count_of(len(seen) - len(positions), 'cell')}")
     listed = None if bases is None else tables.read_bases(bases, seen, report)
 
@@ -74,7 +71,7 @@ def read_log(
         report.assumptions.append(f"no change of cell in {count_of(repeats, 'row')}")
     left_out = [f"left out {line}" for line in report.rejections(can_list_all=False)]
     return CellLog(
-        name or ("phone" if isinstance(log, pd.DataFrame) else Path(log).stem),
+        name or ("phone" if isinstance(log, pd.DataFrame) else Path(source.name).stem),
         changes["row"].to_numpy(),
         changes["us"].to_numpy(),
         changes["cell"].tolist(),
@@ -89,12 +86,23 @@ def read_log(
 def _read_rows(
     source: Source, found: dict[str, int], date_order: str | None, report: ImportReport
 ) -> pd.DataFrame:
-    clock, parts = TimeReader(source, [found["time"]], date_order, report), []
+    def written_times(batch: Batch) -> pa.Array:
+        read = dict(zip(found, batch.columns, strict=True))
+        return with_date(read["time"], read["date"]) if "date" in read else read["time"]
+
+    @cache
+    def order_of_dates() -> str:
+        every_time = map(written_times, source.batches([*found.values()]))
+        return date_order or find_date_order(source.name, every_time, report)
+
+    parts = []
     neighbours = counted = 0
     phones: set[str] = set()
     for batch in source.batches([*found.values()]):
         columns = tables.Columns(source, found, batch)
-        times = clock.read(columns.raw["time"], source.header[found["time"]])
+        times = read_column(
+            written_times(batch), source.header[found["time"]], order_of_dates, None
+        )
         # A damaged or a neighbour's row keeps its number; an empty line has none.
         damaged = np.array([line for line, _ in batch.damaged], np.int64)
         lines = np.sort(np.append(batch.lines[~columns.filler], damaged))
@@ -115,19 +123,56 @@ def _read_rows(
         parts.append(columns.table(keep).assign(**{k: v[keep] for k, v in more.items()}))
     if len(phones) > 1:
         raise UrmoveError(
-            f"{source.name} has {len(phones):,} phones in its column "
-            f"{source.header[found['phone']]!r}, and a cell log is one phone's. Split the file, "
-            "or say --column phone= if it is one trace."
+            Notice(
+                f"{source.name} has {len(phones):,} phones in its column "
+                f"{source.header[found['phone']]!r}, and a cell log is one phone's. "
+                "Split the file.",
+                " If it is one trace, say so with {}.",
+                Setting("column", "phone="),
+            )
         )
     kept, bad = sum(map(len, parts)), len(report.rejected)
     if bad > kept:
         heading = f"{source.name} was not read, as {bad:,} of {bad + kept:,} rows are bad:"
-        raise UrmoveError("\n".join([heading, *report.rejections(can_list_all=False)]))
+        raise UrmoveError(heading, *report.rejections(can_list_all=False))
     if not parts:
         raise UrmoveError(f"{source.name} has a header and no rows.")
     if neighbours:
         report.assumptions.append(f"left out {count_of(neighbours, 'row')} of neighbouring cells")
     return pd.concat(parts, ignore_index=True)
+
+
+def _on_one_network(rows: pd.DataFrame, report: ImportReport) -> pd.DataFrame:
+    """Of a phone with two SIMs, the rows of the network that it logs most.
+
+    The other network's rows stay where the first is silent, as it is abroad.
+    """
+    served = rows[rows["cell"] != NO_SERVICE]
+    if served["network"].nunique() < 2:
+        return rows
+    main = served["network"].value_counts(sort=False).idxmax()
+    main_us = np.sort(served["us"][served["network"] == main].to_numpy())
+    us, main_us = rows["us"].to_numpy(), np.concatenate([[0], main_us, [2**62]])
+    before_us, after_us = (
+        main_us[np.searchsorted(main_us, us, "right") - 1],
+        main_us[np.searchsorted(main_us, us)],
+    )
+    is_second = (
+        (rows["network"] != main) & (rows["network"] != 0) & (after_us - before_us <= _SWITCHING_US)
+    )
+    # The second SIM's row may also come just before the first's, or just after its last.
+    is_second |= (
+        is_second.any()
+        & (rows["network"] != main)
+        & (np.minimum(us - before_us, after_us - us) <= 60 * SECOND_US)
+    )
+    if is_second.any():
+        report.assumptions.append(
+            f"left out {count_of(int(is_second.sum()), 'row')} of a second network, "
+            "which the phone "
+            "was on at the same time"
+        )
+    return rows[~is_second]
 
 
 def _timezone(
@@ -138,7 +183,8 @@ def _timezone(
         if found := timezone_of(pa.table({"lat": lat, "lon": lon})):
             return found
     if rows["is_utc"].any():
-        report.assumptions.append("times of day are in UTC, for want of a position; see --timezone")
+        fact = "times of day are in UTC, for want of a position"
+        report.assumptions.append(Notice(fact, "; see {}", Setting("timezone")))
     return "UTC"
 
 

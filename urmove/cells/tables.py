@@ -12,19 +12,13 @@ from urmove.common.arrays import Flags
 from urmove.errors import UrmoveError
 from urmove.files.opening import Batch, Input, Source, open_source
 from urmove.files.values import Text
+from urmove.sources.faults import id_faults, is_filler
 from urmove.sources.report import ImportReport, count_of
-from urmove.sources.roles import ACCESS_POINT_NAMES, Roles
-from urmove.sources.rows import id_faults, is_filler
+from urmove.sources.roles import Roles
 
-ID_NAMES = {
-    "mcc": "mcc",
-    "mnc": "mnc net",
-    "lac": "lac tac area",
-    "cell": "cell cellid cid ci cellule",
-}
-POSITION_NAMES = {role: ACCESS_POINT_NAMES[role] for role in ("lat", "lon")}
-_BASES = Roles(ID_NAMES | {"cell": f"{ID_NAMES['cell']} base bases"}, [("cell",)], {}, False)
-_TOWERS = Roles(ID_NAMES | POSITION_NAMES, [("cell",), ("lat",), ("lon",)], {}, False)
+POSITION_ROLES = ("lat", "lon")
+_BASES = Roles("cells", [("cell",)], can_choose=False)
+_TOWERS = Roles("cells", [("cell",), ("lat",), ("lon",)], can_choose=False)
 
 
 class Columns:
@@ -43,18 +37,25 @@ class Columns:
         return {why: bad & stated for why, bad in id_faults("cell", self._cell).items()}
 
     def table(self, keep: Flags) -> pd.DataFrame:
-        """`cell`, as mcc-mnc-lac-cell if there is a lac; `lat` and `lon`, NaN unless usable."""
+        """`cell`, as mcc-mnc-lac-cell if there is a lac; `lat` and `lon`, NaN unless usable;
+        and `network`, which is 0 if it is not stated."""
         ids = _ids(self._cell, keep)
         ids = ids.map({cell: cell_id(cell) for cell in ids.unique()}).astype("str")
         served = (ids != NO_SERVICE) & ~self._cell.blank[keep]
+        if "node" in self.raw:
+            ids = _ids(Text.of(self.raw["node"]), keep) + "-" + ids
         if "lac" in self.raw:
             for role in filter(self.raw.__contains__, ("lac", "mnc", "mcc")):
                 ids = _ids(Text.of(self.raw[role]), keep) + "-" + ids
             # Network 05 in one export is network 5 in another.
             ids = ids.str.replace(r"(^|-)0+(\d)", r"\1\2", regex=True)
         table = pd.DataFrame({"cell": ids.where(served, NO_SERVICE), "lat": np.nan, "lon": np.nan})
-        if self.raw.keys() >= POSITION_NAMES.keys():
-            lat, lon = (Text.of(self.raw[role]).numbers()[keep] for role in POSITION_NAMES)
+        table["network"] = 0.0
+        for role in filter(self.raw.__contains__, ("mcc", "mnc")):
+            code = np.nan_to_num(Text.of(self.raw[role]).numbers()[keep])
+            table["network"] = table["network"] * 1000 + code
+        if self.raw.keys() >= {*POSITION_ROLES}:
+            lat, lon = (Text.of(self.raw[role]).numbers()[keep] for role in POSITION_ROLES)
             placed = served & (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0))
             table["lat"], table["lon"] = np.where(placed, [lat, lon], np.nan)
         return table
@@ -75,7 +76,7 @@ def read_bases(
         listed = {cell for part in _read(given, _BASES, report) for cell in part["cell"]}
     if not (listed := listed - {NO_SERVICE}):
         why = report.rejections(can_list_all=False)
-        raise UrmoveError("\n".join(["The list of bases has no cell in it.", *why]))
+        raise UrmoveError("The list of bases has no cell in it.", *why)
     matched = _match(seen, listed)
     if unseen := listed - set(matched.values()):
         report.warnings.append(
@@ -104,8 +105,9 @@ def read_towers(
 
 
 def _read(given: Input, roles: Roles, report: ImportReport) -> Iterator[pd.DataFrame]:
-    source = open_source(given, roles.is_heading, None)
-    found = roles.find(source)
+    source = open_source(given, roles.topic_of, None)
+    found = roles.guess(source.header, ["mcc", "mnc", "lac", "cell", *POSITION_ROLES])
+    roles.require(source, found)
     for batch in source.batches([*found.values()]):
         columns = Columns(source, found, batch)
         yield columns.table(report.screen(source, batch, columns.filler, columns.faults))

@@ -16,7 +16,11 @@ from urmove.cli.options import (
     Encoding,
     Folder,
     From,
+    HeaderRow,
+    IgnoreOffsets,
+    Kind,
     Level,
+    LogTimezone,
     MinPeople,
     Only,
     Output,
@@ -25,7 +29,7 @@ from urmove.cli.options import (
     chosen_columns,
     chosen_filter,
 )
-from urmove.cli.output import check_destination, notice, show
+from urmove.cli.output import check_destination, explain_timeout, notice, show
 from urmove.common.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -82,12 +86,23 @@ def import_(
     bounce: Annotated[
         str | None, Option(metavar="60s", help="A flip back within this time is no move.")
     ] = None,
+    kind: Kind = None,
     column: Column = None,
+    header_row: HeaderRow = None,
     date_order: DateOrder = None,
+    log_timezone: LogTimezone = None,
+    ignore_offsets: IgnoreOffsets = False,
     crs: Annotated[
         str | None, Option(metavar="EPSG:2154", help="For positions that are not in degrees.")
     ] = None,
+    swap_positions: Annotated[
+        bool, Option("--swap-positions", help="Take latitudes for longitudes, and the reverse.")
+    ] = False,
     encoding: Encoding = None,
+    force: Annotated[
+        bool,
+        Option("--force", help="In spite of many bad rows, or doubts about clock or positions."),
+    ] = False,
     scheduler: Scheduler = None,
     rejected: Annotated[
         Path | None,
@@ -104,9 +119,15 @@ def import_(
         timezone=timezone,
         timeout=timeout,
         bounce=bounce,
+        kind=kind,
         columns=chosen_columns(column),
+        header_row=header_row,
         date_order=date_order,
+        log_timezone=log_timezone,
+        ignore_offsets=ignore_offsets,
         crs=crs,
+        swap_positions=swap_positions,
+        force=force,
         encoding=encoding,
         scheduler=scheduler,
     )
@@ -281,3 +302,5 @@ def durations(
     city = urmove.Workspace(workspace, min_people=min_people)
     study = city.durations(start, end, by=by.value, where=chosen_filter(only))
     show(study.summary.to_frame().T if table == "summary" else getattr(study, table), output, city)
+    if table != "places":
+        explain_timeout(study.places, city)

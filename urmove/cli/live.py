@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from urmove.cli.options import Column, DateOrder, Encoding, From, Output, chosen_columns
+from urmove.cli.options import (
+    Column,
+    DateOrder,
+    Encoding,
+    From,
+    HeaderRow,
+    IgnoreOffsets,
+    Kind,
+    LogTimezone,
+    Output,
+    chosen_columns,
+)
 from urmove.cli.output import notice, show
 from urmove.common.progress import showing_progress
 from urmove.errors import UrmoveError
@@ -26,12 +37,17 @@ def feed(
         float, Option(min=0, help="Times the log's own pace; 0 is as fast as it goes.")
     ] = 1,
     start: From = None,
+    kind: Kind = None,
     column: Column = None,
+    header_row: HeaderRow = None,
     date_order: DateOrder = None,
+    log_timezone: LogTimezone = None,
+    ignore_offsets: IgnoreOffsets = False,
     encoding: Encoding = None,
 ) -> None:
     """Replay a log to a running server, with the token in URMOVE_TOKEN."""
     from urmove.pipeline import feeding
+    from urmove.sources.logs import LogOptions
 
     if not (token := os.environ.get("URMOVE_TOKEN")):
         raise UrmoveError("Set URMOVE_TOKEN to the token that the server was started with.")
@@ -42,9 +58,15 @@ def feed(
             token,
             speed=speed if math.isfinite(speed) else 0,
             since=start,
-            columns=chosen_columns(column),
-            date_order=date_order,
-            encoding=encoding,
+            options=LogOptions(
+                chosen_columns(column),
+                kind,
+                header_row,
+                date_order,
+                log_timezone,
+                ignore_offsets,
+                encoding,
+            ),
             progress=progress,
         )
     left_out = [f"Left out: {line}" for line in report.rejections(can_list_all=False)]

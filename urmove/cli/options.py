@@ -38,6 +38,16 @@ Folder = Annotated[Path, Argument(metavar="WORKSPACE", help="The workspace's fol
 Column = Annotated[
     list[str] | None, Option(metavar="ROLE=NAME", help="The column for a role. May repeat.")
 ]
+Kind = Annotated[
+    str | None, Option(metavar="sessions|events|sightings", help="By default, what the file shows.")
+]
+HeaderRow = Annotated[int | None, Option(metavar="N", help="The logs' header line, from 1.")]
+LogTimezone = Annotated[
+    str | None, Option(metavar="ZONE", help="The clock of these logs' times that have no offset.")
+]
+IgnoreOffsets = Annotated[
+    bool, Option("--ignore-offsets", help="Read these logs' times as if they had no Z or offset.")
+]
 DateOrder = Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="For dates like 03/10/2015.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
@@ -56,9 +66,9 @@ Output = Annotated[
 
 
 def chosen_columns(pairs: list[str] | None) -> dict[str, str]:
-    if any("=" not in pair for pair in pairs or ()):
-        raise UrmoveError("Write --column as ROLE=NAME, like --column user=client_mac.")
-    return dict(pair.split("=", 1) for pair in pairs or ())
+    from urmove.sources import roles
+
+    return roles.chosen_columns(pairs)
 
 
 def chosen_filter(pairs: list[str] | None) -> "Filter":

@@ -14,7 +14,15 @@ if TYPE_CHECKING:
 
 _STATES_ON_A_TERMINAL = 7
 # A terminal is too narrow for these; pipes and files have them.
-_SECONDARY_COLUMNS = ["zone", "lat", "lon", "other_gender", "unknown_gender", "main_gender"]
+_SECONDARY_COLUMNS = [
+    "zone",
+    "lat",
+    "lon",
+    "other_gender",
+    "unknown_gender",
+    "main_gender",
+    "timeout_share",
+]
 _SECONDARY_OF_OTHERS = [
     *("movers", "movers_top_3", "large_crowds", "zone", "lat", "lon", "direct"),
     *("duration_before_s", "duration_after_s", "days_before", "days_after"),
@@ -61,6 +69,8 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
     if city.manifest.simulated:
         notice("These people are simulated.")
     is_graph = not hasattr(table, "columns")
+    if not is_graph and "timeout_share" in table:
+        explain_timeout(table, city)
     if withheld := (table.graph if is_graph else table.attrs).get(WITHHELD):
         what = "flow" if is_graph else "column" if table.index.name == "minute" else "row"
         notice(
@@ -72,6 +82,13 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
         notice(
             f"Nothing found. The data runs from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}."
         )
+
+
+def explain_timeout(stats: "pd.DataFrame", city: "Workspace") -> None:
+    from urmove.output.phrases import timeout_note
+
+    if note := timeout_note(stats, city.manifest.timeout_s):
+        notice(note)
 
 
 def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":

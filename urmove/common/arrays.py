@@ -13,7 +13,7 @@ Flags = NDArray[np.bool_]
 UNKNOWN = -1  # in any array of codes
 
 
-def number(values: Ints) -> tuple[Ints, Ints]:
+def factorize(values: Ints) -> tuple[Ints, Ints]:
     """A code from 0 up for each value, and the distinct values in the codes' order."""
     codes, distinct = pd.factorize(
         values, size_hint=min(len(values), 1 << 14)
@@ -75,9 +75,9 @@ def count_people(group: Ints, user: Ints, groups: int) -> Ints:
 
 def count_people_up_to(enough: int, group: Ints, pseudonym: Ints, groups: int) -> Ints:
     """As `count_people`, but exact only below `enough`. A sample settles the large groups."""
-    sampled = count_people(group[::16], number(pseudonym[::16])[0], groups)
+    sampled = count_people(group[::16], factorize(pseudonym[::16])[0], groups)
     rest = np.flatnonzero((sampled < enough)[group])
-    return np.maximum(sampled, count_people(group[rest], number(pseudonym[rest])[0], groups))
+    return np.maximum(sampled, count_people(group[rest], factorize(pseudonym[rest])[0], groups))
 
 
 def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:
@@ -104,3 +104,11 @@ def expand(first: Ints, count: Ints) -> tuple[Ints, Ints]:
 def blocks(rows: int, size: int) -> list[slice]:
     """Work on a block at a time stays in the processor's cache, and asks for little memory."""
     return [slice(first, first + size) for first in range(0, rows, size)]
+
+
+def scramble(values: Ints) -> Ints:
+    """SplitMix64's finaliser: a fixed, even-handed order for samples and for ties."""
+    mixed = values.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))

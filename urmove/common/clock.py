@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import UNKNOWN, Flags, Ints, expand, number, run_ends
+from urmove.common.arrays import UNKNOWN, Flags, Ints, expand, factorize, run_ends
 from urmove.errors import UrmoveError
 
 SECOND_US = 1_000_000
@@ -140,11 +140,11 @@ def utc_to_wall_us(times_us: Ints, zone: ZoneInfo) -> Ints:
 
 
 def _quarters(times_us: Ints) -> tuple[Ints, Ints]:
-    """As `number`, of the quarter hours that they are in."""
+    """As `factorize`, of the quarter hours that they are in."""
     quarter = times_us // _QUARTER_US
     if len(quarter) and np.ptp(quarter) < len(quarter) // 64:  # then all between cost less
         return quarter - quarter.min(), np.arange(quarter.min(), quarter.max() + 1)
-    return number(quarter)
+    return factorize(quarter)
 
 
 def local_days(from_us: int, to_us: int, zone: ZoneInfo) -> Ints:

@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from urmove.common.arrays import Ints
 
-MAC = (
-    r"(?i)^(?:[0-9a-f]{2}(?:[:. -][0-9a-f]{2}){5}"
-    r"|[0-9a-f]{4}(?:[:.-][0-9a-f]{4}){2}|[0-9a-f]{6}[:-]?[0-9a-f]{6})$"
+MAC_SPELLINGS = (
+    r"[0-9a-f]{2}(?:[:. -][0-9a-f]{2}){5}"
+    r"|[0-9a-f]{4}(?:[:.-][0-9a-f]{4}){2}|[0-9a-f]{6}[:-]?[0-9a-f]{6}"
 )
+MAC = rf"(?i)^(?:{MAC_SPELLINGS})$"
 # RADIUS names an access point as MAC:SSID (RFC 3580, section 3.20).
-_MAC_AND_NETWORK = r"(?i)^([0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}):.*$"
+_MAC_AND_NETWORK = rf"(?i)^({MAC_SPELLINGS})[:;].*$"
 
 
 def canonical(ids: pa.Array) -> pa.Array:
@@ -29,6 +30,8 @@ def canonical(ids: pa.Array) -> pa.Array:
 
 
 def canonical_ap(ids: pa.Array) -> pa.Array:
+    """Names pasted from a page have no-break spaces, which would make a second access point."""
+    ids = pc.replace_substring(ids, "\u00a0", " ")
     return canonical(pc.replace_substring_regex(ids, _MAC_AND_NETWORK, r"\1"))
 
 

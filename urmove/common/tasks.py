@@ -42,6 +42,14 @@ class Workers:
             yield under_way.popleft().result()
 
 
+class _InThisThread(Workers):
+    def map(self, task: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+        return map(task, items)
+
+
+IN_THIS_THREAD: Workers = _InThisThread(Executor(), 1)
+
+
 class _OneBlasThread(ContextDecorator):
     """While any thread is inside, BLAS uses one core. Its own threads spin on a busy machine."""
 

@@ -9,15 +9,23 @@ import orjson
 from werkzeug.exceptions import HTTPException
 
 from urmove.dashboard.endpoints import json_reply
-from urmove.errors import UnavailableError, UrmoveError
+from urmove.errors import Setting, UnavailableError, UrmoveError
 from urmove.pipeline.intake import Intake, Receipt
 from urmove.recommend.context import Told
 from urmove.recommend.recommender import NotConnectedError, Recommender, check_count
 from urmove.recommend.services import NoServicesError
+from urmove.sources.roles import chosen_columns
 from urmove.workspace import Workspace
 
 MOST_BATCH_BYTES = 32 << 20
 _MOST_WELCOMED = 1000  # new users with recommendations in one reply
+_READING_PARAMETERS = {
+    "kind": "KIND",
+    "column": "ROLE=NAME",
+    "date_order": "dmy",
+    "log_timezone": "ZONE",
+    "ignore_offsets": "1",
+}
 _STATUS = {NotConnectedError: 404, NoServicesError: 409, UnavailableError: 503}
 
 
@@ -30,17 +38,33 @@ def api(city: Workspace) -> flask.Blueprint:
         manifest, newest = city.manifest, city.newest.isoformat() if city.has_wifi else None
         return {"timezone": manifest.timezone, "rows": manifest.totals.rows, "newest": newest}
 
+    @routes.get("/places")
+    def places() -> dict[str, Any]:
+        listed = city.listed_places().to_pydict()
+        return {
+            "places": [
+                dict(zip(listed, row, strict=True)) for row in zip(*listed.values(), strict=True)
+            ]
+        }
+
     @routes.post("/sessions")
     def sessions() -> dict[str, Any]:
         request = flask.request
         request.max_content_length = MOST_BATCH_BYTES
         told, wanted = _told(), _count("recommend", 0)
-        receipt = intake.add(request.get_data(), date_order=request.args.get("date_order"))
+        receipt = intake.add(
+            request.get_data(),
+            kind=request.args.get("kind"),
+            columns=chosen_columns(request.args.getlist("column")),
+            date_order=request.args.get("date_order"),
+            log_timezone=request.args.get("log_timezone"),
+            ignore_offsets=request.args.get("ignore_offsets", "0") not in ("0", "false"),
+        )
         reply = {"accepted": receipt.accepted, "rejected": receipt.rejected.to_dict("records")}
         try:
             return reply | (welcome(receipt, told, wanted) if wanted else {})
         except UrmoveError as error:  # the rows are stored, so this must not read as a refusal
-            return reply | {"recommendations": [], "warning": str(error)}
+            return reply | {"recommendations": [], "warning": error.worded(_as_parameter)}
 
     def welcome(receipt: Receipt, told: Told, k: int) -> dict[str, Any]:
         users = receipt.new_users
@@ -82,14 +106,12 @@ def api(city: Workspace) -> flask.Blueprint:
 
     @routes.route("/<path:_>", methods=["GET", "POST"])
     def unknown(_: str) -> tuple[dict[str, str], int]:
-        calls = "POST sessions, GET recommendations, POST feedback and GET status"
+        calls = "POST sessions, GET recommendations, POST feedback, GET places and GET status"
         return {"error": f"The API has {calls}."}, 404
 
     @routes.errorhandler(UrmoveError)
     def explain(error: UrmoveError) -> tuple[dict[str, str], int]:
-        return {"error": str(error).replace("--date-order ", "?date_order=")}, _STATUS.get(
-            type(error), 400
-        )
+        return {"error": error.worded(_as_parameter)}, _STATUS.get(type(error), 400)
 
     @routes.errorhandler(413)
     def too_large(_: HTTPException) -> tuple[dict[str, str], int]:
@@ -101,6 +123,12 @@ def api(city: Workspace) -> flask.Blueprint:
         return response
 
     return routes
+
+
+def _as_parameter(setting: Setting) -> str | None:
+    if setting.name not in _READING_PARAMETERS:
+        return None
+    return f"?{setting.name}={setting.value or _READING_PARAMETERS[setting.name]}"
 
 
 def _told() -> Told:

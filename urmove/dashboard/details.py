@@ -65,11 +65,22 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
     elif details.stats["suppressed"]:
         panel += [html.P(f"Here were {words.fewer_than(city)}, so no figures are shown."), day]
     else:
-        panel += [_figures(details.stats), day, *profiles(city, details)]
+        panel += [
+            _figures(details.stats),
+            *timeout_hint(city, details.stats),
+            day,
+            *profiles(city, details),
+        ]
         panel.append(section("Visits by length, in minutes", *_columns(details.durations)))
         panel.append(flow_list("Came from", details.arrivals, "origin", ARRIVING, places, city))
         panel.append(flow_list("Went to", details.departures, "destination", LEAVING, places, city))
     return panel + _nearby(city, place) + _sharing(places, place)
+
+
+def timeout_hint(city: Workspace, stats: pd.DataFrame | pd.Series) -> list[Component]:
+    """What goes beside the durations in those stats."""
+    note = phrases.timeout_note(stats, city.manifest.timeout_s)
+    return [hint(note)] if note else []
 
 
 def _figures(stats: pd.Series) -> Component:

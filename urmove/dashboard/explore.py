@@ -8,9 +8,8 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.common.arrays import Flags, Floats, Ints
-from urmove.common.clock import describe_span
 from urmove.dashboard import words
-from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel
+from urmove.dashboard.details import FLOW_KEYS, place_lines, place_panel, timeout_hint
 from urmove.dashboard.frames import (
     UNKNOWN_COLOUR,
     Frame,
@@ -100,7 +99,8 @@ def draw(
         named,
         notice=_notice(city, view, stats),
     )
-    return picture, lambda: _legend(city, picture, overlay.scale)
+    note = timeout_hint(city, stats) if view.overlay == "duration" else []
+    return picture, lambda: [*_legend(city, picture, overlay.scale), *note]
 
 
 def _notice(city: Workspace, view: View, stats: pd.DataFrame) -> Notice | None:
@@ -121,7 +121,11 @@ def _density(stats: pd.DataFrame, scales: Scales) -> Overlay:
 
 def _duration(stats: pd.DataFrame, scales: Scales) -> Overlay:
     seconds = _floats(stats["mean_duration_s"])
-    colour, texts = scales.duration.classes(seconds / 60), _texts(seconds, describe_span)
+    colour = scales.duration.classes(seconds / 60)
+    texts = [
+        "" if np.isnan(length_s) else phrases.visit_length(length_s, share)
+        for length_s, share in zip(seconds.tolist(), stats["timeout_share"].tolist(), strict=True)
+    ]
     return Overlay(scales.duration, colour, texts, "Longest mean visits", seconds)
 
 

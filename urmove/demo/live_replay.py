@@ -11,10 +11,12 @@ import pyarrow as pa
 from urmove.common.arrays import Ints
 from urmove.common.clock import instant_us
 from urmove.common.tasks import in_background
-from urmove.pipeline.derive import derive, store_rows
+from urmove.files.times import Times
+from urmove.pipeline.derive import derive
 from urmove.pipeline.feeding import replay
 from urmove.pipeline.intake import Intake
-from urmove.sources.rows import stored_intervals_us, with_ends
+from urmove.pipeline.visiting import store_rows
+from urmove.sources.intervals import stored_intervals, stored_intervals_us, with_intervals
 from urmove.store.transaction import changing
 from urmove.workspace import Workspace
 
@@ -39,13 +41,16 @@ class Rehearsal:
     def _run(self, demo: Path) -> None:
         with TemporaryDirectory(prefix="urmove-live-", ignore_cleanup_errors=True) as scratch:
             folder = Path(shutil.copytree(demo, Path(scratch, "demo")))
-            from_us = instant_us(_FROM, Workspace(folder).timezone)
+            zone = Workspace(folder).timezone
+            from_us = instant_us(_FROM, zone)
             later, start_us, end_us = _rewind(folder, from_us)
             intake = Intake(folder)
             for due in replay(start_us, end_us, SPEED, from_us):
                 if time.monotonic() - self._asked_s > _UNWATCHED_S:
                     break
-                intake.add_stored(with_ends(later.take(due.rows), due.end_us))
+                times = stored_intervals(rows := later.take(due.rows), zone)
+                times.reopen(~due.is_over, Times.instants(due.known_us), zone)
+                intake.add_stored(with_intervals(rows, times))
                 self.folder = folder if due.now_us > from_us else None
             self.folder = None
 
@@ -63,5 +68,5 @@ def _rewind(folder: Path, from_us: int) -> tuple[pa.Table, Ints, Ints]:
                 if not is_later.all():
                     store_rows(change, rows.filter(~is_later))
         derive(change)
-    table = pa.concat_tables(later).combine_chunks()
+    table = pa.concat_tables(later, promote_options="default").combine_chunks()
     return table, *stored_intervals_us(table, zone)

@@ -14,30 +14,31 @@ import pyarrow.csv as arrow_csv
 from urmove.errors import UrmoveError
 from urmove.files.source import (
     LINES_BEFORE_HEADER,
+    SAMPLE_ROWS,
     Batch,
-    IsHeading,
     Piece,
     Source,
-    most_headings,
+    TopicOf,
+    find_header,
 )
 from urmove.files.text import Chunk, TextFile
 
 _SEPARATORS = ",;\t|"
 _COLUMNS_SEARCHED = 1000
 _BLOCK_BYTES = 1 << 20
+_SAMPLE_CHARACTERS = 200 * SAMPLE_ROWS
 
 
 class Delimited(Source):
     unit = "line"
 
-    def __init__(self, file: TextFile, is_heading: IsHeading) -> None:
+    def __init__(self, file: TextFile, topic_of: TopicOf, header_row: int | None) -> None:
         self._file, self.name = file, file.name
         with file.open() as text:
             top = [text.line() for _ in range(LINES_BEFORE_HEADER)]
         if not "".join(top).strip("\ufeff \n"):
             raise UrmoveError(f"{self.name} is empty.")
-        cells = (re.split(f"[{_SEPARATORS}]", line)[:_COLUMNS_SEARCHED] for line in top)
-        self._header_line = most_headings(cells, is_heading)[0] + 1
+        self.header_row = self._header_line = header_row or find_header(_cells(top), topic_of)
         header = top[self._header_line - 1].lstrip("\ufeff")
         # Not csv.Sniffer: on one line, it takes any comma in a heading for the separator.
         separator = max(_SEPARATORS, key=header.count)
@@ -46,6 +47,10 @@ class Delimited(Source):
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         return (piece() for piece in self.pieces(columns))
+
+    def sample(self) -> Batch | None:
+        chunk = next(self._file.texts(self._header_line, _SAMPLE_CHARACTERS), None)
+        return chunk and self._parser.parse(chunk, self.plain_columns())
 
     def pieces(self, columns: list[int]) -> Iterator[Piece]:
         for chunk in self._file.chunks(self._header_line):
@@ -114,6 +119,15 @@ class _Parser(NamedTuple):
                 line += 1
         arrays = [pa.array([row[i] for row in rows], pa.string()) for i in range(len(columns))]
         return Batch(arrays, np.array(row_lines, dtype=np.int64), 0, damaged)
+
+
+def _cells(lines: list[str]) -> list[list[str]]:
+    """Roughly, as the header has yet to settle the separator."""
+    separator = max(_SEPARATORS, key=lambda sign: sum(min(line.count(sign), 9) for line in lines))
+    unquoted = (
+        re.sub('"[^"]*"', lambda field: field[0].replace(separator, " "), line) for line in lines
+    )
+    return [line.split(separator)[:_COLUMNS_SEARCHED] for line in unquoted]
 
 
 def _split(lines: Iterator[str] | list[str], separator: str, *, strict: bool) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 from urmove.errors import UrmoveError
 from urmove.files import limits
 from urmove.files.headings import split_heading
-from urmove.files.source import IsHeading, Source, most_headings, reading
+from urmove.files.source import Source, TopicOf, count_headings, reading
 from urmove.files.typed import Frame
 
 # GDAL goes by content, and some of its formats point to other files or to the network.
@@ -23,7 +23,7 @@ class Layer(NamedTuple):
     crs: str | None
 
 
-def read_layer(path: Path, is_heading: IsHeading, encoding: str | None, shape: str = "") -> Layer:
+def read_layer(path: Path, topic_of: TopicOf, encoding: str | None, shape: str = "") -> Layer:
     """Of a GeoPackage or a shapefile, the layer with the most headings, best of this `shape`."""
     import pyogrio
     import shapely
@@ -39,7 +39,7 @@ def read_layer(path: Path, is_heading: IsHeading, encoding: str | None, shape: s
         if not layers:
             raise UrmoveError(f"{path.name} holds no map layer. If it holds logs, unpack it.")
         fields = [pyogrio.read_info(dataset, layer)["fields"] for dataset, layer in layers]
-        dataset, layer = layers[most_headings(fields, is_heading)[0]]
+        dataset, layer = layers[np.argmax([count_headings(names, topic_of) for names in fields])]
         own_encoding = None if path.suffix.lower() == ".gpkg" else encoding
         about, table = pyogrio.read_arrow(dataset, layer, encoding=own_encoding, return_fids=False)
         shapes = about["geometry_name"] or "wkb_geometry"

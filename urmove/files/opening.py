@@ -1,9 +1,11 @@
 """The one reader: a file or a DataFrame in, a header and batches of columns out.
 
-A new form is a subclass of `Source` in `forms/`, and a line in `_open`. What the columns and their
-values mean is decided elsewhere.
+A new form is a subclass of `Source`, and a line in `_open`. What the columns and their values mean
+is decided in sources/.
 """
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -11,18 +13,29 @@ from typing import TypeAlias
 import pandas as pd
 
 from urmove.errors import UrmoveError
-from urmove.files.dated import with_dates
+from urmove.files.attributes import DetailFile, is_detail_file
 from urmove.files.delimited import Delimited
 from urmove.files.layers import placed, read_layer
 from urmove.files.records import open_json
-from urmove.files.source import Batch, IsHeading, Source, reading
+from urmove.files.source import LINES_BEFORE_HEADER, Batch, Source, TopicOf, reading
 from urmove.files.spreadsheet import Spreadsheet
 from urmove.files.text import TextFile
 from urmove.files.typed import Frame, Parquet
 
-__all__ = ["Batch", "Input", "Source", "may_be_a_log", "open_content", "open_source"]
+__all__ = ["Batch", "Described", "Input", "Source", "may_be_a_log", "open_content", "open_source"]
 
-Input: TypeAlias = str | PathLike[str] | pd.DataFrame
+
+@dataclass(frozen=True)
+class Described:
+    """A file with what the user has said about it, where that differs from file to file."""
+
+    path: Path
+    columns: Mapping[str, str] = field(default_factory=dict)
+    kind: str | None = None
+    header_row: int | None = None
+
+
+Input: TypeAlias = str | PathLike[str] | pd.DataFrame | Described
 
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt", ".log", ".gz"}
 _JSON = {".json", ".jsonl", ".ndjson", ".geojson"}
@@ -32,43 +45,56 @@ _LAYERS = {".gpkg", ".shp", ".zip"}
 _OLD_SPREADSHEETS = {".xls", ".xlsb", ".ods"}
 
 
-def open_source(given: Input, is_heading: IsHeading, encoding: str | None) -> Source:
-    """`is_heading` tells the header from any titles above it, and the right sheet from others."""
+def open_source(
+    given: Input, topic_of: TopicOf, encoding: str | None, header_row: int | None = None
+) -> Source:
+    """`topic_of` helps to find the header under a title, and the right sheet, layer or list."""
+    if isinstance(given, Described):
+        return open_source(given.path, topic_of, encoding, given.header_row or header_row)
+    if header_row is not None and header_row not in range(1, LINES_BEFORE_HEADER + 1):
+        raise UrmoveError(f"The header row is a number from 1 to {LINES_BEFORE_HEADER}.")
     if isinstance(given, pd.DataFrame):
-        return with_dates(Frame(given))
+        return Frame(given)
     if not isinstance(given, str | PathLike):
         raise UrmoveError(f"Give a path or a pandas DataFrame, not a {type(given).__name__}.")
     path = Path(given)
     if not path.is_file():
         raise UrmoveError(f"{path} is a folder." if path.is_dir() else f"There is no file {path}.")
     with reading(path):
-        return with_dates(_open(path, is_heading, encoding))
+        source = _open(path, topic_of, encoding, header_row)
+    source.path = path
+    return source
 
 
-def open_content(content: bytes, is_heading: IsHeading) -> Source:
-    """CSV, JSON Lines or JSON that came with no file."""
+def open_content(content: bytes, topic_of: TopicOf) -> Source:
+    """Text of any form that came with no file."""
     with reading(name := Path("the batch")):
         file = TextFile(name, None, content)
         with file.open() as text:
             is_json = text.read(1000).lstrip("\ufeff \t\n")[:1] in ("{", "[")
-        return with_dates((open_json if is_json else Delimited)(file, is_heading))
+        return open_json(file, topic_of) if is_json else _open_text(file, topic_of, None)
 
 
 def may_be_a_log(path: Path) -> bool:
-    return path.suffix.lower() in _DELIMITED | _JSON | _PARQUET | _SPREADSHEETS | _OLD_SPREADSHEETS
+    suffixes = _DELIMITED | _JSON | _PARQUET | _SPREADSHEETS | _OLD_SPREADSHEETS
+    return path.suffix.lower() in suffixes or path.name.startswith("detail")
 
 
-def _open(path: Path, is_heading: IsHeading, encoding: str | None) -> Source:
+def _open(path: Path, topic_of: TopicOf, encoding: str | None, header_row: int | None) -> Source:
     suffix = path.suffix.lower()
     if suffix in _OLD_SPREADSHEETS:
         raise UrmoveError(f"{path.name} is in a form that is not read. Save it as xlsx or CSV.")
     if suffix in _PARQUET:
         return Parquet(path)
     if suffix in _SPREADSHEETS:
-        return Spreadsheet(path, is_heading)
+        return Spreadsheet(path, topic_of, header_row)
     if suffix in _LAYERS:
-        return placed(path, read_layer(path, is_heading, encoding))
+        return placed(path, read_layer(path, topic_of, encoding))
     file = TextFile(path, encoding)
     if Path(path.name.lower().removesuffix(".gz")).suffix in _JSON:
-        return open_json(file, is_heading)
-    return Delimited(file, is_heading)
+        return open_json(file, topic_of)
+    return _open_text(file, topic_of, header_row)
+
+
+def _open_text(file: TextFile, topic_of: TopicOf, header_row: int | None) -> Source:
+    return DetailFile(file) if is_detail_file(file) else Delimited(file, topic_of, header_row)

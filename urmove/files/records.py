@@ -1,9 +1,13 @@
-"""JSON and JSON Lines: an object for each row. Numbers stay as written, so long ids are exact."""
+"""JSON and JSON Lines: an object for each row. Numbers stay as written, so long ids are exact.
+
+The rows may be a list anywhere in a document or a line. They then share the fields around them.
+"""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,23 +16,34 @@ from urmove.errors import UrmoveError
 from urmove.files import limits
 from urmove.files.layers import placed, read_features
 from urmove.files.source import (
+    DETAIL,
     LINES_BEFORE_HEADER,
     PYTHON_BATCH_ROWS,
     Batch,
-    IsHeading,
     Source,
-    most_headings,
+    TopicOf,
 )
 from urmove.files.text import SAMPLE_BYTES, TextFile
 
-_Key: TypeAlias = tuple[str, str | None]  # with a second key for a value in a nested object
+_Path: TypeAlias = tuple[str, ...]  # the keys that lead to a list or a value
+_Row: TypeAlias = tuple[Any, ...]  # a record, and then the records around it, innermost first
 
-_DEEPEST_ROWS = 4
+_DEEPEST = 4
 _LINES_FOR_KEYS = 50_000
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 
-def open_json(file: TextFile, is_heading: IsHeading) -> Source:
+class _Key(NamedTuple):
+    level: int  # 0 for the row's own record, 1 for the one around it, and so on
+    path: _Path
+
+
+class _Table(NamedTuple):
+    lists: list[tuple[_Path, ...]]  # each way, list by list, from the top to rows of this table
+    keys: dict[str, _Key]  # by heading
+
+
+def open_json(file: TextFile, topic_of: TopicOf) -> Source:
     with file.open() as text:
         top = text.read(SAMPLE_BYTES).strip("\ufeff \n").split("\n")[:LINES_BEFORE_HEADER]
     if top == [""]:
@@ -37,54 +52,75 @@ def open_json(file: TextFile, is_heading: IsHeading) -> Source:
     rows = [record for record in map(_record, top) if record is not None]
     is_lines = len(top) > 1 and (2 * len(rows) >= len(top) or _record(top[0]) is not None)
     if is_lines or file.name.lower().removesuffix(".gz").endswith(("jsonl", "ndjson")):
-        return _Lines(file, is_heading)
+        return _Lines(file, topic_of)
     document = parse_document(file)
     if isinstance(document, dict) and document.get("type") == "FeatureCollection":
         return placed(file.path, read_features(file.path, document))
-    lists = list(_lists_of_records(document, _DEEPEST_ROWS))
-    if not lists and isinstance(document, dict) and any(map(is_heading, document)):
-        lists = [[document]]  # one row on its own
-    if not lists:
+    records = document if isinstance(document, list) else [document]
+    table = _find_table(records, topic_of)
+    is_one_row = table.lists == [()] and not isinstance(document, list)
+    if not table.keys or (is_one_row and not any(map(topic_of, document))):
         raise UrmoveError(f"{file.name} has no list of objects, with one object for each row.")
-    keys = [_keys(records, is_heading) for records in lists]
-    best, _ = most_headings(keys, is_heading)
-    # Lists with the same keys are one table in parts, such as a list for each day.
-    alike = [part for part, own in zip(lists, keys, strict=True) if own.keys() == keys[best].keys()]
-    return _Records(file.name, [record for part in alike for record in part], keys[best])
+    return _Records(file.name, records, table)
 
 
-class _Records(Source):
+class _Nested(Source):
+    def __init__(self, name: str, table: _Table) -> None:
+        self.name, self.header, self._table = name, list(table.keys), table
+        self.shared_columns = frozenset(i for i, key in enumerate(table.keys.values()) if key.level)
+
+    def _rows(self, record: Any) -> Iterator[_Row]:
+        for lists in self._table.lists:
+            yield from _rows_under((record,), lists)
+
+    def _batch(self, rows: Iterable[tuple[int, _Row]], columns: list[int], share: float) -> Batch:
+        kept, lines, damaged = [], [], []
+        for line, row in rows:
+            if isinstance(row[0], dict):
+                kept.append(row)
+                lines.append(line)
+            else:
+                damaged.append((line, "it is not a JSON object"))
+        keys = list(self._table.keys.values())
+        arrays = [_column(kept, keys[column]) for column in columns]
+        return Batch(arrays, np.array(lines, np.int64), share, damaged)
+
+
+class _Records(_Nested):
     unit = "record"
 
-    def __init__(self, name: str, records: list[Any], keys: dict[str, _Key]) -> None:
-        self.name, self.header = name, list(keys)
-        self._records, self._keys = records, list(keys.values())
+    def __init__(self, name: str, records: list[Any], table: _Table) -> None:
+        super().__init__(name, table)
+        self._all = [row for record in records for row in self._rows(record)]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
-        for first in range(0, len(self._records), PYTHON_BATCH_ROWS):
-            some = self._records[first : first + PYTHON_BATCH_ROWS]
-            share = (first + len(some)) / len(self._records)
-            yield _batch(enumerate(some, first + 1), [self._keys[i] for i in columns], share)
+        for first in range(0, len(self._all), PYTHON_BATCH_ROWS):
+            some = self._all[first : first + PYTHON_BATCH_ROWS]
+            share = (first + len(some)) / len(self._all)
+            yield self._batch(enumerate(some, first + 1), columns, share)
 
 
-class _Lines(Source):
+class _Lines(_Nested):
     unit = "line"
 
-    def __init__(self, file: TextFile, is_heading: IsHeading) -> None:
-        self._file, self.name = file, file.name
+    def __init__(self, file: TextFile, topic_of: TopicOf) -> None:
         with file.open() as text:
-            keys = _keys(map(_record, islice(iter(text.line, ""), _LINES_FOR_KEYS)), is_heading)
-        self.header, self._keys = list(keys), list(keys.values())
+            first = list(map(_record, islice(iter(text.line, ""), _LINES_FOR_KEYS)))
+        super().__init__(file.name, _find_table(first, topic_of))
+        self._file = file
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         with self._file.open() as text:
             first = 1
             while chunk := text.lines():
                 lines = chunk.removesuffix("\n").split("\n")
-                records = (
-                    (n, _record(line)) for n, line in enumerate(lines, first) if line.strip()
+                rows = (
+                    (number, row)
+                    for number, line in enumerate(lines, first)
+                    if line.strip()
+                    for row in self._rows(_record(line))
                 )
-                yield _batch(records, [self._keys[i] for i in columns], text.share_read)
+                yield self._batch(rows, columns, text.share_read)
                 first += len(lines)
 
 
@@ -116,51 +152,94 @@ def _record(line: str) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
-def _lists_of_records(value: Any, depth: int) -> Iterator[list[Any]]:
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        yield value
-    elif isinstance(value, dict) and depth:
-        for inner in value.values():
-            yield from _lists_of_records(inner, depth - 1)
-
-
-def _keys(records: Iterable[Any], is_heading: IsHeading) -> dict[str, _Key]:
-    found: dict[_Key, None] = {}
+def _find_table(records: list[Any], topic_of: TopicOf) -> _Table:
+    """The lists whose records, with the fields around them, cover the most topics."""
+    fields: dict[tuple[_Path, ...], dict[_Path, None]] = defaultdict(dict)
+    fields[()] = {}
     for record in records:
-        for key, value in record.items() if isinstance(record, dict) else ():
-            if isinstance(value, dict):
-                found.update(dict.fromkeys((key, inner) for inner in value))
-            else:
-                found[key, None] = None
-    named = {key if inner is None else f"{key}.{inner}": (key, inner) for key, inner in found}
-    # Headings are reported, and the keys of a nested object may be user ids.
-    return {name: key for name, key in named.items() if key[1] is None or is_heading(name)}
-
-
-def _batch(records: Iterable[tuple[int, Any]], keys: list[_Key], share_read: float) -> Batch:
-    rows, lines, damaged = [], [], []
-    for line, record in records:
         if isinstance(record, dict):
-            rows.append(record)
-            lines.append(line)
-        else:
-            damaged.append((line, "it is not a JSON object"))
-    columns = [_column(rows, *key) for key in keys]
-    return Batch(columns, np.array(lines, np.int64), share_read, damaged)
+            _survey(record, (), (), fields)
+    tables = {lists: _keys(lists, fields, topic_of) for lists in list(fields)}
+
+    def fitness(lists: tuple[_Path, ...]) -> tuple[int, ...]:
+        keys = tables[lists]
+        topics = set(map(topic_of, keys)) - {"", DETAIL}
+        own = {topic_of(name) for name, key in keys.items() if not key.level} - {"", DETAIL}
+        # A list inside a row is the table if it says enough of its own, and a detail if not.
+        depth = len(lists) if len(own) > 1 else -len(lists)
+        return len(topics), len(own) > 1, depth if topics else len(keys), len(keys)
+
+    best = tables[max(tables, key=fitness)]
+    # Lists with the same keys are one table in parts, such as a list for each day.
+    return _Table([lists for lists, keys in tables.items() if keys == best], best)
 
 
-def _column(rows: list[dict[str, Any]], key: str, inner: str | None) -> pa.Array:
-    values = [row.get(key) for row in rows]
-    if inner is not None:
-        values = [value.get(inner) if isinstance(value, dict) else None for value in values]
+def _survey(
+    record: dict[str, Any],
+    lists: tuple[_Path, ...],
+    path: _Path,
+    fields: dict[tuple[_Path, ...], dict[_Path, None]],
+) -> None:
+    """Notes the paths of a record's plain values, and of those in the lists of records in it."""
+    own = fields[lists]
+    for key, value in record.items():
+        if isinstance(value, dict):
+            if len(path) < _DEEPEST:
+                _survey(value, lists, (*path, key), fields)
+        elif not isinstance(value, list) or _is_pair(value):
+            own[(*path, key)] = None
+        elif len(lists) < _DEEPEST:
+            for item in value:
+                if isinstance(item, dict):
+                    _survey(item, (*lists, (*path, key)), (), fields)
+
+
+def _keys(
+    lists: tuple[_Path, ...], fields: dict[tuple[_Path, ...], dict[_Path, None]], topic_of: TopicOf
+) -> dict[str, _Key]:
+    keys: dict[str, _Key] = {}
+    for level in range(len(lists) + 1):
+        for path in fields[lists[: len(lists) - level]]:
+            name = ".".join(path)
+            # Headings are reported, and the keys of a nested object may be user ids.
+            could_be_id = any(sum(map(str.isdigit, key)) > 2 or "@" in key for key in path)
+            if (len(path) == 1 and not level) or (topic_of(name) and not could_be_id):
+                keys.setdefault(name, _Key(level, path))
+    return keys
+
+
+def _rows_under(row: _Row, lists: tuple[_Path, ...]) -> Iterator[_Row]:
+    if not lists or not isinstance(row[0], dict):
+        yield row
+    elif isinstance(items := _value_at(row[0], lists[0]), list):
+        for item in items:
+            yield from _rows_under((item, *row), lists[1:])
+
+
+def _value_at(value: Any, path: _Path) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _column(rows: list[_Row], key: _Key) -> pa.Array:
+    values = [row[key.level].get(key.path[0]) for row in rows]
+    if len(key.path) > 1:
+        values = [_value_at(value, key.path[1:]) for value in values]
     return pa.array(map(_text, values), pa.string())
 
 
+def _is_pair(value: Any) -> bool:
+    """Whether it may be a position."""
+    return isinstance(value, list) and len(value) in (2, 3) and set(map(type, value)) == {str}
+
+
 def _text(value: Any) -> str:
-    if isinstance(value, str):  # JSON can spell half a character, which Arrow refuses
-        return (
-            value
-            if value.isascii()
-            else value.encode(errors="surrogatepass").decode(errors="replace")
-        )
-    return str(value).lower() if isinstance(value, bool) else ""
+    if _is_pair(value):
+        value = f"[{', '.join(value)}]"
+    if not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool) else ""
+    if value.isascii():
+        return value
+    # JSON can spell half a character, which Arrow refuses.
+    return value.encode(errors="surrogatepass").decode(errors="replace")

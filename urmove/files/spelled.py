@@ -1,4 +1,4 @@
-"""Dates and durations in English or French words, rewritten in the forms that `times` reads."""
+"""Dates and durations in words of four languages, rewritten in the forms that `times` reads."""
 
 import numpy as np
 import pandas as pd
@@ -8,22 +8,22 @@ import pyarrow.compute as pc
 from urmove.common.arrays import Floats
 
 _MONTHS = [
-    "jan january janv janvier",
-    "feb february fév févr février fev fevr fevrier",
-    "mar march mars",
-    "apr april avr avril",
-    "may mai",
-    "jun june juin",
-    "jul july juil juill juillet",
-    "aug august aoû août aou aout",
-    "sep sept september septembre",
-    "oct october octobre",
-    "nov november novembre",
-    "dec december déc décembre decembre",
+    "jan january janv janvier ene enero januar jän jänner",
+    "feb february fév févr février fev fevr fevrier febrero februar",
+    "mar march mars marzo mär mrz märz",
+    "apr april avr avril abr abril",
+    "may mai mayo",
+    "jun june juin junio juni",
+    "jul july juil juill juillet julio juli",
+    "aug august aoû août aou aout ago agosto",
+    "sep sept september septembre septiembre",
+    "oct october octobre octubre okt oktober",
+    "nov november novembre noviembre",
+    "dec december déc décembre decembre dic diciembre dez dezember",
 ]
 _MONTH_OF = {word: str(n) for n, words in enumerate(_MONTHS, 1) for word in words.split()}
 
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?"
 _MONTH = r"(?P<month>\pL+)\.?"
 _YEAR = r"(?P<year>\d{4})"
 _TIME = r"(?P<time>\d{1,2}[:h]\d\d.*)"
@@ -38,18 +38,19 @@ _DATE_NOISE = {
     # "mar." is Tuesday only where a day and a month's name follow.
     r"^(?:le )?(?:(?:mon|tue|wed|thu|fri|sat|sun|lun|mardi|mer|jeu|ven|sam|dim)[a-z]*\.?,? +)?": "",
     r"^mar\.? (\d{1,2}(?:er)? \pL|\d+/)": r"\1",
-    r" (?:at|à|a|-|of|@) ": " ",
+    r" (?:at|à|a las?|a|-|of|de|um|@) ": " ",
+    r" Uhr$": "",
     r"(\d) h (\d)": r"\1h\2",
     r" \([^)]*\)$": "",  # JavaScript names the zone after its offset
     r"^((?:19|20)\d\d)(\d\d)(\d\d)[T ]?(\d\d)(\d\d)(\d\d)($|\D)": r"\1-\2-\3 \4:\5:\6\7",
 }
 _DURATION_WORDS = {
     r"(\d),(\d)": r"\1.\2",  # pandas drops commas
-    r" (?:and|et) ": " ",
-    r"(\d) *(?:jours?|j|days?|d)(\d|\b)": r"\1 days \2",
-    r"(\d) *(?:heures?|hours?|hrs?)(\d|\b)": r"\1h\2",
-    r"(\d) *(?:minutes?|mins?|mn)(\d|\b)": r"\1min\2",
-    r"(\d) *(?:seconde?s?|secs?)\b": r"\1s",
+    r" (?:and|et|y|und) ": " ",
+    r"(\d) *(?:jours?|j|days?|d[ií]as?|tage?|d)(\d|\b)": r"\1 days \2",
+    r"(\d) *(?:heures?|hours?|hrs?|horas?|stunden?|std)(\d|\b)": r"\1h\2",
+    r"(\d) *(?:minute[sn]?|minutos?|mins?|mn)(\d|\b)": r"\1min\2",
+    r"(\d) *(?:seconde?s?|secs?|segundos?|seg|sekunden?|sek)\b": r"\1s",
     r"(\d) *h *(\d\d)$": r"\1h\2min",
     r"(\d)min *(\d\d)$": r"\1min\2s",
 }

@@ -16,9 +16,10 @@ from urmove.files.source import (
     LINES_BEFORE_HEADER,
     PYTHON_BATCH_ROWS,
     Batch,
-    IsHeading,
     Source,
-    most_headings,
+    TopicOf,
+    count_headings,
+    find_header,
     reading,
 )
 
@@ -32,7 +33,7 @@ class _Sheet:
 
 
 class Spreadsheet(Source):
-    def __init__(self, path: Path, is_heading: IsHeading) -> None:
+    def __init__(self, path: Path, topic_of: TopicOf, header_row: int | None) -> None:
         self.name = path.name
         limits.check_zip(path)
         limits.check_sheets(path)
@@ -43,10 +44,11 @@ class Spreadsheet(Source):
             every = (
                 book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
             )
-            sheets = [_find_header(cells, is_heading) for cells in every if cells.height]
+            sheets = [_sheet(cells, topic_of, header_row) for cells in every if cells.height]
         if not sheets:
             raise UrmoveError(f"{self.name} is empty.")
-        self.header = max(sheets, key=lambda sheet: (sheet.headings, sheet.cells.height)).header
+        best = max(sheets, key=lambda sheet: (sheet.headings, sheet.cells.height))
+        self.header, self.header_row = best.header, best.header_row
         self._sheets = [sheet for sheet in sheets if _names(sheet.header) == _names(self.header)]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
@@ -62,10 +64,11 @@ class Spreadsheet(Source):
                 yield Batch(arrays, lines, min(done / total, 1), part=part)
 
 
-def _find_header(cells: CalamineSheet, is_heading: IsHeading) -> _Sheet:
+def _sheet(cells: CalamineSheet, topic_of: TopicOf, header_row: int | None) -> _Sheet:
     top = [[_text(cell) for cell in row] for row in islice(cells.iter_rows(), LINES_BEFORE_HEADER)]
-    row, headings = most_headings(top, is_heading)
-    return _Sheet(cells, row + 1, top[row], headings)
+    header_row = header_row or find_header(top, topic_of)
+    header = top[header_row - 1] if header_row <= len(top) else []
+    return _Sheet(cells, header_row, header, count_headings(header, topic_of))
 
 
 def _names(header: list[str]) -> set[str]:

@@ -11,7 +11,7 @@ from typing import AnyStr, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from urmove.errors import UrmoveError
+from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files import limits
 from urmove.files.source import reading
 
@@ -47,9 +47,9 @@ class OpenText:
         limits.check_lines(self._name, line)
         return line
 
-    def lines(self) -> str:
+    def lines(self, characters: int | None = None) -> str:
         """A batch of whole lines."""
-        chunk = self.read() + self.line()
+        chunk = self.read(characters) + self.line()
         limits.check_lines(self._name, chunk)
         return chunk
 
@@ -79,7 +79,7 @@ class TextFile:
         """Never cut inside quotation marks."""
         if self._can_be_cut():
             return self._byte_ranges(skipped_lines)
-        return self._texts(skipped_lines)
+        return self.texts(skipped_lines)
 
     def _can_be_cut(self) -> bool:
         """Whether its lines can be found without decoding it."""
@@ -112,12 +112,13 @@ class TextFile:
                 yield Chunk(read, first_line, lines, (offset := file.tell()) / size_bytes)
                 first_line += lines
 
-    def _texts(self, skipped_lines: int) -> Iterator[Chunk]:
+    def texts(self, skipped_lines: int, characters: int | None = None) -> Iterator[Chunk]:
+        """Chunks that are decoded here and now, of about that size."""
         first_line = skipped_lines + 1
         with self.open() as text:
             for _ in range(skipped_lines):
                 text.line()
-            while chunk := text.lines():
+            while chunk := text.lines(characters):
                 chunk += _rest_of_field(chunk[-_FIELD_BYTES:], text.line)
                 lines = chunk.count("\n") + (not chunk.endswith("\n"))
                 yield Chunk(partial(str, chunk), first_line, lines, text.share_read)
@@ -144,8 +145,11 @@ class TextFile:
         ).best()
         if match is None:
             raise UrmoveError(
-                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
-                "If it is a CSV file, name its encoding with --encoding."
+                Notice(
+                    f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252.",
+                    " If it is a CSV file, name its encoding with {}.",
+                    Setting("encoding"),
+                )
             )
         return match.encoding
 

@@ -26,7 +26,7 @@ from urmove.files.values import Text
 
 _DATE_AND_TIME = (
     r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d{1,2})[-/.](?P<c>\d{1,4})"
-    r"[T ,@]+(?P<hour>\d{1,2})[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
+    r"[T ,@_]+(?P<hour>\d{1,2})[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
     r"[\s\x{202f}]*(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
 _SHORT_DATE = r"^\d\d-\d\d-([0-2]\d|3[01])[ T]"
@@ -46,25 +46,44 @@ class Times:
     unreadable: Flags
     foreign_zone: Flags | None = None  # unreadable for an abbreviation of some other zone
 
+    def where(self, rows: Flags, other: "Times") -> "Times":
+        """These times, with the other ones in those rows."""
+        return Times(
+            np.where(rows, other.us, self.us),
+            np.where(rows, other.is_utc, self.is_utc),
+            np.where(rows, other.unreadable, self.unreadable),
+            self.foreign_zone,
+        )
+
+    @staticmethod
+    def instants(us: Ints) -> "Times":
+        return Times(us, us != NO_TIME, np.zeros(len(us), bool))
+
     @staticmethod
     def none(rows: int) -> "Times":
         return Times(np.full(rows, NO_TIME), np.zeros(rows, bool), np.zeros(rows, bool))
 
 
 def read_times(
-    column: pa.Array, date_order: Callable[[], str], zone: ZoneInfo | None = None
+    column: pa.Array,
+    date_order: Callable[[], str],
+    zone: ZoneInfo | None = None,
+    *,
+    ignore_offsets: bool = False,
 ) -> Times:
     """`date_order` is asked only if a date does not begin with a four-digit year.
 
     An abbreviation such as CST names several zones, so only those of `zone` are read.
     """
-    column, foreign = _cast_if_plain(column), None
+    column, foreign = _cast_if_plain(column, with_offsets=not ignore_offsets), None
     if pa.types.is_timestamp(column.type):
+        if ignore_offsets:
+            column = pc.local_timestamp(column)
         us = _int64(column.cast(pa.timestamp("us", column.type.tz), safe=False))
         is_utc, blank = np.full(len(us), column.type.tz is not None), us == NO_TIME
     else:
         text = Text.of(column)
-        us, is_utc, foreign = _read_text(text.values, date_order, zone)
+        us, is_utc, foreign = _read_text(text.values, date_order, zone, ignore_offsets)
         us, is_utc, foreign = us[text.index], is_utc[text.index], foreign[text.index]
         blank = text.blank | text.matches(_NO_END)
     plausible = (us >= _EARLIEST_US) & (us < _LATEST_US)
@@ -115,19 +134,23 @@ def read_durations(column: pa.Array, unit_s: float) -> tuple[Ints, Flags]:
 
 
 def intervals_us(start: Times, end: Times, duration_us: Ints, zone: ZoneInfo) -> tuple[Ints, Ints]:
-    """Each row's start and end in UTC. Any two give the third; one time alone has no end."""
-    start_us, end_us = _to_utc_us(start, zone), _to_utc_us(end, zone)
+    """Each row's start and end in UTC. Any two give the third; one time alone has no end.
+
+    Nor has a start with a duration of 0, which is how databases write a session that is still open.
+    """
+    start_us, end_us = to_utc_us(start, zone), to_utc_us(end, zone)
     has_start, has_end, lasts = start_us != NO_TIME, end_us != NO_TIME, duration_us != NO_TIME
     too_early = has_end & ~end.is_utc & (end_us < start_us)
     end_us[too_early] = wall_to_utc_us(end.us[too_early], zone, second_pass=True)
     only_end, only_start = has_end & ~has_start, has_start & ~has_end
     start_us[only_end] = end_us[only_end] - np.where(lasts, duration_us, 0)[only_end]
     end_us[only_end & ~lasts] = NO_TIME
-    end_us[only_start & lasts] = (start_us + duration_us)[only_start & lasts]
+    only_start &= lasts & (duration_us != 0)
+    end_us[only_start] = start_us[only_start] + duration_us[only_start]
     return start_us, end_us
 
 
-def _to_utc_us(times: Times, zone: ZoneInfo) -> Ints:
+def to_utc_us(times: Times, zone: ZoneInfo) -> Ints:
     on_wall = (times.us != NO_TIME) & ~times.is_utc
     if not on_wall.any():
         return times.us.copy()
@@ -139,7 +162,7 @@ def _int64(column: pa.Array) -> Ints:
     return np.asarray(column.cast(pa.int64()).fill_null(NO_TIME))
 
 
-def _cast_if_plain(column: pa.Array) -> pa.Array:
+def _cast_if_plain(column: pa.Array, *, with_offsets: bool) -> pa.Array:
     """A column that is all ISO 8601 in one style needs no closer look."""
     if column.type not in (pa.string(), pa.large_string()):
         return column
@@ -151,7 +174,7 @@ def _cast_if_plain(column: pa.Array) -> pa.Array:
         is_stated = pa.array(np.append(np.zeros(column.offset, bool), length > 0)).buffers()[1]
         buffers = [is_stated, *column.buffers()[1:]]
         stated = pa.Array.from_buffers(column.type, len(column), buffers, offset=column.offset)
-    for zone in (None, "UTC"):
+    for zone in (None, "UTC") if with_offsets else (None,):
         try:
             stated[:100].cast(pa.timestamp("us", zone))  # a cast that fails is slow
             return stated.cast(pa.timestamp("us", zone))
@@ -175,13 +198,13 @@ def _numbers(digits: pa.Array) -> Floats:
 
 
 def _read_text(
-    values: pa.Array, date_order: Callable[[], str], own: ZoneInfo | None
+    values: pa.Array, date_order: Callable[[], str], own: ZoneInfo | None, ignore_offsets: bool
 ) -> tuple[Ints, Flags, Flags]:
     parts = _split(values)
     us = _wall_clock_us(parts, date_order)
     zones = Text.of(parts["zone"])
     dated = us != NO_TIME
-    for index, zone in enumerate(zones.values.to_pylist()):
+    for index, zone in enumerate([] if ignore_offsets else zones.values.to_pylist()):
         rows = (zones.index == index) & dated
         us[rows] = _from_zone_us(us[rows], zone, own)
     foreign = dated & (us == NO_TIME) & zones.matches("^[A-Z]{3,5}$")
@@ -193,7 +216,7 @@ def _read_text(
     is_serial = np.asarray(pc.match_substring_regex(values, _SERIAL_DAY))
     days = _numbers(values.filter(is_serial)) - _SERIAL_1970
     us[is_serial] = np.round(days * 86_400) * SECOND_US
-    return us, is_epoch | ~zones.is_any(""), foreign
+    return us, (is_epoch | ~zones.is_any("")) & (not ignore_offsets), foreign
 
 
 def _wall_clock_us(parts: dict[str, pa.Array], date_order: Callable[[], str]) -> Ints:

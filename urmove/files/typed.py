@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from urmove.errors import UrmoveError
-from urmove.files.source import Batch, Source, reading
+from urmove.files.source import SAMPLE_ROWS, Batch, Source, reading
 
 _BATCH_ROWS = 500_000
 _TEXT = (pa.string(), pa.large_string())
@@ -22,6 +22,16 @@ class Frame(Source):
         self._frame = frame.reset_index(named) if named else frame
         self.header = [str(name) for name in self._frame.columns]
 
+    def sample(self) -> Batch:
+        """A column that cannot be used is blank here, and refused only if it is read."""
+        top, arrays = self._frame.iloc[:SAMPLE_ROWS], []
+        for _, column in top.items():
+            try:
+                arrays.append(self._to_arrow(column))
+            except UrmoveError:
+                arrays.append(pa.nulls(len(top), pa.string()))
+        return Batch(arrays, np.arange(len(top)) + 1, 0)
+
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         for first in range(0, len(self._frame), _BATCH_ROWS):
             part = self._frame.iloc[first : first + _BATCH_ROWS, columns]
@@ -32,7 +42,7 @@ class Frame(Source):
     def _to_arrow(self, column: pd.Series) -> pa.Array:
         try:
             array = pa.array(column.astype("string") if column.dtype == object else column)
-        except (pa.ArrowException, UnicodeError):  # their messages quote the value
+        except (pa.ArrowException, UnicodeError, TypeError):  # their messages quote the value
             raise _unusable(self, str(column.name)) from None
         return _plain(pa.chunked_array(array).combine_chunks(), self, str(column.name))
 
@@ -44,7 +54,7 @@ class Parquet(Source):
         self.header = self._schema.names
 
     def plain_columns(self) -> list[int]:
-        return [i for i, kind in enumerate(self._schema.types) if not pa.types.is_nested(kind)]
+        return [i for i, kind in enumerate(self._schema.types) if _is_plain(kind)]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
         names, last = [self.header[column] for column in columns], 0
@@ -63,9 +73,14 @@ def _plain(column: pa.Array, source: Source, heading: str) -> pa.Array:
         return column.cast(pa.string())
     if column.type == pa.uuid():
         return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
-    if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
+    if not _is_plain(column.type):
         raise _unusable(source, heading)
     return column
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    is_special = isinstance(kind, pa.BaseExtensionType) and kind != pa.uuid()
+    return not (pa.types.is_nested(kind) or is_special)
 
 
 def _unusable(source: Source, heading: str) -> UrmoveError:

@@ -34,16 +34,23 @@ class Text:
         )
         return Text(pc.utf8_trim(values.fill_null(""), " \t\n\ufeff\u00a0\u200b"), index)
 
+    def by_row(self) -> pa.Array:
+        return self.values.take(self.index)
+
     def matches(self, pattern: str) -> Flags:
-        return self._by_row(pc.match_substring_regex(self.values, pattern))
+        return self._flags_by_row(pc.match_substring_regex(self.values, pattern))
 
     def is_any(self, *words: str) -> Flags:
-        return self._by_row(pc.is_in(self.values, pa.array(words)))
+        return self._flags_by_row(pc.is_in(self.values, pa.array(words)))
+
+    def is_any_case_of(self, *words: str) -> Flags:
+        """The words are in lower case."""
+        return self._flags_by_row(pc.is_in(pc.utf8_lower(self.values), pa.array(words)))
 
     @property
     def blank(self) -> Flags:
         """Empty, or a word for nothing. Not for ids, which may be any text."""
-        return self._by_row(pc.is_in(pc.utf8_lower(self.values), pa.array(BLANK_WORDS)))
+        return self.is_any_case_of(*BLANK_WORDS)
 
     def only(self, rows: Ints | slice) -> "Text":
         """Those rows, and no value that they lack."""
@@ -51,7 +58,7 @@ class Text:
         is_used = np.bincount(index, minlength=len(self.values)) > 0
         return Text(self.values.filter(is_used), (np.cumsum(is_used) - 1)[index])
 
-    def _by_row(self, of_values: pa.Array) -> Flags:
+    def _flags_by_row(self, of_values: pa.Array) -> Flags:
         flags = np.asarray(of_values)
         if flags[:-1].any() or (flags[-1:].any() and self.index.max(initial=0) == len(flags) - 1):
             return np.asarray(flags[self.index])

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Flags, Floats, Ints, expand, number
+from urmove.common.arrays import Flags, Floats, Ints, expand, factorize
 from urmove.common.clock import MINUTE_US
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, people_by_minute
 from urmove.forecast.transitions import minutes_held
@@ -57,7 +57,7 @@ class Actual(Model):
         """The users; and by user and minute from 0, their state and if its visit has just begun."""
         minutes = 2 * MINUTES
         visits = self.level.visits(self.at_us, self.at_us + minutes * MINUTE_US + 1)
-        user, users = number(visits.user)
+        user, users = factorize(visits.user)
         began, first, last = minutes_held(visits.start_us, visits.end_us, self.at_us, minutes)
         visit, minute = expand(first, np.maximum(last - first + 1, 0))
         states = np.full((len(users), minutes + 1), self.offline)

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Ints, count_people, number
+from urmove.common.arrays import Ints, count_people, factorize
 from urmove.common.clock import DAY_US, MINUTE_US, local_time
 from urmove.common.progress import OnProgress
 from urmove.common.tasks import Workers, one_blas_thread
@@ -177,7 +177,7 @@ def run_backtest(
         if progress:
             progress("Scoring forecasts", len(users) / len(tasks))
 
-    user, everyone = number(np.concatenate(users))
+    user, everyone = factorize(np.concatenate(users))
     if not len(everyone) or privacy.too_few(np.array(len(everyone))):
         who = f"Fewer than {privacy.min_people} people" if privacy.withholds else "Nobody"
         raise UrmoveError(

@@ -9,7 +9,15 @@ from functools import cached_property
 
 import numpy as np
 
-from urmove.common.arrays import Flags, Floats, Ints, count_people, number, pair_key, split_pair_key
+from urmove.common.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    count_people,
+    factorize,
+    pair_key,
+    split_pair_key,
+)
 from urmove.common.clock import MINUTE_US, instant_us, local_time
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model
 from urmove.forecast.transitions import Transitions, observe
@@ -38,7 +46,7 @@ class Chain(Model):
         self._seen, evidence = zip(*self.evidence(), strict=True)
         keys = [pair_key(seen.origin, seen.destination) for seen in self._seen]
         staying = pair_key(np.arange(self._states), np.arange(self._states))
-        edge, pairs = number(np.concatenate([staying, *keys]))
+        edge, pairs = factorize(np.concatenate([staying, *keys]))
         self._origin, self._destination = split_pair_key(pairs)
         self._edge = edge[self._states :]
 
@@ -57,7 +65,7 @@ class Chain(Model):
     def evidence(self) -> list[Evidence]: ...
 
     def for_people(self, rows: Ints) -> Floats:
-        person, places = number(self.connected.place[rows])
+        person, places = factorize(self.connected.place[rows])
         return self._from(places)[person]
 
     def from_place(self, place: int) -> Floats:
@@ -97,7 +105,7 @@ class Chain(Model):
 
     @cached_property
     def _people(self) -> tuple[Ints, Ints]:
-        user, _ = number(np.concatenate([seen.user for seen in self._seen]))
+        user, _ = factorize(np.concatenate([seen.user for seen in self._seen]))
         return (
             count_people(self._edge, user, len(self._origin)),
             count_people(self._origin[self._edge], user, self._states),

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Flags, Floats, Ints, count_people, number
+from urmove.common.arrays import Flags, Floats, Ints, count_people, factorize
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
@@ -70,5 +70,5 @@ def count_by_minute(ahead: Ints, states: int) -> Floats:
 def people_by_minute(user: Ints, ahead: Ints, states: int) -> Ints:
     """As `count_by_minute`, but counting each user once."""
     cells = (ahead + np.arange(MINUTES) * states).ravel()
-    people = count_people(cells, np.repeat(number(user)[0], MINUTES), MINUTES * states)
+    people = count_people(cells, np.repeat(factorize(user)[0], MINUTES), MINUTES * states)
     return people.reshape(MINUTES, states)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Floats, Ints, group_order, number
+from urmove.common.arrays import Floats, Ints, factorize, group_order
 from urmove.common.clock import MINUTE_US
 from urmove.store.snapshot import Level
 
@@ -43,7 +43,7 @@ def observe(level: Level, from_us: int, minutes: int) -> Transitions:
     visits = level.visits(from_us, from_us + minutes * MINUTE_US + 1)
     _, first, last = minutes_held(visits.start_us, visits.end_us, from_us, minutes)
     seen = np.flatnonzero(first <= last)
-    seen = seen[group_order(number(visits.user[seen])[0])]
+    seen = seen[group_order(factorize(visits.user[seen])[0])]
     user, place, first, last = visits.user[seen], visits.place[seen], first[seen], last[seen]
 
     then = np.full(len(seen), len(level.places))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.common.arrays import UNKNOWN, Flags, Ints, count_people, number, run_ends, run_starts
+from urmove.common.arrays import UNKNOWN, Flags, Ints, count_people, factorize, run_ends, run_starts
 from urmove.common.clock import (
     DAY_US,
     HOUR_US,
@@ -109,7 +109,7 @@ class AreaUse:
         counted &= np.repeat(is_heard, 24)  # a silent day is no data, and not an empty one
         cell = (weekday_of(day)[:, np.newaxis] * 24 + np.arange(24)).ravel()
         visit, hour = hours.touched(visits.start_us, visits.end_us)
-        user = number(visits.user)[0][visit]
+        user = factorize(visits.user)[0][visit]
         in_all = np.bincount(cell, count_people(hour, user, len(cell)) * counted, 7 * 24)
         times = np.bincount(cell, counted, 7 * 24)
         people = count_people(cell[hour[counted[hour]]], user[counted[hour]], 7 * 24)
@@ -165,7 +165,7 @@ class AreaUse:
         other = self._other_of_ap[outer[rows]]
         table = others.frame[["ap", "name"]].assign(
             moves=np.bincount(other, minlength=len(others)),
-            people=count_people(other, number(around.user[rows])[0], len(others)),
+            people=count_people(other, factorize(around.user[rows])[0], len(others)),
         )
         busiest = table[table["moves"] > 0].sort_values("moves", ascending=False, kind="stable")
         return self._privacy.rows(busiest)

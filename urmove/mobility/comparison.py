@@ -13,7 +13,7 @@ from urmove.common.arrays import (
     Ints,
     count_people,
     count_people_up_to,
-    number,
+    factorize,
     pair_key,
     split_pair_key,
 )
@@ -105,7 +105,7 @@ class Comparison:
     def flow_table(self) -> pd.DataFrame:
         """`flows` without geometry."""
         moves = in_parallel(self._moves, range(len(self._visits)))
-        flow, pairs = number(np.concatenate([pair for pair, _ in moves]))
+        flow, pairs = factorize(np.concatenate([pair for pair, _ in moves]))
         flows = np.split(flow, np.cumsum([len(pair) for pair, _ in moves])[:-1])
         origin, destination = split_pair_key(pairs)
         has_data = self._has_data[:, origin] & self._has_data[:, destination]
@@ -137,7 +137,7 @@ class Comparison:
         pairs = []
         for day in days:
             visits: Visits = self._visits[day]
-            user, _ = number(visits.user)
+            user, _ = factorize(visits.user)
             counts = self._has_data[day]
             person_days += count_people(visits.place, user, places) * counts
             visit_count += np.bincount(visits.place, minlength=places) * counts

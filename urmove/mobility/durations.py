@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats, Ints, count_people, number
+from urmove.common.arrays import Floats, Ints, count_people, factorize
 from urmove.common.clock import (
     DAY_US,
     HOUR_US,
@@ -38,7 +38,7 @@ def study_durations(
     visits: Visits, stats: pd.DataFrame, zone: ZoneInfo, privacy: Privacy
 ) -> Durations:
     length_s = (visits.end_us - visits.start_us).clip(max=DAY_US) / SECOND_US
-    user, users = number(visits.user)
+    user, users = factorize(visits.user)
     wall_us = utc_to_wall_us(visits.start_us, zone)
     of_day_us = wall_us % DAY_US
 
@@ -80,7 +80,8 @@ def place_kinds(stats: pd.DataFrame) -> pd.DataFrame:
     stay = shown["mean_duration_s"] >= STAY_MEAN_MINUTES * 60
     passing = shown["median_duration_s"] < PASS_MEDIAN_MINUTES * 60
     columns = ["ap", "name", "people", "mean_duration_s", "median_duration_s"]
-    return shown[columns].assign(kind=np.select([stay, passing], ["stay", "pass"], "mixed"))
+    kind = np.select([stay, passing], ["stay", "pass"], "mixed")
+    return shown[columns].assign(kind=kind, timeout_share=shown["timeout_share"])
 
 
 def _by_group(name: str, key: Ints, length_s: Floats, user: Ints, privacy: Privacy) -> pd.DataFrame:

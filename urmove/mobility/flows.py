@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Flags, Ints, count_people, number, pair_key, split_pair_key
+from urmove.common.arrays import Flags, Ints, count_people, factorize, pair_key, split_pair_key
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,7 +24,7 @@ class Moves(NamedTuple):
 
 def count_flows(moves: Moves) -> tuple[pd.DataFrame, Ints]:
     """Every flow, with its places as codes, and the row of each move's flow."""
-    flow, pairs = number(pair_key(moves.origin, moves.place))
+    flow, pairs = factorize(pair_key(moves.origin, moves.place))
     origin, destination = split_pair_key(pairs)
     table = {
         "origin": origin,

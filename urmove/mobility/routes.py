@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import UNKNOWN, Ints, count_people, number, pair_key, run_starts
+from urmove.common.arrays import UNKNOWN, Ints, count_people, factorize, pair_key, run_starts
 from urmove.mobility.flows import Moves
 
 MOST_MOVES = 4
@@ -30,7 +30,7 @@ def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame
             for step in range(length - 2):
                 is_new &= place != moves.place[first[grows] + step]
             first = first[grows[is_new]]
-            route, distinct = number(pair_key(route[grows[is_new]], place[is_new]))
+            route, distinct = factorize(pair_key(route[grows[is_new]], place[is_new]))
             routes = len(distinct)
         example = np.zeros(routes, np.int64)
         example[route] = first

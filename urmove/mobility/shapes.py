@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.common.arrays import Flags, number
+from urmove.common.arrays import Flags, factorize
 from urmove.common.geometry import Geometries
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
@@ -33,7 +33,7 @@ class Shapes:
         self._lon_lat = level.places.fanned_lon_lat if fanned else level.places.lon_lat
 
     def points(self, ids: pd.Series) -> Geometries:
-        row, place = number(self._places.labels.get_indexer(ids))
+        row, place = factorize(self._places.labels.get_indexer(ids))
         points = np.where(self._places.on_map[place], shapely.points(self._lon_lat[place]), None)
         return np.asarray(points[row])
 

@@ -12,8 +12,8 @@ from urmove.common.arrays import (
     Floats,
     Ints,
     count_people,
+    factorize,
     group_order,
-    number,
     pair_key,
     run_ends,
     run_starts,
@@ -82,6 +82,7 @@ class Census:
             **dict(zip(GENDER_LABELS, map(_whole, shown_genders), strict=True)),
             "main_gender": self._majority(main_gender, genders),
             "main_language": self._majority(main_language, languages),
+            "timeout_share": self._shown(self._timeout_share(mean_duration_s)),
         }
 
     def decades(self) -> pd.DataFrame:
@@ -127,6 +128,11 @@ class Census:
         median_us = (ranked[first + (count - 1) // 2] + ranked[first + count // 2]) / 2
         mean_us = np.bincount(self._row, self._length_us) / count
         return mean_us / SECOND_US, median_us / SECOND_US
+
+    def _timeout_share(self, mean_duration_s: Floats) -> Floats:
+        """How much of the visits' time is only the timeout running out."""
+        assumed_s = np.bincount(self._row, self._visits.assumed_s, len(self.place))
+        return np.asarray(assumed_s / self._visit_count / mean_duration_s)
 
     def _mean_age(self) -> Floats:
         people = np.bincount(self._person_row, self._age != UNKNOWN, len(self.place))
@@ -178,13 +184,13 @@ def people_in_spans(visits: Visits, spans: Spans, places: int) -> Ints:
     """Distinct users by place and span."""
     visit, span = spans.touched(visits.start_us, visits.end_us)
     cell = visits.place[visit].astype(np.int64) * len(spans) + span
-    people = count_people(cell, number(visits.user)[0][visit], places * len(spans))
+    people = count_people(cell, factorize(visits.user)[0][visit], places * len(spans))
     return people.reshape(places, len(spans))
 
 
 def people_by_step(visits: Visits, from_us: int, step_us: int, steps: int) -> Ints:
     """Distinct users connected at some point of each step."""
-    user, _ = number(visits.user)
+    user, _ = factorize(visits.user)
     order = group_order(user)
     first = ((visits.start_us - from_us) // step_us).clip(0)[order]
     after = ((visits.end_us - 1 - from_us) // step_us + 1).clip(max=steps)[order]

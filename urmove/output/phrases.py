@@ -5,7 +5,9 @@ from functools import cache
 
 import pandas as pd
 
+from urmove.common.clock import describe_span
 from urmove.mobility.filters import GENDER_NAMES, OLDEST, WEEKDAYS, Filter
+from urmove.store.visits import MOSTLY_TIMEOUT
 
 _WEEKDAY_GROUPS = {(0, 1, 2, 3, 4): "Monday to Friday", (5, 6): "weekends"}
 
@@ -78,6 +80,29 @@ def people_kept(where: Filter) -> list[str]:
         youngest, oldest = where.ages
         parts.append(f"aged {youngest} {'and over' if oldest == OLDEST else f'to {oldest}'}")
     return parts
+
+
+def timeout_note(stats: pd.DataFrame | pd.Series, timeout_s: float) -> str:
+    """For the durations of some rows of stats, or of one. It is "" unless they are mostly
+    assumed.
+    """
+    rows = stats if isinstance(stats, pd.DataFrame) else stats.to_frame().T
+    shares = rows["timeout_share"].dropna().astype(float)
+    if not (assumed := int((shares > MOSTLY_TIMEOUT).sum())):
+        return ""
+    which = (
+        "These durations"
+        if assumed == len(shares)
+        else f"At {assumed:,} of {len(shares):,} places, durations"
+    )
+    return (
+        f"{which} mostly reflect the timeout: a device is taken to stay for "
+        f"{describe_span(timeout_s)} after it was last seen."
+    )
+
+
+def visit_length(seconds: float, timeout_share: float) -> str:
+    return describe_span(seconds) + (" (mostly timeout)" if timeout_share > MOSTLY_TIMEOUT else "")
 
 
 def clock(minute: int) -> str:

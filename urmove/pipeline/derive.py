@@ -19,7 +19,7 @@ from urmove.pipeline import stages
 from urmove.pipeline.notices import Watch
 from urmove.pipeline.shuffle import Spill
 from urmove.pipeline.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
-from urmove.pipeline.visiting import TABLE_OPTIONS, Rules, paths_table
+from urmove.pipeline.visiting import Rules, paths_table
 from urmove.store.manifest import Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction
@@ -28,10 +28,6 @@ from urmove.streets import Streets
 # Small tasks fit in the processor's cache, but each reads from every task of the stage before.
 _TASK_ROWS = 250_000, 2_000_000
 _USUAL_TASKS = 200
-
-
-def store_rows(change: Transaction, rows: pa.Table) -> None:
-    change.append("rows", rows, **TABLE_OPTIONS)
 
 
 def derive(

@@ -4,19 +4,18 @@ import json
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from urmove.common.arrays import Ints, expand
+from urmove.common.arrays import Flags, Ints, expand
 from urmove.common.clock import (
-    DAY_US,
     MINUTE_US,
     NO_TIME,
     SECOND_US,
@@ -26,23 +25,32 @@ from urmove.common.clock import (
     local_time,
 )
 from urmove.common.progress import OnProgress
+from urmove.common.tasks import IN_THIS_THREAD
 from urmove.errors import UrmoveError
 from urmove.files.values import Text
-from urmove.sources.logs import open_logs
+from urmove.sources.coordinates import Axes
+from urmove.sources.known import Known
+from urmove.sources.logs import LogOptions, read_logs
+from urmove.sources.place_ids import PlaceIndex
+from urmove.sources.places import SCHEMA, ids_of
+from urmove.sources.profiles import PROFILE_READERS
 from urmove.sources.readers import LogReader
 from urmove.sources.report import ImportReport
-from urmove.sources.roles import split_roles
+from urmove.sources.rows import Checked
+from urmove.store.rows import Event, optional_columns
 
 BATCH_ROWS = 5000
 _RENEWAL_US = 10 * MINUTE_US
 _TICK_S = 0.5
 _TRIES, _PATIENCE_S = 5, 300
+_EVENT_WORDS = np.array(["", "start", "update", "stop", "update", "stop"])  # by Event
 _INSTANT = pa.timestamp("us", "UTC")
 
 
 class Due(NamedTuple):
     rows: Ints
-    end_us: Ints  # as far as it is told; NO_TIME for a row that has just opened
+    known_us: Ints  # until when each is known to have been there
+    is_over: Flags  # whether that is its end
     now_us: int
     share_done: float
 
@@ -52,7 +60,7 @@ def replay(start_us: Ints, end_us: Ints, speed: float, since_us: int = 0) -> Ite
 
     A long row is renewed on the way, as by RADIUS's interim updates, or it would time out.
     """
-    length_us = np.where(end_us == NO_TIME, 0, end_us - start_us).clip(max=DAY_US)
+    length_us = np.where(end_us == NO_TIME, 0, end_us - start_us)
     row, renewal = expand(np.zeros_like(length_us), 1 - (-length_us // _RENEWAL_US))
     due_us = (start_us[row] + np.minimum(renewal * _RENEWAL_US, length_us[row])).clip(since_us)
     order = np.argsort(due_us, kind="stable")
@@ -62,9 +70,8 @@ def replay(start_us: Ints, end_us: Ints, speed: float, since_us: int = 0) -> Ite
         until = min(int(np.searchsorted(due_us, due_us[0] + passed_us, "right")), done + BATCH_ROWS)
         if until > done:
             rows, now_us = np.unique(row[done:until]), int(due_us[until - 1])
-            is_told = now_us - start_us[rows] >= np.minimum(length_us[rows], _RENEWAL_US)
-            told_us = np.minimum(end_us[rows], now_us + _RENEWAL_US + MINUTE_US)
-            yield Due(rows, np.where(is_told, told_us, NO_TIME), now_us, until / len(row))
+            known_us = np.minimum(start_us[rows] + length_us[rows], now_us)
+            yield Due(rows, known_us, known_us == end_us[rows], now_us, until / len(row))
         if until - done < BATCH_ROWS and until < len(row):
             time.sleep(_TICK_S)
         done = until
@@ -77,46 +84,85 @@ def feed(
     *,
     speed: float,
     since: Moment | None,
-    columns: Mapping[str, str],
-    date_order: str | None,
-    encoding: str | None,
+    options: LogOptions,
     progress: OnProgress,
 ) -> tuple[int, ImportReport]:
     """The rows sent, and the report on reading them."""
     client, report = _Client(server, token), ImportReport()
     zone = find_zone(client.ask("status")["timezone"])
     progress("Reading the log")
-    roles, _ = split_roles(columns, has_table=False)
-    readers = [
-        LogReader(source, roles.find(source), date_order, report)
-        for source in open_logs(logs, roles, encoding, report)
+    places = PlaceIndex(ids_of(pa.Table.from_pylist(client.ask("places")["places"], SCHEMA)))
+    parts = [
+        part
+        for reader in read_logs(logs, options, Known(places, zone), report)
+        for part in reader.read(
+            partial(_as_text, reader), options.clock(zone), b"", report, workers=IN_THIS_THREAD
+        )
     ]
-    parts = [part for reader in readers for part in _as_text(reader, zone)]
-    if report.rows_kept:
+    if parts:
         table = pa.concat_tables(parts, promote_options="default").combine_chunks()
         table = table.filter(table["start"].to_numpy() >= (instant_us(since, zone) if since else 0))
-    if not report.rows_kept or not len(table):
-        raise UrmoveError("\n".join(["The log has no row to send.", *report.rejections()]))
-    start_us, end_us = table["start"].to_numpy(), table["end"].to_numpy()
-    table = table.drop_columns(["start", "end"])
-    for rows, told_us, now_us, share in replay(start_us, end_us, speed):
-        batch = table.take(rows).append_column("start", pa.array(start_us[rows], _INSTANT))
-        batch = batch.append_column("end", pa.array(told_us, _INSTANT, mask=told_us == NO_TIME))
-        csv.write_csv(batch, content := pa.BufferOutputStream())
-        rejected = client.ask("sessions", content.getvalue().to_pybytes())["rejected"]
-        report.warnings += [f"The server rejected a row: {row['reason']}" for row in rejected]
-        progress(f"Sending {local_time(now_us, zone):%Y-%m-%d %H}:00", share)
+    if not parts or not len(table):
+        raise UrmoveError("The log has no row to send.", *report.rejections(can_list_all=False))
+    start_us, end_us, event = (table[name].to_numpy() for name in ("start", "end", "event"))
+    # An event is sent once, at its own time.
+    for due in replay(np.where(event == Event.NONE, start_us, end_us), end_us, speed):
+        for batch in _as_logs(table.take(due.rows), due):
+            csv.write_csv(batch, content := pa.BufferOutputStream())
+            rejected = client.ask("sessions?column=user%3Duser", content.getvalue().to_pybytes())[
+                "rejected"
+            ]
+            report.warnings += [f"The server rejected a row: {row['reason']}" for row in rejected]
+        progress(f"Sending {local_time(due.now_us, zone):%Y-%m-%d %H}:00", due.share_done)
     return len(table), report
 
 
-def _as_text(reader: LogReader, zone: ZoneInfo) -> Iterator[pa.Table]:
+def _as_text(reader: LogReader, checked: Checked) -> pa.Table:
     """The good rows, with their ids and profiles as written and their times as instants."""
-    for checked in reader.rows(zone, b""):
-        texts = dict(zip(reader.roles, map(Text.of, checked.batch.columns), strict=True))
-        kept = {role: text.values.take(text.index[checked.kept]) for role, text in texts.items()}
-        kept.pop("duration", None)
-        start_us, end_us = checked.times_us
-        yield pa.table(kept | {"start": start_us, "end": end_us})
+    columns, layout = reader.layout.columns(checked.batch), reader.layout
+    roles = [role for role in ("user", "ap", "session", *PROFILE_READERS) if role in columns]
+    table = {role: Text.of(columns[role]).by_row().filter(checked.kept) for role in roles}
+    if layout.has_positions:
+        x, y = Axes().written(reader.source, layout.roles, columns)
+        table |= {"lat": y[checked.kept], "lon": x[checked.kept]}
+    stated, zeros = optional_columns(checked.rows), np.zeros(len(checked.rows), np.int8)
+    table |= {name: stated.get(name, zeros) for name in ("event", "signal")}
+    return pa.table(table | dict(zip(["start", "end"], checked.times_us, strict=True)))
+
+
+def _as_logs(rows: pa.Table, due: Due) -> Iterator[pa.Table]:
+    """The rows that are due, as a log of each kind that they have."""
+    start_us, end_us, event, signal = (
+        rows[n].to_numpy() for n in ("start", "end", "event", "signal")
+    )
+    ids = rows.drop_columns(["start", "end", "event", "signal"])
+    is_event, is_sighting = event != Event.NONE, signal != 0
+    kinds = [
+        (is_sighting, {"time": pa.array(start_us, _INSTANT), "signal": signal}),
+        (
+            is_event,
+            {
+                "time": pa.array(end_us, _INSTANT, mask=~is_event),
+                "event": _EVENT_WORDS[event],
+                "duration": pa.array(
+                    (end_us - start_us) / SECOND_US, mask=event >= Event.BARE_UPDATE
+                ),
+            },
+        ),
+        (
+            ~is_event & ~is_sighting,
+            {
+                "start": pa.array(start_us, _INSTANT),
+                "end": pa.array(due.known_us, _INSTANT, mask=~due.is_over),
+                "updated": pa.array(due.known_us, _INSTANT),
+            },
+        ),
+    ]
+    for is_of_kind, times in kinds:
+        if is_of_kind.any():
+            yield pa.table(dict(zip(ids.column_names, ids.columns, strict=True)) | times).filter(
+                is_of_kind
+            )
 
 
 class _Client:

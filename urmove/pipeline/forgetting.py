@@ -14,9 +14,11 @@ from urmove.common.arrays import Flags, run_starts
 from urmove.common.clock import Moment, find_zone, instant_us
 from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
-from urmove.pipeline.derive import derive, store_rows
+from urmove.pipeline.derive import derive
+from urmove.pipeline.migration import upgrade
+from urmove.pipeline.visiting import store_rows
+from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.report import count_of
-from urmove.sources.rows import stored_intervals_us
 from urmove.store.manifest import CellLogEntry, Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction, changing
@@ -102,6 +104,7 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
             change.drop(f"{level}/")
         change.manifest.totals = Totals()
     elif gone.rows:
+        upgrade(change)
         derive(change)
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -10,28 +11,29 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
-from urmove.common.clock import Span, describe_span, find_zone, span_s
+from urmove.common.clock import MINUTE_US, Span, describe_span, find_zone, span_s
 from urmove.common.progress import OnProgress, printable, showing_progress
 from urmove.common.tasks import Workers, on_cluster, on_this_machine
-from urmove.errors import UrmoveError
+from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files.opening import Input
+from urmove.pipeline import rhythm
 from urmove.pipeline.derive import derive
-from urmove.pipeline.notices import Watch, swapped_positions
+from urmove.pipeline.migration import upgrade
+from urmove.pipeline.notices import Watch
 from urmove.pipeline.positions import add_positions, logged_positions
 from urmove.pipeline.stages import SpilledRows
-from urmove.pipeline.storing import store_log
-from urmove.privacy import Privacy
-from urmove.sources.logs import open_logs
-from urmove.sources.places import (
-    SCHEMA,
-    read_access_points,
-    timezone_of,
-    update_access_points,
-)
-from urmove.sources.readers import LogReader, check_date_order
+from urmove.pipeline.stays import LONGEST_BREAK_US
+from urmove.pipeline.storing import refuse_many_bad_rows, store_log
+from urmove.privacy import DEFAULT_MIN_PEOPLE, Privacy
+from urmove.sources.coordinates import Axes
+from urmove.sources.known import knowledge
+from urmove.sources.logs import LogOptions, read_logs
+from urmove.sources.place_table import PlaceTable
+from urmove.sources.places import SCHEMA, timezone_of, update_access_points
+from urmove.sources.readers import LogReader
 from urmove.sources.report import ImportReport, count_of
-from urmove.sources.roles import split_roles
 from urmove.sources.services import read_services
+from urmove.store.manifest import DEFAULT_TIMEOUT_S
 from urmove.store.places import Places
 from urmove.store.transaction import Transaction, changing
 from urmove.streets import Streets, read_streets
@@ -48,25 +50,58 @@ def import_logs(
     timezone: str | None = None,
     timeout: Span | None = None,
     bounce: Span | None = None,
+    kind: str | None = None,
     columns: Mapping[str, str] | None = None,
+    header_row: int | None = None,
     date_order: str | None = None,
+    log_timezone: str | None = None,
+    ignore_offsets: bool = False,
     crs: str | None = None,
+    swap_positions: bool = False,
     encoding: str | None = None,
+    force: bool = False,
     name: str | None = None,
     simulated: bool = False,
-    min_people: int = 5,
+    min_people: int = DEFAULT_MIN_PEOPLE,
     scheduler: str | None = None,
     quiet: bool = False,
     progress: OnProgress | None = None,
 ) -> Workspace:
-    """Add logs (files, folders or DataFrames) to a workspace, all or nothing, and open it.
+    """Add logs to a workspace, all or nothing, and open it.
 
-    The options are those of `urmove import`; docs/importing.md describes them. The workspace
-    remembers `timezone`, `timeout` and `bounce`. The report goes to standard error unless `quiet`,
-    and is the result's `import_report`. `progress` is called in place of the terminal's bar; an
-    exception from it aborts the import.
+    Args:
+        workspace: Its folder, which is made if need be.
+        logs: Files, folders or DataFrames of sessions, events or sightings.
+        access_points: A table or a map layer of the places.
+        osm: An OpenStreetMap extract, or "download".
+        services: A table of services to recommend.
+        timezone: The workspace's clock; by default that of the places. It is remembered.
+        timeout: How long a row with no end lasts, like "15m". It is remembered.
+        bounce: A device that is back within this time has not moved. It is remembered.
+        kind: "sessions", "events" or "sightings", if not what the file shows.
+        columns: The heading for a role, like {"user": "badge"}; "" for no such column.
+        header_row: The logs' header line, from 1, if not the one found.
+        date_order: "dmy", "mdy" or "ymd", for dates like 03/10/2015.
+        log_timezone: The clock on which these logs wrote times with no offset.
+        ignore_offsets: Read these logs' times as if they had no offset.
+        crs: The coordinate system of positions that are not in degrees.
+        swap_positions: Take the latitudes for longitudes, and the reverse.
+        encoding: Of text files that are not UTF-8, UTF-16 or Windows-1252.
+        force: Import in spite of many bad rows, or of doubts about the clock or the positions.
+        name: What the pages call the workspace.
+        simulated: Label its people as simulated.
+        min_people: The privacy limit of the workspace that is returned.
+        scheduler: The address of a Dask cluster to run on.
+        quiet: Print no progress and no report.
+        progress: Called with a stage and the share done, in place of the terminal's bar. An
+            exception from it aborts the import.
+
+    Returns:
+        The workspace. Its `import_report` says what was read, merged, rejected and assumed.
+
+    Example:
+        >>> city = urmove.import_logs("angers", "october.csv", access_points="access_points.csv")
     """
-    check_date_order(date_order)
     Privacy(min_people)  # refused now, not once the workspace has changed
     settings: dict[str, object] = {}
     if timezone is not None:
@@ -77,51 +112,55 @@ def import_logs(
         settings["bounce_s"] = span_s(bounce, "The bounce time")
     if name is not None:
         settings["name"] = name
+    options = LogOptions(
+        columns or {},
+        kind,
+        header_row,
+        date_order,
+        log_timezone,
+        ignore_offsets,
+        encoding,
+        has_table=access_points is not None,
+    )
 
-    report = ImportReport()
-    log_roles, table_roles = split_roles(columns or {}, has_table=access_points is not None)
-    readers = [
-        LogReader(source, log_roles.find(source), date_order, report)
-        for source in open_logs(logs, log_roles, encoding, report)
-    ]
-    if not readers and access_points is None:
+    report, axes, folder = ImportReport(), Axes(crs, swap_positions), Path(workspace).absolute()
+    table = (
+        None
+        if access_points is None
+        else PlaceTable(access_points, options.columns, axes, encoding)
+    )
+    known = knowledge(folder, table, timezone)
+    readers = read_logs(logs, options, known, report)
+    if not readers and table is None:
         Workspace(workspace).places()  # raises if there is no Wi-Fi log for the settings
-    listed = SCHEMA.empty_table()
-    if access_points is not None:
-        listed = read_access_points(
-            access_points, table_roles, crs=crs, encoding=encoding, report=report
-        )
-    offered = None
-    if services is not None:
-        offered = read_services(services, crs=crs, encoding=encoding, report=report)
+    listed = (
+        table.listed((r.place_ids() for r in readers), report) if table else SCHEMA.empty_table()
+    )
+    offered = None if services is None else read_services(services, axes, encoding, report)
 
     with (
         nullcontext(progress) if progress else showing_progress(quiet=quiet) as tell,
-        _changing_or_making(Path(workspace).absolute(), tell) as change,
+        _changing_or_making(folder, tell) as change,
         on_cluster(scheduler, change.scratch) if scheduler else on_this_machine() as workers,
     ):
-        vars(change.manifest).update(settings, simulated=simulated or change.manifest.simulated)
-        change.manifest.has_live_rows &= not readers
-        listed = update_access_points(change.tables.get("access_points", listed), listed)
-        change.put("access_points", listed)
-        logged = logged_positions(readers, listed, crs)
-        located = update_access_points(listed, logged)
-        _settle_timezone(change, located, report)
+        upgrade(change)
+        manifest = change.manifest
+        is_timeout_unset = timeout is None and not manifest.has_wifi
+        vars(manifest).update(settings, simulated=simulated or manifest.simulated)
+        manifest.has_live_rows &= not readers
+        manifest.layouts |= known.learnt
+        work = _Import(change, readers, options, report, force, workers, tell)
+        logged, located = work.locate(listed, axes)
         if offered is not None:
             change.put("services", offered)
         if osm is not None:
-            _store_streets(change, osm, located, tell)
-        spilled = _add_rows(change, readers, report, workers, tell)
-        add_positions(change, logged, [part.aps for part in spilled.values()])
-        if change.manifest.names("rows/"):
-            tell("Finding visits and moves", 0)
-            watch = Watch()
-            left_out = derive(
-                change, partial(tell, "Finding visits and moves"), watch, workers, spilled
-            )
-            _conclude(change, report, left_out, watch)
-        else:
-            report.warnings.append("the workspace has no rows yet: import a log, or send live rows")
+            work.store_streets(osm, located)
+        if spilled := work.add_rows():
+            add_positions(change, logged, [part.aps for part in spilled.values()])
+            activity = rhythm.sample_activity(list(spilled.values()))
+            work.check_clock(activity, located)
+            work.suit_timeout(activity, may_change=is_timeout_unset)
+        work.derive(spilled)
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)
@@ -144,61 +183,145 @@ def _changing_or_making(folder: Path, progress: OnProgress) -> Iterator[Transact
             raise
 
 
-def _settle_timezone(change: Transaction, listed: pa.Table, report: ImportReport) -> None:
-    manifest, reason = change.manifest, "as given"
-    if not manifest.timezone_given:
-        found = timezone_of(listed)
-        manifest.timezone = found or "UTC"
-        reason = "from the access points" if found else "for want of a position; see --timezone"
-    report.assumptions.append(f"times with no offset are in {manifest.timezone} ({reason})")
-    report.warnings += swapped_positions(
-        listed, manifest.timezone if manifest.timezone_given else None
-    )
+@dataclass
+class _Import:
+    """The steps of an import, once it holds the workspace's lock."""
 
+    change: Transaction
+    readers: list[LogReader]
+    options: LogOptions
+    report: ImportReport
+    is_forced: bool
+    workers: Workers
+    progress: OnProgress
 
-def _store_streets(
-    change: Transaction, osm: str | PathLike[str] | Streets, listed: pa.Table, progress: OnProgress
-) -> None:
-    if not isinstance(osm, Streets):
-        progress("Reading the streets")
-        around = Places(listed, "ap").bounds
-        osm = read_streets(osm if isinstance(osm, str) else Path(osm), around)
-    change.drop("streets/")
-    for name, table in osm.tables.items():
-        change.put(f"streets/{name}", table)
+    def locate(self, listed: pa.Table, axes: Axes) -> tuple[pa.Table, pa.Table]:
+        """Stores the table and settles the clock. Gives the logs' own positions, and all."""
+        change, manifest, has_table = self.change, self.change.manifest, bool(len(listed))
+        listed = update_access_points(change.tables.get("access_points", listed), listed)
+        change.put("access_points", listed)
+        logged = logged_positions(self.readers, listed, axes)
+        located = update_access_points(listed, logged)
 
+        clock = "times with no offset are in {} ({})"
+        if not manifest.timezone_given:
+            manifest.timezone = (found := timezone_of(located)) or "UTC"
+        if log_zone := self.options.log_timezone:
+            said = (
+                f"these logs' {clock.format(log_zone, 'as given')}; the workspace is in "
+                f"{manifest.timezone}"
+            )
+        elif manifest.timezone_given or found:
+            said = clock.format(
+                manifest.timezone,
+                "as given" if manifest.timezone_given else "from the access points",
+            )
+        else:
+            said = Notice(
+                clock.format("UTC", "for want of a position"), "; see {}", Setting("timezone")
+            )
+        self.report.assumptions.append(said)
+        if self.options.ignore_offsets:
+            self.report.assumptions.append("these logs' offsets are ignored")
+        if has_table or len(logged):
+            given = manifest.timezone if manifest.timezone_given else None
+            offsets = (reader.stated_offsets() for reader in self.readers)
+            self._weigh(rhythm.position_doubts(located, given, offsets))
+        return logged, located
 
-def _add_rows(
-    change: Transaction,
-    readers: list[LogReader],
-    report: ImportReport,
-    workers: Workers,
-    progress: OnProgress,
-) -> dict[str, SpilledRows]:
-    spilled: dict[str, SpilledRows] = {}
-    for reader in readers:
-        progress(f"Reading {reader.name}", 0)
-        spilled |= store_log(change, reader, workers, partial(progress, f"Reading {reader.name}"))
-    if report.rows_kept * 2 < report.rows_read:
-        bad = f"{report.rows_read - report.rows_kept:,} of {report.rows_read:,} rows are bad"
-        raise UrmoveError("\n".join([f"Nothing was imported, as {bad}:", *report.rejections()]))
-    if readers and not change.manifest.names("rows/"):
-        raise UrmoveError("Nothing was imported: the log has a header and no rows.")
-    return spilled
+    def store_streets(self, osm: str | PathLike[str] | Streets, located: pa.Table) -> None:
+        if not isinstance(osm, Streets):
+            self.progress("Reading the streets")
+            around = Places(located, "ap").bounds
+            osm = read_streets(osm if isinstance(osm, str) else Path(osm), around)
+        self.change.drop("streets/")
+        for name, table in osm.tables.items():
+            self.change.put(f"streets/{name}", table)
 
+    def add_rows(self) -> dict[str, SpilledRows]:
+        spilled: dict[str, SpilledRows] = {}
+        clock = self.options.clock(self.change.manifest.zone)
+        for reader in self.readers:
+            progress, own = partial(self.progress, f"Reading {reader.name}"), ImportReport()
+            progress(0)
+            spilled |= store_log(self.change, reader, clock, own, self.workers, progress)
+            if not self.is_forced:
+                refuse_many_bad_rows(reader.name, own)
+            self.report.add(own)
+        if not spilled and self.report.rows_read:
+            why = (
+                self.report.rejections(can_list_all=False) or self.report.sections()["Assumed"][1:]
+            )
+            raise UrmoveError("Nothing was imported, as no row puts a device at a place:", *why)
+        if self.readers and not self.change.manifest.names("rows/"):
+            raise UrmoveError("Nothing was imported: the log has a header and no rows.")
+        return spilled
 
-def _conclude(change: Transaction, report: ImportReport, left_out: int, watch: Watch) -> None:
-    manifest = change.manifest
-    report.totals = manifest.totals
-    report.assumptions.append(
-        f"a row with no end lasts {describe_span(manifest.timeout_s)} (--timeout), and a device "
-        f"that is back within {describe_span(manifest.bounce_s)} has not moved (--bounce)"
-    )
-    if left_out:
-        report.warnings.append(
-            f"{count_of(left_out, 'row')} would end before starting in {manifest.timezone}: "
-            "left out of every result"
+    def check_clock(self, activity: rhythm.Activity, located: pa.Table) -> None:
+        if self.options.log_timezone or self.options.ignore_offsets:
+            return
+        manifest = self.change.manifest
+        has_offsets = 2 * self.report.rows_with_offsets > self.report.rows_kept
+        mirrored = (
+            rhythm.mirror_zone(located) if has_offsets and not manifest.timezone_given else None
         )
-    places = Places(change.tables["ap/places"], "ap")
-    report.warnings += watch.notices(places, find_zone(manifest.timezone), manifest.totals.moves)
-    report.warnings += report.addresses.notices()
+        self._weigh(rhythm.clock_doubts(activity, manifest.zone, has_offsets, mirrored))
+
+    def suit_timeout(self, activity: rhythm.Activity, *, may_change: bool) -> None:
+        """A device must not time out between two of its regular sightings."""
+        manifest, pace = self.change.manifest, rhythm.pace_minutes(activity)
+        suited = rhythm.suited_timeout_minutes(pace)
+        if pace * 60 >= manifest.timeout_s:
+            seen_again = f"devices are seen again every {describe_span(pace * 60)}"
+            if may_change and manifest.timeout_s == DEFAULT_TIMEOUT_S:
+                manifest.timeout_s = suited * 60
+                self.report.assumptions.append(f"{seen_again}, so the timeout is set to suit that")
+            else:
+                fact = f"{seen_again}, and time out between: visits are cut up, and moves missed"
+                self.report.warnings.append(
+                    Notice(fact, "; see {}", Setting("timeout", f"{suited}m"))
+                )
+            return
+        gaps_us, _ = rhythm.sighting_gaps_us(activity)
+        longest_us = manifest.timeout_us + LONGEST_BREAK_US
+        if len(gaps_us) and (gaps_us > longest_us).mean() > 0.5:
+            fact = (
+                f"most of a device's sightings are over {longest_us // MINUTE_US} min apart, "
+                "which is too far to count as a move"
+            )
+            self.report.warnings.append(Notice(fact, "; see {}", Setting("timeout")))
+
+    def derive(self, spilled: dict[str, SpilledRows]) -> None:
+        change, manifest, report = self.change, self.change.manifest, self.report
+        if not manifest.names("rows/"):
+            report.warnings.append("the workspace has no rows yet: import a log, or send live rows")
+            return
+        progress, watch = partial(self.progress, "Finding visits and moves"), Watch()
+        progress(0)
+        left_out = derive(change, progress, watch, self.workers, spilled)
+        report.totals = manifest.totals
+        timeout, bounce = describe_span(manifest.timeout_s), describe_span(manifest.bounce_s)
+        report.assumptions += [
+            Notice(f"a row with no end lasts {timeout}", " ({})", Setting("timeout")),
+            Notice(
+                f"a device that is back within {bounce} has not moved", " ({})", Setting("bounce")
+            ),
+        ]
+        if left_out:
+            report.warnings.append(
+                f"{count_of(left_out, 'row')} would end before starting in {manifest.timezone}: "
+                "left out of every result"
+            )
+        places = Places(change.tables["ap/places"], "ap")
+        report.warnings += watch.notices(places, manifest.zone, manifest.totals.moves)
+        report.warnings += report.addresses.notices()
+
+    def _weigh(self, doubts: Iterable[rhythm.Doubt]) -> None:
+        for doubt in doubts:
+            if doubt.is_strong and not self.is_forced:
+                fact = f"Nothing was imported, as {doubt.fact}."
+                raise UrmoveError(
+                    Notice(fact, " If so, use {}.", *doubt.settings),
+                    Notice("", "If it is right as it is, use {}.", Setting("force")),
+                )
+            self.report.warnings.append(Notice(doubt.fact, "; see {}", *doubt.settings))

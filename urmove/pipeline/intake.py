@@ -1,6 +1,7 @@
 """Live rows, through the same reader and cleaning as a file."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,15 +13,19 @@ import pyarrow as pa
 
 from urmove.common.arrays import Ints
 from urmove.common.clock import find_zone, local_time
+from urmove.common.tasks import IN_THIS_THREAD
 from urmove.errors import UrmoveError
-from urmove.files.opening import Input, open_content, open_source
-from urmove.pipeline.derive import derive, store_rows
+from urmove.files.opening import Input
+from urmove.pipeline.derive import derive
+from urmove.pipeline.migration import upgrade
 from urmove.pipeline.positions import add_positions, logged_positions
 from urmove.pipeline.updating import Updater
+from urmove.pipeline.visiting import store_rows
+from urmove.sources.coordinates import Axes
+from urmove.sources.known import knowledge
+from urmove.sources.logs import LogOptions, open_log
 from urmove.sources.places import SCHEMA, timezone_of, update_access_points
-from urmove.sources.readers import LogReader
 from urmove.sources.report import ImportReport
-from urmove.sources.roles import split_roles
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
@@ -35,43 +40,69 @@ class Receipt:
 
 
 class Intake:
-    """Adds batches of rows to a workspace. Threads may share it."""
+    """Adds batches of rows to a workspace, given as a `Workspace` or a path. Threads may share
+    it.
+    """
 
     def __init__(self, workspace: Workspace | str | PathLike[str]) -> None:
         self._city = workspace if isinstance(workspace, Workspace) else Workspace(workspace)
         self._updater, self._lock = Updater(), threading.Lock()
 
-    def add(self, rows: bytes | Input, *, date_order: str | None = None) -> Receipt:
-        """CSV or JSON Lines as bytes, a file or a DataFrame. On return, the rows are on the disk
-        and in every result."""
-        report, (roles, _) = ImportReport(), split_roles({}, has_table=False)
-        if isinstance(rows, bytes):
-            source = open_content(rows, roles.is_heading)
-        else:
-            source = open_source(rows, roles.is_heading, None)
-        reader = LogReader(source, roles.find(source), date_order, report)
+    def add(
+        self,
+        rows: bytes | Input,
+        *,
+        kind: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        date_order: str | None = None,
+        log_timezone: str | None = None,
+        ignore_offsets: bool = False,
+    ) -> Receipt:
+        """Add a batch. On return, its rows are on the disk and in every result.
+
+        Args:
+            rows: Sessions, events or sightings: the bytes of a text file, a path or a DataFrame.
+            kind, columns, date_order, log_timezone, ignore_offsets: As for `import_logs`.
+
+        Returns:
+            How many rows were `accepted`, and the `line` and `reason` of those `rejected`.
+
+        Example:
+            >>> urmove.Intake("angers").add(b"user,ap,start\\nann,a406,2015-10-03 16:00").accepted
+            1
+        """
+        options = LogOptions(columns or {}, kind, None, date_order, log_timezone, ignore_offsets)
+        report, known = ImportReport(), knowledge(self._city.path, None)
+        reader = open_log(rows, options).reader(known)
         new_users: Ints = np.zeros(0, np.uint64)
         new_lines: Ints = np.zeros(0, np.int64)
         with self._lock, changing(self._city.path, lambda: None) as change:
-            listed, logged = (
-                change.tables.get("access_points", SCHEMA.empty_table()),
-                SCHEMA.empty_table(),
+            manifest, last_start = change.manifest, None
+            zone, logged = manifest.zone, SCHEMA.empty_table()
+            if reader.layout.has_positions:
+                listed = change.tables.get("access_points", SCHEMA.empty_table())
+                with suppress(UrmoveError):  # positions that are not degrees leave it off the map
+                    logged = logged_positions([reader], listed, Axes())
+                if len(logged) and not manifest.timezone_given:
+                    zone = find_zone(timezone_of(update_access_points(listed, logged)) or "UTC")
+            checked = reader.read(
+                lambda part: part,
+                options.clock(zone),
+                change.key,
+                report,
+                stored_days=manifest.totals.utc_days,
+                workers=IN_THIS_THREAD,
             )
-            zone, last_start = change.manifest.zone, None
-            with suppress(UrmoveError):  # positions that are not degrees leave it off the map
-                logged = logged_positions([reader], listed, None)
-            if len(logged) and not change.manifest.timezone_given:
-                zone = find_zone(timezone_of(update_access_points(listed, logged)) or "UTC")
-            checked = list(reader.rows(zone, change.key))
-            if report.rows_kept:
-                table = pa.concat_tables(part.rows for part in checked)
+            if checked:
+                table = pa.concat_tables((part.rows for part in checked), promote_options="default")
                 kept_aps = [part.dictionary for part in table["ap"].chunks]
                 if has_new_positions := add_positions(change, logged, kept_aps):
-                    change.manifest.timezone = zone.key
+                    manifest.timezone = zone.key
                 new_users = self._add(change, table, from_scratch=has_new_positions)
-                change.manifest.has_live_rows = True
-                last_us = max(part.times_us[0].max(initial=0) for part in checked)
-                last_start = local_time(last_us, change.manifest.zone)
+                manifest.has_live_rows = True
+                manifest.layouts |= known.learnt
+                last_us = max(part.times_us[0].max() for part in checked)
+                last_start = local_time(last_us, manifest.zone)
                 users, first = np.unique(table["user"].to_numpy(), return_index=True)
                 lines = np.concatenate([part.batch.lines[part.kept] for part in checked])
                 new_lines = lines[first[np.searchsorted(users, new_users)]]
@@ -85,6 +116,8 @@ class Intake:
             self._add(change, rows, from_scratch=False)
 
     def _add(self, change: Transaction, rows: pa.Table, *, from_scratch: bool) -> Ints:
+        if upgrade(change) and change.manifest.has_wifi:
+            derive(change)
         if is_first := not change.manifest.has_wifi:
             store_rows(change, rows)
             new_users: Ints = np.unique(rows["user"].to_numpy())

@@ -1,19 +1,19 @@
 """What in a log would mislead without being wrong in any one row."""
 
 from collections.abc import Iterator
+from operator import add
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from urmove.common.arrays import Ints
-from urmove.common.clock import MINUTE_US, SECOND_US
-from urmove.sources.places import timezone_of
+from urmove.common.clock import DAY_US, MINUTE_US, SECOND_US
+from urmove.errors import Notice, Setting
 from urmove.sources.report import count_of
 from urmove.store.places import Places
-from urmove.store.visits import Visits
+from urmove.store.visits import MOSTLY_TIMEOUT, Visits
 
 _FASTEST_KM_H = 200
 _RADIO_RANGE_M = 500  # nearer than this, a device may hear both without moving
@@ -28,6 +28,8 @@ class Sightings(NamedTuple):
     places: Ints
     slots: Ints
     too_fast: int
+    assumed_s: int  # of the visits' time, the part that is the timeout running out
+    length_s: int
 
 
 def sightings(visits: Visits, places: Places) -> Sightings:
@@ -43,25 +45,29 @@ def sightings(visits: Visits, places: Places) -> Sightings:
     distance_m = places.distance_m(visits.place[step], visits.place[step + 1])
     too_fast = distance_m > _RADIO_RANGE_M + took_s[step] * _FASTEST_KM_H / 3.6
     slots = np.flatnonzero(np.bincount(slot - first_slot)) + first_slot
-    return Sightings(np.flatnonzero(np.bincount(visits.place)), slots, int(too_fast.sum()))
+    length_s = int((visits.end_us - visits.start_us).clip(max=DAY_US).sum() // SECOND_US)
+    visited, assumed_s = np.flatnonzero(np.bincount(visits.place)), int(visits.assumed_s.sum())
+    return Sightings(visited, slots, int(too_fast.sum()), assumed_s, length_s)
 
 
 class Watch:
     """Sees the visits as they are derived, a bucket of users at a time."""
 
     def __init__(self) -> None:
-        self._seen = Sightings(np.zeros(0, np.int64), np.zeros(0, np.int64), 0)
+        self._seen = Sightings(np.zeros(0, np.int64), np.zeros(0, np.int64), 0, 0, 0)
 
     def add(self, more: Sightings) -> None:
         places, slots = map(np.union1d, self._seen[:2], more[:2])
-        self._seen = Sightings(places, slots, self._seen.too_fast + more.too_fast)
+        self._seen = Sightings(places, slots, *map(add, self._seen[2:], more[2:]))
 
     def notices(self, places: Places, zone: ZoneInfo, moves: int) -> Iterator[str]:
         # Not named here: with the columns mixed up, these would be user ids.
         if off_map := int((~places.on_map).sum()):
-            yield (
-                f"{count_of(off_map, 'access point')} not on the map, with no position in the "
-                "--access-points table: counted in every result, and listed by `urmove info`"
+            yield Notice(
+                f"{count_of(off_map, 'access point')} not on the map, for want of a position, and "
+                "still counted in every result",
+                "; see {}",
+                Setting("access_points"),
             )
         if len(silent := np.setdiff1d(np.arange(len(places)), self._seen.places)):
             names = _some([places.names[place] for place in silent])
@@ -72,31 +78,16 @@ class Watch:
         if len(missing := np.setdiff1d(np.arange(days[0], days[-1]), days)):
             dates = _some(list(map(str, missing)))
             yield f"{count_of(len(missing), 'day')} missing, with no visit at all: {dates}"
+        if (share := self._seen.assumed_s / self._seen.length_s) > MOSTLY_TIMEOUT:
+            yield (
+                f"durations mostly reflect the timeout, which makes up {share:.0%} of the visits' "
+                "time: they say little about how long people stay"
+            )
         if (too_fast := self._seen.too_fast) > _MANY_MOVES * moves:
             yield (
                 f"{count_of(too_fast, 'move')} of {moves:,} at an impossible speed, over "
                 f"{_FASTEST_KM_H} km/h: check the positions, and whether people share an id"
             )
-
-
-def swapped_positions(listed: pa.Table, given_zone: str | None) -> Iterator[str]:
-    as_is = timezone_of(listed)
-    if as_is is None or as_is == given_zone:
-        return
-    lat, lon = listed["lat"].to_numpy(), listed["lon"].to_numpy()
-    if not (possible := np.abs(lon) <= 90).any():
-        return
-    swapped = timezone_of(pa.table({"lat": lon[possible], "lon": lat[possible]}))
-    if swapped and (swapped == given_zone or (_is_remote(as_is) and not _is_remote(swapped))):
-        where = "at sea or in the Antarctic" if _is_remote(as_is) else f"in {as_is}"
-        yield (
-            f"latitude and longitude look swapped: the access points are {where}, and would be "
-            f"in {swapped} the other way round; see --column lat=NAME and --column lon=NAME"
-        )
-
-
-def _is_remote(zone: str) -> bool:
-    return zone.startswith(("Etc/", "Antarctica/"))
 
 
 def _some(names: list[str]) -> str:

@@ -7,37 +7,34 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from urmove.common.arrays import UNKNOWN
+from urmove.common.ids import canonical_ap
 from urmove.files.values import Text
-from urmove.sources.places import (
-    SCHEMA,
-    in_degrees,
-    keys_of,
-    to_table,
-    update_access_points,
-)
+from urmove.sources.coordinates import Axes
+from urmove.sources.faults import id_faults
+from urmove.sources.place_ids import PlaceIndex
+from urmove.sources.places import SCHEMA, ids_of, to_listed, update_access_points
 from urmove.sources.readers import LogReader
-from urmove.sources.rows import ap_keys, id_faults
 from urmove.store.transaction import Transaction
 
 
-def logged_positions(readers: Sequence[LogReader], known: pa.Table, crs: str | None) -> pa.Table:
+def logged_positions(readers: Sequence[LogReader], known: pa.Table, axes: Axes) -> pa.Table:
     """Each at the median of its rows' distinct positions, over all the logs."""
     logged = SCHEMA.empty_table()
     for has_own_crs in (False, True):
-        alike = [r for r in readers if {"lat", "lon"} <= r.roles.keys()]
-        alike = [r for r in alike if r.source.in_degrees == has_own_crs]
-        if not (parts := [part for reader in alike for part in _distinct_positions(reader)]):
+        alike = [
+            r for r in readers if r.layout.has_positions and r.source.in_degrees == has_own_crs
+        ]
+        if not (parts := [part for reader in alike for part in _distinct_positions(reader, axes)]):
             continue
         table = pd.concat(parts).drop_duplicates().groupby("ap", as_index=False).median()
-        listed = known.to_pandas()
-        table = table[
-            ~table["ap"].isin([*keys_of(listed["ap"]), *keys_of(listed["name"].dropna())])
-        ]
+        table = table[PlaceIndex(ids_of(known)).find(pa.array(table["ap"].tolist())) == UNKNOWN]
         if len(table):
-            table["lon"], table["lat"] = in_degrees(
-                table["lon"], table["lat"], crs, alike[0].source
+            x, y = table["x"].to_numpy(), table["y"].to_numpy()
+            table["lon"], table["lat"] = axes.in_degrees(x, y, alike[0].source)
+            logged = update_access_points(
+                logged, to_listed(pa.Table.from_pandas(table).to_pylist())
             )
-            logged = update_access_points(logged, to_table(table.assign(name=None, zone=None)))
     return logged
 
 
@@ -50,14 +47,15 @@ def add_positions(change: Transaction, logged: pa.Table, kept_aps: Sequence[pa.A
     return bool(len(logged))
 
 
-def _distinct_positions(reader: LogReader) -> list[pd.DataFrame]:
-    parts = []
-    for batch in reader.source.batches([reader.roles[role] for role in ("ap", "lat", "lon")]):
-        ap, lat, lon = map(Text.of, batch.columns)
-        rows = pd.DataFrame({"ap": ap.index, "lat": lat.numbers(), "lon": lon.numbers()})
+def _distinct_positions(reader: LogReader, axes: Axes) -> list[pd.DataFrame]:
+    parts, layout = [], reader.layout
+    for batch in reader.source.batches(list(layout.roles.values())):
+        columns = layout.columns(batch)
+        ap, (x, y) = Text.of(columns["ap"]), axes.written(reader.source, layout.roles, columns)
+        rows = pd.DataFrame({"ap": ap.index, "x": x, "y": y})
         faulty = np.any([*id_faults("access point", ap).values()], axis=0)
-        rows = rows[~faulty & ((rows["lat"] != 0) | (rows["lon"] != 0))].dropna().drop_duplicates()
+        rows = rows[~faulty & ((x != 0) | (y != 0))].dropna().drop_duplicates()
         if len(rows):
-            keys = ap_keys(ap.values).take(rows["ap"].to_numpy())
+            keys = canonical_ap(ap.values).take(rows["ap"].to_numpy())
             parts.append(rows.assign(ap=keys.to_pylist()))
     return parts

@@ -9,21 +9,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.common.arrays import Ints, expand, number, run_starts
+from urmove.common.arrays import Ints, expand, factorize, run_starts
 from urmove.common.caches import Memory
-from urmove.pipeline.cleaning import (
+from urmove.pipeline.cleaning import latest_stated
+from urmove.pipeline.sessions import LONGEST_SILENCE_US
+from urmove.pipeline.stays import (
     LONGEST_BREAK_US,
+    Rows,
     Stays,
-    full_ends_us,
-    latest_stated,
-    reach_so_far_us,
+    as_stays,
+    in_order,
+    join,
+    pick,
+    spell_starts,
 )
-from urmove.pipeline.visiting import PROFILES, Profiles, decode
+from urmove.pipeline.visiting import PROFILES, Profiles, Rules, as_rows, decode
 from urmove.store.manifest import Manifest
 from urmove.store.tables import Tables
 
 _SIDES: list[Literal["left", "right"]] = ["left", "right"]
-_ROWS_IN_MEMORY = 8_000_000  # about 200 MB
+_ROWS_IN_MEMORY = 8_000_000  # about 250 MB
 
 
 class Digest(NamedTuple):
@@ -35,6 +40,7 @@ class Digest(NamedTuple):
     first_us: Ints
     reach_us: Ints  # the latest end
     stated: dict[str, tuple[Ints, Ints]]  # each one's latest value, and its time
+    has_events: bool
 
     def find(self, users: Ints) -> tuple[Ints, Ints]:
         """Which of these users it has, and where."""
@@ -44,23 +50,28 @@ class Digest(NamedTuple):
 
 
 class Part(NamedTuple):
-    """`stays` are by user and then by start, with places in the digest's `aps`."""
+    """`rows` are by user and then by start, with places in the digest's `aps`."""
 
     digest: Digest
-    stays: Stays
+    rows: Rows
 
 
 def part_of(table: pa.Table, manifest: Manifest) -> Part:
-    stays, aps, stated = decode(table, manifest.zone)
-    user, pseudonyms = number(stays.user)
+    columns, aps = decode(table, manifest.zone)
+    user, pseudonyms = factorize(columns["user"])
     users = np.sort(pseudonyms)
-    stays = stays._replace(user=np.searchsorted(users, pseudonyms).astype(np.int32)[user])
-    latest = {name: latest_stated(stays, stated[name], len(users)) for name in PROFILES}
-    stays = stays.in_order()
-    firsts = np.flatnonzero(run_starts(stays.user))
-    reach_us = np.maximum.reduceat(full_ends_us(stays, manifest.timeout_us), firsts)
-    edges = np.append(firsts, len(stays.user))
-    return Part(Digest(aps, users, edges, stays.start_us[firsts], reach_us, latest), stays)
+    rows = as_rows(columns)._replace(user=np.searchsorted(users, pseudonyms).astype(np.int32)[user])
+    latest = {
+        name: latest_stated(rows.user, rows.start_us, columns[name], len(users))
+        for name in PROFILES
+    }
+    rows = in_order(rows)
+    firsts = np.flatnonzero(run_starts(rows.user))
+    reach_us = np.maximum.reduceat(as_stays(rows, manifest.timeout_us).end_us, firsts)
+    edges, has_events = np.append(firsts, len(rows.user)), bool(rows.event.any())
+    return Part(
+        Digest(aps, users, edges, rows.start_us[firsts], reach_us, latest, has_events), rows
+    )
 
 
 def profiles_in(digests: list[Digest], users: Ints) -> Profiles:
@@ -72,23 +83,24 @@ def profiles_in(digests: list[Digest], users: Ints) -> Profiles:
             [of[at] for of in d.stated[name]] for d, (_, at) in zip(digests, found, strict=True)
         ]
         values, times_us = map(np.concatenate, zip(*each, strict=True))
-        profiles[name] = latest_stated(Stays(user, user, times_us, times_us), values, len(users))[0]
+        profiles[name] = latest_stated(user, times_us, values, len(users))[0]
     return profiles
 
 
-def rows_in(part: Part, which: Ints, at: Ints, aps: pa.Array) -> Stays:
+def rows_in(part: Part, which: Ints, at: Ints, aps: pa.Array) -> Rows:
     """Of the users at `at` in the part, numbered as `which`, and with their places in `aps`."""
     edges = part.digest.row_edges
     owner, row = expand(edges[at], edges[at + 1] - edges[at])
-    place = np.asarray(pc.index_in(part.digest.aps, aps))[part.stays.place[row]]
-    return Stays(which[owner], place, part.stays.start_us[row], part.stays.end_us[row])
+    rows = pick(part.rows, row)
+    place = np.asarray(pc.index_in(part.digest.aps, aps))[rows.place]
+    return rows._replace(user=which[owner], place=place)
 
 
 class RowHistory:
     def __init__(self) -> None:
         self._settings: tuple[object, ...] = ()
         self._digests: dict[str, Digest] = {}
-        self._parts: Memory[Part] = Memory(_ROWS_IN_MEMORY, lambda part: len(part.stays.user))
+        self._parts: Memory[Part] = Memory(_ROWS_IN_MEMORY, lambda part: len(part.rows.user))
 
     def follow(self, manifest: Manifest, tables: Tables) -> list[Digest]:
         """Catch up with the stored rows, whoever changed them."""
@@ -102,31 +114,54 @@ class RowHistory:
     def sizes(self) -> dict[str, int]:
         return {name: int(digest.row_edges[-1]) for name, digest in self._digests.items()}
 
-    def around(self, users: Ints, since_us: Ints, aps: pa.Array) -> Stays:
-        """Each user's rows from their last clean break before `since_us`.
+    def around(self, users: Ints, since_us: Ints, batch: Rows, rules: Rules) -> Rows:
+        """Each user's stored rows from their last clean break before `since_us`.
 
-        Across a break longer than a trip's and a bounce's, no rule links a row to an earlier one.
+        A clean break is longer than a trip's and a bounce's, and no session spans it, either with
+        the batch or without. No rule links a row to one before such a break.
         """
-        break_us = max(LONGEST_BREAK_US, self._manifest.bounce_us)
-        waiting = {name: digest.find(users) for name, digest in self._digests.items()}
-        from_us, taken, is_growing = since_us.copy(), [], True
-        while is_growing:  # rows that reach into those taken may themselves start earlier
-            is_growing = False
-            for name, (which, at) in waiting.items():
-                digest = self._digests[name]
-                if (reaches := digest.reach_us[at] + break_us >= from_us[which]).any():
-                    waiting[name], is_growing = (which[~reaches], at[~reaches]), True
-                    which, at = which[reaches], at[reaches]
-                    from_us[which] = np.minimum(from_us[which], digest.first_us[at])
-                    taken.append(rows_in(self._part(name), which, at, aps))
-        rows = Stays.join(taken).in_order()
-        begins = run_starts(rows.user)
-        reach_us = reach_so_far_us(full_ends_us(rows, self._manifest.timeout_us), begins)
-        begins[1:] |= rows.start_us[1:] > reach_us[:-1] + break_us
-        spell = np.cumsum(begins) - 1
-        is_touched = np.bincount(spell, reach_us + break_us >= since_us[rows.user]) > 0
-        return rows.pick(is_touched[spell])
+        break_us = max(LONGEST_BREAK_US, rules.bounce_us)
+        look_back_us = break_us
+        if batch.event.any() or any(digest.has_events for digest in self._digests.values()):
+            look_back_us += LONGEST_SILENCE_US + rules.timeout_us
+        unread = {name: digest.find(users) for name, digest in self._digests.items()}
+        stored, from_us = pick(batch, np.zeros(0, int)), since_us - look_back_us
+        cut_us = since_us
+        while more := self._read_reaching(from_us, unread, rules.seen):
+            stored = join([stored, *more])
+            extents = [as_stays(stored, rules.timeout_us), as_stays(batch, rules.timeout_us)]
+            extents += [
+                *rules.session_extents(stored),
+                *rules.session_extents(join([stored, batch])),
+            ]
+            cut_us = _last_break_us(join(extents), since_us, break_us)
+            # Looking twice as far each time keeps the turns few for a device that never leaves.
+            is_unsure = cut_us - look_back_us < from_us
+            from_us = np.where(is_unsure, cut_us - look_back_us - (since_us - cut_us), from_us)
+        return pick(stored, stored.start_us >= cut_us[stored.user])
+
+    def _read_reaching(
+        self, from_us: Ints, unread: dict[str, tuple[Ints, Ints]], aps: pa.Array
+    ) -> list[Rows]:
+        """Users' rows in each table in which they reach that time. They leave `unread`."""
+        read = []
+        for name, (which, at) in unread.items():
+            if (reaches := self._digests[name].reach_us[at] >= from_us[which]).any():
+                unread[name] = which[~reaches], at[~reaches]
+                read.append(rows_in(self._part(name), which[reaches], at[reaches], aps))
+        return read
 
     def _part(self, name: str) -> Part:
         key = name, self._settings
         return self._parts.get(key, lambda: part_of(self._rows[name], self._manifest))
+
+
+def _last_break_us(extents: Stays, since_us: Ints, break_us: int) -> Ints:
+    """For each user, the start of the first spell that comes within a break of `since_us`."""
+    extents = in_order(extents)
+    first = np.flatnonzero(spell_starts(extents, run_starts(extents.user), break_us))
+    user = extents.user[first]
+    is_touched = np.maximum.reduceat(extents.end_us, first) + break_us >= since_us[user]
+    cut_us = since_us.copy()
+    np.minimum.at(cut_us, user[is_touched], extents.start_us[first[is_touched]])
+    return cut_us

@@ -22,22 +22,22 @@ _BLOCK_ROWS = 8192
 
 class Spill(NamedTuple):
     path: str
+    kind: np.dtype[np.void]  # of its records
     slots: Ints  # those in use
     edges: Ints  # where each one's rows begin, and where the last one's end
 
     def between(self, first_slot: int, after_slot: int) -> "Spill":
         first, after = self.slots.searchsorted([first_slot, after_slot])
-        return Spill(self.path, self.slots[first:after], self.edges[first : after + 1])
+        return Spill(self.path, self.kind, self.slots[first:after], self.edges[first : after + 1])
 
     @property
     def size(self) -> int:
         return int(self.edges[-1] - self.edges[0])
 
 
-def spill(
-    folder: Path, kind: np.dtype[np.void], columns: Columns, row: Ints | None, slot: Ints
-) -> Spill:
+def spill(folder: Path, columns: Columns, row: Ints | None, slot: Ints) -> Spill:
     """`row` has each slot's row, unless they are one to one."""
+    kind = np.dtype([(name, values.dtype) for name, values in columns.items()])
     order = group_order(slot) if row is None else row[group_order(slot)]
     records = np.empty(len(next(iter(columns.values()))), kind)  # so that a slot is one read
     for block in blocks(len(records), _BLOCK_ROWS):
@@ -49,18 +49,31 @@ def spill(
     least = slot.min() if len(slot) else 0
     counts = np.bincount(slot - least)
     slots = np.flatnonzero(counts)
-    return Spill(str(path), slots + least, np.append(0, counts[slots].cumsum()))
+    return Spill(str(path), kind, slots + least, np.append(0, counts[slots].cumsum()))
 
 
-def read(spills: Sequence[Spill], kind: np.dtype[np.void]) -> Records:
+def read(spills: Sequence[Spill]) -> Records:
+    """Their records end to end, with zeros in the columns that only others have."""
+    kinds = dict.fromkeys(each.kind for each in spills)
+    kind = np.dtype(list({name: of[name] for of in kinds for name in of.names or ()}.items()))
     records, done = np.empty(sum(each.size for each in spills), kind), 0
     for each in (each for each in spills if each.size):
-        with Path(each.path).open("rb") as file:
-            file.seek(each.edges[0] * kind.itemsize)
-            room = records[done : (done := done + each.size)].view(np.uint8).data
-            if file.readinto(room) < len(room):
-                raise OSError(errno.EIO, "A scratch file was cut short", each.path)
+        room = records[done : done + each.size]
+        done += each.size
+        if each.kind == kind:
+            _read_into(room, each)
+        else:
+            _read_into(own := np.empty(each.size, each.kind), each)
+            room.view(np.uint8)[:] = 0
+            room[list(each.kind.names or ())] = own
     return records
+
+
+def _read_into(records: Records, spill: Spill) -> None:
+    with Path(spill.path).open("rb") as file:
+        file.seek(spill.edges[0] * spill.kind.itemsize)
+        if file.readinto(records.view(np.uint8).data) < records.nbytes:
+            raise OSError(errno.EIO, "A scratch file was cut short", spill.path)
 
 
 def unpack(records: Records) -> Columns:

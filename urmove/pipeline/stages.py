@@ -11,12 +11,19 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 
-from urmove.common.arrays import UNKNOWN, Ints, count_people, group_order, number, pair_key
+from urmove.common.arrays import UNKNOWN, Ints, count_people, factorize, group_order, pair_key
 from urmove.pipeline import shuffle
-from urmove.pipeline.cleaning import Stays, latest_stated
+from urmove.pipeline.cleaning import latest_stated
 from urmove.pipeline.notices import Sightings, sightings
 from urmove.pipeline.shuffle import Spill
-from urmove.pipeline.visiting import PROFILES, TABLE_OPTIONS, Rules, days_overlapped, decode
+from urmove.pipeline.visiting import (
+    PROFILES,
+    TABLE_OPTIONS,
+    Rules,
+    as_rows,
+    days_overlapped,
+    decode,
+)
 from urmove.store.manifest import Totals
 from urmove.store.snapshot import day_name
 from urmove.store.staging import Staged, stage_table
@@ -24,10 +31,6 @@ from urmove.store.tables import Tables
 from urmove.store.visits import Visits
 
 USER_SLOTS = 4096
-_SHARED = [("user", "u8"), ("start_us", "i8"), ("end_us", "i8"), ("place", "i4")]
-_PROFILE = [("age", "i2"), ("language", "i2"), ("gender", "i1")]
-_ROW = np.dtype([*_SHARED, *_PROFILE])
-_VISIT = np.dtype([*_SHARED, ("origin", "i4"), *_PROFILE, ("continues", "?")])
 
 
 class SpilledRows(NamedTuple):
@@ -63,10 +66,9 @@ class Days(NamedTuple):
 def spill_rows(
     scratch: Path, table: pa.Table, zone: ZoneInfo, times_us: tuple[Ints, Ints] | None = None
 ) -> SpilledRows:
-    rows = decode(table, zone, times_us)
-    columns = rows.stays._asdict() | rows.stated
-    slot = (rows.stays.user // (2**64 // USER_SLOTS)).astype(np.int32)
-    return SpilledRows(shuffle.spill(scratch, _ROW, columns, None, slot), rows.aps, len(table))
+    columns, aps = decode(table, zone, times_us)
+    slot = (columns["user"] // (2**64 // USER_SLOTS)).astype(np.int32)
+    return SpilledRows(shuffle.spill(scratch, columns, None, slot), aps, len(table))
 
 
 def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> SpilledRows:
@@ -75,15 +77,18 @@ def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> Sp
 
 def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
     """`codes` holds each file's access points end to end, as places in `rules.seen`."""
-    columns = shuffle.unpack(shuffle.read(bucket.spills, _ROW))
+    columns = shuffle.unpack(shuffle.read(bucket.spills))
     first_code = np.repeat(bucket.first_codes, [each.size for each in bucket.spills])
-    user, pseudonyms = number(columns["user"])
+    user, pseudonyms = factorize(columns["user"])
     place = np.load(codes)[first_code + columns["place"]]
-    rows = Stays(user.astype(np.int32), place, columns["start_us"], columns["end_us"])
-    profiles = {n: latest_stated(rows, columns[n], len(pseudonyms))[0] for n in PROFILES}
+    rows = as_rows(columns)._replace(user=user.astype(np.int32), place=place)
+    profiles = {
+        name: latest_stated(rows.user, rows.start_us, columns[name], len(pseudonyms))[0]
+        for name in PROFILES
+    }
     derived, spilled, flows = rules.apply(rows, pseudonyms, profiles), {}, {}
     for level, visits in derived.visits.items():
-        spilled[level] = shuffle.spill(scratch, _VISIT, vars(visits), *days_overlapped(visits))
+        spilled[level] = shuffle.spill(scratch, vars(visits), *days_overlapped(visits))
         flows[level] = _flows(visits)
     return Cleaned(
         derived.totals, spilled, flows, sightings(derived.visits["ap"], rules.places["ap"])
@@ -91,7 +96,7 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
 
 
 def gather(folder: Path, days: Days) -> dict[str, Staged]:
-    records, staged = shuffle.read(days.spills, _VISIT), {}
+    records, staged = shuffle.read(days.spills), {}
     day_of = np.concatenate([np.repeat(each.slots, np.diff(each.edges)) for each in days.spills])
     for day in np.unique(np.concatenate([each.slots for each in days.spills])):
         rows = np.flatnonzero(day_of == day)
@@ -105,7 +110,7 @@ def gather(folder: Path, days: Days) -> dict[str, Staged]:
 def _flows(visits: Visits) -> Flows:
     """No user is in two buckets, so the buckets' people add up."""
     moved = np.flatnonzero(visits.origin != UNKNOWN)
-    flow, pairs = number(pair_key(visits.origin[moved], visits.place[moved]))
+    flow, pairs = factorize(pair_key(visits.origin[moved], visits.place[moved]))
     user = np.cumsum(np.diff(visits.user, prepend=visits.user[:1]) != 0)[moved]
     return Flows(
         pairs, np.bincount(flow, minlength=len(pairs)), count_people(flow, user, len(pairs))

@@ -1,64 +1,73 @@
 """Reading a log into a workspace, a piece of it in each task."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from urmove.common.tasks import Workers
-from urmove.files.source import Piece
+from urmove.errors import Notice, Setting, UrmoveError
 from urmove.pipeline.stages import SpilledRows, spill_rows
 from urmove.pipeline.visiting import TABLE_OPTIONS
+from urmove.sources.faults import NO_USER, PLACEHOLDER
+from urmove.sources.intervals import LogClock
 from urmove.sources.readers import LogReader
 from urmove.sources.report import ImportReport
-from urmove.sources.rows import DateOrderNeededError, RowChecker
+from urmove.sources.rows import Checked
 from urmove.store.layout import SCRATCH_FOLDER
 from urmove.store.staging import Staged, stage_table
 from urmove.store.transaction import Transaction
 
-
-class _Read(NamedTuple):
-    report: ImportReport
-    share_read: float
-    rows: tuple[Staged, SpilledRows] | None
+_MOST_BAD_SHARE, _FEW_BAD_ROWS = 0.1, 10
 
 
 def store_log(
-    change: Transaction, reader: LogReader, workers: Workers, progress: Callable[[float], None]
+    change: Transaction,
+    reader: LogReader,
+    clock: LogClock,
+    report: ImportReport,
+    workers: Workers,
+    progress: Callable[[float], None],
 ) -> dict[str, SpilledRows]:
     """Stores its rows, and gives them ready for `derive`."""
-    task, spilled = partial(_read_piece, change.folder), {}
-    checker = partial(reader.checker, change.manifest.zone, change.key)
-    sent: deque[Piece] = deque()
-
-    def to_do() -> Iterator[tuple[RowChecker, Piece]]:
-        for piece in reader.pieces():
-            sent.append(piece)
-            yield checker(), piece
-
-    for read in workers.map(task, to_do()):
-        piece = sent.popleft()
-        if read is None:  # only the whole file can tell; the pieces after it are told at once
-            reader.settle_date_order()
-            read = task((checker(), piece))
-        assert read is not None
-        reader.report.add(read.report)
-        if read.rows:
-            spilled[change.adopt_in("rows", read.rows[0])] = read.rows[1]
-        progress(read.share_read)
-    return spilled
+    pieces = reader.read(
+        partial(_stage_rows, change.folder, clock.zone),
+        clock,
+        change.key,
+        report,
+        stored_days=change.manifest.totals.utc_days,
+        workers=workers,
+        progress=progress,
+    )
+    return {change.adopt_in("rows", staged): spilled for staged, spilled in pieces}
 
 
-def _read_piece(folder: Path, work: tuple[RowChecker, Piece]) -> _Read | None:
-    (checker, piece), report = work, ImportReport()
-    try:
-        rows, batch, _, times_us = checker.check(piece(), report)
-    except DateOrderNeededError:
-        return None
-    if not len(rows):
-        return _Read(report, batch.share_read, None)
-    spilled = spill_rows(folder / SCRATCH_FOLDER, rows, checker.zone, times_us)
-    return _Read(
-        report, batch.share_read, (stage_table(folder, "rows", rows, **TABLE_OPTIONS), spilled)
+def _stage_rows(folder: Path, zone: ZoneInfo, checked: Checked) -> tuple[Staged, SpilledRows]:
+    spilled = spill_rows(folder / SCRATCH_FOLDER, checked.rows, zone, checked.times_us)
+    return stage_table(folder, "rows", checked.rows, **TABLE_OPTIONS), spilled
+
+
+def refuse_many_bad_rows(name: str, report: ImportReport) -> None:
+    """So many are a sign that the file is misread. Rows with no device are usual, and do not
+    count.
+    """
+    reasons = report.rejected["reason"].value_counts().drop([NO_USER, PLACEHOLDER], errors="ignore")
+    bad, read = int(reasons.sum()), report.rows_read
+    if (
+        len(reasons)
+        and reasons.iloc[0] >= _FEW_BAD_ROWS
+        and reasons.iloc[0] > _MOST_BAD_SHARE * read
+    ):
+        cause = (
+            f"{reasons.iloc[0]:,} of the {read:,} rows of {name} fail for one reason: "
+            f"{reasons.index[0]}"
+        )
+    elif bad > report.rows_kept:
+        cause = f"{bad:,} of {read:,} rows are bad in {name}"
+    else:
+        return
+    remedy = " To import the other rows all the same, use {}."
+    raise UrmoveError(
+        Notice(f"Nothing was imported, as {cause}.", remedy, Setting("force")),
+        *report.rejections(can_list_all=False),
     )

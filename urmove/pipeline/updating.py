@@ -15,10 +15,17 @@ from urmove.common.arrays import Flags, Ints, pair_key
 from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US
 from urmove.common.tasks import in_parallel
-from urmove.pipeline.cleaning import LONGEST_BREAK_US, Stays, full_ends_us
-from urmove.pipeline.derive import store_rows
 from urmove.pipeline.row_history import RowHistory, part_of, profiles_in, rows_in
-from urmove.pipeline.visiting import TABLE_OPTIONS, Derived, Rules, by_day, pairs_moved, paths_table
+from urmove.pipeline.stays import LONGEST_BREAK_US, as_stays, join
+from urmove.pipeline.visiting import (
+    TABLE_OPTIONS,
+    Derived,
+    Rules,
+    by_day,
+    pairs_moved,
+    paths_table,
+    store_rows,
+)
 from urmove.store.places import LEVELS, Places
 from urmove.store.snapshot import SURE_DAYS, day_name
 from urmove.store.transaction import Transaction
@@ -43,11 +50,11 @@ class Updater:
         was, now = profiles_in(stored, users), profiles_in([*stored, batch.digest], users)
         # A profile is written into every visit, so a new one reaches back to the user's first.
         is_changed = np.any([was[name] != now[name] for name in was], axis=0)
-        old = self._history.around(
-            users, np.where(is_changed, 0, batch.digest.first_us), rules.seen
-        )
+        since_us = np.where(is_changed, 0, batch.digest.first_us)
         everyone = np.arange(len(users))
-        new = Stays.join([old, rows_in(batch, everyone, everyone, rules.seen)])
+        added = rows_in(batch, everyone, everyone, rules.seen)
+        old = self._history.around(users, since_us, added, rules)
+        new = join([old, added])
         before, after = in_parallel(
             lambda a: rules.apply(a[0], users, a[1]), [(old, was), (new, now)]
         )
@@ -64,7 +71,7 @@ class Updater:
         known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
         _update_totals(change, before, after, len(users) - len(known))
         self._store(change, rows)
-        first_us, end_us = batch.digest.first_us[old.user], full_ends_us(old, manifest.timeout_us)
+        first_us, end_us = batch.digest.first_us[old.user], as_stays(old, rules.timeout_us).end_us
         leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
         return np.delete(users, old.user[leads_up])
 
@@ -153,7 +160,11 @@ def _update_totals(change: Transaction, before: Derived, after: Derived, new_peo
     totals.visits_by_utc_day = dict(sorted((by_day - Counter(old.visits_by_utc_day)).items()))
     totals.people += new_people
     totals.profiles = sorted({*totals.profiles, *new.profiles})
-    totals.first_us = min(totals.first_us, new.first_us)
+    if 0 < new.first_us <= totals.first_us:
+        totals.first_us = new.first_us
+    elif old.first_us == totals.first_us:  # a later event moved the first visit's start
+        first_day = change.tables.read(change.manifest.names("ap/visits/")[0], columns=["start"])
+        totals.first_us = int(first_day["start"].to_numpy().view(np.int64).min())
     if new.last_us >= totals.last_us:
         totals.last_us = new.last_us
     elif old.last_us == totals.last_us:  # the last visit turned out shorter than its timeout

@@ -1,8 +1,9 @@
 """Some users' rows as visits at both levels. A whole import and a live batch both come here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -13,25 +14,33 @@ from urmove.common.arrays import (
     UNKNOWN,
     Ints,
     expand,
+    factorize,
     group_order,
-    number,
     pair_key,
     split_pair_key,
 )
-from urmove.common.clock import DAY_US, NO_TIME, local_years
-from urmove.pipeline.cleaning import Stays, find_moves, merge, one_row_for_each_start
+from urmove.common.clock import DAY_US, NO_TIME, SECOND_US, local_years
+from urmove.pipeline.cleaning import distinct_stays, find_moves, merge
+from urmove.pipeline.placing import Lottery
+from urmove.pipeline.sessions import session_extents
+from urmove.pipeline.stays import Rows, Stays, pick
 from urmove.sources import places as access_points
+from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.profiles import age_in
-from urmove.sources.rows import stored_intervals_us
 from urmove.store.manifest import Manifest, Totals
 from urmove.store.places import LEVELS, Places
+from urmove.store.rows import OPTIONAL_COLUMNS, Event, optional_columns
 from urmove.store.snapshot import day_name
+from urmove.store.transaction import Transaction
 from urmove.store.visits import GENDERS, LANGUAGES, Visits, from_nullable, to_codes
 from urmove.streets import Streets
 
 PROFILES = ["age", "gender", "language"]
 TABLE_OPTIONS: dict[str, Any] = {
-    "use_dictionary": ["ap", "place", "origin", "age", "birth_year", "gender", "language"],
+    "use_dictionary": [
+        *("ap", "place", "origin", "age", "birth_year", "gender", "language"),
+        *("event", "lot", "signal", "assumed_s"),
+    ],
     "write_batch_size": 1 << 16,
     "write_statistics": False,
     "compression": "none",  # times as differences are as small, and quicker to read
@@ -42,16 +51,17 @@ _BIRTH_YEARS_FROM = 1000  # ages and birth years share one field, as either may 
 Profiles = dict[str, Ints]
 
 
-class Rows(NamedTuple):
-    """Stored rows as arrays."""
-
-    stays: Stays  # with pseudonyms for users
-    aps: pa.Array  # what the places stand for
-    stated: Profiles  # by row
+def store_rows(change: Transaction, rows: pa.Table) -> None:
+    change.append("rows", rows, **TABLE_OPTIONS)
 
 
-def decode(table: pa.Table, zone: ZoneInfo, times_us: tuple[Ints, Ints] | None = None) -> Rows:
-    """`times_us` are its starts and ends, if they are at hand."""
+def decode(
+    table: pa.Table, zone: ZoneInfo, times_us: tuple[Ints, Ints] | None = None
+) -> tuple[dict[str, Ints], pa.Array]:
+    """Stored rows as arrays by name, and the ids that their `place` codes stand for.
+
+    `times_us` are the rows' starts and ends, if they are at hand.
+    """
     start_us, end_us = times_us or stored_intervals_us(table, zone)
     aps = pa.concat_arrays([pc.unique(part).dictionary_decode() for part in table["ap"].chunks])
     aps = aps.unique()
@@ -59,13 +69,23 @@ def decode(table: pa.Table, zone: ZoneInfo, times_us: tuple[Ints, Ints] | None =
     if not (valid := (end_us == NO_TIME) | (end_us >= start_us)).all():
         table, start_us, end_us = table.filter(valid), start_us[valid], end_us[valid]
     age = from_nullable(table["age"])
-    stated = {
+    columns = {
+        "user": table["user"].to_numpy(),
+        "start_us": start_us,
+        "end_us": end_us,
+        "place": to_codes(table["ap"], aps),
         "age": np.where(age == UNKNOWN, from_nullable(table["birth_year"]), age),
-        "gender": to_codes(table["gender"], GENDERS),
-        "language": to_codes(table["language"], LANGUAGES),
+        "language": to_codes(table["language"], LANGUAGES).astype(np.int16),
+        "gender": to_codes(table["gender"], GENDERS).astype(np.int8),
     }
-    stays = Stays(table["user"].to_numpy(), to_codes(table["ap"], aps), start_us, end_us)
-    return Rows(stays, aps, stated)
+    return columns | optional_columns(table), aps
+
+
+def as_rows(columns: Mapping[str, Ints]) -> Rows:
+    """With zeros in the optional columns that are absent."""
+    count = len(columns["user"])
+    absent = {name: np.zeros(count, kind) for name, kind in OPTIONAL_COLUMNS.items()}
+    return Rows._make({**absent, **columns}[name] for name in Rows._fields)
 
 
 @dataclass
@@ -78,11 +98,9 @@ class Rules:
     """A workspace's settings, and its places: those listed, and those `seen` in its rows."""
 
     def __init__(self, manifest: Manifest, listed: pa.Table | None, seen: set[str]) -> None:
-        self.zone, self.timeout_us, self.bounce_us = (
-            manifest.zone,
-            manifest.timeout_us,
-            manifest.bounce_us,
-        )
+        self.zone = manifest.zone
+        self.timeout_us = manifest.timeout_us
+        self.bounce_us = manifest.bounce_us
         self.seen = pa.array(sorted(seen), pa.string())
         listed = access_points.SCHEMA.empty_table() if listed is None else listed
         aps, place_of_seen = access_points.find_places(listed, self.seen)
@@ -90,11 +108,20 @@ class Rules:
         self._place_of_seen = place_of_seen.astype(np.int32)
         self._zone_of_place = zone_of_place.astype(np.int32)
         self.places = {"ap": Places(aps, "ap"), "zone": Places(zones, "zone")}
+        self._lottery = Lottery(self.places["ap"])
 
-    def apply(self, rows: Stays, pseudonyms: Ints, profiles: Profiles) -> Derived:
+    def session_extents(self, rows: Rows) -> list[Stays]:
+        """Of the sessions that these rows' events make, if they have any."""
+        events = pick(rows, rows.event != Event.NONE)
+        if not len(events.user):
+            return []
+        events = events._replace(place=self._place_of_seen[events.place])
+        return [session_extents(events, self.timeout_us, self._lottery)]
+
+    def apply(self, rows: Rows, pseudonyms: Ints, profiles: Profiles) -> Derived:
         """`rows` have their places in `seen`, and `profiles` are by user."""
         placed = rows._replace(place=self._place_of_seen[rows.place])
-        distinct = one_row_for_each_start(placed, self.timeout_us)
+        distinct = distinct_stays(placed, self.timeout_us, self._lottery)
         by_ap = merge(distinct)
         by_zone = merge(by_ap._replace(place=self._zone_of_place[by_ap.place]))
         visits = {
@@ -125,12 +152,26 @@ class Rules:
         age[born] = age_in(local_years(stays.start_us[born], self.zone), age[born])
         return Visits(
             pseudonyms[stays.user],
-            *stays[1:],
+            stays.place,
+            stays.start_us,
+            stays.end_us,
             *find_moves(stays, self.bounce_us),
             age,
             profiles["gender"][stays.user],
             profiles["language"][stays.user],
+            self._assumed_s(stays),
         )
+
+    def _assumed_s(self, visits: Stays) -> Ints:
+        """How much of each visit is the timeout running out.
+
+        It is 0 for a visit of over a day, whose earlier days need then not be written again.
+        """
+        assumed_s = np.zeros(len(visits.user), np.uint16)
+        opened = np.flatnonzero(visits.is_open)
+        opened = opened[visits.end_us[opened] - visits.start_us[opened] <= DAY_US]
+        assumed_s[opened] = min(self.timeout_us // SECOND_US, np.iinfo(np.uint16).max)
+        return assumed_s
 
 
 def days_overlapped(visits: Visits) -> tuple[Ints, Ints]:
@@ -153,7 +194,7 @@ def by_day(visits: Visits) -> dict[int, Visits]:
 
 def pairs_moved(visits: Visits) -> Ints:
     moved = visits.origin != UNKNOWN
-    return number(pair_key(visits.origin[moved], visits.place[moved]))[1]
+    return factorize(pair_key(visits.origin[moved], visits.place[moved]))[1]
 
 
 def paths_table(streets: Streets, places: Places, pairs: Ints) -> pa.Table:

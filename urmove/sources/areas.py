@@ -9,10 +9,10 @@ import pandas as pd
 import shapely
 
 from urmove.errors import UrmoveError
-from urmove.files.headings import split_heading
 from urmove.files.layers import Layer, read_features, read_layer, to_degrees
 from urmove.files.records import parse_document
 from urmove.files.text import TextFile
+from urmove.sources.words import NAMES, UNRANKED, rank_of
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame, GeoSeries
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 Areas: TypeAlias = "str | PathLike[str] | shapely.Geometry | GeoDataFrame | GeoSeries"
 
 MOST_AREAS = 2000
-_NAMES = ["name", "nom", "nimi", "namn", "zone", "area", "label", "title", "id"]
 
 
 def read_areas(given: Areas) -> pd.DataFrame:
@@ -64,21 +63,39 @@ def _read(path: Path) -> Layer:
     if not path.is_file():
         raise UrmoveError(f"There is no file {path}.")
     if path.suffix.lower() in (".gpkg", ".shp", ".zip"):
-        return read_layer(path, _is_name, None, shape="Polygon")
+        return read_layer(path, _topic_of, None, shape="Polygon")
     if path.suffix.lower() not in (".geojson", ".json"):
         raise UrmoveError(f"Save {path.name} as GeoJSON, a GeoPackage or a zipped shapefile.")
     return read_features(path, parse_document(TextFile(path, None)))
 
 
-def _is_name(heading: Any) -> bool:
-    return split_heading(str(heading))[0] in _NAMES
+def _rank(heading: Any) -> int:
+    return rank_of(str(heading), NAMES["areas"]["name"])
+
+
+def _topic_of(heading: str) -> str:
+    return "" if _rank(heading) == UNRANKED else "name"
 
 
 def _names(attributes: pd.DataFrame, count: int) -> list[str]:
-    """From the column that is called a name, or else the first with text."""
-    named = sorted(filter(_is_name, attributes), key=lambda c: _NAMES.index(split_heading(c)[0]))
-    texts = [c for c in attributes if attributes[c].map(lambda v: isinstance(v, str)).any()]
-    values = next((attributes[column].tolist() for column in [*named, *texts]), [None] * count)
+    """From the column that best tells the areas apart in words, or that is called a name."""
+
+    def doubts(heading: Any) -> tuple[bool, bool, int]:
+        stated = attributes[heading].dropna().astype(str)
+        is_words = stated.str.contains(r"[^\W\d_]").mean() > 0.5
+        is_name = _rank(heading) < _rank("zone")
+        return (
+            not is_name and stated.nunique() * 2 <= count,
+            not (is_words or is_name),
+            _rank(heading),
+        )
+
+    def is_usable(heading: Any) -> bool:
+        is_text = attributes[heading].map(lambda value: isinstance(value, str)).any()
+        return bool(_rank(heading) != UNRANKED or (is_text and not doubts(heading)[0]))
+
+    best = min(filter(is_usable, attributes), key=doubts, default=None)
+    values = [None] * count if best is None else attributes[best].tolist()
     return [
         f"Area {number}" if pd.isna(value) or value == "" else str(value)
         for number, value in enumerate(values, 1)

@@ -1,47 +1,124 @@
-"""The logs of one import, given as files, DataFrames or folders."""
+"""The logs of one import or batch, given as files, DataFrames, folders or bytes."""
 
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
-from urmove.errors import UrmoveError
-from urmove.files.opening import Input, Source, may_be_a_log, open_source
+from urmove.common.clock import find_zone
+from urmove.errors import Notice, Setting, UrmoveError
+from urmove.files.opening import Described, Input, Source, may_be_a_log, open_content, open_source
+from urmove.sources.intervals import LogClock
+from urmove.sources.known import Known
+from urmove.sources.layout import TIME_ROLES, Layout, check_kind, find_layout
+from urmove.sources.readers import LogReader, check_date_order
 from urmove.sources.report import ImportReport
-from urmove.sources.roles import Roles
+from urmove.sources.roles import Roles, choices_for_logs, log_roles
+from urmove.sources.sample import Sample
 from urmove.store.layout import KEY_FILE
 
 
-def open_logs(
-    logs: Input | Iterable[Input], roles: Roles, encoding: str | None, report: ImportReport
-) -> Iterator[Source]:
-    for log in [logs] if isinstance(logs, str | PathLike) or hasattr(logs, "columns") else logs:
+@dataclass(frozen=True)
+class LogOptions:
+    """What the user has said about the logs. Each is a keyword of `import_logs`."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    kind: str | None = None
+    header_row: int | None = None
+    date_order: str | None = None
+    log_timezone: str | None = None
+    ignore_offsets: bool = False
+    encoding: str | None = None
+    has_table: bool = False  # whether a table of access points comes with them
+
+    def __post_init__(self) -> None:
+        check_kind(self.kind)
+        check_date_order(self.date_order)
+        self.clock(ZoneInfo("UTC"))
+        self.roles()
+
+    def roles(self) -> Roles:
+        return log_roles(choices_for_logs(self.columns, has_table=self.has_table))
+
+    def clock(self, zone: ZoneInfo) -> LogClock:
+        """For a workspace in that zone."""
+        log_zone = find_zone(str(self.log_timezone)) if self.log_timezone else None
+        return LogClock(
+            zone, log_zone, self.ignore_offsets, self.date_order, time.time_ns() // 1000
+        )
+
+
+class OpenLog(NamedTuple):
+    source: Source
+    sample: Sample
+    options: LogOptions
+
+    def layout(self, known: Known) -> Layout:
+        known = replace(known, zone=self.options.clock(known.zone).log_zone or known.zone)
+        return find_layout(self.source, self.sample, self.options.roles(), self.options.kind, known)
+
+    def reader(self, known: Known) -> LogReader:
+        return LogReader(self.source, self.sample, self.layout(known))
+
+
+def open_log(log: Input | bytes, options: LogOptions) -> OpenLog:
+    if isinstance(log, Described):
+        columns = {**options.columns, **log.columns}
+        options = replace(options, columns=columns, kind=log.kind or options.kind)
+    if isinstance(log, bytes):
+        source = open_content(log, options.roles().topic_of)
+    else:
+        source = open_source(log, options.roles().topic_of, options.encoding, options.header_row)
+    return OpenLog(source, Sample(source), options)
+
+
+def read_logs(
+    logs: Input | Iterable[Input], options: LogOptions, known: Known, report: ImportReport
+) -> list[LogReader]:
+    """A reader for each log. It raises the first question that a log leaves open."""
+    is_one = isinstance(logs, str | PathLike | Described) or hasattr(logs, "columns")
+    given: Any = [logs] if is_one else logs
+    opened: list[OpenLog] = []
+    for log in given:
         if isinstance(log, str | PathLike) and Path(log).is_dir():
-            yield from _open_folder(Path(log), roles, encoding, report)
+            opened += _open_folder(Path(log), options, known, report)
         else:
-            yield open_source(log, roles.is_heading, encoding)
+            opened.append(open_log(log, options))
+    before = deepcopy(known.learnt)
+    layouts = [log.layout(known) for log in opened]
+    if len(opened) > 1 and known.learnt != before:  # one file's rows may settle it for the others
+        layouts = [log.layout(known) for log in opened]
+    return [LogReader(*log[:2], layout) for log, layout in zip(opened, layouts, strict=True)]
 
 
 def _open_folder(
-    folder: Path, roles: Roles, encoding: str | None, report: ImportReport
-) -> list[Source]:
-    sources, others = [], []
+    folder: Path, options: LogOptions, known: Known, report: ImportReport
+) -> list[OpenLog]:
+    logs, others = [], []
     for path in _files(folder):
         name = path.relative_to(folder).as_posix()
-        readable = may_be_a_log(path) and path.stat().st_size
-        source = open_source(path, roles.is_heading, encoding) if readable else None
+        log = open_log(path, options) if may_be_a_log(path) and path.stat().st_size else None
         # A file with some of a log's columns is a faulty log, to be refused and not passed over.
-        if source and roles.guess(source.header).keys() & {"start", "end"}:
-            source.name = name
-            sources.append(source)
+        if log and log.layout(known).roles.keys() & TIME_ROLES:
+            log.source.name, log.source.is_in_folder = name, True
+            logs.append(log)
         else:
             others.append(name)
-    if not sources:
+    if not logs:
         raise UrmoveError(
-            f"{folder} is a folder with no log in it. If a file there is one, give that file to "
-            "see what it lacks, or name its times with --column start=NAME."
+            Notice(
+                f"{folder} is a folder with no log in it. If a file there is one, give that file "
+                "to see what it lacks.",
+                " Its times can be named with {}.",
+                Setting("column", "start=NAME"),
+            )
         )
     report.warnings += [f"{name} was not read: it has no column of times" for name in others]
-    return sources
+    return logs
 
 
 def _files(folder: Path) -> Iterator[Path]:

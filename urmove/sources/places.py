@@ -1,148 +1,141 @@
-"""The access point table, and the places that it and the log's rows give."""
+"""The access points that a workspace lists, and the places that they and its rows give."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from urmove.common.arrays import Floats, Ints
-from urmove.errors import UrmoveError
-from urmove.files.layers import to_degrees
-from urmove.files.opening import Batch, Input, Source, open_source
-from urmove.files.values import Text
-from urmove.sources.report import ImportReport, count_of
-from urmove.sources.roles import Roles
-from urmove.sources.rows import ap_keys, id_faults, is_filler
+from urmove.common.arrays import Ints
+from urmove.sources.place_ids import Ids, PlaceIndex, keys_of
 from urmove.store.places import zone_ids
 
 SCHEMA = pa.schema(
     {
         **dict.fromkeys(["ap", "name", "zone"], pa.string()),
         **dict.fromkeys(["lat", "lon"], pa.float64()),
+        "aliases": pa.list_(pa.string()),  # its other ids, each in its one spelling
     }
 )
 
 
-def read_access_points(
-    given: Input, roles: Roles, *, crs: str | None, encoding: str | None, report: ImportReport
-) -> pa.Table:
-    given, crs = with_positions(given, crs)
-    source = open_source(given, roles.is_heading, encoding)
-    found = roles.find(source)
-    batches = [_check(source, found, batch, report) for batch in source.batches([*found.values()])]
-    if not sum(map(len, batches)):
-        raise UrmoveError(
-            "\n".join([f"{source.name} lists no access point.", *report.rejections()])
-        )
-    table = pd.concat(batches, ignore_index=True)
-    table["lon"], table["lat"] = in_degrees(table["lon"], table["lat"], crs, source)
-
-    table["key"] = keys_of(table["ap"])
-    table = table.drop_duplicates(["key", "name", "zone", "lat", "lon"])
-    if len(twice := table[table.duplicated("key", keep=False)]):
-        lines = twice["line"][twice["key"] == twice["key"].iloc[0]]
-        raise UrmoveError(
-            f"{source.name} lists {twice['ap'].iloc[0]} in different ways, on {source.unit}s "
-            f"{lines.iloc[0]} and {lines.iloc[1]}. Keep one."
-        )
-    if len(unplaced := table["line"][table["lat"].isna()]):
-        report.warnings.append(
-            f"{source.name} gives no usable position on {count_of(len(unplaced), source.unit)}: "
-            + ", ".join(map(str, unplaced[:10]))
-        )
-    report.sources.append(f"{source.name} ({count_of(len(table), 'access point')})")
-    return to_table(table)
+Row: TypeAlias = dict[str, Any]  # with the columns of SCHEMA
 
 
-def with_positions(given: Input, crs: str | None) -> tuple[Input, str | None]:
-    """A GeoDataFrame's shapes become columns in degrees."""
-    if isinstance(given, pd.DataFrame) and getattr(given, "crs", None):
-        points = given.representative_point().to_crs(4326)
-        return given.assign(lon=points.x, lat=points.y), None
-    return given, crs
+def to_listed(rows: Iterable[Row]) -> pa.Table:
+    """With no value in the columns that a row lacks."""
+    whole = [row | {"aliases": row.get("aliases") or []} for row in rows]
+    return pa.Table.from_pylist(whole, SCHEMA).sort_by("ap")
+
+
+def ids_of(listed: pa.Table, numbers: Sequence[int] | None = None) -> list[Ids]:
+    """The rows' own ids, their names and their aliases, under those numbers or the rows' own."""
+    columns, numbers = listed.to_pydict(), numbers or range(len(listed))
+    own, names = (list(zip(numbers, keys_of(columns[n]), strict=True)) for n in ("ap", "name"))
+    aliases = zip(numbers, columns.get("aliases", []), strict=False)  # format 1 has none
+    return [own, names, [(number, key) for number, keys in aliases for key in keys]]
 
 
 def update_access_points(known: pa.Table, new: pa.Table) -> pa.Table:
-    """A new table replaces the rows that it has, and leaves the others."""
-    both = pa.concat_tables([known, new]).to_pandas()
-    return to_table(both[~keys_of(both["ap"]).duplicated(keep="last")])
+    """A new table replaces the rows that it has, and leaves the others.
+
+    A row is also the same one if each of the two has the other's id among its aliases.
+    """
+    (old_ids, _, old_aliases), (new_ids, _, new_aliases) = ids_of(known), ids_of(new)
+    crossed = {(alias, new_ids[row][1]) for row, alias in new_aliases}
+    replaced = {row for row, alias in old_aliases if (old_ids[row][1], alias) in crossed}
+    new_keys = {key for _, key in new_ids}
+    replaced |= {row for row, key in old_ids if key in new_keys}
+    kept = [row for number, row in enumerate(known.to_pylist()) if number not in replaced]
+    return to_listed([*kept, *new.to_pylist()])
 
 
 def timezone_of(access_points: pa.Table) -> str | None:
     """That of most access points."""
     from tzfpy import get_tz
 
-    placed = access_points.select(["lon", "lat"]).drop_null().to_pandas()
-    zones = pd.Series([get_tz(lon, lat) for lon, lat in placed.itertuples(index=False)])
-    return next(iter(zones[zones != ""].mode()), None)
+    placed = access_points.select(["lon", "lat"]).drop_null().to_pylist()
+    zones = Counter(get_tz(row["lon"], row["lat"]) for row in placed)
+    return min(filter(None, zones), key=lambda zone: (-zones[zone], zone), default=None)
 
 
-def find_places(access_points: pa.Table, seen: pa.Array) -> tuple[pa.Table, Ints]:
+def find_places(listed: pa.Table, seen: pa.Array) -> tuple[pa.Table, Ints]:
     """Every access point that is listed or seen in the log, and the row of each one seen."""
-    listed = access_points.to_pandas()
-    named = listed.dropna(subset="name").drop_duplicates("name", keep=False)
-    # A log may give an access point's name in place of its id.
-    spelling = dict(zip(keys_of(named["name"]), named["ap"], strict=True))
-    spelling.update(zip(keys_of(listed["ap"]), listed["ap"], strict=True))
-    ids = [spelling.get(key, key) for key in seen.to_pylist()]
-    labels = pd.Index(sorted({*listed["ap"], *ids}), name="ap", dtype="str")
-    places = listed.set_index("ap").reindex(labels).reset_index()
-    places["name"] = places["name"].fillna(places["ap"])
-    return to_table(places), labels.get_indexer(ids)
+    rows = listed.to_pylist()
+    labels = _joined_ids(rows)
+    numbers = pd.factorize(np.array(labels, object))[0].tolist()
+    label_of = dict(zip(numbers, labels, strict=True))
+    found = PlaceIndex(ids_of(listed, numbers)).find(seen).tolist()
+    seen_as = [
+        label_of.get(number, key) for number, key in zip(found, seen.to_pylist(), strict=True)
+    ]
+
+    places: dict[str, Row] = {label: {"ap": label, "name": label} for label in seen_as}
+    for row, label, key in zip(rows, labels, keys_of(listed["ap"].to_pylist()), strict=True):
+        earlier = places.get(label, {})
+        aliases = {
+            *earlier.get("aliases", []),
+            *row.get("aliases", []),
+            *([key] if label != row["ap"] else []),
+        }
+        zone = earlier.get("zone") or row["zone"]
+        places[label] = row | {
+            "ap": label,
+            "name": row["name"] or label,
+            "zone": zone,
+            "aliases": sorted(aliases),
+        }
+    table = to_listed(places.values())
+    return table, np.asarray(
+        pc.index_in(pa.array(seen_as, pa.string()), table["ap"].combine_chunks())
+    )
+
+
+def _joined_ids(rows: list[Row]) -> list[str]:
+    """Rows with the same name and position are one place, known by that name if it is free."""
+    spots = [
+        (row["name"], row["lat"], row["lon"])
+        if row["name"] and row["lat"] is not None
+        else row["ap"]
+        for row in rows
+    ]
+    ids_at, spots_called = defaultdict(list), defaultdict(set)
+    for row, spot in zip(rows, spots, strict=True):
+        ids_at[spot].append(row["ap"])
+        spots_called[row["name"]].add(spot)
+        spots_called[row["ap"]].add(spot)
+    return [
+        row["name"]
+        if len(ids_at[spot]) > 1 and len(spots_called[row["name"]]) == 1
+        else min(ids_at[spot])
+        for row, spot in zip(rows, spots, strict=True)
+    ]
 
 
 def find_zones(access_points: pa.Table) -> tuple[pa.Table, Ints]:
     """The zones, each at the centre of its access points, and the row of each one's zone."""
-    places = access_points.to_pandas()
+    places = access_points.drop_columns("aliases").to_pandas()
     alone = places["zone"].isna()
     places["name"] = places["name"].where(alone, places["zone"])
     places["ap"] = zone_ids(places)
     zones = places.groupby("ap", as_index=False).agg(
         {"name": "first", "zone": "first", "lat": "mean", "lon": "mean"}
     )
-    return to_table(zones), pd.Index(zones["ap"]).get_indexer(places["ap"])
+    table = to_listed(pa.Table.from_pandas(zones).to_pylist())
+    return table, pd.Index(zones["ap"]).get_indexer(places["ap"])
 
 
-def _check(
-    source: Source, found: dict[str, int], batch: Batch, report: ImportReport
-) -> pd.DataFrame:
-    text = dict(zip(found, map(Text.of, batch.columns), strict=True))
-    headings = [source.header[position] for position in found.values()]
-    filler = is_filler(
-        list(zip(batch.columns, headings, strict=True)), text["ap"], source.header[found["ap"]]
-    )
-    keep = report.screen(source, batch, filler, id_faults("access point", text["ap"]))
-    table = pd.DataFrame({"line": batch.lines, "name": None, "zone": None})
-    for role, column in text.items():
-        if role in ("lat", "lon"):
-            table[role] = column.numbers()
-        else:
-            table[role] = column.values.take(column.index).to_pandas().replace("", None)
-    return table[keep]
-
-
-def in_degrees(
-    x: pd.Series, y: pd.Series, crs: str | None, source: Source
-) -> tuple[Floats, Floats]:
-    lon, lat, name = x.to_numpy(), y.to_numpy(), source.name
-    stated = np.isfinite(lon) & np.isfinite(lat) & ((lon != 0) | (lat != 0))  # 0, 0 is a blank
-    if crs and not source.in_degrees:
-        lon, lat = to_degrees(lon, lat, crs)
-    placed = stated & (np.abs(lon) <= 180) & (np.abs(lat) <= 90)
-    if not stated.any():
-        raise UrmoveError(f"{name} has no position written as two numbers, like 47.4712, -0.5519.")
-    if placed.sum() * 2 < stated.sum():
-        raise UrmoveError(
-            f"The positions in {name} are not degrees of latitude and longitude. Check that the "
-            "two are not swapped, or name their coordinate system, like --crs EPSG:2154."
-        )
-    return np.where(placed, lon, np.nan), np.where(placed, lat, np.nan)
-
-
-def keys_of(ids: pd.Series) -> pd.Series:
-    keys = ap_keys(pa.array(ids.tolist(), pa.string()))
-    return pd.Series(keys.to_pylist(), ids.index, dtype="str")
-
-
-def to_table(frame: pd.DataFrame) -> pa.Table:
-    table = pa.Table.from_pandas(frame, SCHEMA, preserve_index=False)
-    return table.replace_schema_metadata().sort_by("ap")
+def ids_in_path(path: PurePath) -> list[str]:
+    """What a file's name could say of its place, likeliest first: 'Gare_2024-03-14' has 'Gare'."""
+    stem = path.name.partition(".")[0]
+    cuts = [at for at, letter in enumerate(stem) if letter in "_- "]
+    starts, ends = [0, *(at + 1 for at in cuts)], [*cuts, len(stem)]
+    parts = [stem[start:end] for start in starts for end in ends if start < end]
+    # A number among other words is more likely a part of a date.
+    parts = [part for part in parts if part == stem or not part.isdigit()]
+    folders = [path.parent.name] if not path.parent.name.isdigit() else []
+    return [*sorted(parts, key=len, reverse=True), *folders]

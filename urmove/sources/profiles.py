@@ -11,9 +11,12 @@ from urmove.files.values import BLANK_WORDS, Text
 from urmove.store.visits import GENDERS, LANGUAGES
 
 _GENDER_WORDS = {
-    "F": "f w female woman women femme féminin feminin mme madame mrs ms",
-    "M": "m h male man men homme masculin mr monsieur",
-    "other": "x o other autre diverse nb nonbinary non-binary non-binaire",
+    "F": (
+        "f w female woman women femme féminin feminin mme madame mrs ms mujer femenino "
+        "frau weiblich"
+    ),
+    "M": "m h male man men homme masculin mr monsieur hombre masculino mann männlich",
+    "other": "x o other autre diverse nb nonbinary non-binary non-binaire otro divers",
 }
 _OLDEST_YEARS = 100
 

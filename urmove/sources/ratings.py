@@ -79,7 +79,7 @@ def _categories(path: Path, ids: Collection[str]) -> Ints:
 
 def _read(path: Path, leading: list[str]) -> pd.DataFrame:
     """As text, by line. If it has a header, the columns with the `leading` names come first."""
-    source, least_columns = open_source(path, _is_id_heading, None), len(leading)
+    source, least_columns = open_source(path, _topic_of, None), len(leading)
     columns, parts = source.plain_columns(), []
     names = [split_heading(heading)[0].removesuffix("id") for heading in source.header]
     named = [names.index(name) for name in leading if name and name in names]
@@ -87,7 +87,7 @@ def _read(path: Path, leading: list[str]) -> pd.DataFrame:
     header = pd.DataFrame([[source.header[column] for column in columns]], [1])
     if header.shape[1] < least_columns:
         raise UrmoveError(f"{path.name} needs at least {least_columns} columns.")
-    if not any(map(_is_id_heading, source.header)):
+    if not any(map(_topic_of, source.header)):
         parts.append(header)
     for batch in source.batches(columns):
         for line, reason in batch.damaged[:1]:
@@ -102,8 +102,8 @@ def _read(path: Path, leading: list[str]) -> pd.DataFrame:
     return table.set_axis(range(table.shape[1]), axis=1)
 
 
-def _is_id_heading(cell: str) -> bool:
-    return split_heading(cell)[0] in _ID_HEADINGS
+def _topic_of(cell: str) -> str:
+    return "id" if split_heading(cell)[0] in _ID_HEADINGS else ""
 
 
 def _numbers(table: pd.DataFrame, path: Path) -> Floats:

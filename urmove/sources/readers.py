@@ -1,24 +1,31 @@
-"""Readers of a whole source, which settle what no single batch can: the order of its dates."""
+"""Readers of a whole source, which settle what no single batch can: its dates' order and range."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from zoneinfo import ZoneInfo
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Generic, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
-from urmove.errors import UrmoveError
+from urmove.common.arrays import Ints
+from urmove.common.clock import DAY_US, NO_TIME
+from urmove.common.tasks import Workers
+from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files.opening import Source
 from urmove.files.source import Piece
-from urmove.files.times import (
-    Times,
-    date_order_of,
-    date_order_votes,
-)
+from urmove.files.times import date_order_of, date_order_votes, read_times
+from urmove.sources.far_dates import believable_spans, is_far, rows_by_day
+from urmove.sources.intervals import DateOrderNeededError, LogClock
+from urmove.sources.layout import TIME_ROLES, Layout
 from urmove.sources.report import ImportReport
-from urmove.sources.rows import Checked, DateOrderNeededError, RowChecker, read_column
+from urmove.sources.rows import Checked, RowChecker
+from urmove.sources.sample import Sample
 from urmove.sources.users import Users
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_Result = TypeVar("_Result")
 
 
 def check_date_order(date_order: str | None) -> None:
@@ -26,74 +33,149 @@ def check_date_order(date_order: str | None) -> None:
         raise UrmoveError(f"The date order is dmy, mdy or ymd, not {date_order!r}.")
 
 
-class TimeReader:
-    """Reads the times in some columns of one source, all in one date order."""
+def find_date_order(name: str, columns: Iterable[pa.Array], report: ImportReport) -> str:
+    """The order that all of a file's columns of times bear out."""
+    order, example = date_order_of([date_order_votes(column) for column in columns])
+    if order == "ambiguous":
+        doubt, orders = "can be read two ways: day first or month first", ["dmy", "mdy"]
+        if "-" in str(example):
+            doubt, orders = "may have its year first or last", ["ymd", *orders]
+        settings = (Setting("date_order", order) for order in orders)
+        raise UrmoveError(
+            Notice(f"In {name}, {example} {doubt}.", " Say which with {}.", *settings)
+        )
+    order = order or "dmy"
+    report.assumptions.append(f"{name} has dates {DATE_ORDERS[order]}")
+    return order
 
-    def __init__(
-        self, source: Source, columns: list[int], date_order: str | None, report: ImportReport
-    ) -> None:
-        check_date_order(date_order)
-        self._source, self._columns, self._report = source, columns, report
-        self.date_order: Callable[[], str] = cache(lambda: date_order or self._find_date_order())
 
-    def read(self, column: pa.Array, heading: str, zone: ZoneInfo | None = None) -> Times:
-        return read_column(column, heading, self.date_order, zone)
+@dataclass
+class _Read(Generic[_Result]):
+    """What a task found in one piece of a log."""
 
-    def _find_date_order(self) -> str:
-        """The order that the whole file bears out."""
-        votes = [
-            date_order_votes(column)
-            for batch in self._source.batches(self._columns)
-            for column in batch.columns
-        ]
-        order, example = date_order_of(votes)
-        if order == "ambiguous" and "-" in str(example):
-            raise UrmoveError(
-                f"In {self._source.name}, {example} may have its year first or last. "
-                "Say which with --date-order ymd, dmy or mdy."
-            )
-        if order == "ambiguous":
-            raise UrmoveError(
-                f"In {self._source.name}, {example} can be read two ways: day first or month "
-                "first. Say which with --date-order dmy or --date-order mdy."
-            )
-        order = order or "dmy"
-        self._report.assumptions.append(f"{self._source.name} has dates {DATE_ORDERS[order]}")
-        return order
+    report: ImportReport
+    share_read: float
+    rows_by_day: Counter[int]
+    last_end_us: int
+    result: _Result | None  # None if it has no good row
 
 
 class LogReader:
-    def __init__(
-        self, source: Source, roles: dict[str, int], date_order: str | None, report: ImportReport
-    ) -> None:
-        if roles["user"] == roles["ap"]:  # access point ids are stored as they are
-            raise UrmoveError("The user and the access point cannot be the same column.")
-        self.name, self.source, self.roles, self.report = source.name, source, roles, report
-        self._headings = {role: source.header[position] for role, position in roles.items()}
-        times = [roles[role] for role in ("start", "end") if role in roles]
-        self._clock, self._date_order = TimeReader(source, times, date_order, report), date_order
+    def __init__(self, source: Source, sample: Sample, layout: Layout) -> None:
+        if layout.questions:
+            raise UrmoveError(layout.questions[0])
+        self.name, self.source, self.sample, self.layout = source.name, source, sample, layout
         self._users = Users()
 
-    def pieces(self) -> Iterator[Piece]:
-        used = ", ".join(f"{role} = {heading}" for role, heading in self._headings.items())
-        unused = [h for i, h in enumerate(self.source.header) if i not in self.roles.values()]
-        ignored = f"; not used: {', '.join(filter(None, unused))}" if any(unused) else ""
-        self.report.sources.append(f"{self.source.name} ({used}{ignored})")
-        return self.source.pieces(list(self.roles.values()))
+    def place_ids(self) -> pa.Array:
+        """Those in its first rows."""
+        if self.layout.place:
+            return pa.array([self.layout.place])
+        column = self.sample[self.layout.roles["ap"]]
+        return column.text.values.take(column.distinct)
 
-    def checker(self, zone: ZoneInfo, key: bytes) -> RowChecker:
-        source, times = self.source, (self.roles.get(role, -1) for role in ("start", "end"))
-        about = source.name, source.unit, source.header, self._headings, source.share_a_date(*times)
-        return RowChecker(*about, self._date_order, zone, key, self._users)
+    def stated_offsets(self) -> tuple[Ints, Ints]:
+        """Of its first rows that state an offset other than UTC's: the instants, and as written."""
+        role = next(role for role in TIME_ROLES if role in self.layout.roles)
+        values = self.sample[self.layout.roles[role]].glance.by_row()
+        instants_us, written_us = (
+            read_times(values, lambda: "dmy", ignore_offsets=ignoring).us
+            for ignoring in (False, True)
+        )
+        is_stated = (instants_us != written_us) & (instants_us != NO_TIME)
+        return instants_us[is_stated], written_us[is_stated]
 
-    def settle_date_order(self) -> None:
-        self._date_order = self._clock.date_order()
+    def read(
+        self,
+        use: Callable[[Checked], _Result],
+        clock: LogClock,
+        key: bytes,
+        report: ImportReport,
+        *,
+        stored_days: Iterable[int] = (),
+        workers: Workers,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> list[_Result]:
+        """What `use` makes of each piece that has good rows. The workers call it."""
+        report.sources.append(f"{self.name} ({self.layout.describe()})")
+        self._checker = RowChecker(
+            self.name, self.source.unit, self.layout, clock, key, self._users
+        )
+        pieces = []
+        for piece in self._read_pieces(self._pieces(), use, report, workers):
+            pieces.append(piece)
+            progress(piece.share_read)
 
-    def rows(self, zone: ZoneInfo, key: bytes) -> Iterator[Checked]:
-        """Here and now, where `storing.store_log` shares the work out."""
-        for batch in (piece() for piece in self.pieces()):
-            try:
-                yield self.checker(zone, key).check(batch, self.report)
-            except DateOrderNeededError:
-                self.settle_date_order()
-                yield self.checker(zone, key).check(batch, self.report)
+        # Only now can a far date be told from the rest. Its piece is read again, to name its line.
+        if days := sum((piece.rows_by_day for piece in pieces), Counter[int]()):
+            believable = believable_spans(days, stored_days, clock.now_us)
+            self._checker = replace(self._checker, believable=believable)
+            again = [
+                number
+                for number, piece in enumerate(pieces)
+                if is_far(
+                    np.array([*piece.rows_by_day], np.int64) * DAY_US,
+                    np.array(piece.last_end_us),
+                    believable,
+                ).any()
+            ]
+            chosen = (piece for number, piece in enumerate(self._pieces()) if number in again)
+            for number, piece in zip(
+                again, self._read_pieces(chosen, use, report, workers), strict=False
+            ):
+                piece.report.addresses = pieces[
+                    number
+                ].report.addresses  # they count when first seen
+                pieces[number] = piece
+        for piece in pieces:
+            report.add(piece.report)
+        return [piece.result for piece in pieces if piece.result is not None]
+
+    def _pieces(self) -> Iterator[Piece]:
+        return self.source.pieces(list(self.layout.roles.values()))
+
+    def _read_pieces(
+        self,
+        pieces: Iterable[Piece],
+        use: Callable[[Checked], _Result],
+        report: ImportReport,
+        workers: Workers,
+    ) -> Iterator[_Read[_Result]]:
+        task = partial(_read_piece, use)
+        sent: deque[Piece] = deque()
+
+        def to_do() -> Iterator[tuple[RowChecker, Piece]]:
+            for piece in pieces:
+                sent.append(piece)
+                yield self._checker, piece
+
+        for read in workers.map(task, to_do()):
+            piece = sent.popleft()
+            if read is None:  # only the whole file can tell; the pieces after it are told at once
+                self._settle_date_order(report)
+                read = task((self._checker, piece))
+            assert read is not None
+            yield read
+
+    def _settle_date_order(self, report: ImportReport) -> None:
+        if self._checker.clock.date_order is None:
+            batches = (self.layout.columns(piece()) for piece in self._pieces())
+            times = (batch[role] for batch in batches for role in TIME_ROLES if role in batch)
+            clock = replace(
+                self._checker.clock, date_order=find_date_order(self.name, times, report)
+            )
+            self._checker = replace(self._checker, clock=clock)
+
+
+def _read_piece(
+    use: Callable[[Checked], _Result], work: tuple[RowChecker, Piece]
+) -> _Read[_Result] | None:
+    (checker, piece), report = work, ImportReport()
+    try:
+        checked = checker.check(piece(), report)
+    except DateOrderNeededError:
+        return None
+    start_us, end_us = checked.times_us
+    last_end_us = int(max(start_us.max(initial=0), end_us.max(initial=0)))
+    result = use(checked) if len(checked.rows) else None
+    return _Read(report, checked.batch.share_read, rows_by_day(start_us), last_end_us, result)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from urmove.common.arrays import Flags
+from urmove.errors import Notice, Setting, prefixed, worded
 from urmove.files.opening import Batch
 from urmove.sources.addresses import Addresses
 from urmove.store.manifest import Totals
@@ -31,6 +32,7 @@ class Named(Protocol):
 class ImportReport:
     rows_read: int = 0
     rows_kept: int = 0
+    rows_with_offsets: int = 0  # of those kept
     sources: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -38,6 +40,7 @@ class ImportReport:
     totals: Totals = field(default_factory=Totals)  # of the whole workspace
     addresses: Addresses = field(default_factory=Addresses)
     _rejected: list[pd.DataFrame] = field(default_factory=list)
+    _reasons: dict[str, str] = field(default_factory=dict)  # with their remedies, by their facts
 
     @property
     def rejected(self) -> pd.DataFrame:
@@ -50,8 +53,10 @@ class ImportReport:
         """Note each faulty row under its first fault, and give the rows to keep."""
         keep, rejected = ~skip, list(batch.damaged)
         for reason, faulty in faults.items():
-            rejected += [(line, reason) for line in batch.lines[keep & faulty].tolist()]
-            keep &= ~faulty
+            if faulty.any():
+                self._reasons[fact := worded(reason, lambda _: None)] = reason
+                rejected += [(line, fact) for line in batch.lines[keep & faulty].tolist()]
+                keep &= ~faulty
         if rejected:
             rows = pd.DataFrame(sorted(rejected), columns=["line", "reason"])
             rows = rows.assign(source=f"{source.name} {batch.part}".strip(), unit=source.unit)
@@ -59,9 +64,14 @@ class ImportReport:
         return keep
 
     def add(self, later: "ImportReport") -> None:
-        """What was found in the next piece of a log."""
+        """What was found in the next log, or the next piece of one."""
         self.rows_read += later.rows_read
         self.rows_kept += later.rows_kept
+        self.rows_with_offsets += later.rows_with_offsets
+        self.sources += later.sources
+        self.assumptions += later.assumptions
+        self.warnings += later.warnings
+        self._reasons |= later._reasons
         self.tallies.update(later.tallies)
         self.addresses.join(later.addresses)
         self._rejected += later._rejected
@@ -72,13 +82,15 @@ class ImportReport:
     def rejections(self, *, can_list_all: bool = True) -> list[str]:
         rejected = self.rejected
         lines = [
-            f"{row.source} {row.unit} {row.line}: {row.reason}"
+            prefixed(
+                f"{row.source} {row.unit} {row.line}: ", self._reasons.get(row.reason, row.reason)
+            )
             for row in rejected.head(_ROWS_LISTED).itertuples()
         ]
         for reason, count in rejected["reason"][_ROWS_LISTED:].value_counts().head(10).items():
             lines.append(f"and {count:,} more: {reason}")
         if can_list_all and len(rejected) > _ROWS_LISTED:
-            lines.append("--rejected FILE lists them all")
+            lines.append(Notice("", "{} lists them all", Setting("rejected", "FILE")))
         return lines
 
     def __str__(self) -> str:
@@ -88,17 +100,18 @@ class ImportReport:
             for index, line in enumerate(lines)
         )
 
-    def sections(self, *, can_list_all: bool = True) -> dict[str, list[str]]:
+    def sections(self) -> dict[str, list[str]]:
         totals = self.totals
         joined = totals.rows - totals.repeated_rows - totals.visits
         tallies = [f"{count_of(n, 'row')}: {what}" for what, n in self.tallies.items() if n]
         merged = [
-            f"{count_of(totals.repeated_rows, 'row')} repeated another's user and start",
+            f"{count_of(totals.repeated_rows, 'row')} repeated another's user and start, or "
+            "told of the same session",
             f"{count_of(joined, 'row')} continued a visit",
             f"the workspace now has {count_of(totals.visits, 'visit')} and "
             f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
         ]
-        rejections = self.rejections(can_list_all=can_list_all)
+        rejections = self.rejections()
         return {
             "Read": [count_of(self.rows_read, "log row"), *self.sources],
             "Merged": merged,

@@ -1,134 +1,146 @@
-"""Which column plays which role, from the names in the header."""
+"""Which column of a table plays which role: what the user chose, and what the headings suggest."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-from urmove.errors import UrmoveError
-from urmove.files.headings import split_heading
-from urmove.files.opening import Source
+from urmove.errors import Notice, Setting, UrmoveError
+from urmove.files.source import DETAIL, Source
+from urmove.sources.words import NAMES, UNRANKED, rank_of, says
 
-# The first name found wins: a device's address comes before an account that devices may share.
-LOG_NAMES = {
-    "user": "user callingstationid clientmacaddress clientmac devicemacaddress devicemac "
-    "stationmac stamac usermac macclient adressemacclient macaddress macaddr mac hashedmac machash "
-    "deviceid device clientid client userid uid username account visitorid visitor personid person "
-    "utilisateur idutilisateur identifiantutilisateur usager appareil idappareil adressemac",
-    "ap": "ap apid accesspoint accesspointid apmac apmacaddress accesspointmac bssid "
-    "calledstationid apname accesspointname hotspot hotspotid hotspotname sensor sensorid borne "
-    "idborne bornewifi nomborne nomdelaborne pointdacces pointacces nasidentifier",
-    "start": "start starttime startat startedat started starttimestamp startdatetime sessionstart "
-    "sessionstarttime acctstarttime associationtime assoctime connectedat connected connecttime "
-    "connectiontime login logintime firstseen begin begintime from debut heuredebut heurededebut "
-    "heuredeconnexion heureconnexion dateheuredebut debutdesession debutsession datedebut "
-    "datededebut connexion timestamp datetime eventtime time ts seenat seen horodatage dateheure "
-    "dateetheure heure startdate datedeconnexion dateconnexion date",
-    "end": "end endtime endat endedat ended endtimestamp enddatetime sessionend sessionendtime "
-    "stop stoptime acctstoptime disassociationtime disassoctime disconnectedat disconnected "
-    "disconnecttime disconnectiontime disconnection logout logouttime lastseen to fin heurefin "
-    "heuredefin heurededeconnexion dateheurefin findesession finsession datefin datedefin "
-    "deconnexion enddate datededeconnexion",
-    "duration": "duration sessionduration connectionduration acctsessiontime sessiontime "
-    "sessionlength dwell dwelltime duree dureedesession dureesession dureedeconnexion",
-    "age": "age userage",
-    "birth_year": "birthyear yearofbirth yob born anneedenaissance anneenaissance",
-    "gender": "gender sex sexe genre",
-    "language": "language lang locale languagecode langue",
-    "lat": "aplat aplatitude lat latitude",
-    "lon": "aplon aplng aplongitude lon lng long longitude",
-}
-ACCESS_POINT_NAMES = {
-    "ap": "ap apid accesspoint accesspointid apmac bssid macaddress mac id hotspotid sensorid "
-    "borne idborne pointdacces apname hotspot sensor identifiant name nom",
-    "lat": "lat latitude y northing",
-    "lon": "lon lng long longitude x easting",
-    "name": "name apname label nom libelle",
-    "zone": "zone building district area neighbourhood neighborhood site batiment quartier",
-}
+FILE_NAME = "(file name)"  # as a log's column for `ap`
+_TABLE_ROLES = {"id": "ap", **{role: role for role in NAMES["places"] if role != "ap"}}
+_ROW_OF_DATA = re.compile(r"\d{9}|\d{4}[-/.]\d\d|\d[:h]\d\d|\b\w\w[:-]\w\w[:-]\w\w\b|\w@\w")
 
 
 @dataclass(frozen=True)
 class Roles:
-    names: Mapping[str, str]
+    table: str  # its section of the names in words.toml
     needed: list[tuple[str, ...]]  # one role from each tuple
-    chosen: Mapping[str, str]  # role -> heading, from the user; "" for no such column
-    can_choose: bool = True  # whether --column applies to this table
+    chosen: Mapping[str, str] = field(default_factory=dict)  # role -> heading, or "" for no column
+    can_choose: bool = True  # whether the user has a way to choose this table's columns
+    loose: Mapping[str, str] = field(default_factory=dict)  # a meaning of words -> its role
 
-    def is_heading(self, cell: str) -> bool:
-        name, _ = split_heading(cell)
-        usual = any(
-            name in names.split()
-            for role, names in self.names.items()
-            if self.chosen.get(role) != ""
-        )
-        return usual or _fold(cell) in map(_fold, filter(None, self.chosen.values()))
+    @property
+    def names(self) -> dict[str, list[str]]:
+        return NAMES[self.table]
 
-    def guess(self, header: list[str]) -> dict[str, int]:
-        """The position in the header of each role that it has."""
-        headings = [_fold(heading) for heading in header]
-        found = {
-            role: headings.index(_fold(heading))
-            for role, heading in self.chosen.items()
-            if heading and _fold(heading) in headings
+    def topic_of(self, heading: str) -> str:
+        """The needed role that a heading may stand for, DETAIL for another one, or else ""."""
+        roles = [role for role, name in self.chosen.items() if name and _is_same(name, heading)]
+        roles += [role for role, names in self.names.items() if rank_of(heading, names) != UNRANKED]
+        roles += [role for meaning, role in self.loose.items() if says(heading, meaning)]
+        roles = [role for role in roles if self.chosen.get(role) != ""]
+        if not roles:
+            return ""
+        return next((group[0] for group in self.needed if roles[0] in group), DETAIL)
+
+    def as_chosen(self, header: list[str]) -> dict[str, int]:
+        """The position of each column that the user chose, if the header has it."""
+        return {
+            role: position
+            for role, name in self.chosen.items()
+            for position, heading in reversed(list(enumerate(header)))
+            if name and _is_same(name, heading)
         }
-        free = ["" if i in found.values() else split_heading(h)[0] for i, h in enumerate(header)]
-        for role, usual in self.names.items():
-            name = next((name for name in usual.split() if name in free), None)
-            if role not in self.chosen and name:
-                found[role] = free.index(name)
-        if found.keys() >= {"start", "end", "duration"} and free[found["start"]] == "date":
-            del found["start"]  # the day of the end, and no time of its own
+
+    def guess(self, header: list[str], only: Iterable[str] | None = None) -> dict[str, int]:
+        """The position of each role that was chosen, or has a column with a usual name."""
+        found = self.as_chosen(header)
+        free = [position for position in range(len(header)) if position not in found.values()]
+        for role in self.names if only is None else only:
+            ranks = [(rank_of(header[position], self.names[role]), position) for position in free]
+            rank, position = min(ranks, default=(UNRANKED, 0))
+            if role not in self.chosen and rank != UNRANKED:
+                found[role] = position
         return {role: found[role] for role in self.names if role in found}
 
-    def missing(self, found: Mapping[str, int]) -> list[str]:
-        return [roles[0] for roles in self.needed if not found.keys() & roles]
+    def missing(self, found: Iterable[str]) -> list[str]:
+        return [roles[0] for roles in self.needed if not {*found} & {*roles}]
 
     def find(self, source: Source) -> dict[str, int]:
         """As `guess`, but refuses a header that leaves a role missing or in doubt."""
-        headings, found = [_fold(heading) for heading in source.header], self.guess(source.header)
-        for role, heading in self.chosen.items():
-            if heading and role not in found:
-                raise UrmoveError(f"{source.name} has no column {heading!r}. {self._list(source)}")
-        for role, position in found.items():
-            if headings.count(headings[position]) > 1:
-                raise UrmoveError(
-                    f"{source.name} has two columns named {source.header[position]!r}, "
-                    f"so {role} could be either. Rename one."
-                )
-        if missing := self.missing(found):
-            option = f", or point to it with --column {self.option(missing[0])}=NAME"
-            raise UrmoveError(
-                f"{source.name} has no column for {' or '.join(missing)}. {self._list(source)} "
-                f"Rename a column{option * self.can_choose}."
-            )
+        found = self.guess(source.header)
+        self.require(source, found)
         return found
 
+    def require(self, source: Source, found: Mapping[str, int]) -> None:
+        if fault := self.fault(source, found) or self.ask_for(source, self.missing(found)):
+            raise UrmoveError(fault)
+
+    def fault(self, source: Source, found: Mapping[str, int]) -> str | None:
+        """A chosen column that is not there, a heading that comes twice, or no header at all."""
+        for role, heading in self.chosen.items():
+            if heading not in ("", FILE_NAME) and role not in found:
+                return f"{source.name} has no column {heading!r}. {_list_columns(source)}"
+        for role, position in found.items():
+            heading = source.header[position]
+            if _ROW_OF_DATA.search(heading) and role not in self.chosen:
+                return f"{source.name} seems to have no header line. Add one."
+            if sum(_is_same(heading, other) for other in source.header) > 1:
+                return (
+                    f"{source.name} has two columns named {heading!r}, so {role} could be either. "
+                    "Rename one."
+                )
+        return None
+
+    def ask_for(self, source: Source, missing: list[str]) -> str | None:
+        if not missing:
+            return None
+        fact = f"{source.name} has no column for {' or '.join(missing)}. {_list_columns(source)}"
+        if not self.can_choose:
+            return f"{fact} Rename a column."
+        return Notice(fact, " Rename a column, or point to it with {}.", self.setting(missing[0]))
+
     def option(self, role: str) -> str:
-        """The role's name in --column."""
-        return "id" if self.names is ACCESS_POINT_NAMES and role == "ap" else role
+        """The role's name among the user's choices, where a log has an `ap` too."""
+        return "id" if (self.table, role) == ("places", "ap") else role
 
-    def _list(self, source: Source) -> str:
-        # A first line with a time in it is data, and holds a user id that must not be repeated.
-        if any(re.search(r"\d{4}|\d[:h]\d|\w\w[:-]\w\w[:-]|\w@\w", h) for h in source.header):
-            return "It seems to have no header line."
-        return f"Its columns are: {', '.join(source.header)}."
+    def setting(self, role: str, heading: str = "NAME") -> Setting:
+        return Setting("column", f"{self.option(role)}={heading}")
 
 
-def _fold(heading: str) -> str:
-    return heading.strip('"\ufeff \n').casefold()
+def _list_columns(source: Source) -> str:
+    # A first line with a time in it is data, and holds a user id that must not be repeated.
+    if any(map(_ROW_OF_DATA.search, source.header)):
+        return "It seems to have no header line."
+    return f"Its columns are: {', '.join(source.header)}."
 
 
-def split_roles(chosen: Mapping[str, str], *, has_table: bool = True) -> tuple[Roles, Roles]:
-    """The roles of a log and of an access point table, whose own `ap` column is role `id`."""
-    table_roles = {"id": "ap", "lat": "lat", "lon": "lon", "name": "name", "zone": "zone"}
-    for role in chosen.keys() - LOG_NAMES.keys() - table_roles.keys():
-        known = ", ".join(LOG_NAMES | table_roles)
+def _is_same(one: str, other: str) -> bool:
+    return one.strip('"\ufeff \n').casefold() == other.strip('"\ufeff \n').casefold()
+
+
+def log_roles(chosen: Mapping[str, str]) -> Roles:
+    needed: list[tuple[str, ...]] = [("user",), ("ap",), ("start", "end", "time")]
+    loose = {meaning: meaning for meaning in ("signal", "lat", "lon", "duration", "end", "start")}
+    loose |= {"time": "time", "place": "ap", "device": "user", "account": "user", "event": "event"}
+    return Roles("log", needed, chosen, loose=loose)
+
+
+def place_roles(chosen: Mapping[str, str]) -> Roles:
+    """The table's own `ap` column is chosen as role `id`."""
+    own = {_TABLE_ROLES[role]: name for role, name in chosen.items() if role in _TABLE_ROLES}
+    needed: list[tuple[str, ...]] = [("ap",), ("lat", "position"), ("lon", "position")]
+    loose = {"lat": "lat", "lon": "lon", "position": "position", "identifier": "ap", "place": "ap"}
+    return Roles("places", needed, own, loose=loose)
+
+
+def choices_for_logs(chosen: Mapping[str, str], *, has_table: bool) -> dict[str, str]:
+    """Of the columns chosen for a whole import, those that are about its logs."""
+    for role in chosen.keys() - NAMES["log"].keys() - _TABLE_ROLES.keys():
+        known = ", ".join({**NAMES["log"], **_TABLE_ROLES})
         raise UrmoveError(f"{role!r} is not a role. The roles are {known}.")
-    in_log = {role: name for role, name in chosen.items() if role in LOG_NAMES}
+    in_log = {role: name for role, name in chosen.items() if role in NAMES["log"]}
     if has_table:  # positions then come from the table alone
-        in_log |= {"lat": "", "lon": ""}
-    in_table = {table_roles[role]: name for role, name in chosen.items() if role in table_roles}
-    return (
-        Roles(LOG_NAMES, [("user",), ("ap",), ("start", "end")], in_log),
-        Roles(ACCESS_POINT_NAMES, [("ap",), ("lat",), ("lon",)], in_table),
-    )
+        in_log |= {"lat": "", "lon": "", "position": ""}
+    return in_log
+
+
+def chosen_columns(pairs: Iterable[str] | None) -> dict[str, str]:
+    """From choices written ROLE=NAME."""
+    parts = [pair.partition("=") for pair in pairs or ()]
+    if not all(sign for _, sign, _ in parts):
+        example = Setting("column", "user=client_mac")
+        raise UrmoveError(Notice("Choose a column as ROLE=NAME", ", like {}.", example))
+    return {role: name for role, _, name in parts}

@@ -11,56 +11,49 @@ from urmove.common.arrays import UNKNOWN
 from urmove.errors import UrmoveError
 from urmove.files.opening import Batch, Input, Source, open_source
 from urmove.files.values import Text
-from urmove.sources.places import in_degrees, with_positions
+from urmove.sources.coordinates import POSITION_ROLES, Axes, position_roles, with_positions
+from urmove.sources.faults import is_filler
 from urmove.sources.profiles import language_code
 from urmove.sources.report import ImportReport, count_of
-from urmove.sources.roles import ACCESS_POINT_NAMES, Roles
-from urmove.sources.rows import is_filler
+from urmove.sources.roles import Roles
+from urmove.sources.sample import Sample
 from urmove.store.visits import LANGUAGES
 
 MOST_SERVICES = 20_000
 SERVICE_ROLES = Roles(
-    {
-        "name": "name servicename service title label nom libelle",
-        "category": "category categorie kind type amenity",
-        "lat": ACCESS_POINT_NAMES["lat"],
-        "lon": ACCESS_POINT_NAMES["lon"],
-        "languages": "languages language langues langue lang",
-        "opening_hours": "opening openinghours hours horaires open",
-    },
-    [("name",), ("category",), ("lat",), ("lon",)],
-    {},
+    "services",
+    [("name",), ("category",), ("lat", "position"), ("lon", "position")],
     can_choose=False,
 )
 
 
-def read_services(
-    given: Input, *, crs: str | None, encoding: str | None, report: ImportReport
-) -> pa.Table:
-    given, crs = with_positions(given, crs)
-    source = open_source(given, SERVICE_ROLES.is_heading, encoding)
-    found = SERVICE_ROLES.find(source)
+def read_services(given: Input, axes: Axes, encoding: str | None, report: ImportReport) -> pa.Table:
+    given, axes = with_positions(given, axes)
+    source = open_source(given, SERVICE_ROLES.topic_of, encoding)
+    found = position_roles(Sample(source), SERVICE_ROLES, SERVICE_ROLES.guess(source.header))
+    SERVICE_ROLES.require(source, found)
     parts: list[pd.DataFrame] = []
     for batch in source.batches(list(found.values())):
         if sum(map(len, parts)) + len(batch.lines) > MOST_SERVICES:
             raise UrmoveError(f"{source.name} lists over {MOST_SERVICES:,} services, the limit.")
-        parts.append(_check(source, found, batch, crs, report))
+        parts.append(_check(source, found, batch, axes, report))
     if not sum(map(len, parts)):
-        raise UrmoveError("\n".join([f"{source.name} lists no service.", *report.rejections()]))
+        raise UrmoveError(f"{source.name} lists no service.", *report.rejections())
     table = pd.concat(parts).drop_duplicates(["name", "category", "lon", "lat"])
     report.sources.append(f"{source.name} ({count_of(len(table), 'service')})")
     return pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata()
 
 
 def _check(
-    source: Source, found: dict[str, int], batch: Batch, crs: str | None, report: ImportReport
+    source: Source, found: dict[str, int], batch: Batch, axes: Axes, report: ImportReport
 ) -> pd.DataFrame:
     text = dict(zip(found, map(Text.of, batch.columns), strict=True))
     table = pd.DataFrame({"languages": "", "opening_hours": ""}, range(len(batch.lines)))
     for role, column in text.items():
-        words = pd.Series(column.values.take(column.index).to_pylist(), dtype="str")
-        table[role] = column.numbers() if role in ("lat", "lon") else words.mask(column.blank, "")
-    table["lon"], table["lat"] = in_degrees(table["lon"], table["lat"], crs, source)
+        if role not in POSITION_ROLES:
+            table[role] = column.by_row().to_pandas().mask(column.blank, "")
+    x, y = axes.written(source, found, dict(zip(found, batch.columns, strict=True)))
+    table["lon"], table["lat"] = axes.in_degrees(x, y, source)
     table["category"] = table["category"].str.lower()
     spoken = [
         [language_code(word) for word in re.findall(r"[^\s,;|/]+", cell)]

@@ -7,6 +7,8 @@ from datetime import date
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from urmove.common.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
 from urmove.store.layout import KEY_FILE as KEY_FILE
@@ -15,7 +17,8 @@ from urmove.store.layout import TABLES_FOLDER as TABLES_FOLDER
 from urmove.store.layout import is_file_of
 from urmove.store.typed import MAY_BE_ABSENT, from_json
 
-FORMAT = 1
+FORMAT = 2
+DEFAULT_TIMEOUT_S = 900
 KEY_BYTES = 32
 RESTORE = "Restore the workspace from a backup, or import the logs into a new folder."
 
@@ -35,6 +38,11 @@ class Totals:
     visits_by_utc_day: dict[str, int] = field(default_factory=dict)
     profiles: list[str] = field(default_factory=list)  # of age, gender and language, those stated
 
+    @property
+    def utc_days(self) -> list[int]:
+        """Those on which a visit starts, counted from 1970."""
+        return list(np.array(list(self.visits_by_utc_day), "datetime64[D]").astype(int))
+
 
 @dataclass
 class CellLogEntry:
@@ -50,10 +58,11 @@ class CellLogEntry:
 @dataclass
 class Manifest:
     name: str
+    format: int = FORMAT
     simulated: bool = False
     timezone: str = "UTC"
     timezone_given: bool = False
-    timeout_s: float = 900
+    timeout_s: float = DEFAULT_TIMEOUT_S
     bounce_s: float = 60
     totals: Totals = field(default_factory=Totals)
     tables: dict[str, str] = field(default_factory=dict)  # table name -> file in tables/
@@ -62,6 +71,8 @@ class Manifest:
     rows_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
     has_live_rows: bool = field(default=False, metadata=MAY_BE_ABSENT)  # since the last log
     key_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
+    # By a digest of a log's header, the heading for each role that its rows have settled.
+    layouts: dict[str, dict[str, str]] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
 
     @property
     def has_wifi(self) -> bool:
@@ -83,23 +94,25 @@ class Manifest:
         return sorted(name for name in self.tables if name.startswith(prefix))
 
     def to_bytes(self) -> bytes:
-        unset = [name for name in ("rows_check", "has_live_rows") if not getattr(self, name)]
+        unset = [
+            name for name in ("rows_check", "has_live_rows", "layouts") if not getattr(self, name)
+        ]
         stored = {name: value for name, value in asdict(self).items() if name not in unset}
-        return json.dumps({"format": FORMAT, **stored}, indent=1).encode()
+        return json.dumps({"format": self.format} | stored, indent=1).encode()
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     try:
         stored = json.loads(path.read_bytes())
-        version = from_json(int, stored.pop("format"), "format")
+        version = from_json(int, stored["format"], "format")
     except OSError as error:
         raise UrmoveError(f"Could not read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UrmoveError(f"{path} is damaged, or is not a urmove manifest. {RESTORE}") from None
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise UrmoveError(
-            f"{folder} is in format {version}, and this urmove reads format {FORMAT}. "
+            f"{folder} is in format {version}, and this urmove reads up to format {FORMAT}. "
             "Upgrade urmove."
         )
     try:

@@ -39,7 +39,7 @@ class Places:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        return self.table.to_pandas()
+        return self.table.select(["ap", "name", "zone", "lat", "lon"]).to_pandas()
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -111,10 +111,15 @@ class Places:
         return np.asarray(shapely.intersects_xy(area, *self.lon_lat.T))
 
     def code(self, place: str) -> int:
-        """The code of a place given by its id, in any spelling."""
+        """The code of a place given by any of its ids, in any spelling."""
         if (place := str(place)) in self.labels:
             return int(self.labels.get_loc(place))
-        code: int = pc.index(canonical_ap(self.ids), canonical_ap(pa.array([place]))[0]).as_py()
+        key = canonical_ap(pa.array([place]))[0]
+        code: int = pc.index(canonical_ap(self.ids), key).as_py()
+        if code < 0 and "aliases" in self.table.column_names:
+            aliases = self.table["aliases"].combine_chunks()
+            if (at := pc.index(aliases.flatten(), key).as_py()) >= 0:
+                code = aliases.value_parent_indices()[at].as_py()
         if code < 0:
             some = ", ".join(self.ids[:3].to_pylist())
             raise UrmoveError(f"There is no such {self.noun} here. Their ids look like: {some}.")

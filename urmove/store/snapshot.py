@@ -131,7 +131,7 @@ class Snapshot:
     @cached_property
     def newest_us(self) -> int:
         """The latest start. One in the future, from a wrong clock, counts only if all are."""
-        days = np.array(list(self.manifest.totals.visits_by_utc_day), "datetime64[D]").astype(int)
+        days = np.array(self.manifest.totals.utc_days)
         for until_us in (time.time_ns() // 1000 + _CLOCK_ERROR_US, self.manifest.totals.last_us):
             for day in days[days * DAY_US < until_us][::-1].tolist():
                 parts = self.level("ap").parts(day * DAY_US, min((day + 1) * DAY_US, until_us))

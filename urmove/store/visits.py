@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.common.arrays import UNKNOWN, Flags, Ints, group_order, number
+from urmove.common.arrays import UNKNOWN, Flags, Ints, factorize, group_order
 
 # Codes index these, and the places' ids. All are sorted, so the smallest code wins ties as text.
 GENDERS = pa.array(["F", "M", "other"])
 LANGUAGES = pa.array(map("".join, product(ascii_lowercase, repeat=2)))
+
+MOSTLY_TIMEOUT = 0.5  # with more of their time assumed, durations say little about stays
 
 _INSTANT = pa.timestamp("us", "UTC")
 
@@ -29,6 +31,7 @@ class Visits:
     age: Ints
     gender: Ints
     language: Ints
+    assumed_s: Ints  # the part of its length that is the timeout running out
 
     def __len__(self) -> int:
         return len(self.user)
@@ -42,7 +45,7 @@ class Visits:
 
     def numbered(self) -> "Visits":
         """With users numbered from 0."""
-        return replace(self, user=number(self.user)[0])
+        return replace(self, user=factorize(self.user)[0])
 
     def by_user(self) -> "Visits":
         """Each user's visits together, in their order here, and users numbered from 0."""
@@ -55,7 +58,7 @@ class Visits:
             return parts[0]
         if not parts:
             none = np.zeros(0, dtype=np.int64)
-            return Visits(none, none, none, none, none, none.astype(bool), none, none, none)
+            return Visits(none, none, none, none, none, none.astype(bool), none, none, none, none)
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         return Visits(*map(np.concatenate, columns))
 
@@ -71,11 +74,15 @@ class Visits:
                 "age": to_nullable(self.age),
                 "gender": to_labels(self.gender, GENDERS),
                 "language": to_labels(self.language, LANGUAGES),
+                "assumed_s": self.assumed_s,
             }
         )
 
     @staticmethod
     def from_table(table: pa.Table, place_ids: pa.Array) -> "Visits":
+        assumed_s = np.zeros(len(table), np.uint16)  # format 1 did not record it
+        if "assumed_s" in table.column_names:
+            assumed_s = table["assumed_s"].to_numpy()
         return Visits(
             user=table["user"].to_numpy(),
             place=to_codes(table["place"], place_ids),
@@ -86,6 +93,7 @@ class Visits:
             age=from_nullable(table["age"]),
             gender=to_codes(table["gender"], GENDERS).astype(np.int8),
             language=to_codes(table["language"], LANGUAGES).astype(np.int16),
+            assumed_s=assumed_s,
         )
 
 

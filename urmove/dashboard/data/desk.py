@@ -1,14 +1,22 @@
 """The state of the Data page, and what its form changes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from urmove.common.clock import find_zone, span_s
-from urmove.dashboard.data.importing import SETTINGS, Import, check
+from urmove.dashboard.data.importing import Import, check
 from urmove.dashboard.data.uploads import Upload, Uploads
+from urmove.dashboard.data.wording import FIELDS
 from urmove.dashboard.library import Library
 from urmove.errors import UrmoveError
+from urmove.pipeline.rhythm import suited_timeout_minutes
+from urmove.sources.coordinates import Axes
+from urmove.sources.known import Known, knowledge
+from urmove.sources.layout import KINDS as LOG_KINDS
+from urmove.sources.place_table import PlaceTable
 
 KINDS = {
     "log": "Wi-Fi log",
@@ -46,6 +54,10 @@ class Desk:
         return self.can_add and self.settings.get("target") == "opened"
 
     @property
+    def keeps_its_clock(self) -> bool:
+        return self.adds and self.library.opened.has_wifi
+
+    @property
     def name(self) -> str:
         logs = [file.path for file in self.files if file.seen.kind in ("log", "cells")]
         usual = logs[0].name.split(".")[0] if len(logs) == 1 else "My city"
@@ -68,12 +80,11 @@ class Desk:
     @property
     def suited_timeout_minutes(self) -> int | None:
         """If the usual one would let devices drop out between two sightings."""
-        return (
-            self.resighted_minutes + 5 if self.resighted_minutes >= 15 and not self.adds else None
-        )
+        is_slow = self.resighted_minutes >= 15 and not self.adds
+        return suited_timeout_minutes(self.resighted_minutes) if is_slow else None
 
     def problems(self) -> list[str]:
-        """Found now, since a failed import deletes the files."""
+        """What can be told before the import starts."""
         settings = self.settings
         problems = check(self.files, has_wifi=self.adds and self.library.opened.has_wifi)
         if "ambiguous" in self.date_orders and not settings.get("date_order"):
@@ -82,42 +93,101 @@ class Desk:
             problems.append("The positions are not degrees. Give their coordinate system.")
         try:
             find_zone(settings.get("timezone") or "UTC")
+            find_zone(settings.get("log_timezone") or "UTC")
             span_s(settings.get("timeout") or 0, "A sighting")
         except UrmoveError as error:
             problems.append(str(error))
         return problems
 
+    def add(self, name: str, content: IO[bytes]) -> None:
+        self._look_again([self.uploads.add(name, content)])
+        if not self.is_importing:
+            self.last_import = None
+
+    def remove(self, key: str) -> None:
+        self.uploads.discard(key)
+        self._look_again(self.files)
+
     def correct(self, form: Mapping[str, str]) -> None:
-        """Takes the form's settings, and each file's kind and columns where they were changed."""
-        encoding_before = self.settings.get("encoding", "")
-        self.settings |= {n: form[n].strip() for n in [*SETTINGS, "name", "target"] if n in form}
-        encoding = self.settings.get("encoding", "")
-        stale = self.files if encoding != encoding_before else []
+        """Takes the form's settings, and what it says of each file, where those were changed."""
+        before = dict(self.settings)
+        self.settings |= {n: form[n].strip() for n in [*FIELDS, "name", "target"] if n in form}
+        is_changed = any(self.settings.get(n) != before.get(n) for n in ("encoding", "target"))
+        stale = self.files if is_changed else []
         for key, file in list(self.uploads.waiting.items()):
-            kind, seen = form.get(f"{key}.kind"), file.seen
-            changed = {
-                role: form[f"{key}.{role}"]
-                for role in seen.all_roles
-                if form.get(f"{key}.{role}") not in (None, seen.roles.get(role, ""))
+            said = {
+                n.removeprefix(f"{key}."): v for n, v in form.items() if n.startswith(f"{key}.")
             }
-            if kind in KINDS and kind != seen.kind:
-                file.kind, file.columns = kind, {}
-                stale.append(file)
-            elif changed:
-                for alike in self.files:  # a month of daily files needs one correction
-                    if (alike.seen.kind, alike.seen.header) == (seen.kind, seen.header):
-                        alike.kind, alike.columns = seen.kind, alike.columns | changed
-                        stale.append(alike)
-        for file in stale:
-            file.look(encoding or None)
+            stale += self._correct_file(file, said)
+        self._look_again(stale)
 
     def start(self) -> None:
         if not self.files or self.problems() or self.is_importing:
             return
-        new_name = None if self.adds else self.name
+        new_name, files = None if self.adds else self.name, self.files
         folder: Path = self.library.free_folder(new_name) if new_name else self.library.opened.path
-        if self.suited_timeout_minutes and not self.settings.get("timeout"):
-            self.settings["timeout"] = f"{self.suited_timeout_minutes}m"
-        opening = partial(self.library.open, folder)
-        self.last_import = Import(self.uploads.take_all(), folder, new_name, self.settings, opening)
-        self.settings = {}
+        # Another clock would move the logs that the workspace already has.
+        settings = self.settings | ({"timezone": ""} if self.keeps_its_clock else {})
+
+        def finish(is_refused: bool) -> None:
+            if not is_refused:
+                self.uploads.discard_all(files)
+                self.settings = {}
+
+        self.last_import = Import(
+            files, folder, new_name, settings, partial(self.library.open, folder), finish
+        )
+
+    def _correct_file(self, file: Upload, said: dict[str, str]) -> list[Upload]:
+        """Gives the files that must be looked at again."""
+        seen = file.seen
+        if said.get("kind") in KINDS and said["kind"] != seen.kind:
+            file.kind, file.columns = said["kind"], {}
+            return [file]
+        if "answer" in said:
+            said = dict([said["answer"].partition("=")[::2]])
+        columns = {role: said[role] for role in seen.all_roles if role in said}
+        if not (columns or said.keys() & {"log_kind", "header_row"}):
+            return []
+        # A month of daily files needs one correction.
+        alike = [f for f in self.files if (f.seen.kind, f.seen.header) == (seen.kind, seen.header)]
+        for each in alike:
+            if "header_row" in said:
+                each.header_row = (
+                    int(said["header_row"]) if said["header_row"].isdecimal() else None
+                )
+                each.columns = {}
+                continue
+            each.log_kind = said["log_kind"] if said.get("log_kind") in LOG_KINDS else each.log_kind
+            # A column has one role, so its earlier one goes.
+            kept = {
+                r: name
+                for r, name in each.columns.items()
+                if not name or name not in columns.values()
+            }
+            each.kind, each.columns = seen.kind, kept | columns
+        return alike
+
+    def _look_again(self, files: list[Upload]) -> None:
+        """At all the logs too if one is a table, as that tells which of their columns is the
+        place.
+        """
+        if not files:
+            return
+        encoding, known = self.settings.get("encoding") or None, self._known()
+        for file in files:
+            file.look(encoding, known)
+        if any(file.seen.kind == "access_points" for file in files):
+            known = self._known()
+            for file in self.files:
+                if file.seen.kind in ("log", None):
+                    file.look(encoding, known)
+
+    def _known(self) -> Known:
+        folder = self.library.opened.path if self.adds else None
+        for file in self.files:
+            if file.seen.kind == "access_points":
+                with suppress(UrmoveError):  # its own card says what is wrong with it
+                    encoding = self.settings.get("encoding") or None
+                    return knowledge(folder, PlaceTable(file.described, {}, Axes(), encoding))
+        return knowledge(folder, None)

@@ -10,8 +10,9 @@ from typing import Any
 from urmove import cells
 from urmove.common.progress import OnProgress
 from urmove.dashboard.apart import Apart
-from urmove.dashboard.data.uploads import CELL_TABLES, Upload, delete
-from urmove.errors import UrmoveError
+from urmove.dashboard.data.uploads import CELL_TABLES, Upload
+from urmove.dashboard.data.wording import FIELDS, as_field
+from urmove.errors import Notice, UrmoveError, worded
 from urmove.pipeline.importing import import_logs
 
 Sections = dict[str, list[str]]
@@ -24,7 +25,7 @@ _ONE_EACH = {
     "bases": "list of bases",
     "towers": "table of towers",
 }
-SETTINGS = ["timezone", "date_order", "timeout", "crs", "encoding"]
+SWITCHES = ("ignore_offsets", "swap_positions", "force")
 
 
 def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
@@ -37,6 +38,7 @@ def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
         for upload in uploads
         if upload.error or not upload.seen.kind or upload.seen.missing
     ]
+    problems += [f"Answer the question about {u.path.name}." for u in uploads if u.seen.questions]
     if (of_kind["bases"] or of_kind["towers"]) and not of_kind["cells"]:
         problems.append("Add the cell log too.")
     for kind, noun in _ONE_EACH.items():
@@ -44,13 +46,11 @@ def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
             problems.append(f"Keep one {noun}.")
     if any(of_kind[kind] for kind in _OF_WIFI) and not (of_kind["log"] or has_wifi):
         problems.append("Add a Wi-Fi log too.")
-    if any(log.columns != of_kind["log"][0].columns for log in of_kind["log"]):
-        problems.append("These logs need different columns. Import them one after another.")
     return problems
 
 
 class Import:
-    """It starts at once. The files are deleted when it ends, however it ends."""
+    """It starts at once. `on_end` is told whether the files are still wanted, to try again."""
 
     def __init__(
         self,
@@ -59,18 +59,27 @@ class Import:
         new_name: str | None,
         settings: Mapping[str, str],
         on_success: Callable[[], None],
+        on_end: Callable[[bool], None],
     ) -> None:
         self.report: Sections = {}
-        self.error, self.is_running = "", True
+        self.error, self.is_running, self.can_be_forced = "", True, False
         self.has_map = any(upload.seen.kind in _OF_WIFI for upload in uploads)
-        options = {name: settings.get(name) or None for name in SETTINGS}
+        options = {
+            name: bool(settings.get(name)) if name in SWITCHES else settings.get(name) or None
+            for name in FIELDS
+        }
         self.work = Apart(partial(_import_all, uploads, folder, new_name, options))
-        arguments = uploads, folder if new_name else None, on_success
+        arguments = uploads, folder if new_name else None, on_success, on_end
         threading.Thread(target=self._run, args=arguments, daemon=True).start()
 
     def _run(
-        self, uploads: list[Upload], made: Path | None, on_success: Callable[[], None]
+        self,
+        uploads: list[Upload],
+        made: Path | None,
+        on_success: Callable[[], None],
+        on_end: Callable[[bool], None],
     ) -> None:
+        is_refused = False
         try:
             if report := self.work.run():
                 on_success()
@@ -78,11 +87,13 @@ class Import:
             else:
                 self.error = "The import was cancelled."
         except UrmoveError as error:
-            self.error = str(error)
+            self.error, is_refused = error.worded(as_field), True
+            settings = [s for line in error.args if isinstance(line, Notice) for s in line.settings]
+            self.can_be_forced = any(setting.name == "force" for setting in settings)
         finally:
             for upload in uploads:
                 self.error = upload.without_folder(self.error)
-                delete(upload)
+            on_end(is_refused)
             if made and not self.report:
                 shutil.rmtree(made, ignore_errors=True)
             self.is_running = False
@@ -106,24 +117,25 @@ def _import_all(
     of_cells |= {kind: upload.path for kind in CELL_TABLES for upload in of_kind[kind]}
     for upload in of_kind["cells"]:  # a bad one stops the import before anything has changed
         progress(f"Reading {upload.path.name}")
-        cells.read_log(upload.path, columns=upload.columns, **of_cells)
+        cells.read_log(upload.described, columns=upload.columns, **of_cells)
     if any(of_kind[kind] for kind in _OF_WIFI):
-        tables = [*of_kind["access_points"], *of_kind["log"]]
         city = import_logs(
             folder,
-            [log.path for log in of_kind["log"]],
-            access_points=next((table.path for table in of_kind["access_points"]), None),
+            [log.described for log in of_kind["log"]],
+            access_points=next((table.described for table in of_kind["access_points"]), None),
             osm=next((extract.path for extract in of_kind["osm"]), None),
             services=next((table.path for table in of_kind["services"]), None),
-            columns={role: name for table in tables for role, name in table.columns.items()},
             name=new_name,
             quiet=True,
             progress=progress,
             **options,
         )
-        report |= city.import_report.sections(can_list_all=False) if city.import_report else {}
+        report |= city.import_report.sections() if city.import_report else {}
     for upload in of_kind["cells"]:
-        log = cells.add(folder, upload.path, columns=upload.columns, **of_cells)
+        log = cells.add(folder, upload.described, columns=upload.columns, **of_cells)
         lines = [f"{log.name}: {len(log.cells):,} cell changes", *log.notes]
         report.setdefault("Cells", []).extend(lines)
-    return report
+    return {
+        title: [text for line in lines if (text := worded(line, as_field))]
+        for title, lines in report.items()
+    }

@@ -1,6 +1,5 @@
 """The Data page's routes. It is a plain form: each action answers with the page's new contents."""
 
-import re
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -11,32 +10,12 @@ import flask
 from urmove.dashboard.choices import PAGES
 from urmove.dashboard.data.desk import KINDS, Desk
 from urmove.dashboard.data.uploads import MOST_BYTES
+from urmove.dashboard.data.wording import FIELDS, role_name
 from urmove.dashboard.library import Library
 from urmove.errors import UrmoveError
-from urmove.files.headings import split_heading
-from urmove.sources.roles import LOG_NAMES
+from urmove.sources.layout import KINDS as LOG_KINDS
+from urmove.sources.roles import FILE_NAME
 from urmove.workspace import Workspace
-
-_ROLE_NAMES = {
-    "user": "Device or user",
-    "ap": "Access point",
-    "id": "Access point",
-    "lat": "Latitude or y",
-    "lon": "Longitude or x",
-}
-# Messages name the command's options; here they are fields.
-_FIELD_OF_OPTION = {
-    "--timezone": "“Time zone”",
-    "--timeout": "“Sighting lasts”",
-    "--date-order dmy or --date-order mdy": "“Date order”",
-    "--date-order ymd, dmy or mdy": "“Date order”",
-    ", and listed by `urmove info`": "",
-    "--crs": "“Coordinate system”",
-    "--encoding": "“Encoding”",
-    "no end, so the timeout applies": "no end, so “Sighting lasts” applies",
-    "--access-points table": "access point table",
-    " (--bounce)": "",
-}
 
 
 class _Listed(NamedTuple):
@@ -58,15 +37,15 @@ def data_page(library: Library) -> flask.Blueprint:
             workspaces=[_listed(folder) for folder in library.folders()],
             mistake=mistake,
             kinds=KINDS,
-            is_personal=_is_personal,
-            role_names=_ROLE_NAMES,
+            fields=FIELDS,
+            role_name=role_name,
+            log_kinds=[(kind, kind.capitalize()) for kind in LOG_KINDS],
+            file_name=FILE_NAME,
             pages=PAGES,
             most_bytes=MOST_BYTES,
             root=flask.request.script_root,
             timezones=available_timezones,
         )
-
-    page.add_app_template_filter(_in_page_terms, "in_page_terms")
 
     @page.get("", strict_slashes=False)
     def whole() -> str:
@@ -79,10 +58,7 @@ def data_page(library: Library) -> flask.Blueprint:
     @page.put("/upload")
     def upload() -> str:
         flask.request.max_content_length = MOST_BYTES
-        file = desk.uploads.add(flask.request.args.get("name", ""), flask.request.stream)
-        file.look(desk.settings.get("encoding") or None)
-        if not desk.is_importing:
-            desk.last_import = None
+        desk.add(flask.request.args.get("name", ""), flask.request.stream)
         return contents()
 
     @page.post("/form")
@@ -91,7 +67,7 @@ def data_page(library: Library) -> flask.Blueprint:
         with one_at_a_time:
             desk.correct(form)
             if "remove" in form:
-                desk.uploads.discard(form["remove"])
+                desk.remove(form["remove"])
             elif "import" in form:
                 desk.start()
             elif "cancel" in form and desk.last_import:
@@ -116,12 +92,6 @@ def data_page(library: Library) -> flask.Blueprint:
     return page
 
 
-def _is_personal(heading: str) -> bool:
-    """The page may be on a projector."""
-    name, _ = split_heading(heading)
-    return name in LOG_NAMES["user"].split() or "mail" in name
-
-
 def _listed(folder: Path) -> _Listed:
     try:
         city = Workspace(folder)
@@ -134,9 +104,3 @@ def _listed(folder: Path) -> _Listed:
     about += [f"cell logs: {len(manifest.cell_logs)}"] * bool(manifest.cell_logs)
     about += ["simulated"] * manifest.simulated
     return _Listed(folder, manifest.name, " · ".join(about), opens=True)
-
-
-def _in_page_terms(text: str) -> str:
-    for option, field in _FIELD_OF_OPTION.items():
-        text = text.replace(option, field)
-    return re.sub(r"(?m)^ *--rejected .*\n?", "", text)

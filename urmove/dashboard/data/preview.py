@@ -10,34 +10,42 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from urmove.cells.reading import CELL_NAMES
-from urmove.common.clock import MINUTE_US
+from urmove.cells.roles import cell_roles, find_cell_columns
 from urmove.errors import UrmoveError
-from urmove.files.opening import open_source
-from urmove.files.times import date_order_of, date_order_votes, read_times
-from urmove.files.values import Text
+from urmove.files.dated import with_date
+from urmove.files.opening import Source, open_source
+from urmove.files.times import date_order_of, date_order_votes
+from urmove.pipeline import rhythm
+from urmove.sources.coordinates import Axes, NotDegreesError, position_roles
+from urmove.sources.known import Known, knowledge
+from urmove.sources.layout import TIME_ROLES, Layout, find_layout
+from urmove.sources.place_table import find_place_roles
 from urmove.sources.places import timezone_of
-from urmove.sources.roles import Roles, split_roles
+from urmove.sources.roles import FILE_NAME, Roles, log_roles, place_roles
+from urmove.sources.sample import Column, Sample
 from urmove.sources.services import SERVICE_ROLES
+from urmove.sources.time_columns import time_column
 
+KINDS = ("log", "cells", "access_points", "services", "osm")
 _ROWS_SHOWN = 5
-_ROWS_SAMPLED = 100_000
+_ADDRESS = r"(?i)([0-9a-f]{2}[:-]){5}|([0-9a-f]{4}\.){2}|^[0-9a-f]{12}$|\w@\w|^(\d+\.){3}\d+$"
 _POSITIONS_SAMPLED = 200
-_ENOUGH_GAPS, _TELLING_SHARE = 50, 0.25
 
 
 @dataclass
 class Preview:
-    """`rows` are as written, user ids included: show them only to whoever gave the file."""
-
-    kind: str | None  # log, access_points, services, cells or osm
+    kind: str | None  # one of KINDS
     header: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)  # with what may name a person cut short
     roles: dict[str, str] = field(default_factory=dict)  # role -> heading
     all_roles: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)  # other than for the missing roles
+    log_kind: str | None = None  # sessions, events or sightings
+    header_row: int | None = None
     timezone: str | None = None
     date_order: str | None = None  # dmy, mdy or ambiguous, from the first rows
+    has_positions: bool = False
     needs_crs: bool = False
     resighted_minutes: int = 0  # if its rows have no end, and devices sign in again at this pace
 
@@ -48,90 +56,125 @@ def preview(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     kind: str | None = None,
+    log_kind: str | None = None,
+    header_row: int | None = None,
+    known: Known | None = None,
 ) -> Preview:
     """Raises only if the file cannot be read. A file of no known kind gets a log's roles."""
+    if kind not in (None, *KINDS):
+        raise UrmoveError(f"The kind of a file is {', '.join(KINDS)}, not {kind!r}.")
     if kind == "osm" or (kind is None and {".osm", ".pbf"} & {*Path(str(path).lower()).suffixes}):
         return Preview("osm")
-    kinds = _roles_by_kind(columns or {})
-    if kind not in (None, *kinds):
-        raise UrmoveError(f"The kind of a file is {', '.join(kinds)} or osm, not {kind!r}.")
-    tried = {kind: kinds[kind]} if kind else kinds
-    source = open_source(
-        path, lambda cell: any(roles.is_heading(cell) for roles in tried.values()), encoding
-    )
-    kind = kind or _guess_kind(kinds, source.header)
-    roles = kinds[kind or "log"]
-    found = roles.guess(source.header)
+    chosen, known = columns or {}, known or knowledge(None, None)
+    kinds = {
+        "log": log_roles(chosen),
+        "cells": cell_roles(chosen if kind == "cells" else {}),
+        "access_points": place_roles(chosen),
+        "services": SERVICE_ROLES,
+    }
+    tried = [kinds[kind]] if kind else list(kinds.values())
+
+    def topic_of(heading: str) -> str:
+        return next(filter(None, (roles.topic_of(heading) for roles in tried)), "")
+
+    sample = Sample(source := open_source(path, topic_of, encoding, header_row))
+    layout = find_layout(source, sample, kinds["log"], log_kind, known)
+    found = {
+        "log": layout.roles,
+        "cells": find_cell_columns(sample, kinds["cells"]),
+        "services": position_roles(sample, SERVICE_ROLES, SERVICE_ROLES.guess(source.header)),
+    }
+    found["access_points"] = find_place_roles(sample, kinds["access_points"])[0]
+    kind = kind or _guess_kind(kinds, found, layout, sample)
+    roles, own = kinds[kind or "log"], found[kind or "log"]
     seen = Preview(
         kind,
         source.header,
-        roles={roles.option(role): source.header[column] for role, column in found.items()},
+        _first_rows(sample, own, is_personal=kind not in ("access_points", "services")),
+        roles={roles.option(role): source.header[column] for role, column in own.items()},
         all_roles=[roles.option(role) for role in roles.names],
-        missing=[roles.option(role) for role in roles.missing(found)],
+        missing=[roles.option(role) for role in roles.missing(own)],
+        header_row=source.header_row,
     )
     if kind == "services":  # its columns go by their names alone
         seen.all_roles, seen.missing = [], []
-        roles.find(source)
-    if batch := next(source.batches(source.plain_columns()), None):
-        read = dict(zip(source.plain_columns(), batch.columns, strict=True))
-        shown = [_first_values(read.get(i), len(batch.lines)) for i in range(len(source.header))]
-        seen.rows = [list(row) for row in zip(*shown, strict=True)]
-        _look_at(seen, {role: read[i][:_ROWS_SAMPLED] for role, i in found.items() if i in read})
+        roles.require(source, own)
+    if kind in ("log", None):
+        seen.roles, seen.missing, seen.log_kind = layout.headings, layout.missing, layout.kind
+        seen.questions = [] if layout.missing else layout.questions
+        if layout.kind == "sightings" and not layout.missing:
+            seen.resighted_minutes = _pace_minutes(sample, layout, known)
+    _look_at_dates(seen, sample, own)
+    _look_at_positions(seen, source, sample, own)
     return seen
 
 
-def _roles_by_kind(columns: Mapping[str, str]) -> dict[str, Roles]:
-    of_wifi = {role: name for role, name in columns.items() if role not in CELL_NAMES}
-    of_wifi |= {role: columns[role] for role in ("lat", "lon") if role in columns}
-    of_cells = {role: name for role, name in columns.items() if role in CELL_NAMES}
-    return {
-        "log": split_roles(of_wifi, has_table=False)[0],
-        "cells": Roles(CELL_NAMES, [("time",), ("cell",)], of_cells),
-        "access_points": split_roles(of_wifi)[1],
-        "services": SERVICE_ROLES,
-    }
-
-
-def _guess_kind(kinds: dict[str, Roles], header: list[str]) -> str | None:
-    found = {kind: roles.guess(header) for kind, roles in kinds.items()}
+def _guess_kind(
+    kinds: dict[str, Roles], found: dict[str, dict[str, int]], layout: Layout, sample: Sample
+) -> str | None:
     complete = [kind for kind, roles in kinds.items() if not roles.missing(found[kind])]
-    if (
-        complete == ["access_points", "services"]
-        and found["access_points"]["ap"] == found["services"]["name"]
-    ):
+    if layout.place and not layout.missing:
+        return "log"
+    if "services" in complete and found["access_points"].get("ap") == found["services"]["name"]:
         return "services"  # it has a category, and no ids
-    signs = {"cells": {"cell"}, "log": {"start", "end"}, "access_points": {"lat", "lon"}}
-    return next(iter(complete + [kind for kind in signs if signs[kind] & {*found[kind]}]), None)
+    if "access_points" in complete and "cells" not in complete and layout.kind == "sightings":
+        # A list of equipment may say when each was last seen, but it names each only once.
+        ids = [sample[layout.roles[role]] for role in ("user", "ap") if role in layout.roles]
+        if sample.rows > 1 and all(len(column.distinct) == sample.rows for column in ids):
+            return "access_points"
+    signs = {"cells": {"cell"}, "log": {*TIME_ROLES}, "access_points": {"lat", "lon", "position"}}
+    partial = [kind for kind in signs if signs[kind] & {*found[kind]}]
+    if "log" in partial and "log" not in complete:  # its table may be yet to come
+        complete = [kind for kind in complete if kind == "cells"]
+    return next(iter([*complete, *partial]), None)
 
 
-def _first_values(column: pa.Array | None, rows: int) -> list[str]:
-    if column is not None:
-        with suppress(pa.ArrowException):  # bytes that are not text
-            text = Text.of(column[:_ROWS_SHOWN])
-            return list(text.values.take(text.index).to_pylist())
-    return [""] * min(rows, _ROWS_SHOWN)
+def _first_rows(sample: Sample, found: Mapping[str, int], *, is_personal: bool) -> list[list[str]]:
+    """The page may be on a projector, so whatever could name a device or a person is cut short."""
+
+    def shown(column: Column) -> list[str]:
+        values = column.text.by_row()[:_ROWS_SHOWN].to_pylist()
+        is_user = column.position == found.get("user") or column.is_named("user")
+        could_be = column.says("device", "account", "personal") or column.mostly(_ADDRESS)
+        if is_personal and (is_user or (could_be and column.position != found.get("ap"))):
+            return [value and f"{value[:2]}•••" for value in values]
+        return list(values)
+
+    return [list(row) for row in zip(*map(shown, sample), strict=True)]
 
 
-def _look_at(seen: Preview, columns: dict[str, pa.Array]) -> None:
-    times = [columns[role] for role in ("start", "end", "time") if role in columns]
+def _look_at_dates(seen: Preview, sample: Sample, found: Mapping[str, int]) -> None:
+    times = [sample[found[role]].text.by_row() for role in TIME_ROLES if role in found]
+    if "date" in found:
+        times = [with_date(column, sample[found["date"]].values) for column in times]
     seen.date_order, _ = date_order_of([date_order_votes(column) for column in times])
-    if columns.keys() >= {"user", "ap", "start"} and not columns.keys() & {"end", "duration"}:
-        seen.resighted_minutes = _pace_minutes(columns, seen.date_order or "dmy")
-    if "lat" in columns and "lon" in columns:
-        lat, lon = (Text.of(columns[role]).numbers() for role in ("lat", "lon"))
-        stated = np.isfinite(lat + lon) & ((lat != 0) | (lon != 0))
-        placed = np.flatnonzero(stated & (np.abs(lat) <= 90) & (np.abs(lon) <= 180))
-        seen.needs_crs = bool(len(placed) * 2 < stated.sum())
-        if not seen.needs_crs and len(some := placed[:_POSITIONS_SAMPLED]):
-            seen.timezone = timezone_of(pa.table({"lat": lat[some], "lon": lon[some]}))
 
 
-def _pace_minutes(columns: dict[str, pa.Array], date_order: str) -> int:
-    """The usual time between a device's sightings at one place, if one stands out; else 0."""
-    rows = pd.DataFrame({role: Text.of(columns[role]).index for role in ("user", "ap")})
-    rows["start"] = read_times(columns["start"], lambda: date_order).us
-    steps = rows[rows["start"] > 0].sort_values(["user", "start"]).diff()
-    minutes = (steps["start"][(steps["user"] == 0) & (steps["ap"] == 0)] / MINUTE_US).round()
-    shares = minutes[minutes.between(5, 120)].value_counts(normalize=True)
-    is_telling = len(minutes) >= _ENOUGH_GAPS and len(shares) and shares.iloc[0] >= _TELLING_SHARE
-    return int(shares.index[0]) if is_telling else 0
+def _look_at_positions(
+    seen: Preview, source: Source, sample: Sample, found: Mapping[str, int]
+) -> None:
+    seen.has_positions = "position" in found or found.keys() >= {"lat", "lon"}
+    if not seen.has_positions:
+        return
+    x, y = Axes().written(source, found, {role: sample[at].values for role, at in found.items()})
+    with suppress(UrmoveError):  # the import will say that there is no position
+        try:
+            lon, lat = Axes().in_degrees(x, y, source)
+        except NotDegreesError:
+            seen.needs_crs = True
+            return
+        placed = np.flatnonzero(np.isfinite(lat))[:_POSITIONS_SAMPLED]
+        seen.timezone = timezone_of(pa.table({"lat": lat[placed], "lon": lon[placed]}))
+
+
+def _pace_minutes(sample: Sample, layout: Layout, known: Known) -> int:
+    roles = layout.roles
+    time = next(sample[roles[role]] for role in TIME_ROLES if role in roles)
+    seconds = time_column(
+        time, sample[roles["date"]] if "date" in roles else None, known.zone
+    ).seconds
+    place = 0 if layout.headings["ap"] == FILE_NAME else sample[roles["ap"]].text.index
+    rows = pd.DataFrame({"user": sample[roles["user"]].text.index, "s": seconds, "place": place})
+    user, seconds, place = rows.dropna().sort_values(["user", "s"]).to_numpy(np.int64).T
+    activity = rhythm.Activity(user, seconds * 1_000_000, np.ones(len(user), bool), place)
+    return rhythm.pace_minutes(activity) if len(user) else 0

@@ -12,7 +12,10 @@ from typing import IO
 from filelock import FileLock
 
 from urmove.dashboard.data.preview import Preview, preview
+from urmove.dashboard.data.wording import as_field
 from urmove.errors import UrmoveError
+from urmove.files.opening import Described
+from urmove.sources.known import Known
 
 MOST_BYTES = 8 << 30
 CELL_TABLES = ("bases", "towers")  # they go with a cell log
@@ -25,20 +28,34 @@ class Upload:
     path: Path
     kind: str | None = None  # if the user said
     columns: dict[str, str] = field(default_factory=dict)  # where the user overruled the guess
+    log_kind: str | None = None
+    header_row: int | None = None
     seen: Preview = field(default_factory=lambda: Preview(None))
     error: str = ""
 
-    def look(self, encoding: str | None) -> None:
+    @property
+    def described(self) -> Described:
+        return Described(self.path, self.columns, self.log_kind, self.header_row)
+
+    def look(self, encoding: str | None, known: Known) -> None:
         kind = "cells" if self.kind in CELL_TABLES else self.kind
         try:
-            seen = preview(self.path, columns=self.columns, encoding=encoding, kind=kind)
+            seen = preview(
+                self.path,
+                columns=self.columns,
+                encoding=encoding,
+                kind=kind,
+                log_kind=self.log_kind,
+                header_row=self.header_row,
+                known=known,
+            )
             kind = self.kind or seen.kind
             if not self.kind and (kind, seen.missing) == ("cells", ["time"]):
                 kind = "towers" if "lat" in seen.roles else "bases"
             self.seen = Preview(kind, seen.header, seen.rows) if kind in CELL_TABLES else seen
             self.error = ""
         except UrmoveError as error:
-            self.seen, self.error = Preview(self.kind), self.without_folder(str(error))
+            self.seen, self.error = Preview(self.kind), self.without_folder(error.worded(as_field))
 
     def without_folder(self, text: str) -> str:
         return text.replace(str(self.path), self.path.name)
@@ -77,12 +94,11 @@ class Uploads:
 
     def discard(self, key: str) -> None:
         if upload := self.waiting.pop(key, None):
-            delete(upload)
+            shutil.rmtree(upload.path.parent, ignore_errors=True)
 
-    def take_all(self) -> list[Upload]:
-        """The caller deletes them."""
-        taken, self.waiting = list(self.waiting.values()), {}
-        return taken
+    def discard_all(self, uploads: list[Upload]) -> None:
+        for upload in uploads:
+            self.discard(upload.path.parent.name)
 
     def _remove_leftovers(self) -> None:
         """Of servers that were killed. One that still runs holds its lock."""
@@ -92,7 +108,3 @@ class Uploads:
             except OSError:
                 continue
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def delete(upload: Upload) -> None:
-    shutil.rmtree(upload.path.parent, ignore_errors=True)

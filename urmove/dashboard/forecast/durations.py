@@ -8,11 +8,13 @@ from dash.development.base_component import Component
 
 from urmove.common.clock import describe_span
 from urmove.dashboard import charts, words
+from urmove.dashboard.details import timeout_hint
 from urmove.dashboard.frames import Frame, Row, Scene, dots, privacy_notice
 from urmove.dashboard.remembering import remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import figures, heading, hint, key, keys, legend, section
 from urmove.mobility.durations import PASS_MEDIAN_MINUTES, STAY_MEAN_MINUTES, Durations
+from urmove.output import phrases
 from urmove.output.colours import ARRIVING, FLOW, GREY, Scale
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
@@ -35,7 +37,7 @@ def scene(city: Workspace, view: View) -> Scene:
     kinds, (first, last) = study.places, city.days
     kind = pd.Index(["stay", "pass", "mixed"]).get_indexer(kinds["kind"])
     place, people = places.labels.get_indexer(kinds["ap"]), kinds["people"].to_numpy(float)
-    spans = [describe_span(seconds) for seconds in kinds["mean_duration_s"]]
+    spans = list(map(phrases.visit_length, kinds["mean_duration_s"], kinds["timeout_share"]))
     busiest = np.argsort(-people, kind="stable")
     most = people.max(initial=1)
     frame = Frame(
@@ -65,7 +67,7 @@ def scene(city: Workspace, view: View) -> Scene:
         heading("How long visits last", [f"The whole log, {first:%d %b} to {last:%d %b %Y}"], None)
     ]
     if study.summary["visits"] > 0:
-        panel += _panel(study)
+        panel += [*timeout_hint(city, kinds), *_panel(study)]
     return Scene(replace(view, place=None), [frame], legend(_KINDS), panel)
 
 

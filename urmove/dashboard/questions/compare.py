@@ -5,7 +5,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard import words
-from urmove.dashboard.details import place_panel
+from urmove.dashboard.details import place_panel, timeout_hint
 from urmove.dashboard.frames import (
     SILENT_COLOUR,
     Change,
@@ -53,6 +53,8 @@ def scene(city: Workspace, view: View) -> Scene:
         few = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
         entries, note = [key("silent", GREY, "No data"), *few], "Larger dots changed more."
     entries = [*legend(changed.scale, *entries), hint(note)]
+    if view.overlay == "duration" and view.page != "routes":
+        entries += timeout_hint(city, view.window(city).stats())
     return Scene(view, [picture], entries, place_panel(city, view, *_at_place(city, view)))
 
 

@@ -9,7 +9,7 @@ from urmove.common.arrays import (
     Floats,
     Ints,
     expand,
-    number,
+    factorize,
     pair_key,
     run_starts,
     split_pair_key,
@@ -209,7 +209,7 @@ def _geography(history: History, precedents: Precedents, states: States, state: 
     place = np.where(is_place, state, 0)
     away_m = history.places.distance_m(states.place[:, None], place)
     # People at one moment share their places, so look each up once.
-    which, distinct = number(pair_key(states.minute[:, None], place).ravel())
+    which, distinct = factorize(pair_key(states.minute[:, None], place).ravel())
     counts = np.array(precedents.arrivals(*split_pair_key(distinct)[::-1]))
     arrivals, settled = counts[:, which.reshape(place.shape)]
     columns = [np.log1p(away_m / 20) / 3, np.log1p(arrivals) / 6, (settled + 0.5) / (arrivals + 1)]

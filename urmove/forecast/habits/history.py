@@ -10,21 +10,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from urmove.common.arrays import UNKNOWN, Ints, group_order, number, run_starts
+from urmove.common.arrays import UNKNOWN, Ints, factorize, group_order, run_starts, scramble
 from urmove.common.clock import MINUTE_US, utc_to_wall_us, weekday_of
 from urmove.forecast.habits.checkpoints import Epoch
 from urmove.forecast.model import MINUTES
 from urmove.forecast.transitions import minutes_held
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
-
-
-def scramble(values: Ints) -> Ints:
-    """SplitMix64's finaliser: a fixed, even-handed order for samples and for ties."""
-    mixed = values.astype(np.uint64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
 
 
 class History:
@@ -35,7 +27,7 @@ class History:
         self.offline = len(level.places)
         self.fitted_minute = self.minute_of(epoch.fitted_us)
         visits = level.visits(epoch.from_us, epoch.until_us)
-        user, self._pseudonyms = number(visits.user)
+        user, self._pseudonyms = factorize(visits.user)
         order = group_order(user)
         self.user, self.place = user[order], visits.place[order].astype(np.int64)
         self.start_us, self.end_us = visits.start_us[order], visits.end_us[order]

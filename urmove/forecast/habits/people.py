@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import UNKNOWN, Floats, Ints, blocks
+from urmove.common.arrays import UNKNOWN, Floats, Ints, blocks, scramble
 from urmove.common.clock import MINUTE_US
 from urmove.common.tasks import in_parallel
 from urmove.forecast.habits.features import LEAST_CHANCE, OTHER, SLOTS, STAY, Cases, describe
-from urmove.forecast.habits.history import History, scramble
+from urmove.forecast.habits.history import History
 from urmove.forecast.habits.network import Network
 from urmove.forecast.habits.precedents import Precedents
 from urmove.forecast.model import MINUTES

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Flags, Floats, Ints, blocks, expand, number, run_starts
+from urmove.common.arrays import Flags, Floats, Ints, blocks, expand, factorize, run_starts
 from urmove.common.tasks import in_parallel
 from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.model import MINUTES
@@ -75,7 +75,7 @@ class Precedents:
         self._time_of_day = history.wall_minute % 1440 // 30 * 2 + is_weekend(history.wall_minute)
         places = history.places
         corner = np.nan_to_num(places.lon_lat * places.metres_per_degree // _BLOCK_M)
-        self._block, _ = number(corner.astype(np.int64) @ [1 << 32, 1])
+        self._block, _ = factorize(corner.astype(np.int64) @ [1 << 32, 1])
 
         self.visit, self.minute, self.dwell, twins = self._observe()
         # Twins have no order but their pseudonyms', so they are taken all or none.

@@ -53,6 +53,7 @@ class Sections:
             "density": self._dot_map(stats, density, people, people),
             "duration": self._dot_map(stats, duration, mean_s / 60, people),
             "rows": stats[~stats["suppressed"]].head(_ROWS).to_dict("records"),
+            "timeout_note": phrases.timeout_note(stats, self._city.manifest.timeout_s),
             "in_use": len(stats),
             "withheld": self._stats.attrs[WITHHELD],
         }

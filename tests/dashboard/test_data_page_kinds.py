@@ -1,0 +1,96 @@
+"""Every kind of log through the Data page, and the questions that the page asks."""
+
+import re
+import time
+
+import pytest
+from network_logs import NETWORKS, SAME_AS_PLAIN, assert_is_plain, visits
+from playwright.sync_api import expect
+
+import urmove
+from urmove.dashboard.app import create_app
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("URMOVE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def page(viewer, serve, build, home):
+    viewer.page.goto(serve(build("ann A 10:00")).address + "data")
+    return viewer
+
+
+def drop(viewer, *paths):
+    before = viewer[".file"].count()
+    viewer["#files"].set_input_files(paths)
+    expect(viewer[".file"]).to_have_count(before + len(paths))
+
+
+def imported(viewer, home):
+    viewer["#import"].click()
+    expect(viewer["#report"]).to_be_visible()
+    assert "--" not in viewer["#report"].inner_text()
+    (folder,) = home.glob("[!.]*")
+    return urmove.Workspace(folder, min_people=1)
+
+
+def test_a_question_is_answered_with_a_button(page, write, home):
+    log = write("mac,ap,timestamp,duration", "ann,A,2024-03-14 09:10,600")
+    drop(page, log)
+    expect(page[".file"]).to_contain_text("may be when each 'duration' began or when it ended")
+    expect(page["#import"]).to_be_disabled()
+    page.button("End: timestamp").click()
+    assert visits(imported(page, home)) == [("A", "09:00:00", "09:10:00")]
+
+
+def test_the_header_row_the_kind_and_the_date_can_be_corrected(page, write, home):
+    lines = (
+        "user,ap,start,end,a,b",
+        "who,ap,day,other day,from,to",
+        "ann,A,2024-03-14,2024-03-15,09:00,09:10",
+    )
+    drop(page, write(*lines))
+    page.page.get_by_label("Header row").fill("2")
+    page.page.keyboard.press("Enter")
+    expect(page[".file th"].first).to_have_text("who")
+    page.page.get_by_label("Device or user").select_option("who")
+    page["select[name$='.date']"].select_option("day")
+    page.page.get_by_label("Kind of log").select_option("sessions")
+    assert f"{imported(page, home).period[1]:%F %R}" == "2024-03-14 09:10"
+
+
+def test_a_refusal_keeps_the_files_for_the_answer(page, write, home):
+    drop(page, NETWORKS / "plain.csv", write("name,lon,lat", "Gare,47.46,-0.55", name="aps.csv"))
+    page["#import"].click()
+    expect(page["main"]).to_contain_text("If so, use “Swap latitude and longitude”")
+    page["#swap_positions"].check()
+    assert str(imported(page, home).timezone) == "Europe/Paris"
+
+
+def test_a_logs_clock_does_not_move_the_workspace(viewer, serve, load, home):
+    city = load(NETWORKS / "plain.csv", access_points=NETWORKS / "aps.csv")
+    viewer.page.goto(serve(city).address + "data")
+    drop(viewer, NETWORKS / "utc_unmarked.csv")
+    viewer["#timezone"].fill("UTC")
+    viewer["#target"].select_option("opened")
+    expect(viewer["#timezone"]).to_be_hidden()
+    viewer["#log_timezone"].fill("UTC")
+    viewer["#import"].click()
+    expect(viewer["#report"]).to_be_visible()
+    assert_is_plain(city)
+
+
+@pytest.mark.parametrize(("log", "table", "options"), SAME_AS_PLAIN, ids=str)
+def test_forms_of_the_plain_log(build, home, log, table, options):
+    client = create_app(build("ann A 10:00")).server.test_client()
+    for path in (NETWORKS / log, NETWORKS / table):
+        shown = client.put(f"/data/upload?name={path.name}", data=path.read_bytes()).text
+    assert not re.search("(?i)53.?00.?a1", shown)
+    client.post("/data/form", data={**options, "import": ""})
+    while "data-running" in client.get("/data/contents").text:
+        time.sleep(0.05)
+    (folder,) = home.glob("[!.]*")
+    assert_is_plain(urmove.Workspace(folder, min_people=1))
