@@ -83,6 +83,14 @@ FORMS = {
     },
     "French events": packets("Événement", "Connexion", "Déconnexion"),
     "German events": packets("Aktion", "angemeldet", "abgemeldet"),
+    "a switch": packets("connected", True, False),
+    "entries": packets("type", "DEVICE_ENTRY", "DEVICE_EXIT"),
+    "hours and minutes": {
+        "mac": USER,
+        "ap": AP,
+        "Anmeldung": START.dt.strftime("%d.%m.%Y %H:%M Uhr"),
+        "Dauer (hh:mm)": ["00:10", "00:28", "00:20", "00:05"],
+    },
     "numbered events": packets("Acct-Status-Type", 1, 2),
     "late packets": packets("Acct-Status-Type", "Start", "Stop", **{"Acct-Delay-Time": 60}).assign(
         t=lambda rows: rows["t"] + HOUR / 60
@@ -139,6 +147,8 @@ def test_what_the_rows_cannot_settle_is_asked(load, columns, question, answer):
     ("columns", "question"),
     [
         (packets("event", "tuli", "lähti"), "the events in 'event' are not understood"),
+        (packets("event", "tuli", "exit"), "the events in 'event' are not understood"),
+        (PLAIN.drop(columns="end").assign(Length="10:00"), "its duration is not a length"),
         (PLAIN.assign(user="guest"), "'user' seems to be an account that many devices share"),
         (
             {
@@ -253,3 +263,33 @@ def test_two_networks_of_one_access_point_are_one_place_with_no_table(load):
         "Mairie",
         "Parc",
     ]
+
+
+def test_events_posted_one_at_a_time_are_read_as_their_file_is(tmp_path):
+    city = urmove.import_logs(tmp_path / "city", access_points=TABLE, min_people=1, quiet=True)
+    rows = packets("event", "association", "disassociation", user="guest")
+    noise = rows[:2].assign(event=["association failed", "dhcp_lease"], ap="Parc", t=START[1])
+    for _, row in pd.concat([noise, rows]).iterrows():
+        urmove.Intake(city).add(row.to_frame().T)
+    assert_is_plain(city)
+
+
+def test_a_roam_that_names_both_places(load, write):
+    lines = "09:00,A,,connected", "09:12,,B,roam", "09:40,B,,disconnected"
+    city = load(write("mac,time,ap,ap_to,event", *(f"ann,2024-03-14 {line}" for line in lines)))
+    assert visits(city) == [("A", "09:00:00", "09:12:00"), ("B", "09:12:00", "09:40:00")]
+
+
+@pytest.mark.parametrize("end", ["Still connected", "en cours", "1970-01-01 01:00:00"])
+def test_words_for_an_open_end(load, end):
+    assert visits(load(PLAIN[:1].assign(end=end))) == [("Gare", "09:00:00", "09:15:00")]
+
+
+@pytest.mark.parametrize("written", ["1 200", "1,200", "#VALUE!"])
+def test_a_stop_with_an_odd_duration_still_ends_its_session(load, written):
+    rows = packets("event", "start", "stop", duration=[*[""] * 4, "600", "1680", written, "300"])
+    assert_is_plain(load(rows, access_points=TABLE))
+
+
+def test_both_ways_to_write_an_accent_are_one_place(load):
+    assert load(PLAIN[:2].assign(ap=["Caf\u00e9", "Cafe\u0301"])).stats()["ap"].tolist() == ["Café"]

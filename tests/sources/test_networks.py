@@ -1,7 +1,9 @@
 """The files in tests/inputs/networks: one small log, as networks and sensors write it."""
 
+import json
+
 import pytest
-from network_logs import NETWORKS, SAME_AS_PLAIN, assert_is_plain, visits
+from network_logs import NETWORKS, PLAIN, SAME_AS_PLAIN, assert_is_plain, visits
 from tiny_logs import values
 
 import urmove
@@ -91,3 +93,33 @@ def test_a_sectors_number_is_not_the_cell(write):
     assert (len({*log.cells}), log.stays_s.tolist()) == (4, [60, 60, 60, 0])
     rows = [f"2024-03-14 09:0{n},{4001 + n},1" for n in range(3)]
     assert len(urmove.cells.read_log(write("time,eNB,CellID", *rows)).cells) == 3
+
+
+@pytest.mark.parametrize(
+    "log", ["meraki_events.json", "prime_client_sessions.json", "steel_belted.act"]
+)
+def test_vendors_forms(read, log):
+    assert_is_plain(read(f"../vendors/{log}"))
+
+
+@pytest.mark.parametrize("log", ["meraki_scanning_v3.json", "arista_connection_logs.json"])
+def test_vendors_forms_with_no_ends(read, log):
+    assert [visit[:2] for visit in visits(read(f"../vendors/{log}"))] == [
+        visit[:2] for visit in PLAIN
+    ]
+
+
+def test_a_client_with_an_empty_list_is_read_from_its_summary(load, write):
+    fix = {"time": 1710403200, "rssiRecords": [{"apMac": "A", "rssi": -50}]}
+    latest = {"time": 1710403500, "nearestApMac": "B", "nearestApRssi": -50}
+    clients = [
+        {"clientMac": "ann", "locations": [fix]},
+        {"clientMac": "bob", "locations": [], "latestRecord": latest},
+    ]
+    city = load(write(json.dumps({"observations": clients}), name="post.json"))
+    assert [visit[:2] for visit in visits(city)] == [("A", "08:00:00"), ("B", "08:05:00")]
+
+
+def test_cells_that_are_only_heard_are_left_out(write):
+    rows = [f"2024-03-14 09:0{n},{cell},{cell == 11}" for n, cell in enumerate([11, 50, 11])]
+    assert urmove.cells.read_log(write("time,cid,registered", *rows)).cells == ["11"]

@@ -24,6 +24,7 @@ from urmove.sources.places import timezone_of
 from urmove.sources.readers import check_date_order, find_date_order
 from urmove.sources.report import ImportReport, count_of
 from urmove.sources.sample import Sample
+from urmove.sources.words import VALUES
 
 _SWITCHING_US = 600 * SECOND_US  # a phone that is back on a network this soon never left it
 _MOST_STEPS_BACK = 0.1  # as a share of the steps: more is disorder, not a clock being set
@@ -109,9 +110,10 @@ def _read_rows(
         numbers = counted + 1 + np.searchsorted(lines, batch.lines)
         counted += len(lines)
         skip = columns.filler
-        if "neighboring" in found:
-            heard_only = Text.of(columns.raw["neighboring"]).matches(r"(?i)^(true|t|1|yes|y)$")
-            skip, neighbours = skip | heard_only, neighbours + int(heard_only.sum())
+        for role, said in [("neighboring", "yes"), ("serving", "no")]:
+            if role in found:
+                heard_only = Text.of(columns.raw[role]).is_any_case_of(*VALUES[said]) & ~skip
+                skip, neighbours = skip | heard_only, neighbours + int(heard_only.sum())
         faults = {f"its time {NOT_A_TIME}": times.unreadable, "it has no time": times.us == NO_TIME}
         keep = report.screen(source, batch, skip, faults | columns.faults)
         if "phone" in found:

@@ -1,6 +1,7 @@
 """Ids as text, and the pseudonyms that stand for users."""
 
 import hashlib
+import unicodedata
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +31,13 @@ def canonical(ids: pa.Array) -> pa.Array:
 
 
 def canonical_ap(ids: pa.Array) -> pa.Array:
-    """Names pasted from a page have no-break spaces, which would make a second access point."""
+    """As `canonical`, without the SSID after a MAC address.
+
+    A no-break space, or an accent written apart from its letter, makes no second access point.
+    """
+    is_special = pc.invert(pc.string_is_ascii(ids))
+    composed = [unicodedata.normalize("NFC", text) for text in ids.filter(is_special).to_pylist()]
+    ids = pc.replace_with_mask(ids, is_special, pa.array(composed, ids.type))
     ids = pc.replace_substring(ids, "\u00a0", " ")
     return canonical(pc.replace_substring_regex(ids, _MAC_AND_NETWORK, r"\1"))
 

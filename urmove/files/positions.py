@@ -19,7 +19,7 @@ def read_positions(text: Text, *, x_first: bool) -> tuple[Floats, Floats]:
 
     A pair of which one number cannot be a latitude says its own order, and metres come x first.
     """
-    distinct = Text(text.values, np.arange(len(text.values)))
+    distinct = text.distinct()
     pair = pc.extract_regex(text.values, _PAIR)
     first, second = (Text.of(pc.struct_field(pair, part)).numbers() for part in (0, 1))
     first_beyond, second_beyond = (np.count_nonzero(np.abs(n) > 90) for n in (first, second))

@@ -6,11 +6,12 @@ The rows may be a list anywhere in a document or a line. They then share the fie
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from urmove.errors import UrmoveError
 from urmove.files import limits
@@ -67,11 +68,23 @@ def open_json(file: TextFile, topic_of: TopicOf) -> Source:
 class _Nested(Source):
     def __init__(self, name: str, table: _Table) -> None:
         self.name, self.header, self._table = name, list(table.keys), table
-        self.shared_columns = frozenset(i for i, key in enumerate(table.keys.values()) if key.level)
+        own_levels = _own_levels(table.lists[0])
+        # A record with an empty list may say the same in a summary, such as `latest.time`.
+        self._stand_ins = {
+            key: other
+            for (name, key), (longer, other) in product(table.keys.items(), repeat=2)
+            if key.level < own_levels == other.level
+            and len(other.path) > 1
+            and longer.lower().endswith(name.lower())
+        }
+        self._empty_levels = own_levels if len(self._stand_ins) > 1 else 0
+        self.shared_columns = frozenset(
+            i for i, key in enumerate(table.keys.values()) if key.level >= own_levels
+        )
 
     def _rows(self, record: Any) -> Iterator[_Row]:
         for lists in self._table.lists:
-            yield from _rows_under((record,), lists)
+            yield from _rows_under((record,), lists, self._empty_levels)
 
     def _batch(self, rows: Iterable[tuple[int, _Row]], columns: list[int], share: float) -> Batch:
         kept, lines, damaged = [], [], []
@@ -83,6 +96,13 @@ class _Nested(Source):
                 damaged.append((line, "it is not a JSON object"))
         keys = list(self._table.keys.values())
         arrays = [_column(kept, keys[column]) for column in columns]
+        for at, column in enumerate(columns):
+            if self._empty_levels and (other := self._stand_ins.get(keys[column])):
+                arrays[at] = (
+                    pc.if_else([not row[0] for row in kept], _column(kept, other), arrays[at])
+                    if kept
+                    else arrays[at]
+                )
         return Batch(arrays, np.array(lines, np.int64), share, damaged)
 
 
@@ -164,7 +184,10 @@ def _find_table(records: list[Any], topic_of: TopicOf) -> _Table:
     def fitness(lists: tuple[_Path, ...]) -> tuple[int, ...]:
         keys = tables[lists]
         topics = set(map(topic_of, keys)) - {"", DETAIL}
-        own = {topic_of(name) for name, key in keys.items() if not key.level} - {"", DETAIL}
+        own = {topic_of(name) for name, key in keys.items() if key.level < _own_levels(lists)} - {
+            "",
+            DETAIL,
+        }
         # A list inside a row is the table if it says enough of its own, and a detail if not.
         depth = len(lists) if len(own) > 1 else -len(lists)
         return len(topics), len(own) > 1, depth if topics else len(keys), len(keys)
@@ -172,6 +195,11 @@ def _find_table(records: list[Any], topic_of: TopicOf) -> _Table:
     best = tables[max(tables, key=fitness)]
     # Lists with the same keys are one table in parts, such as a list for each day.
     return _Table([lists for lists, keys in tables.items() if keys == best], best)
+
+
+def _own_levels(lists: tuple[_Path, ...]) -> int:
+    """A list under two others, as of the sensors that heard each fix, counts with the one above."""
+    return 2 if len(lists) > 2 else 1
 
 
 def _survey(
@@ -208,12 +236,16 @@ def _keys(
     return keys
 
 
-def _rows_under(row: _Row, lists: tuple[_Path, ...]) -> Iterator[_Row]:
+def _rows_under(row: _Row, lists: tuple[_Path, ...], empty_levels: int) -> Iterator[_Row]:
+    """An empty list gives one empty row if it is among the last `empty_levels` of the lists."""
     if not lists or not isinstance(row[0], dict):
         yield row
-    elif isinstance(items := _value_at(row[0], lists[0]), list):
-        for item in items:
-            yield from _rows_under((item, *row), lists[1:])
+        return
+    items = _value_at(row[0], lists[0])
+    if not (isinstance(items, list) and items):
+        items = [{}] if len(lists) <= empty_levels else []
+    for item in items:
+        yield from _rows_under((item, *row), lists[1:], empty_levels)
 
 
 def _value_at(value: Any, path: _Path) -> Any:

@@ -27,13 +27,18 @@ from urmove.files.values import Text
 _DATE_AND_TIME = (
     r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d{1,2})[-/.](?P<c>\d{1,4})"
     r"[T ,@_]+(?P<hour>\d{1,2})[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
-    r"[\s\x{202f}]*(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
+    r"[\s\x{202f}]*(?:Uhr\b)?(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
 _SHORT_DATE = r"^\d\d-\d\d-([0-2]\d|3[01])[ T]"
 _SERIAL_DAY, _SERIAL_1970 = r"^\d{5}[.,]\d+$", 25_569  # a spreadsheet's count of days
 _MAY_BE_SPELLED = r"\d\D+\d|^(19|20)\d{12}Z?$"
+_SPACED_THOUSANDS = r"^(\d{1,3})[ \x{a0}\x{202f}](\d{3})$"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?:\[.+\])?")
-_NO_END = r"^(0|0000-00-00.*)$"  # how databases write a session that is still open
+# How databases and controllers write the end of a session that is still open.
+_NO_END = (
+    r"(?i)^(0|0000-00-00.*|(still )?(active|connected|online|open|ongoing)|en (cours|curso)"
+    r"|acti[fv][oa]?|aktiv|(noch )?verbunden)$"
+)
 # Times outside these are placeholders, or a clock that was never set.
 _EARLIEST_US, _LATEST_US = np.array(["1980", "2100"], "datetime64[us]").astype(np.int64)
 _LONGEST_US = 3650 * DAY_US
@@ -86,6 +91,7 @@ def read_times(
         us, is_utc, foreign = _read_text(text.values, date_order, zone, ignore_offsets)
         us, is_utc, foreign = us[text.index], is_utc[text.index], foreign[text.index]
         blank = text.blank | text.matches(_NO_END)
+    blank = blank | ((us > -DAY_US) & (us < DAY_US))  # the epoch's zero, on any clock
     plausible = (us >= _EARLIEST_US) & (us < _LATEST_US)
     return Times(np.where(plausible, us, NO_TIME), is_utc & plausible, ~plausible & ~blank, foreign)
 
@@ -118,12 +124,16 @@ def date_order_of(votes: list[tuple[int, int, str | None]]) -> tuple[str | None,
     return "dmy" if day_first >= month_first else "mdy", example
 
 
-def read_durations(column: pa.Array, unit_s: float) -> tuple[Ints, Flags]:
+def read_durations(column: pa.Array, unit_s: float, heading: str = "") -> tuple[Ints, Flags]:
     """Microseconds, and which values are unreadable. `unit_s` is that of a bare number."""
     if pa.types.is_duration(column.type):
         return _int64(column.cast(pa.duration("us"), safe=False)), np.zeros(len(column), bool)
     text = Text.of(column)
-    distinct = Text(text.values, np.arange(len(text.values)))
+    text = Text(pc.replace_substring_regex(text.values, _SPACED_THOUSANDS, r"\1\2"), text.index)
+    for form, whole in {"hh?:mm": r"\0:00", "mm?:ss": r"00:\0"}.items():  # only a heading can say
+        if re.search(rf"(?i)(?<!:)\b{form}\b(?!:)", heading):
+            text = Text(pc.replace_substring_regex(text.values, r"^\d+:\d\d$", whole), text.index)
+    distinct = text.distinct()
     us = distinct.numbers() * unit_s * SECOND_US
     spelled = np.isnan(us) & distinct.matches(r"(?i)\d *[a-z]|:\d\d:")
     us[spelled] = spelled_seconds(text.values.filter(spelled)) * SECOND_US
@@ -140,12 +150,13 @@ def intervals_us(start: Times, end: Times, duration_us: Ints, zone: ZoneInfo) ->
     """
     start_us, end_us = to_utc_us(start, zone), to_utc_us(end, zone)
     has_start, has_end, lasts = start_us != NO_TIME, end_us != NO_TIME, duration_us != NO_TIME
-    too_early = has_end & ~end.is_utc & (end_us < start_us)
+    too_early = np.flatnonzero(has_end & ~end.is_utc & (end_us < start_us))
     end_us[too_early] = wall_to_utc_us(end.us[too_early], zone, second_pass=True)
-    only_end, only_start = has_end & ~has_start, has_start & ~has_end
-    start_us[only_end] = end_us[only_end] - np.where(lasts, duration_us, 0)[only_end]
-    end_us[only_end & ~lasts] = NO_TIME
-    only_start &= lasts & (duration_us != 0)
+    only_end = np.flatnonzero(has_end & ~has_start)
+    start_us[only_end] = end_us[only_end] - np.where(lasts[only_end], duration_us[only_end], 0)
+    end_us[only_end[~lasts[only_end]]] = NO_TIME
+    only_start = np.flatnonzero(has_start & ~has_end & lasts)
+    only_start = only_start[duration_us[only_start] != 0]
     end_us[only_start] = start_us[only_start] + duration_us[only_start]
     return start_us, end_us
 

@@ -34,6 +34,10 @@ class Text:
         )
         return Text(pc.utf8_trim(values.fill_null(""), " \t\n\ufeff\u00a0\u200b"), index)
 
+    def distinct(self) -> "Text":
+        """With a row for each value."""
+        return Text(self.values, np.arange(len(self.values)))
+
     def by_row(self) -> pa.Array:
         return self.values.take(self.index)
 
@@ -54,8 +58,10 @@ class Text:
 
     def only(self, rows: Ints | slice) -> "Text":
         """Those rows, and no value that they lack."""
-        index = self.index[rows]
-        is_used = np.bincount(index, minlength=len(self.values)) > 0
+        index, is_used = self.index[rows], np.zeros(len(self.values), bool)
+        is_used[index] = True
+        if is_used[:-1].all():  # as is usual, only the blank at the end goes, if anything
+            return Text(self.values.filter(is_used), index)
         return Text(self.values.filter(is_used), (np.cumsum(is_used) - 1)[index])
 
     def _flags_by_row(self, of_values: pa.Array) -> Flags:

@@ -1,7 +1,6 @@
 """What in a log would mislead without being wrong in any one row."""
 
 from collections.abc import Iterator
-from operator import add
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -54,13 +53,16 @@ class Watch:
     """Sees the visits as they are derived, a bucket of users at a time."""
 
     def __init__(self) -> None:
-        self._seen = Sightings(np.zeros(0, np.int64), np.zeros(0, np.int64), 0, 0, 0)
+        self._buckets: list[Sightings] = []
 
     def add(self, more: Sightings) -> None:
-        places, slots = map(np.union1d, self._seen[:2], more[:2])
-        self._seen = Sightings(places, slots, *map(add, self._seen[2:], more[2:]))
+        self._buckets.append(more)
 
     def notices(self, places: Places, zone: ZoneInfo, moves: int) -> Iterator[str]:
+        visited, slots, *counts = zip(*self._buckets, strict=True)
+        seen = Sightings(
+            *(pd.unique(np.concatenate(of)) for of in (visited, slots)), *map(sum, counts)
+        )
         # Not named here: with the columns mixed up, these would be user ids.
         if off_map := int((~places.on_map).sum()):
             yield Notice(
@@ -69,21 +71,21 @@ class Watch:
                 "; see {}",
                 Setting("access_points"),
             )
-        if len(silent := np.setdiff1d(np.arange(len(places)), self._seen.places)):
+        if len(silent := np.setdiff1d(np.arange(len(places)), seen.places)):
             names = _some([places.names[place] for place in silent])
             yield f"{count_of(len(silent), 'access point')} silent, with no visit at all: {names}"
-        slots_us = self._seen.slots * _SLOT_US
+        slots_us = seen.slots * _SLOT_US
         times = pd.to_datetime(slots_us, unit="us", utc=True).tz_convert(zone).tz_localize(None)
         days = np.unique(times.to_numpy().astype("datetime64[D]"))
         if len(missing := np.setdiff1d(np.arange(days[0], days[-1]), days)):
             dates = _some(list(map(str, missing)))
             yield f"{count_of(len(missing), 'day')} missing, with no visit at all: {dates}"
-        if (share := self._seen.assumed_s / self._seen.length_s) > MOSTLY_TIMEOUT:
+        if (share := seen.assumed_s / seen.length_s) > MOSTLY_TIMEOUT:
             yield (
                 f"durations mostly reflect the timeout, which makes up {share:.0%} of the visits' "
                 "time: they say little about how long people stay"
             )
-        if (too_fast := self._seen.too_fast) > _MANY_MOVES * moves:
+        if (too_fast := seen.too_fast) > _MANY_MOVES * moves:
             yield (
                 f"{count_of(too_fast, 'move')} of {moves:,} at an impossible speed, over "
                 f"{_FASTEST_KM_H} km/h: check the positions, and whether people share an id"

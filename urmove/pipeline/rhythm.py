@@ -20,7 +20,7 @@ from urmove.pipeline.stages import USER_SLOTS, SpilledRows
 from urmove.sources.places import timezone_of
 from urmove.sources.sample import is_most
 
-_SAMPLED_ROWS = 100_000
+_SAMPLED_ROWS = 75_000
 # A rough day of a public network, from midnight. It only has to tell day from night.
 _USUAL_ACTIVITY = np.array([0.15, *[0.1] * 5, 0.3, 0.6, *[1] * 12, 0.7, 0.5, 0.35, 0.2])
 _TELLING_GAIN, _STRONG_GAIN = 0.12, 0.35  # in the mean logarithm of that activity

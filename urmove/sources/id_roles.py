@@ -195,7 +195,7 @@ def _is_device(column: Column) -> Flags:
 def _is_guests(column: Column) -> bool:
     """Whether many rows are under a word such as 'guest'."""
     is_guest = column.text.is_any_case_of(*VALUES["shared_account"])
-    return int(is_guest.sum()) > 1 and is_most(is_guest, 0.2)
+    return is_most(is_guest, 0.2)
 
 
 def _follows_place(column: Column, place: Ints) -> bool:

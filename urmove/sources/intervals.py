@@ -108,13 +108,18 @@ def read_intervals(columns: Mapping[str, pa.Array], layout: Layout, clock: LogCl
     }
     duration_us, bad_duration = np.full(rows, NO_TIME), np.zeros(rows, bool)
     if "duration" in columns:
-        duration_us, bad_duration = read_durations(columns["duration"], layout.duration_unit_s)
+        duration_us, bad_duration = read_durations(
+            columns["duration"], layout.duration_unit_s, headings["duration"]
+        )
     told = np.full(rows, Event.STOP if layout.kind == "events" else Event.NONE, np.int8)
     if "event" in columns:
         told = read_events(Text.of(columns["event"]), headings["event"]).astype(np.int8)
 
     if layout.kind == "events":
         intervals = _of_events(_less_delay(times["time"], columns), duration_us, told, zone)
+        if "event" in columns:  # its session's other events can still say when it began
+            intervals.assumptions["a duration not understood, so left out"] = bad_duration
+            bad_duration = np.zeros(rows, bool)
     else:
         intervals = _of_sessions(times, duration_us, told, layout, clock)
         bad_duration &= intervals.end_us == NO_TIME

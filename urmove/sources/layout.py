@@ -60,6 +60,9 @@ class Layout:
             date = "end_date" if role == "end" and "end_date" in columns else "date"
             if role in columns and date in columns:
                 columns[role] = with_date(columns[role], columns[date])
+        if columns.keys() >= {"ap", "new_ap"}:  # an event of a roam may name both places
+            old, new = Text.of(columns["ap"]), Text.of(columns["new_ap"])
+            columns["ap"] = pc.if_else(new.blank, old.by_row(), new.by_row())
         if self.place:
             columns["ap"] = pa.repeat(self.place, len(batch.lines))
         elif self.ssid_follows_place:
@@ -135,7 +138,7 @@ def _is_in_dbm(column: Column) -> bool:
 
 def _is_signal(column: Column) -> bool:
     if column.says("signal"):
-        return column.is_numbers or _is_in_dbm(column)
+        return column.mostly(r"(?i)^[-−]?\d+([.,]\d+)? *(dBm?|%)?$")
     return _is_in_dbm(column) and len(column.distinct) > 1 and not column.says("attribute", "noise")
 
 

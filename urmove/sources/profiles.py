@@ -83,5 +83,6 @@ def _language_names(*, own: bool) -> dict[str, str]:
 
 
 def _whole_numbers(text: Text, least: int, most: int) -> Ints:
-    numbers = np.floor(text.numbers())
-    return np.where((numbers >= least) & (numbers <= most), numbers, UNKNOWN).astype(np.int16)
+    numbers = np.floor(text.distinct().numbers())
+    is_possible = (numbers >= least) & (numbers <= most)
+    return np.asarray(np.where(is_possible, numbers, UNKNOWN).astype(np.int16)[text.index])

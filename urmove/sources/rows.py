@@ -117,7 +117,8 @@ class RowChecker:
     def _refuse_reordered_header(self, batch: Batch, user: Text, filler: Flags) -> None:
         """The rows under it would be misread, and their user ids stored as access points."""
         header = [heading for heading in self.layout.header if heading]
-        rows = np.flatnonzero(user.is_any(*header) & ~filler)
+        if not len(rows := np.flatnonzero(user.is_any(*header) & ~filler)):
+            return
         for column in batch.columns:
             rows = rows[Text.of(column.take(rows)).is_any(*header)]
         if len(rows):
@@ -133,9 +134,10 @@ class RowChecker:
             return np.full(keep.sum(), UNKNOWN, np.int16)
         text = Text.of(column)
         codes = PROFILE_READERS[role](text)
-        unknown = keep & (codes == UNKNOWN) & ~text.blank
-        report.tally(f"{role.replace('_', ' ')} not understood, so unknown", unknown)
-        return codes[keep]
+        if (unknown := codes == UNKNOWN).any():
+            assumption = f"{role.replace('_', ' ')} not understood, so unknown"
+            report.tally(assumption, unknown & keep & ~text.blank)
+        return codes if keep.all() else codes[keep]
 
 
 def _lots(users: Text, is_open: Flags) -> Ints:

@@ -132,6 +132,8 @@ def holds_durations(column: Column) -> bool:
     is_length = column.says("duration") or column.is_named("start")  # as "Connection time" may be
     if not (is_length or column.mostly(_SPELLED_LENGTH)):
         return False
+    if column.says("duration") and column.mostly(TIME_OF_DAY):
+        return True  # if its rows cannot be read, the import must say so
     seconds = duration_seconds(column, None)[column.filled]
     return is_most(seconds < 365 * DAY_US / SECOND_US)
 
@@ -139,7 +141,9 @@ def holds_durations(column: Column) -> bool:
 def duration_seconds(column: Column, unit_s: float | None) -> Floats:
     """`unit_s` is that of a bare number, if not the heading's or a second."""
     try:
-        us, _ = read_durations(column.values, unit_s or unit_seconds(column.heading) or 1)
+        us, _ = read_durations(
+            column.values, unit_s or unit_seconds(column.heading) or 1, column.heading
+        )
     except pa.ArrowException:
         return np.full(len(column.values), np.nan)
     return np.where(us == NO_TIME, np.nan, us / SECOND_US)

@@ -9,7 +9,7 @@ import pandas as pd
 from urmove.common.arrays import Floats, Ints
 from urmove.files.headings import unit_seconds
 from urmove.sources.casting import Casting
-from urmove.sources.events import event_columns, is_unknown_events, read_events
+from urmove.sources.events import event_columns, is_unknown_events, lacks_a_word, read_events
 from urmove.sources.sample import Column, is_most, listed
 from urmove.sources.time_columns import (
     TimeColumn,
@@ -105,7 +105,8 @@ class TimeRoles:
         """Gives the kind of log."""
         casting, kind = self._casting, self._casting.kind
         if kind != "sightings" and "event" not in casting.chosen:
-            self._event = next(iter(event_columns(casting.free())), None)
+            recalled = [column for column in casting.free() if casting.recalls("event", column)]
+            self._event = next(iter(recalled + event_columns(casting.free())), None)
         else:
             self._event = casting.found.get("event")
         if not self._times:
@@ -280,6 +281,9 @@ class TimeRoles:
             casting.cast("duration", duration)
         if self._event and kind != "sessions" and (kind or self._times_events(time, duration)):
             casting.cast("event", self._event)
+            casting.remember("event", self._event)
+            if lacks_a_word(self._event) and not casting.has_chosen("event"):
+                self._ask_about_events(self._event)
             return self._cast_events(time)
         if duration:
             side = self._side_by_duration(time, duration)
@@ -295,11 +299,7 @@ class TimeRoles:
             )
         elif not kind and "event" not in casting.chosen:
             for column in filter(is_unknown_events, casting.free()):
-                casting.ask(
-                    f"the events in {column!r} are not understood. Write them as start, update "
-                    "and stop, unless each row is only a sighting",
-                    ("event", ""),
-                )
+                self._ask_about_events(column)
         is_start = time.side == "start" or kind == "sessions" or self._side("updated")
         self._cast_time("start" if is_start else "time", time)
         if is_start:
@@ -308,8 +308,24 @@ class TimeRoles:
             "sessions" if kind == "sessions" or "updated" in casting.found else kind or "sightings"
         )
 
+    def _ask_about_events(self, column: Column) -> None:
+        self._casting.ask(
+            f"the events in {column!r} are not understood. Write them as start, update and stop, "
+            "unless each row is only a sighting",
+            ("event", ""),
+        )
+
     def _cast_events(self, time: TimeColumn) -> str:
         self._cast_time("time", time)
+        if "new_ap" not in self._casting.chosen:
+            for column in self._casting.sample:
+                if (
+                    column.says("new")
+                    and column.says("place")
+                    and not column.says("attribute")
+                    and column is not self._casting.found.get("ap")
+                ):
+                    self._casting.cast("new_ap", column)
         if time.column.rank("time") == 0:  # Event-Timestamp already allows for the delay
             self._casting.decline("delay")
         return "events"

@@ -20,6 +20,7 @@ _ROLES = {
     "lat": "Latitude or y",
     "lon": "Longitude or x",
     "position": "Position in one column",
+    "new_ap": "Roamed to",
     "updated": "Last updated",
     "delay": "Delay in seconds",
     "end_date": "Date of the end",
