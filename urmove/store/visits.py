@@ -17,6 +17,7 @@ LANGUAGES = pa.array(map("".join, product(ascii_lowercase, repeat=2)))
 
 MOSTLY_TIMEOUT = 0.5  # with more of their time assumed, durations say little about stays
 
+_MAY_BE_UNKNOWN = {"origin", "age", "gender", "language"}
 _INSTANT = pa.timestamp("us", "UTC")
 
 
@@ -63,7 +64,7 @@ class Visits:
         return Visits(*map(np.concatenate, columns))
 
     def to_table(self, place_ids: pa.Array) -> pa.Table:
-        return pa.table(
+        table = pa.table(
             {
                 "user": self.user,
                 "place": to_labels(self.place, place_ids),
@@ -77,6 +78,9 @@ class Visits:
                 "assumed_s": self.assumed_s,
             }
         )
+        # Parquet writes a column faster if it is told that none of its values is missing.
+        fields = [field.with_nullable(field.name in _MAY_BE_UNKNOWN) for field in table.schema]
+        return pa.table(table.columns, schema=pa.schema(fields))
 
     @staticmethod
     def from_table(table: pa.Table, place_ids: pa.Array) -> "Visits":
