@@ -8,6 +8,7 @@ import urmove
 from benchmarks.bench import Bench, apart, timed_ms
 from benchmarks.importing import our_cost
 from benchmarks.report import print_table
+from urmove.workspace import stored_state
 
 
 def ours(folder: Path, skipped_days: int) -> float:
@@ -23,7 +24,7 @@ def fastmob(folder: Path) -> float:
     from fastmob.measures.individual import activity_transition_matrix
 
     city = urmove.Workspace(folder)
-    visits = city.snapshot.level("ap").visits(0, city.manifest.totals.last_us).numbered()
+    visits = stored_state(city).level("ap").visits(0, city.manifest.totals.last_us).numbered()
     times = visits.start_us.view("datetime64[us]")
     table = pa.table({"user_id": visits.user, "start_timestamp": times, "purpose": visits.place})
     activity_transition_matrix(table.slice(0, 1000))

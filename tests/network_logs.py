@@ -3,6 +3,7 @@
 from tiny_logs import INPUTS
 
 from urmove.common.clock import local_time
+from urmove.workspace import stored_state
 
 NETWORKS = INPUTS / "networks"
 PLAIN = [
@@ -27,7 +28,7 @@ SAME_AS_PLAIN = [
 
 def visits(city):
     """The place's name, the start and the end of every visit, in order."""
-    level, totals = city.snapshot.level("ap"), city.manifest.totals
+    level, totals = stored_state(city).level("ap"), city.manifest.totals
     stored = level.visits(totals.first_us, totals.last_us)
     return sorted(
         (level.places.names[place], *(f"{local_time(us, city.timezone):%H:%M:%S}" for us in times))

@@ -9,6 +9,7 @@ from random_logs import POSITIONS, frame, imported
 
 from urmove.common.ids import pseudonyms
 from urmove.store.manifest import read_key
+from urmove.workspace import stored_state
 
 randoms = st.randoms(use_true_random=True)
 
@@ -16,7 +17,7 @@ randoms = st.randoms(use_true_random=True)
 def assert_has_visits(city, expected):
     users = sorted({visit.user for visit in expected})
     user_of = dict(zip(pseudonyms(pa.array(users), read_key(city.path)), users, strict=True))
-    level = city.snapshot.level("ap")
+    level = stored_state(city).level("ap")
     stored = level.visits(0, 2**62)
     columns = stored.user, stored.place, stored.start_us // 10**6, stored.end_us // 10**6
     found = [

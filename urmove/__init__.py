@@ -8,7 +8,7 @@ from urmove.errors import UrmoveError
 if TYPE_CHECKING:
     from urmove import cells
     from urmove.demo import demo_workspace
-    from urmove.forecast.own import Known
+    from urmove.forecast.custom_model import Known
     from urmove.mobility.filters import Filter
     from urmove.output.export import save
     from urmove.output.report import write_report
@@ -42,7 +42,7 @@ _MODULES = {
     "Intake": "urmove.pipeline.intake",
     "Recommender": "urmove.recommend.recommender",
     "Told": "urmove.recommend.context",
-    "Known": "urmove.forecast.own",
+    "Known": "urmove.forecast.custom_model",
     "save": "urmove.output.export",
     "write_report": "urmove.output.report",
     "forget": "urmove.pipeline.forgetting",

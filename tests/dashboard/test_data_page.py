@@ -7,6 +7,7 @@ from urmove.dashboard.app import create_app
 from urmove.dashboard.data import page as data_page
 from urmove.dashboard.data.uploads import Uploads
 from urmove.store.transaction import changing
+from urmove.workspace import stored_state
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_services_are_added_to_the_open_workspace(viewer, serve, build, write, h
     viewer["#target"].select_option("opened")
     viewer["#import"].click()
     expect(viewer["#report"]).to_contain_text("1 service")
-    assert city.snapshot.tables["services"]["name"].to_pylist() == ["Chez Jo"]
+    assert stored_state(city).tables["services"]["name"].to_pylist() == ["Chez Jo"]
 
 
 def test_corrections_are_asked_for_before_the_import(viewer, serve, build, write, home):

@@ -11,13 +11,14 @@ from tiny_logs import ACCESS_POINTS, everything, log, people, values
 import urmove
 from urmove.common.bundled import DATA
 from urmove.streets import read_streets
+from urmove.workspace import stored_state
 
 
 def stored(city):
     """Every visit as a query gets it, and the totals."""
     tables = []
     for by in ("ap", "zone"):
-        level, totals = city.snapshot.level(by), city.manifest.totals
+        level, totals = stored_state(city).level(by), city.manifest.totals
         visits = level.visits(totals.first_us, totals.last_us).to_table(level.places.ids)
         rows = (tuple(map(str, row.values())) for row in visits.to_pylist())
         tables += [sorted(rows), level.places.table.to_pylist()]

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from tiny_logs import values
 
+from urmove.workspace import stored_state
+
 
 @pytest.fixture
 def files(kth_files):
@@ -15,7 +17,7 @@ def files(kth_files):
 
 
 def test_the_phone_is_mostly_at_the_nearest_sensor_and_seldom_jumps(load, files):
-    level = load(files["sightings"], access_points=files["sensors"]).snapshot.level("ap")
+    level = stored_state(load(files["sightings"], access_points=files["sensors"])).level("ap")
     visits, nearest = level.visits(0, 2**62), files["nearest"]["nearest"].to_numpy()
     times_us = pd.to_datetime(files["nearest"]["timestamp"]).dt.as_unit("us").astype(int)
     placed = level.places.labels[

@@ -14,7 +14,7 @@ from urmove.cells.log import LONGEST_STAY_S, NO_SERVICE, CellLog
 from urmove.cells.roles import cell_roles, find_cell_columns
 from urmove.common.arrays import run_starts
 from urmove.common.clock import NO_TIME, SECOND_US, find_zone, wall_to_utc_us
-from urmove.errors import Notice, Setting, UrmoveError
+from urmove.errors import Notice, Setting, UrmoveError, prefixed
 from urmove.files.dated import with_date
 from urmove.files.opening import Batch, Input, Source, open_source
 from urmove.files.values import Text
@@ -70,7 +70,7 @@ def read_log(
     changes = rows[run_starts(pd.factorize(rows["cell"])[0])]
     if repeats := len(rows) - len(changes):
         report.assumptions.append(f"no change of cell in {count_of(repeats, 'row')}")
-    left_out = [f"left out {line}" for line in report.rejections(can_list_all=False)]
+    left_out = [prefixed("left out ", line) for line in report.rejections(can_list_all=False)]
     return CellLog(
         name or ("phone" if isinstance(log, pd.DataFrame) else Path(source.name).stem),
         changes["row"].to_numpy(),

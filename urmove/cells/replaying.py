@@ -10,14 +10,14 @@ import pandas as pd
 from urmove.cells import evaluation
 from urmove.cells.bases import find_locations
 from urmove.cells.composite import Route
+from urmove.cells.custom_model import OwnPredictor
 from urmove.cells.evaluation import OUTCOMES, THRESHOLD
 from urmove.cells.log import NO_SERVICE, CellLog
 from urmove.cells.models import DEFAULT_MODEL, MODELS, predictor
-from urmove.cells.own import OwnPredictor
 from urmove.cells.predicting import HISTORY_CELLS, Prediction, Predictor, ranked
 from urmove.cells.routes import Routes
 from urmove.cells.trips import Trip, find_trips
-from urmove.errors import UrmoveError
+from urmove.errors import Notice, Setting, UrmoveError
 
 
 class Matched(NamedTuple):
@@ -71,8 +71,12 @@ class Replay:
             )
         if not self._locations.bases:
             notes.append(
-                "The log is too short to have a base: bases are chosen at midnight, from the "
-                "time spent before it. List them with --bases, or give a longer log."
+                Notice(
+                    "The log is too short to have a base: bases are chosen at midnight, from the "
+                    "time spent before it. Give a longer log",
+                    ", or list them with {}.",
+                    Setting("bases"),
+                )
             )
         elif self.steps.empty:
             notes.append("The log has no trip with a cell between two bases: nothing to predict.")

@@ -30,6 +30,7 @@ from urmove.cli.options import (
     chosen_filter,
 )
 from urmove.cli.output import check_destination, explain_timeout, notice, show
+from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -144,7 +145,7 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8050,
     browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
 ) -> None:
     """Open the dashboard."""
     from urmove.dashboard.serving import run
@@ -171,7 +172,7 @@ def stats(
     end: To = None,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """People, durations, age, gender and language at each access point."""
@@ -186,7 +187,7 @@ def flows(
     end: To = None,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """Moves and people from each access point to each other one; as .graphml, the graph."""
@@ -207,7 +208,7 @@ def routes(
     ] = None,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """The top routes that people travelled."""
@@ -232,7 +233,7 @@ def forecast(
         str | None, Option(metavar="NAME", help="habits (the default), markov, stay or hindsight.")
     ] = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """Where people will be in 1 to 15 minutes."""
@@ -261,7 +262,7 @@ def backtest(
     table: Annotated[BacktestTable, Option(help="Which results to print.")] = BacktestTable.scores,
     scheduler: Scheduler = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """Score each model's forecasts against what then happened; by default, over the last day."""
@@ -295,7 +296,7 @@ def durations(
     ] = DurationsTable.summary,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """How long visits last, and whether that depends on the time of day."""

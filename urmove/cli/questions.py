@@ -10,6 +10,7 @@ from typer import Argument, Option
 import urmove
 from urmove.cli.options import By, Folder, From, Level, MinPeople, Only, Output, To, chosen_filter
 from urmove.cli.output import notice, show
+from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import showing_progress
 
 app = typer.Typer()
@@ -33,7 +34,7 @@ def compare(
     ] = ComparisonTable.places,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """What changed from one period to another, per day, largest first."""
@@ -50,7 +51,7 @@ def unusual(
     k: Annotated[int, Option("-k", min=1, help="How many rows.")] = 20,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """The places and hours that differ most from the usual for their kind of day."""
@@ -65,7 +66,7 @@ def areas(
     start: From = None,
     end: To = None,
     only: Only = None,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     output: Output = None,
 ) -> None:
     """Distinct people, new and returning visitors, and stays in each polygon of a file."""
@@ -87,7 +88,7 @@ def report(
     ] = None,
     only: Only = None,
     by: By = Level.ap,
-    min_people: MinPeople = 5,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
 ) -> None:
     """Write one HTML file with maps, charts and top routes, which opens offline."""
     city, where = urmove.Workspace(workspace, min_people=min_people), chosen_filter(only)

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from urmove.common.clock import describe_span
 from urmove.dashboard import charts, words
 from urmove.dashboard.frames import Line, points_of
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.scales import scales_for
 from urmove.dashboard.timeline import day_curve
 from urmove.dashboard.view import View
@@ -166,7 +166,7 @@ def _nearby(city: Workspace, place: pd.Series) -> list[Component]:
     return [section("Nearby", *rows)] if rows else []
 
 
-@remembered(512, era)
+@remembered(512, coarse_version)
 def _venues(city: Workspace, lon: float, lat: float) -> list[tuple[str, str]]:
     assert city.streets
     return [

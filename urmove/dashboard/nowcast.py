@@ -19,7 +19,7 @@ from urmove.forecast.model import MINUTES
 from urmove.forecast.scores import brier_scores
 from urmove.privacy import Privacy
 from urmove.store.places import Places
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_state
 
 _KEPT_FORECASTS = 60
 _MOST_CHANCES = 500_000  # of one forecast by one model
@@ -54,7 +54,7 @@ class Nowcast:
     def renew(self) -> None:
         """Does nothing until the data reaches a new minute."""
         city = self._city.pinned()
-        snapshot, newest_us = city.snapshot, instant_us(city.newest, city.timezone)
+        snapshot, newest_us = stored_state(city), instant_us(city.newest, city.timezone)
         at_us, places = newest_us - newest_us % MINUTE_US, city.places()
         if self._made and self._made[-1].at_us == at_us:
             return
@@ -82,7 +82,7 @@ class Nowcast:
     def _score(self, made: _Made, city: Workspace, now_us: int) -> None:
         minutes = min((now_us - made.at_us) // MINUTE_US, MINUTES)
         if made.places is city.places():  # or a new access point has changed the states
-            truth = Actual(city.snapshot, "ap", made.at_us).states_of(made.users)
+            truth = Actual(stored_state(city), "ap", made.at_us).states_of(made.users)
             made.brier = {
                 model: brier_scores(chances, truth).mean(axis=0)[:minutes]
                 for model, chances in made.chances.items()

@@ -9,7 +9,7 @@ import shapely
 from urmove.common.arrays import Flags
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.choices import WIDTHS
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.view import View
 from urmove.store.places import Places
 from urmove.workspace import Workspace
@@ -18,7 +18,7 @@ _FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDT
 _ENOUGH_ROUTES = 3
 
 
-@remembered(4, era)
+@remembered(4, coarse_version)
 def opening_view(city: Workspace) -> View:
     visits = city.manifest.totals.visits_by_utc_day
     midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
@@ -45,7 +45,7 @@ def opening_view(city: Workspace) -> View:
     return best
 
 
-@remembered(4, era)
+@remembered(4, coarse_version)
 def opening_bounds(city: Workspace) -> list[list[float]] | None:
     """South-west and north-east."""
     stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()

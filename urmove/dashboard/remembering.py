@@ -12,7 +12,7 @@ _Answer = TypeVar("_Answer")
 _Question = Callable[Concatenate[Workspace, _Arguments], _Answer]
 
 
-def era(city: Workspace) -> Hashable:
+def coarse_version(city: Workspace) -> Hashable:
     """For what need not follow every live batch, such as a colour scale, and had better not."""
     manifest, totals = city.manifest, city.manifest.totals
     names = ("ap/places", "streets/edges", "streets/venues", "services")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from urmove.common.arrays import Floats
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.view import View
 from urmove.output.colours import DISTINCT, Scale, duration_scale, people_scale
 from urmove.workspace import Workspace
@@ -62,10 +62,10 @@ def scales_for(city: Workspace, view: View) -> Scales:
     return _scales(city, replace(view.question(), day=day, minute=busiest.minute).fitted(city))
 
 
-_scales = remembered(32, era)(Scales)
+_scales = remembered(32, coarse_version)(Scales)
 
 
-@remembered(4, era)
+@remembered(4, coarse_version)
 def _languages(city: Workspace) -> list[str]:
     """By how often each is a place's main language, over the busiest day."""
     if "language" not in city.manifest.totals.profiles:

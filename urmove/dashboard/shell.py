@@ -15,7 +15,7 @@ from urmove.dashboard.controls import controls
 from urmove.dashboard.downloads import download_menu
 from urmove.dashboard.layers import LAYERS
 from urmove.dashboard.opening import opening_bounds, usual_gap_m
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.tour import stops_for
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import attributes, baked, choice, to_json, toggle
@@ -64,7 +64,7 @@ def edition(city: Workspace) -> int:
     return _edition(city) if city.has_wifi else zlib.crc32(bytes(city.path))
 
 
-@remembered(4, era)
+@remembered(4, coarse_version)
 def _edition(city: Workspace) -> int:
     return zlib.crc32(to_json([city.manifest.name, _levels(city), city.days]))
 

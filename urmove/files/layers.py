@@ -11,7 +11,7 @@ from urmove.errors import UrmoveError
 from urmove.files import limits
 from urmove.files.headings import split_heading
 from urmove.files.source import Source, TopicOf, count_headings, reading
-from urmove.files.typed import Frame
+from urmove.files.typed import DataFrameSource
 
 # GDAL goes by content, and some of its formats point to other files or to the network.
 _SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a"}
@@ -103,7 +103,7 @@ def placed(path: Path, layer: Layer) -> Source:
     if crs:
         lon, lat = to_degrees(lon, lat, crs)
     kept = [name for name in attributes if split_heading(name)[0] not in ("lat", "lon")]
-    source = Frame(attributes[kept].assign(lat=lat, lon=lon), path.name)
+    source = DataFrameSource(attributes[kept].assign(lat=lat, lon=lon), path.name)
     source.unit, source.in_degrees = "feature", bool(crs)
     return source
 

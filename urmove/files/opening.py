@@ -20,7 +20,7 @@ from urmove.files.records import open_json
 from urmove.files.source import LINES_BEFORE_HEADER, Batch, Source, TopicOf, reading
 from urmove.files.spreadsheet import Spreadsheet
 from urmove.files.text import TextFile
-from urmove.files.typed import Frame, Parquet
+from urmove.files.typed import DataFrameSource, Parquet
 
 __all__ = ["Batch", "Described", "Input", "Source", "may_be_a_log", "open_content", "open_source"]
 
@@ -54,7 +54,7 @@ def open_source(
     if header_row is not None and header_row not in range(1, LINES_BEFORE_HEADER + 1):
         raise UrmoveError(f"The header row is a number from 1 to {LINES_BEFORE_HEADER}.")
     if isinstance(given, pd.DataFrame):
-        return Frame(given)
+        return DataFrameSource(given)
     if not isinstance(given, str | PathLike):
         raise UrmoveError(f"Give a path or a pandas DataFrame, not a {type(given).__name__}.")
     path = Path(given)

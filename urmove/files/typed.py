@@ -15,7 +15,7 @@ _BATCH_ROWS = 500_000
 _TEXT = (pa.string(), pa.large_string())
 
 
-class Frame(Source):
+class DataFrameSource(Source):
     def __init__(self, frame: pd.DataFrame, name: str = "the DataFrame") -> None:
         self.name = name
         named = [name for name in frame.index.names if name is not None and name not in frame]

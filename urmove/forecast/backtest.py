@@ -16,9 +16,9 @@ from urmove.common.progress import OnProgress
 from urmove.common.tasks import Workers, one_blas_thread
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
+from urmove.forecast.custom_model import Forecaster, as_model
 from urmove.forecast.model import CHANCES_AT_ONCE, MINUTES, Model
 from urmove.forecast.models import MODELS, find_model
-from urmove.forecast.own import Forecaster, as_model
 from urmove.forecast.scores import Scores
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot

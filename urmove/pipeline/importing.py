@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from urmove.common.clock import MINUTE_US, Span, describe_span, find_zone, span_s
+from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import OnProgress, printable, showing_progress
 from urmove.common.tasks import Workers, on_cluster, on_this_machine
 from urmove.errors import Notice, Setting, UrmoveError
@@ -24,7 +25,7 @@ from urmove.pipeline.positions import add_positions, logged_positions
 from urmove.pipeline.stages import SpilledRows
 from urmove.pipeline.stays import LONGEST_BREAK_US
 from urmove.pipeline.storing import refuse_many_bad_rows, store_log
-from urmove.privacy import DEFAULT_MIN_PEOPLE, Privacy
+from urmove.privacy import Privacy
 from urmove.sources.coordinates import Axes
 from urmove.sources.known import knowledge
 from urmove.sources.logs import LogOptions, read_logs

@@ -18,14 +18,14 @@ from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import GENDER_NAMES
 from urmove.recommend.context import Context, Profile, Told
+from urmove.recommend.feedback_store import FEEDBACK_WITHIN_S, FeedbackStore
 from urmove.recommend.learner import Learner, Settings
-from urmove.recommend.notebook import FEEDBACK_WITHIN_S, Notebook
 from urmove.recommend.ranking import Choice, new_learner, rank
 from urmove.recommend.services import Services
 from urmove.recommend.situation import Situation
 from urmove.store.manifest import read_key
 from urmove.store.visits import LANGUAGES, Visits
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_state
 
 MOST_RECOMMENDATIONS = 20
 _SETTLED_US = 3 * MINUTE_US  # at one place for this long, a user is static
@@ -56,7 +56,7 @@ class Knowledge:
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self.services = services = Services.of(city)
-        learnt, shown = Notebook(city.path).read()
+        learnt, shown = FeedbackStore(city.path).read()
         ours = set(services.ids)
         # A service that has closed down still teaches its category.
         gone = [each for each in learnt if each.service not in ours]
@@ -76,7 +76,7 @@ class Recommender:
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self._city, self._settings, self._lock = city, settings, threading.Lock()
-        self._notebook = Notebook(city.path)
+        self._notebook = FeedbackStore(city.path)
         self._known: Memory[Knowledge] = Memory(1)
         self._situations: Memory[Situation] = Memory(2)
 
@@ -92,7 +92,7 @@ class Recommender:
         """By pseudonym; None for those who are not connected."""
         city = self._city.pinned()
         at_us = instant_us(at or city.newest, city.timezone)
-        connected = city.snapshot.level("ap").visits(at_us, at_us + 1)
+        connected = stored_state(city).level("ap").visits(at_us, at_us + 1)
         minute = local_time(at_us - at_us % MINUTE_US, city.timezone)
         situation = self._situations.get(
             (minute.isoformat(), city.places()), lambda: Situation(city, minute)

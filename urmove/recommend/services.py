@@ -9,8 +9,8 @@ from opening_hours import OpeningHours, validate
 
 from urmove.common.arrays import Flags, Floats, Ints
 from urmove.common.geometry import distance_m
-from urmove.errors import UrmoveError
-from urmove.workspace import Workspace
+from urmove.errors import Notice, Setting, UrmoveError
+from urmove.workspace import Workspace, stored_state
 
 
 class NoServicesError(UrmoveError):
@@ -38,14 +38,18 @@ class Services:
 
     @staticmethod
     def of(city: Workspace) -> "Services":
-        if (own := city.snapshot.tables.get("services")) is not None:
+        if (own := stored_state(city).tables.get("services")) is not None:
             return Services(own.to_pandas())
         venues = city.streets.venues if city.streets else pd.DataFrame(columns=["name", "kind"])
         if (named := venues[venues["name"].notna() & (venues["kind"] != "stop")]).empty:
             raise NoServicesError(
-                "This workspace has no services to recommend. On the Data page, add a table of "
-                "them (name, category, lat, lon), or an OpenStreetMap extract for its shops and "
-                "cafés. `urmove import` takes them as --services and --osm."
+                Notice(
+                    "This workspace has no services to recommend. Import a table of them "
+                    "(name, category, lat, lon), or an OpenStreetMap extract for its shops and cafés.",
+                    " Use {}.",
+                    Setting("services"),
+                    Setting("osm"),
+                )
             )
         category = named["category"].replace("yes", "shop").str.replace("_", " ")
         return Services(named.assign(category=category, languages=None))

@@ -23,7 +23,7 @@ from urmove.recommend.ranking import new_learner
 from urmove.recommend.recommender import profile_of
 from urmove.recommend.services import Services
 from urmove.recommend.situation import Situation
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_state
 
 ROUNDS, SMOOTHING_ROUNDS = 4000, 500
 BLIND = "LinUCB without the forecast"
@@ -100,7 +100,7 @@ def _arrivals(
     city: Workspace, random: np.random.Generator, progress: OnProgress
 ) -> Iterator[tuple[Context, Floats]]:
     """People who connect through the busiest day, each with where they then went."""
-    by_day, level = city.manifest.totals.visits_by_utc_day, city.snapshot.level("ap")
+    by_day, level = city.manifest.totals.visits_by_utc_day, stored_state(city).level("ap")
     midnight_us = instant_us(max(by_day, key=by_day.__getitem__), city.timezone)
     for done, hour in enumerate(_HOURS):
         progress("Simulating", 0.3 * done / len(_HOURS))

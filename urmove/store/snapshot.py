@@ -114,9 +114,7 @@ class Snapshot:
     def require_wifi(self) -> None:
         if not self.manifest.has_wifi:
             held = "only cell logs" if self.manifest.cell_logs else "no rows"
-            raise UrmoveError(
-                f"{self.folder} holds {held}. `urmove import` adds a Wi-Fi log to it."
-            )
+            raise UrmoveError(f"{self.folder} holds {held}. Import a Wi-Fi log into it.")
 
     def level(self, by: str) -> Level:
         self.require_wifi()

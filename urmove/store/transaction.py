@@ -130,11 +130,13 @@ def changing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Transaction]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".urmove-lock")
-        try:
-            lock.acquire(blocking=False)
-        except TimeoutError:
-            on_wait()
-            lock.acquire()
+        patience_s = 0.0
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=patience_s)
+            except TimeoutError:
+                on_wait()  # again and again, so that it can give up by raising
+                patience_s = 0.2
         try:
             transaction = Transaction(folder)
             try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dash import html
 
 from urmove.dashboard.cells.looks import BASE_KEY, TRANSITION_KEY
-from urmove.dashboard.cells.sheet import Sheet, Showing
+from urmove.dashboard.cells.sheet import CellMap, Showing
 from urmove.dashboard.cells.step import group_text
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Frame, Line, Notice, Row, dots
@@ -30,7 +30,7 @@ _MOST_ROUTES_OF_A_BASE = 6
 _MOST_CELLS = 60
 
 
-def bases(sheet: Sheet, view: CellsView) -> Showing:
+def bases(sheet: CellMap, view: CellsView) -> Showing:
     table = sheet.bases
     base = view.place if view.place and view.place in table.index else table.index[0]
     shares, chosen = table["share"].to_numpy(), table.loc[base]
@@ -101,7 +101,7 @@ def bases(sheet: Sheet, view: CellsView) -> Showing:
     )
 
 
-def routes(sheet: Sheet, view: CellsView) -> Showing:
+def routes(sheet: CellMap, view: CellsView) -> Showing:
     if not sheet.routes:
         notice = Notice("No trip has a cell of its own between its bases.", urgent=True)
         return Showing(view, [Frame([], notice=notice)], focus=sheet.bounds([]))

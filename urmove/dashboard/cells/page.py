@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from urmove.dashboard.access import CurrentCity
 from urmove.dashboard.audience import Audience
 from urmove.dashboard.cells import learnt, scores, trip
-from urmove.dashboard.cells.sheet import Sheet, Showing
+from urmove.dashboard.cells.sheet import CellMap, Showing
 from urmove.dashboard.cells.study import Study, study
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.choices import PAGES
@@ -59,7 +59,7 @@ def answer(
         result: object = job.result
         if isinstance(result, Study):
             names = logs.base_names(view.log)
-            sheet = Sheet(result, names)
+            sheet = CellMap(result, names)
             showing = _show(city, sheet, view)
             marks = [(sheet.code[base], "stay") for base in sheet.bases.index]
             cells["level"] = _level(city, sheet, logs.version(view.log))
@@ -102,7 +102,7 @@ def _job(city: Workspace, log: str, _version: str, history_cells: int) -> Job:
     return Job(partial(study, Workspace(city.path), cell_log=log, history_cells=history_cells))
 
 
-def _show(city: Workspace, sheet: Sheet, view: CellsView) -> Showing:
+def _show(city: Workspace, sheet: CellMap, view: CellsView) -> Showing:
     study, notes = sheet.study, sheet.replay.notes
     if view.tab != "bases":
         view = replace(view, place=None)
@@ -134,7 +134,7 @@ def _working(view: CellsView, share_done: float) -> Showing:
     return Showing(view, [frame], details=[heading(view.log or "", [], None), progress])
 
 
-def _level(city: Workspace, sheet: Sheet, version: str) -> dict[str, Any]:
+def _level(city: Workspace, sheet: CellMap, version: str) -> dict[str, Any]:
     on_map = sheet.study.on_map
     return sheet.level() | {
         "version": version,
@@ -149,7 +149,7 @@ def _log_options(city: Workspace) -> list[tuple[str, str]]:
     return [(name, f"{name} (simulated)" if log.simulated else name) for name, log in entries]
 
 
-def _trip_options(sheet: Sheet) -> list[tuple[int, str]]:
+def _trip_options(sheet: CellMap) -> list[tuple[int, str]]:
     trips = sheet.study.trips[["start", "origin", "destination", "steps"]]
     return [
         (number, f"{trip.day_name(start)}, {start:%H:%M} · {sheet.between(*ends)} ({steps:,})")

@@ -12,7 +12,7 @@ from urmove.dashboard.cells.looks import (
     OUTCOME_COLOURS,
     TRANSITION_KEY,
 )
-from urmove.dashboard.cells.sheet import Sheet, Showing
+from urmove.dashboard.cells.sheet import CellMap, Showing
 from urmove.dashboard.cells.study import Study
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Frame, Row, dots
@@ -26,7 +26,7 @@ _SHARES = {"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25}
 _MODELS_DOWN = {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 8}
 
 
-def show(sheet: Sheet, view: CellsView) -> Showing:
+def show(sheet: CellMap, view: CellsView) -> Showing:
     study, scores = sheet.study, sheet.study.scores.set_index("model").loc[list(MODEL_NAMES)]
     hits = sheet.replay.predictions(view.predictor).groupby("actual")["hit"].agg(["mean", "size"])
     hits = hits.sort_values("size", ascending=False, kind="stable")

@@ -32,7 +32,7 @@ class Showing:
     strips: list[tuple[str, list[str]]] = field(default_factory=list)  # a colour for each frame
 
 
-class Sheet:
+class CellMap:
     def __init__(self, study: Study, base_names: Mapping[str, str]) -> None:
         self.study, self.replay = study, study.replay
         self.bases = study.replay.bases.set_index("base")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from urmove.cells import Aligned
-from urmove.dashboard.cells.sheet import Sheet
+from urmove.dashboard.cells.sheet import CellMap
 from urmove.dashboard.frames import Frame
 
 _BESIDE_COLUMNS = 1  # of the route, kept on each side of a cell of the history
@@ -42,7 +42,7 @@ class StepFrame(Frame):
     step: Step | None = None
 
 
-def line_up(sheet: Sheet, columns: Sequence[Aligned], now: str) -> list[tuple[str, str, str]]:
+def line_up(sheet: CellMap, columns: Sequence[Aligned], now: str) -> list[tuple[str, str, str]]:
     """The columns near the history, and the route's end. An ellipsis stands for the rest."""
     seen = [index for index, column in enumerate(columns) if column.history]
     kept = {index + by for index in seen for by in range(-_BESIDE_COLUMNS, _BESIDE_COLUMNS + 1)}
@@ -58,6 +58,6 @@ def line_up(sheet: Sheet, columns: Sequence[Aligned], now: str) -> list[tuple[st
     return lineup
 
 
-def group_text(sheet: Sheet, group: Sequence[str]) -> str:
+def group_text(sheet: CellMap, group: Sequence[str]) -> str:
     text = " ".join(map(sheet.brief, group))
     return f"({text})" if len(group) > 1 else text

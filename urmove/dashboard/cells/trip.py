@@ -9,7 +9,7 @@ import numpy as np
 
 from urmove.cells import Aligned, Route
 from urmove.dashboard.cells.looks import BASE_KEY, MODEL_NAMES, OUTCOME_COLOURS, TRANSITION_KEY
-from urmove.dashboard.cells.sheet import Sheet, Showing
+from urmove.dashboard.cells.sheet import CellMap, Showing
 from urmove.dashboard.cells.step import Said, Step, StepFrame, line_up
 from urmove.dashboard.cells.view import CellsView
 from urmove.dashboard.frames import Line, Row, dots, sizes
@@ -27,7 +27,7 @@ _TRAIL_CELLS = 60
 _ROUTE_REACH = 40
 
 
-def show(sheet: Sheet, view: CellsView) -> Showing:
+def show(sheet: CellMap, view: CellsView) -> Showing:
     trip = _Trip(sheet, view)
     frames = [*map(trip.frame, range(len(trip.cells)))]
     strips = [
@@ -53,7 +53,7 @@ def day_name(time: datetime) -> str:
 
 
 class _Trip:
-    def __init__(self, sheet: Sheet, view: CellsView) -> None:
+    def __init__(self, sheet: CellMap, view: CellsView) -> None:
         self.sheet, self.view, row = sheet, view, sheet.study.trips.loc[view.trip]
         self.origin, self.actual, self.end = row["origin"], row["destination"], row["end"]
         self.first = int(row["first_step"])

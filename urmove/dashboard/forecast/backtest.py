@@ -14,7 +14,7 @@ from urmove.dashboard.choices import MEASURES
 from urmove.dashboard.forecast.shared import MODEL_COLOURS, MODEL_NAMES
 from urmove.dashboard.frames import Frame, Notice, Row, Scene, dots, privacy_notice
 from urmove.dashboard.jobs import Job
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import choice, heading, hint, key, legend, section, table
 from urmove.forecast.backtest import Backtest
@@ -70,7 +70,7 @@ def scene(city: Workspace, view: View) -> Scene:
     return Scene(view, [Frame([])], [], panel, unfinished=True)
 
 
-@remembered(32, era)
+@remembered(32, coarse_version)
 def _job(city: Workspace, day: date, by: str) -> Job:
     return Job(partial(city.backtest, *View(day, 0).whole_day().span(city.timezone), by=by))
 

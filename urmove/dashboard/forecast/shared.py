@@ -3,7 +3,7 @@
 from datetime import date
 
 from urmove.dashboard.audience import Audience
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import key
 from urmove.forecast.result import Forecast
@@ -42,7 +42,7 @@ def _forecast(city: Workspace, at: str, model: str, by: str) -> Forecast:
     return city.forecast(at, model, by=by)
 
 
-@remembered(16, era)
+@remembered(16, coarse_version)
 def _kinds(city: Workspace, day: date, by: str) -> dict[int, str]:
     kinds = place_kinds(View(day, 0, by=by).whole_day().window(city).stats())
     kinds = kinds[kinds["kind"] != "mixed"]

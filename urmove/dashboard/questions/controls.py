@@ -7,7 +7,7 @@ from urmove.dashboard.audience import Audience
 from urmove.dashboard.choices import PROFILES, QUESTIONS
 from urmove.dashboard.frames import Change
 from urmove.dashboard.opening import opening_view
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.view import filters_of
 from urmove.dashboard.widgets import attributes, button, hint, period, select, toggle
 from urmove.mobility.filters import GENDER_NAMES, WEEKDAYS
@@ -87,7 +87,7 @@ def _filters(city: Workspace) -> list[Component]:
     ]
 
 
-@remembered(4, era)
+@remembered(4, coarse_version)
 def _languages(city: Workspace) -> dict[str, str]:
     """Those that enough people spoke on the busiest day, most first."""
     spoken = opening_view(city).whole_day().window(city).portrait().languages

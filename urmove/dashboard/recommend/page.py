@@ -17,15 +17,15 @@ from urmove.dashboard.jobs import Job
 from urmove.dashboard.opening import in_opening_sight
 from urmove.dashboard.recommend.curves import curves_panel
 from urmove.dashboard.recommend.visitors import VISITORS
-from urmove.dashboard.remembering import era, remembered
+from urmove.dashboard.remembering import coarse_version, remembered
 from urmove.dashboard.view import View
 from urmove.dashboard.widgets import attributes, button, heading, hint, key, keys
 from urmove.output import phrases
 from urmove.output.colours import FLOW, GREY, LEAVING
 from urmove.recommend.context import Context, Told
 from urmove.recommend.features import candidates
+from urmove.recommend.feedback_store import FeedbackStore
 from urmove.recommend.learner import Learner, Settings
-from urmove.recommend.notebook import Notebook
 from urmove.recommend.ranking import Choice, new_learner, rank
 from urmove.recommend.recommender import Knowledge
 from urmove.recommend.services import NoServicesError, Services
@@ -70,12 +70,12 @@ def frame(city: Workspace, view: View) -> Frame:
     return scene(city, view).frames[0]
 
 
-@remembered(2, era)
+@remembered(2, coarse_version)
 def _job(city: Workspace) -> Job:
     return Job(partial(simulate, city))
 
 
-@remembered(2, era)
+@remembered(2, coarse_version)
 def _services(city: Workspace) -> Services:
     return Services.of(city)
 
@@ -89,7 +89,7 @@ def _start(city: Workspace, services: Services) -> tuple[Learner, str]:
     """A learner that is the viewer's own, and where its knowledge comes from."""
     job = _job(city)
     job.keep_going()
-    is_real = not isinstance(city, Audience) and Notebook(city.path).read()[0]
+    is_real = not isinstance(city, Audience) and FeedbackStore(city.path).read()[0]
     if is_real:
         return Knowledge(city).learner, "It starts from a copy of the real recommender."
     if isinstance(job.result, Simulated):

@@ -10,7 +10,7 @@ import shapely
 from urmove.common.arrays import Flags
 from urmove.common.geometry import Geometries, grow
 from urmove.output.colours import GREY, ROUTE_COLOURS
-from urmove.output.report.sheet import Dot, Sheet
+from urmove.output.report.svg_map import Dot, SvgMap
 from urmove.store.places import Places
 from urmove.streets import Streets
 
@@ -27,14 +27,14 @@ class RouteMaps:
         self._stops = [places.labels.get_indexer(route) for route in routes]
         self.colours = [colour for colour, _ in zip(cycle(ROUTE_COLOURS), routes, strict=False)]
 
-    def sheet_around(self, beyond: Flags, streets: Streets | None) -> Sheet | None:
+    def sheet_around(self, beyond: Flags, streets: Streets | None) -> SvgMap | None:
         """Around the best of those routes, and any others at its site."""
         if not len(lines := self._lines[beyond & ~shapely.is_missing(self._lines)]):
             return None
         site = shapely.box(*grow(lines[0].bounds, _SAME_SITE_M))
-        return Sheet(tuple(shapely.total_bounds(lines[shapely.contains(site, lines)])), streets)
+        return SvgMap(tuple(shapely.total_bounds(lines[shapely.contains(site, lines)])), streets)
 
-    def draw(self, sheet: Sheet) -> dict[str, Any]:
+    def draw(self, sheet: SvgMap) -> dict[str, Any]:
         load = self._load[sheet.meets(self._load["geometry"].to_numpy())]
         most = load["moves"].to_numpy().max(initial=1)
         widths = (9 * load["moves"] / most).tolist()
@@ -46,7 +46,7 @@ class RouteMaps:
         landmarks = [] if sheet.ground else self._landmarks(sheet)
         return {"strokes": strokes, "dots": landmarks + self._badges(sheet), "most_moves": most}
 
-    def _badges(self, sheet: Sheet) -> list[Dot]:
+    def _badges(self, sheet: SvgMap) -> list[Dot]:
         badges: list[Dot] = []
         for rank, (stops, colour) in enumerate(zip(self._stops, self.colours, strict=True), 1):
             at = sheet.project(self._places.fanned_lon_lat[stops[:1]])[0]
@@ -56,7 +56,7 @@ class RouteMaps:
                 badges.append(Dot(at, _BADGE_RADIUS, colour, "", str(rank)))
         return badges
 
-    def _landmarks(self, sheet: Sheet) -> list[Dot]:
+    def _landmarks(self, sheet: SvgMap) -> list[Dot]:
         """With no streets to go by: every place, and the stops' names where they have room."""
         points, names = sheet.project(self._places.fanned_lon_lat), self._places.names
         named: list[int] = []

@@ -15,7 +15,7 @@ from urmove.mobility.unusual import NOTABLE_SCORE
 from urmove.output import changes, phrases
 from urmove.output.colours import FLOW, GREY, Scale, duration_scale, people_scale
 from urmove.output.report.route_maps import RouteMaps
-from urmove.output.report.sheet import Dot, Sheet, Stroke
+from urmove.output.report.svg_map import Dot, Stroke, SvgMap
 from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 
@@ -41,7 +41,7 @@ class Sections:
         self.period = self._describe(start, end)
         self.filters = [*phrases.hours_kept(where), *phrases.people_kept(where)]
         box = self._places.busy_bounds(self._stats)
-        self.sheet = box and Sheet(box, city.streets)
+        self.sheet = box and SvgMap(box, city.streets)
 
     def places(self) -> Section:
         stats = self._stats.sort_values("people", ascending=False, kind="stable")
@@ -148,7 +148,7 @@ class Sections:
         margin = max(timedelta(days=14) - (last - first) / 2, timedelta())
         people = self._where.at_any_time()
         weeks = self._city.area(outline, first - margin, last + margin, where=people)
-        sheet = Sheet(grow(use.outline.bounds, 150), self._city.streets)
+        sheet = SvgMap(grow(use.outline.bounds, 150), self._city.streets)
         lines = [
             Stroke(path, "#18202c", 2) for path in sheet.paths(np.array([use.outline.boundary]))
         ]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.errors import UrmoveError
 
-DEFAULT_MIN_PEOPLE = 5
 WITHHELD = "withheld_rows"  # the key in a result's `attrs` that counts what the rule held back
 
 

@@ -34,7 +34,7 @@ class Learnt(NamedTuple):
     rewarded: Floats  # Xᵀr
 
 
-class Notebook:
+class FeedbackStore:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE
 

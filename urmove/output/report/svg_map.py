@@ -36,7 +36,7 @@ class Stroke(NamedTuple):
     is_cased: bool = False
 
 
-class Sheet:
+class SvgMap:
     width = _WIDTH
 
     def __init__(self, box: Box, streets: Streets | None) -> None:

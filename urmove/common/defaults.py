@@ -1,0 +1,3 @@
+"""Defaults that the command line shows in its help, before any analytics are loaded."""
+
+DEFAULT_MIN_PEOPLE = 5
