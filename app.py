@@ -10,10 +10,10 @@ if __name__ == "__main__":
     from urmove.cli import main
 
     main()
-else:
+elif __name__ != "__mp_main__":  # A background job's process imports this file under that name.
     from urmove import Workspace
-    from urmove.dashboard.access import Tokens
-    from urmove.dashboard.app import create_app
+    from urmove.dashboard.server.access import Tokens
+    from urmove.dashboard.server.app import create_app
     from urmove.demo import demo_workspace
 
     city = Workspace(os.environ.get("URMOVE_WORKSPACE") or demo_workspace())

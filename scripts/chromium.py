@@ -13,6 +13,13 @@ _NAMES = ["chromium", "chromium-browser", "google-chrome"]
 _LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
 # Chromium draws its own address bar as web pages, which costs a second for each window.
 _LEAN = ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
+# The page's modules share no globals. As an init script, this gives a test these two.
+EXPOSE_DASHBOARD = """window.byId = (id) => document.getElementById(id);
+addEventListener("DOMContentLoaded", async () => {
+    if (!byId("_dash-config")) return;
+    const main = await import("/assets/scripts/main.js");
+    Object.defineProperty(window, "dashboard", { get: () => main.dashboard });
+});"""
 
 
 def launch(playwright: Playwright) -> Browser:

@@ -10,7 +10,7 @@ from werkzeug.serving import make_server
 
 from scripts.chromium import launch
 from urmove import Workspace
-from urmove.dashboard.app import create_app
+from urmove.dashboard.server.app import create_app
 
 expect.set_options(timeout=30_000)  # only a failing test waits this long
 
@@ -30,8 +30,8 @@ def serve():
     servers = []
 
     @cache
-    def start(city):
-        server = make_server("127.0.0.1", 0, create_app(city).server, threaded=True)
+    def start(city, *pages):
+        server = make_server("127.0.0.1", 0, create_app(city, pages=pages).server, threaded=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         servers.append(server)
         return Site(city, f"http://127.0.0.1:{server.port}/")

@@ -11,15 +11,15 @@ import pandas as pd
 import pytest
 import segno
 import shapely
-from dashboard.viewer import scene
+from dashboard.viewer import act, action, post, scene
 from tiny_logs import ACCESS_POINTS, people
 
 import urmove
 from scripts.serving import URMOVE
-from urmove.dashboard.access import Tokens
-from urmove.dashboard.app import create_app
-from urmove.dashboard.audience import Audience
-from urmove.dashboard.serving import _network_addresses
+from urmove.dashboard.server.access import Tokens
+from urmove.dashboard.server.app import create_app
+from urmove.dashboard.server.audience import Audience
+from urmove.dashboard.server.serving import _network_addresses
 
 TOKENS = Tokens("the-owners-secret")
 
@@ -63,7 +63,7 @@ def counts(frame):
 def test_loopback_refuses_foreign_hosts_and_origins(city, headers, status):
     client = create_app(city).server.test_client()
     assert client.get("/_dash-layout", headers=headers).status_code == status
-    assert client.post("/data/form", headers=headers).status_code == status
+    assert client.put("/data/upload", headers=headers).status_code == status
 
 
 def test_with_tokens_only_the_health_check_is_open(city):
@@ -77,12 +77,13 @@ def test_with_tokens_only_the_health_check_is_open(city):
 
 def test_the_audience_can_change_nothing(clients):
     owner, audience = clients
-    naming = {"log": "Secret", "place": "1", "name": "Home"}
     assert audience.get("/data").status_code == 403
     assert audience.put("/data/upload?name=log.csv", data="user").status_code == 403
-    assert audience.post("/data/form", data={"min_people": 1}).status_code == 403
-    assert audience.put("/cells/name", json=naming).status_code == 403
-    assert TOKENS.owner not in audience.get("/_dash-layout").text
+    assert post(audience, page="data").status_code == 403
+    assert post(audience, steps=[{"change": {"page": "data"}}]).status_code == 403
+    for page, name in [("data", "min_people"), ("cells", "name_base"), ("explore", "cancel_job")]:
+        assert post(audience, page=page, steps=[action(name, "1")]).status_code == 403
+    assert TOKENS.owner not in json.dumps(scene(audience)) + audience.get("/_dash-layout").text
     assert owner.get("/data").status_code == 200
 
 
@@ -94,11 +95,11 @@ def test_the_audience_follows_min_people_up_but_not_down(clients):
         ]
 
     assert shown() == [{"Square": "6"}] * 2
-    clients[0].post("/data/form", data={"min_people": 1})
+    act(clients[0], "data", "min_people", "1")
     assert shown() == [{"Square": "6", "Theatre": "3"}, {"Square": "6"}]
-    clients[0].post("/data/form", data={"min_people": 7})
+    act(clients[0], "data", "min_people", "7")
     assert shown() == [{}, {}]
-    assert clients[0].post("/data/form", data={"min_people": 0}).status_code == 400
+    assert act(clients[0], "data", "min_people", "0")["refusal"]
 
 
 def test_the_audiences_windows_snap_to_quarter_hours(clients):
@@ -125,20 +126,20 @@ def test_the_audience_gets_no_real_counts_by_the_minute(clients, subject):
 
 def test_a_cell_log_is_hidden_until_it_is_shared(clients):
     owner, audience = clients
-    assert "Secret" not in json.dumps(scene(audience, page="cells", log="Secret"))
+    assert "Secret" not in json.dumps(scene(audience, page="cells"))
     assert "Secret" not in audience.get("/_dash-layout").text
-    owner.post("/data/form", data={"share": "Secret"})
+    act(owner, "data", "share", "Secret")
     assert scene(audience, page="cells")["view"]["log"] == "Secret"
-    owner.post("/data/form", data={"share": "Secret"})
-    assert scene(audience, page="cells", log="Secret")["view"]["log"] is None
+    act(owner, "data", "share", "Secret")
+    assert "log" not in scene(audience, page="cells", log="Secret")["view"]
 
 
 def test_another_trace_under_a_shared_name_is_not_shared(clients, city):
     owner, audience = clients
-    owner.post("/data/form", data={"share": "Secret"})
+    act(owner, "data", "share", "Secret")
     other = pd.DataFrame({"time": ["2015-10-18 10:00", "2015-10-18 11:00"], "cell": [8, 9]})
     urmove.cells.add(city.path, other, name="Secret")
-    assert scene(audience, page="cells", log="Secret")["view"]["log"] is None
+    assert "log" not in scene(audience, page="cells", log="Secret")["view"]
 
 
 def test_another_host_prints_two_links(city):
@@ -193,8 +194,8 @@ def test_the_audience_gets_no_profile_filter_and_no_area(build):
     assert owner.get("/download/area.csv", query_string=area).status_code == 200
     assert audience.get("/download/area.csv", query_string=area).status_code == 409
     assert "Who uses" not in audience.get("/download/report.html", query_string=area).text
-    assert audience.post("/areas?name=a.geojson", data="{}").status_code == 403
-    assert "not valid GeoJSON" in owner.post("/areas?name=a.geojson", data="{}").text
+    assert audience.put("/explore/upload?name=a.geojson", data="{}").status_code == 403
+    assert "not valid GeoJSON" in owner.put("/explore/upload?name=a.geojson", data="{}").text
 
     # Also beneath the pages.
     limited = Audience(city.path, min_people=5, shared_cell_logs=[])

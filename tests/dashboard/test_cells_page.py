@@ -1,14 +1,17 @@
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
+from dashboard.viewer import act, scene
 from playwright.sync_api import expect
 from scipy.spatial.distance import pdist
 
 from urmove import Workspace, cells
-from urmove.dashboard.app import create_app
-from urmove.dashboard.cells.layout import lay_out
-from urmove.dashboard.cells.looks import MODEL_NAMES
-from urmove.dashboard.cells.view import CellsView
+from urmove.dashboard.pages.cells.graph_layout import lay_out
+from urmove.dashboard.pages.cells.style import MODEL_NAMES
+from urmove.dashboard.pages.cells.view import CellsView
+from urmove.dashboard.server.app import create_app
 from urmove.output.phrases import percent
 
 HOSTILE = '<img src=x onerror="alert(1)">'
@@ -79,11 +82,11 @@ def test_each_step_matches_the_python_api_and_asks_the_server_nothing(viewer, de
         viewer.page.keyboard.press("ArrowRight")
     expect(viewer[".verdict b"]).to_have_text(f"Arrived at {names[replay.steps['actual'][step]]}")
 
-    viewer["#cell-track input"].fill(str(len(steps) - 1))
+    viewer["#step-track input"].fill(str(len(steps) - 1))
     viewer.button("Step back").click()
-    expect(viewer["#cell-steps b"]).to_have_text(f"Step {len(steps) - 1} of {len(steps)}")
+    expect(viewer["#steps b"]).to_have_text(f"Step {len(steps) - 1} of {len(steps)}")
     viewer.button("Play").click()
-    expect(viewer["#cell-steps b"]).to_have_text("Arrived")
+    expect(viewer["#steps b"]).to_have_text("Arrived")
     assert requests == []
 
 
@@ -100,7 +103,7 @@ def test_the_other_pages_get_their_map_back(viewer, demo):
     trip = viewer.view["trip"]
     viewer.press("Explore")
     assert (viewer.page.evaluate(where), viewer.rows()) == (before, rows)
-    expect(viewer["#cell-step"]).to_be_hidden()
+    expect(viewer["#step-panel"]).to_be_hidden()
     viewer.press("Cells")
     assert viewer.view["trip"] == trip
 
@@ -113,11 +116,12 @@ def test_only_cell_logs_open_on_a_graph_and_the_other_pages_say_why(viewer, phon
     assert all(viewer.spot(cell) for cell in "Hab")
     assert viewer.osm_tiles == []
 
-    viewer["#cell-log select"].select_option("short")
+    viewer["#log"].select_option("short")
     expect(viewer["#banner"]).to_contain_text("too short to have a base")
     expect(viewer[".leaflet-tile-loaded"].first).to_be_attached()  # this one has positions
-    for page in ("Explore", "Routes", "Forecast"):
-        viewer.press(page)
+    assert viewer["nav button"].all_inner_texts() == ["Cells"]
+    for page in ("explore", "routes", "forecast"):
+        viewer.open(phone, page)
         expect(viewer["#banner"]).to_contain_text("needs a Wi-Fi log")
 
 
@@ -157,30 +161,23 @@ def test_a_base_is_named_and_its_name_stays_text(viewer, phone):
         expect(viewer["img[src=x]"]).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    "sent",
-    [
-        [],
-        {"log": "commutes", "place": "H"},
-        {"log": "other", "place": "H", "name": "Home"},
-        {"log": "commutes", "place": "H", "name": "x" * 500},
-    ],
-)
-def test_a_bad_naming_is_refused(phone, sent):
+def test_a_bad_naming_is_refused(phone):
     client = create_app(phone.city).server.test_client()
-    assert client.put("/cells/name", json=sent).status_code == 400
+    while scene(client, page="cells")["unfinished"]:
+        time.sleep(0.05)
+    assert act(client, "cells", "name_base", "x" * 500, tab="bases", place="H")["refusal"]
     assert "H" not in phone.city.cell_logs.base_names("commutes")
 
 
 def test_with_no_cell_log_it_says_what_to_do(viewer, serve, build):
     viewer.open(serve(build("ann A 10:00 10:05")), "cells")
-    expect(viewer["#banner"]).to_contain_text("urmove cells add")
+    expect(viewer["#banner"]).to_contain_text("on the Data page")
     expect(viewer.button("Play")).to_be_hidden()
 
 
 def test_nonsense_in_the_address_is_passed_over():
     raw = {"log": [], "tab": "x", "trip": "-4", "threshold": "nan", "history": "999", "route": "?"}
-    assert CellsView.of(raw, ["a", "b"]) == CellsView("a", trip=1, history=30)
+    assert CellsView(**CellsView.valid(raw)) == CellsView(trip=1, history=30)
 
 
 def test_the_graph_unrolls_a_line_and_keeps_its_cells_apart():

@@ -1,14 +1,15 @@
 """Every kind of log through the Data page, and the questions that the page asks."""
 
 import re
-import time
 
 import pytest
+from dashboard.test_data_page import finish_import, sheet_text, upload
+from dashboard.viewer import act
 from network_logs import NETWORKS, SAME_AS_PLAIN, assert_is_plain, visits
 from playwright.sync_api import expect
 
 import urmove
-from urmove.dashboard.app import create_app
+from urmove.dashboard.server.app import create_app
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def page(viewer, serve, build, home):
-    viewer.page.goto(serve(build("ann A 10:00")).address + "data")
+    viewer.open(serve(build("ann A 10:00")), "data")
     return viewer
 
 
@@ -57,7 +58,7 @@ def test_the_header_row_the_kind_and_the_date_can_be_corrected(page, write, home
     page.page.keyboard.press("Enter")
     expect(page[".file th"].first).to_have_text("who")
     page.page.get_by_label("Device or user").select_option("who")
-    page["select[name$='.date']"].select_option("day")
+    page["select[id$='-date']"].select_option("day")
     page.page.get_by_label("Kind of log").select_option("sessions")
     assert f"{imported(page, home).period[1]:%F %R}" == "2024-03-14 09:10"
 
@@ -65,14 +66,15 @@ def test_the_header_row_the_kind_and_the_date_can_be_corrected(page, write, home
 def test_a_refusal_keeps_the_files_for_the_answer(page, write, home):
     drop(page, NETWORKS / "plain.csv", write("name,lon,lat", "Gare,47.46,-0.55", name="aps.csv"))
     page["#import"].click()
-    expect(page["main"]).to_contain_text("If so, use “Swap latitude and longitude”")
-    page["#swap_positions"].check()
+    expect(page["#sheet"]).to_contain_text("If so, use “Swap latitude and longitude”")
+    page["#swap_positions"].click()
+    expect(page["#swap_positions"]).to_be_checked()
     assert str(imported(page, home).timezone) == "Europe/Paris"
 
 
 def test_a_logs_clock_does_not_move_the_workspace(viewer, serve, load, home):
     city = load(NETWORKS / "plain.csv", access_points=NETWORKS / "aps.csv")
-    viewer.page.goto(serve(city).address + "data")
+    viewer.open(serve(city), "data")
     drop(viewer, NETWORKS / "utc_unmarked.csv")
     viewer["#timezone"].fill("UTC")
     viewer["#target"].select_option("opened")
@@ -87,10 +89,8 @@ def test_a_logs_clock_does_not_move_the_workspace(viewer, serve, load, home):
 def test_forms_of_the_plain_log(build, home, log, table, options):
     client = create_app(build("ann A 10:00")).server.test_client()
     for path in (NETWORKS / log, NETWORKS / table):
-        shown = client.put(f"/data/upload?name={path.name}", data=path.read_bytes()).text
-    assert not re.search("(?i)53.?00.?a1", shown)
-    client.post("/data/form", data={**options, "import": ""})
-    while "data-running" in client.get("/data/contents").text:
-        time.sleep(0.05)
-    (folder,) = home.glob("[!.]*")
-    assert_is_plain(urmove.Workspace(folder, min_people=1))
+        upload(client, path.name, path.read_bytes())
+    assert not re.search("(?i)53.?00.?a1", sheet_text(client))
+    for name, value in options.items():
+        act(client, "data", name, str(value))
+    assert_is_plain(finish_import(client, home))

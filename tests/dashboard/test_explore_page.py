@@ -41,7 +41,7 @@ def test_a_click_on_a_dot_shows_the_figures_of_the_python_api(viewer, demo):
 
     viewer.click_dot(place["ap"])
     expect(viewer["#details h2"]).to_have_text(place["name"])
-    expect(viewer["#pick-place"]).to_contain_text(place["name"])
+    expect(viewer["#place-name"]).to_have_value(place["name"])
     figures, rows = viewer.figures("details"), viewer.rows("details")
     assert (figures["people"], figures["visits"]) == (f"{place.people:,}", f"{place.visits:,}")
     came_from, name_of = details.arrivals.iloc[0], demo.city.places().name_of
@@ -75,9 +75,10 @@ def test_search_ignores_accents_and_brings_the_place_into_sight(viewer, demo):
 
     viewer.press("Zones")
     expect(viewer["#details h2"]).to_have_text(place["zone"])
-    expect(viewer["#pick-place"]).to_contain_text(place["zone"])
+    expect(viewer["#place-name"]).to_have_value(place["zone"])
     zones = busiest(viewer, demo.city, "zone")
     assert viewer.rows()[0] == (zones["name"].iloc[0], f"{zones['people'].iloc[0]:,}")
+    viewer["#map"].focus()
     viewer.key("Escape")
     expect(viewer["#details"]).to_be_hidden()
 

@@ -2,7 +2,7 @@ import pandas as pd
 from dashboard.odd_cities import table, walks
 from playwright.sync_api import expect
 
-from urmove.dashboard import jobs
+from urmove.dashboard.server import jobs
 from urmove.output.phrases import percent
 
 
@@ -96,7 +96,7 @@ def test_durations(viewer, demo):
 def test_a_backtest_goes_on_behind_another_page(viewer, serve, load):
     log = pd.concat(walks(8, f"2015-10-{day} 14:00Z") for day in (15, 17))
     site = serve(load(log, access_points=table(), timezone="UTC"))
-    with jobs._one_at_a_time:  # holds the job back, however quick the machine
+    with jobs._running_slots, jobs._running_slots:  # holds the job back, however quick the machine
         viewer.open(site, "forecast", subject="backtest", day="2015-10-17", minute=840)
         expect(viewer["#details progress"]).to_be_visible()
         viewer.press("Explore")
@@ -114,9 +114,9 @@ def test_a_backtest_goes_on_behind_another_page(viewer, serve, load):
 
 def test_scrub_and_play_before_the_forecast_arrives(viewer, demo):
     viewer.page.emulate_media(reduced_motion="reduce")  # so it does not start by itself
-    viewer.open(demo)
+    viewer.open(demo, "forecast", subject="crowd")
     release = viewer.delay_scenes()
-    viewer.button("Forecast").click()
+    viewer.button("One person").click()
     viewer["#ahead input"].fill("13")
     viewer.button("Play").click()
     release()

@@ -53,7 +53,7 @@ def test_a_planner_on_kth_loses_neither_a_far_route_nor_the_view(viewer, serve, 
     viewer.open(kth, minute=720, minutes=60, by="zone")
     viewer.press("Compare")
     assert viewer.rows()[0] == ("Bldg3", "+558")
-    for page in ("Recommend", "Explore"):
+    for page in ("Forecast", "Explore"):
         viewer.press(page)
     assert [viewer.view[name] for name in ("minute", "minutes", "by")] == [720, 60, "zone"]
 
@@ -112,7 +112,7 @@ def test_one_row_and_the_way_back_from_an_empty_time(viewer, serve, odd_city):
 
 def test_with_no_positions_the_lists_work_and_the_map_says_why_it_is_empty(viewer, serve, odd_city):
     viewer.open(serve(odd_city("no_positions")))
-    expect(viewer["main"]).to_contain_text("--access-points")
+    expect(viewer["main"]).to_contain_text("Add them on the Data page")
     viewer["#readout button"].first.click()
     expect(viewer["#details"]).to_contain_text("Not on the map")
     visit_every_page(viewer)
@@ -121,7 +121,7 @@ def test_with_no_positions_the_lists_work_and_the_map_says_why_it_is_empty(viewe
 
 def test_access_points_off_the_map_are_counted(viewer, serve, odd_city):
     viewer.open(serve(odd_city("partly_mapped")), place="c")
-    expect(viewer["#controls"]).to_contain_text("counted but not on the map: 1")
+    expect(viewer["#sidebar"]).to_contain_text("counted but not on the map: 1")
     assert viewer.rows() == [("a", "8"), ("b", "8"), ("c", "8")]
     visit_every_page(viewer)
 

@@ -6,7 +6,7 @@ import pytest
 from tiny_logs import INPUTS
 
 import urmove
-from urmove.dashboard.data.preview import preview
+from urmove.dashboard.pages.data.preview import preview
 
 
 def test_a_log():

@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from urmove import Filter
-from urmove.dashboard import outlines
+from urmove.dashboard.ui import outlines
 
 SATURDAY = "2026-05-16", "2026-05-17"
 SQUARE = shapely.box(24.9505, 60.1688, 24.954, 60.1703)
@@ -79,7 +79,7 @@ def test_draw_an_area_then_load_zones(viewer, demo, tmp_path):
     shapes = [shapely.box(24.94, 60.17, 24.944, 60.172), SQUARE, shapely.box(24, 60, 24.1, 60.1)]
     zones = gpd.GeoDataFrame({"name": ["Station", "<b>Square", "Far"]}, geometry=shapes, crs=4326)
     zones.to_crs(3067).to_file(tmp_path / "zones.gpkg")
-    viewer["#areas input"].set_input_files(tmp_path / "zones.gpkg")
+    viewer["#files"].set_input_files(tmp_path / "zones.gpkg")
     expect(viewer["#areas"]).to_contain_text("with no access point: 1")
     choose(viewer, "Loaded areas", "<b>Square")
     viewer.page.reload()

@@ -58,8 +58,8 @@ def test_a_to_b_from_the_lists_and_from_the_map(viewer, demo):
         routes = window.routes_between(origin, destination, 5)
         assert [chance for _, chance in viewer.rows()] == list(map(percent, routes["probability"]))
         assert pinned(viewer, demo.city) == routes["route"][0]
-        expect(viewer["#pick-origin"]).to_contain_text(name_of(origin))
-        expect(viewer["#pick-destination"]).to_contain_text(name_of(destination))
+        expect(viewer["#origin-name"]).to_have_value(name_of(origin))
+        expect(viewer["#destination-name"]).to_have_value(name_of(destination))
 
     viewer.press("A to B")
     check(stops[0], stops[-1])

@@ -3,15 +3,17 @@
 import json
 import re
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 from dashboard.odd_cities import ODD_CITIES
 from dashboard.viewer import scene
 
 from urmove import UrmoveError, Workspace
-from urmove.dashboard.app import create_app
-from urmove.dashboard.choices import OVERLAYS, ROUTE_VIEWS, WHOLE_DAY_MINUTES
-from urmove.dashboard.jobs import Job
+from urmove.dashboard.pages.questions.view import OVERLAYS
+from urmove.dashboard.pages.routes.view import ROUTE_VIEWS
+from urmove.dashboard.server.app import create_app
+from urmove.dashboard.ui.choices import WHOLE_DAY_MINUTES
 from urmove.forecast.models import MODELS
 
 PLAYED = ["person", "crowd"]
@@ -38,8 +40,9 @@ def check_every_mode(city, variants, modes=MODES):
         view = mode | {"by": by} | variant
         shown = scene(client, **view)
         assert shown["view"].items() >= (mode | {"by": by}).items()
-        assert shown["legend"] or shown["frames"][0]["notice"], view
+        assert shown["panels"]["legend"] or shown["frames"][0]["notice"], view
         assert len(shown["frames"]) == (16 if mode.get("subject") in PLAYED else 1)
+        assert not re.search(r"\s--[a-z]", json.dumps(shown)), f"A flag is named: {view}"
         first = shown["frames"][0]
         assert first["rows"] or first["dots"]["place"] or first["notice"], f"Blank: {view}"
         for frame in shown["frames"]:
@@ -68,13 +71,13 @@ def test_every_mode_with_nothing_withheld(odd_city, name):
 def test_the_backtest_shows_something_or_says_why_not(odd_city, name, monkeypatch):
     city = odd_city(name)
 
-    def at_once(job):  # a process for each would be slow; a browser test covers that
+    def at_once(work):  # A process for each would be slow, and a browser test covers that.
         try:
-            job.result = job._work()
+            return SimpleNamespace(result=work(), error=None)
         except UrmoveError as error:
-            job.result = str(error)
+            return SimpleNamespace(result=None, error=error)
 
-    monkeypatch.setattr(Job, "keep_going", at_once)
+    monkeypatch.setattr("urmove.dashboard.pages.forecast.backtest.Job", at_once)
     check_every_mode(city, [{}], [{"page": "forecast", "subject": "backtest"}])
 
 
@@ -113,7 +116,8 @@ def test_nonsense_in_the_address_is_passed_over(odd_city, junk):
 
 
 def test_numbers_and_days_out_of_range_are_brought_in(odd_city):
-    view = scene(client_of(odd_city("midnight")), day="2999-01-01", minute=-7, k=99, rank=0)["view"]
+    asked = {"page": "routes", "day": "2999-01-01", "minute": -7, "k": 99, "rank": 0}
+    view = scene(client_of(odd_city("midnight")), **asked)["view"]
     assert (view["day"], view["minute"], view["k"], view["rank"]) == ("2015-10-18", 0, 10, 1)
 
 

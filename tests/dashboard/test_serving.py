@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from dashboard.viewer import scene
 
 from scripts.serving import URMOVE, serving
 
@@ -33,7 +34,7 @@ def test_wsgi_serves_the_workspace_named_or_else_the_demo(monkeypatch, odd_city,
     monkeypatch.setenv("URMOVE_CACHE", str(demo_path.parent))
     monkeypatch.setenv("URMOVE_WORKSPACE", str(odd_city("one_row").path) if named else "")
     client = runpy.run_path(str(APP), run_name="app")["server"].test_client()
-    assert ("one_row" if named else "Central Helsinki") in client.get("/_dash-layout").text
+    assert ("one_row" if named else "Central Helsinki") in scene(client)["title"]
     assert client.get("/healthz").status_code == 200
 
 

@@ -101,9 +101,10 @@ def test_a_late_answer_does_not_take_the_window_out_of_the_hand(viewer, demo):
 def test_controls_are_harmless_before_the_first_answer(viewer, demo):
     release = viewer.delay_scenes()
     viewer.page.goto(demo.address)
-    viewer["#days button"].last.click(force=True)
-    viewer["#track .window"].press("ArrowRight")
-    viewer["#track"].click()
+    viewer["#days button"].last.dispatch_event("click")
+    viewer["#track .window"].dispatch_event("keydown", {"key": "ArrowRight"})
+    viewer["#track"].dispatch_event("pointerdown")
+    viewer["#home"].click()
     release()
     viewer.settle()
     check_map_follows_clock(viewer, demo.city)

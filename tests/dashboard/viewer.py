@@ -3,9 +3,12 @@
 import io
 import json
 from urllib.parse import urlencode, urlsplit
+from uuid import uuid4
 
 import numpy as np
 from PIL import Image
+
+from scripts.chromium import EXPOSE_DASHBOARD
 
 _SETTLED = """() => window.dashboard?.scene && byId("app").ariaBusy === "false"
     && !document.querySelector("[data-dash-is-loading], .leaflet-zoom-anim, .leaflet-pan-anim")"""
@@ -20,16 +23,28 @@ _SPOT = """(id) => {
 }"""
 
 
-def scene(client, **view):
-    """What the browser would be sent for a view, through a Flask test client."""
+def post(client, **view):
     asked = {
         "output": "scene.data",
         "outputs": {"id": "scene", "property": "data"},
         "inputs": [{"id": "view", "property": "data", "value": view}],
     }
-    response = client.post("/_dash-update-component", json=asked)
+    return client.post("/_dash-update-component", json=asked)
+
+
+def scene(client, **view):
+    """What the browser would be sent for a view, through a Flask test client."""
+    response = post(client, **view)
     assert response.status_code == 200, view
     return json.loads(response.json["response"]["scene"]["data"])
+
+
+def action(name, value=""):
+    return {"action": name, "value": value, "id": uuid4().hex}
+
+
+def act(client, page, name, value="", **view):
+    return scene(client, page=page, steps=[action(name, value)], **view)
 
 
 def _grey_tile():
@@ -41,6 +56,7 @@ def _grey_tile():
 class Viewer:
     def __init__(self, page):
         self.page = page
+        page.add_init_script(EXPOSE_DASHBOARD)
         self.problems = []
         self.osm_tiles = []
         self._may_use_osm = False
@@ -90,9 +106,9 @@ class Viewer:
         self.settle()
 
     def pick(self, picker, typed, name):
-        self[f"#pick-{picker}"].click()
-        self[".dash-dropdown-search"].fill(typed)
-        self.page.get_by_role("option", name=name, exact=True).click()
+        self[f"#{picker}-name"].click()
+        self.page.keyboard.type(typed)
+        self.page.keyboard.press("Enter")
         self.page.wait_for_function(
             "([picker, name]) => { const { ids, names } = dashboard.map.level;"
             "return names[ids.indexOf(dashboard.view[picker])] === name }",

@@ -13,8 +13,8 @@ from tiny_logs import ACCESS_POINTS, everything, log, people, values, walk
 
 import urmove
 from scripts.serving import URMOVE, running
-from urmove.dashboard.access import Tokens
-from urmove.dashboard.app import create_app
+from urmove.dashboard.server.access import Tokens
+from urmove.dashboard.server.app import create_app
 
 TOKEN = "a-secret"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}

@@ -2,7 +2,7 @@ import pytest
 from tiny_logs import log, people
 
 import urmove
-from urmove.dashboard.nowcast import Nowcast
+from urmove.dashboard.server.nowcast import Nowcast
 
 
 def test_a_forecast_is_scored_as_its_minutes_pass(build):

@@ -8,7 +8,7 @@ from tiny_logs import ACCESS_POINTS, everything, log, walk
 
 import urmove
 from urmove import UrmoveError, Workspace
-from urmove.dashboard.app import create_app
+from urmove.dashboard.server.app import create_app
 from urmove.store.snapshot import Level
 
 MAC = "0a:1b:2c:3d:4e:5f"

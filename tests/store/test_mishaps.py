@@ -9,7 +9,7 @@ from tiny_logs import everything, log, people, walk
 
 import urmove
 from urmove import UrmoveError, Workspace
-from urmove.dashboard.app import create_app
+from urmove.dashboard.server.app import create_app
 
 ANN, BOB = walk("ann", "AB"), walk("bob", "BC")
 posix = pytest.mark.skipif(os.name != "posix", reason="SIGKILL")

@@ -148,7 +148,7 @@ def serve(
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
 ) -> None:
     """Open the dashboard."""
-    from urmove.dashboard.serving import run
+    from urmove.dashboard.server.serving import run
 
     run(workspace, host=host, port=port, open_browser=browser, min_people=min_people)
 

@@ -1,0 +1,16 @@
+"""The pages that come with urmove, in the order of their tabs."""
+
+from typing import Any
+
+from urmove.dashboard.pages.cells.page import CELLS
+from urmove.dashboard.pages.data.page import data_page
+from urmove.dashboard.pages.explore.page import EXPLORE
+from urmove.dashboard.pages.forecast.page import FORECAST
+from urmove.dashboard.pages.recommend.page import RECOMMEND
+from urmove.dashboard.pages.routes.page import ROUTES
+from urmove.dashboard.server.workspace_list import WorkspaceList
+from urmove.dashboard.ui.page import Page
+
+
+def built_in_pages(workspaces: WorkspaceList) -> list[Page[Any]]:
+    return [EXPLORE, ROUTES, FORECAST, RECOMMEND, CELLS, data_page(workspaces)]

@@ -1,0 +1,66 @@
+"""The declaration of the Explore page."""
+
+from dataclasses import dataclass, replace
+
+from dash.development.base_component import Component
+
+from urmove.dashboard.pages.explore import overlays
+from urmove.dashboard.pages.questions import area, area_files, compare, unusual
+from urmove.dashboard.pages.questions.controls import question_fields
+from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
+from urmove.dashboard.pages.questions.view import OVERLAYS, QuestionView
+from urmove.dashboard.ui.choices import PROFILES
+from urmove.dashboard.ui.frames import Frame, Scene
+from urmove.dashboard.ui.inputs import choice, places_field
+from urmove.dashboard.ui.page import MAP_FORMATS, Download, Page
+from urmove.dashboard.ui.parameters import Change
+from urmove.dashboard.ui.widgets import field, hint
+from urmove.workspace import Workspace
+
+_ANSWERED_BY = {None: overlays, "compare": compare, "unusual": unusual, "area": area}
+
+
+@dataclass(frozen=True)
+class ExploreView(QuestionView):
+    def after(self, city: Workspace, change: Change) -> Change:
+        if outline := area_files.chosen_outline(city, change.get("loaded_area")):
+            change |= {"area": outline, "place": None}
+        return super().after(city, change)
+
+
+def _scene(city: Workspace, view: ExploreView) -> Scene:
+    scene: Scene = _ANSWERED_BY[view.ask].scene(city, view)
+    outline = view.area if view.ask == "area" else None
+    return replace(scene, subject=outline or "", is_drawing=view.ask == "area" and not outline)
+
+
+def _frame(city: Workspace, view: ExploreView) -> Frame:
+    frame: Frame = _ANSWERED_BY[view.ask].frame(city, view)
+    return frame
+
+
+def _controls(city: Workspace, view: ExploreView) -> list[Component]:
+    controls = question_fields(city, view)
+    if view.ask == "area":
+        controls.append(area_files.area_fields(city, view))
+    if view.ask in (None, "area"):
+        absent = [name for name in PROFILES if name not in city.manifest.totals.profiles]
+        off = {name: f"This log has no {name}." for name in absent}
+        why_off = [hint(f"Not in this log: {', '.join(absent)}.")] if absent else []
+        controls.append(
+            field("Colour by", choice(view, "overlay", "Overlay", OVERLAYS, off), *why_off)
+        )
+    return [*controls, places_field(city, view)]
+
+
+EXPLORE = Page[ExploreView](
+    "explore",
+    "Explore",
+    ExploreView,
+    _scene,
+    _controls,
+    frame=_frame,
+    downloads=DOWNLOADS
+    | {"places": Download("Places", MAP_FORMATS, of_window("stats"), asks(None))},
+    upload=area_files.load,
+)

@@ -1,0 +1,1 @@
+"""The Forecast page: one person, the crowd, the backtest, and the study of durations."""

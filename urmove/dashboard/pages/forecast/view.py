@@ -1,0 +1,56 @@
+"""The parameters of the Forecast page."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from urmove.dashboard.server.audience import Audience
+from urmove.dashboard.ui.parameters import Change, one_of, within
+from urmove.dashboard.ui.view import View
+from urmove.forecast.models import DEFAULT_MODEL, MODELS
+from urmove.workspace import Workspace
+
+SUBJECTS = {
+    "person": "One person",
+    "crowd": "Crowd",
+    "backtest": "Backtest",
+    "durations": "Durations",
+}
+MEASURES = {
+    "brier": "Brier",
+    "top_1": "Top 1",
+    "top_3": "Top 3",
+    "movers": "Movers",
+    "crowd": "Crowd",
+}
+
+
+@dataclass(frozen=True)
+class ForecastView(View):
+    subject: Annotated[str, one_of(SUBJECTS)] = "person"
+    model: Annotated[str, one_of(MODELS)] = DEFAULT_MODEL
+    measure: Annotated[str, one_of(MEASURES)] = "brier"
+    step: Annotated[int, within(1, 15)] = 1  # the minutes that the transition matrix spans
+
+    has_width = False
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self.subject in ("person", "crowd")
+
+    def can_follow(self, city: Workspace) -> bool:
+        return self.looks_ahead and not isinstance(city, Audience)
+
+    def can_replay(self, city: Workspace) -> bool:
+        return not (self.live or self.subject == "backtest" or isinstance(city, Audience))
+
+    def fitted(self, city: Workspace) -> Self:
+        view = super().fitted(city)
+        if MODELS[view.model].is_replay and not view.can_replay(city):
+            return replace(view, model=DEFAULT_MODEL)
+        return view
+
+    def after(self, city: Workspace, change: Change) -> Change:
+        change = super().after(city, change)
+        if change.get("place") and not self.looks_ahead:
+            change.setdefault("subject", "person")
+        return change

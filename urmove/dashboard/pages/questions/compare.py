@@ -1,0 +1,142 @@
+"""What changed between two periods: people and durations on Explore, streets on Routes."""
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.dashboard.pages.questions.view import QuestionView
+from urmove.dashboard.ui import words
+from urmove.dashboard.ui.frames import (
+    SILENT_COLOUR,
+    Frame,
+    Line,
+    Notice,
+    Row,
+    Scene,
+    dots,
+    points_of,
+    privacy_notice,
+)
+from urmove.dashboard.ui.parameters import Change
+from urmove.dashboard.ui.place_panel import place_panel, timeout_hint
+from urmove.dashboard.ui.remembering import remembered
+from urmove.dashboard.ui.view import View, midnights
+from urmove.dashboard.ui.widgets import figures, hint, key, legend, section
+from urmove.dashboard.ui.wording import as_field
+from urmove.errors import UrmoveError
+from urmove.mobility.comparison import Comparison
+from urmove.output import changes
+from urmove.output.changes import Changes
+from urmove.output.colours import GREY
+from urmove.privacy import WITHHELD
+from urmove.workspace import Workspace
+
+_MOST_ROWS = 7
+_NOTABLE_PERCENT = 10
+
+
+def comparison_of(city: Workspace, view: View) -> Comparison:
+    return _comparison(city, view.question())
+
+
+@remembered(3)
+def _comparison(city: Workspace, view: View) -> Comparison:
+    before, after = midnights(*view.base, city.timezone), view.span(city.timezone)
+    return city.compare(before, after, by=view.by, where=view.where, fanned=True)
+
+
+def scene(city: Workspace, view: QuestionView) -> Scene:
+    picture, changed = _draw(city, view)
+    if changed is None:
+        return Scene(view, [picture], [])
+    if view.page == "routes":
+        entries, note = [key("dashed", GREY, "No data")], "Wider lines changed by more moves."
+    else:
+        few = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
+        entries, note = [key("silent", GREY, "No data"), *few], "Larger dots changed more."
+    entries = [*legend(changed.scale, *entries), hint(note)]
+    if view.overlay == "duration" and view.page != "routes":
+        entries += timeout_hint(city, view.window(city).stats())
+    return Scene(view, [picture], entries, place_panel(city, view, *_at_place(city, view)))
+
+
+def frame(city: Workspace, view: QuestionView) -> Frame:
+    return _draw(city, view)[0]
+
+
+def _draw(city: Workspace, view: QuestionView) -> tuple[Frame, Changes | None]:
+    try:
+        comparison = comparison_of(city, view)
+    except UrmoveError as error:  # such as a period with none of the weekdays
+        actions: list[tuple[str, Change]] = [("Use all weekdays", {"weekdays": None})]
+        notice = Notice(error.worded(as_field), actions if view.weekdays else [], urgent=True)
+        return Frame([], notice=notice), None
+    is_streets, is_duration = view.page == "routes", view.overlay == "duration"
+    measure = changes.of_durations if is_duration else changes.of_people
+    changed = (changes.of_streets if is_streets else measure)(comparison, city)
+    table, steps, colours = changed.table, changed.step, changed.scale.colours
+    silent = (table["status"] == "no data").to_numpy()
+    told = changed.each()
+    counts = [(sign * changed.percent >= _NOTABLE_PERCENT).sum() for sign in (1, -1)]
+    what = "mean visit" if is_duration and not is_streets else "moves" if is_streets else "people"
+    picture = Frame(
+        [
+            *((f"{n:,}", f"{way} by 10%+") for n, way in zip(counts, ["up", "down"], strict=True)),
+            (f"{silent.sum():,}", "no data"),
+        ],
+        f"Largest changes in {what}" + " per day" * (what != "mean visit"),
+    )
+    if is_streets:
+        lines = zip(
+            points_of(table["geometry"].to_numpy()), told, steps, changed.share, strict=True
+        )
+        for points, change, step, share in lines:
+            tip = f"{change.name if isinstance(change.name, str) else 'Path'}: {change.story}"
+            line = Line(points, colours[step], round(1.5 + 10 * share, 1), tip)
+            picture.lines.append(line if step >= 0 else Line(points, GREY, 1.5, tip, "dashed"))
+        picture.lines.reverse()
+        picture.labels = [*range(len(city.places("zone")))] * (view.by == "zone")
+    else:
+        place = city.places(view.by).labels.get_indexer(table["ap"])
+        share = np.where((steps < 0) & ~silent, np.nan, changed.share)
+        tips = [change.story for change in told]
+        picture.dots = dots(place, np.where(silent, SILENT_COLOUR, steps), share, 1, tips, colours)
+        picture.labels = place[: None if view.by == "zone" else 3].tolist()
+    for change in changed.largest(_MOST_ROWS):
+        ap = None if is_streets else table["ap"][change.row]
+        row = Row(change.name, change.amount, changed.share[change.row], colours[steps[change.row]])
+        row.change, row.note, row.chosen = (
+            ap and {"place": ap},
+            change.story,
+            bool(ap) and ap == view.place,
+        )
+        picture.rows.append(row)
+    picture.notice = _notice(city, view, comparison, changed)
+    return picture, changed
+
+
+def _notice(
+    city: Workspace, view: QuestionView, comparison: Comparison, changed: Changes
+) -> Notice | None:
+    if -view.base_days < (view.base[0] - view.day).days < view.days:
+        return Notice("The two periods share some days. Choose others.", urgent=True)
+    table = comparison.flow_table if view.page == "routes" else comparison.places
+    known = np.isfinite(changed.percent).sum()
+    if withheld := table.attrs[WITHHELD]:
+        what = "flows" if view.page == "routes" else f"{city.places(view.by).noun}s"
+        text = f"{what.capitalize()} with {words.fewer_than(city)} in a period: {withheld:,}."
+        return privacy_notice(city, view, text, urgent=known < min(10, withheld / 5))
+    if not known:
+        return Notice("Nothing on the map has data in both periods.", urgent=True)
+    return None if changed.largest(1) else Notice("Nothing changed.", urgent=True)
+
+
+def _at_place(city: Workspace, view: QuestionView) -> list[Component]:
+    comparison, pairs = comparison_of(city, view), []
+    measures = {"people per day": changes.of_people, "mean visit": changes.of_durations}
+    for what, measure in measures.items() if view.place else ():
+        changed = measure(comparison, city)
+        for change in changed.each(changed.table[changed.table["ap"] == view.place]):
+            pairs.append((change.amount or "–", f"{what}\n{change.story}"))
+    after = html.H3(f"In {words.days(view.day, view.days)}")
+    return [section("The change", figures(pairs)), after] if pairs else []

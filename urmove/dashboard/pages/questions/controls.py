@@ -1,0 +1,108 @@
+"""The row of questions, and the fields that each one opens."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.dashboard.pages.questions.view import QuestionView
+from urmove.dashboard.server.audience import Audience
+from urmove.dashboard.ui.choices import PROFILES, QUESTIONS
+from urmove.dashboard.ui.inputs import button_row, period, select, switch
+from urmove.dashboard.ui.opening import opening_view
+from urmove.dashboard.ui.parameters import Change
+from urmove.dashboard.ui.remembering import coarse_version, remembered
+from urmove.dashboard.ui.view import filters_of
+from urmove.dashboard.ui.widgets import attributes, button, hint
+from urmove.mobility.filters import GENDER_NAMES, WEEKDAYS
+from urmove.output import phrases
+from urmove.workspace import Workspace
+
+_ABOUT = {
+    "compare": "What changed from one period to another?",
+    "unusual": "Where and when was it busier or quieter than usual?",
+    "area": "Who uses a square or a district, and how?",
+}
+_HOURS = {"Morning": (7, 10), "Lunch": (11, 14), "Afternoon": (14, 18), "Evening": (18, 23)}
+_AGES = {"0-17": "Under 18", "18-29": "18 to 29", "30-44": "30 to 44", "45-59": "45 to 59"}
+_MEASURES = {
+    "People": {"page": "explore", "overlay": "density"},
+    "Duration": {"page": "explore", "overlay": "duration"},
+    "Streets": {"page": "routes"},
+}
+
+
+def question_fields(city: Workspace, view: QuestionView) -> list[Component]:
+    chips = [
+        _question(view, name)
+        for name in QUESTIONS
+        if name != "area" or not isinstance(city, Audience)
+    ]
+    in_use = sum(bool(getattr(view, name)) for name in ("weekdays", *PROFILES))
+    if view.days > 1 and view.ask != "compare":
+        in_use += 1
+    about = attributes(data_count=in_use or "", data_opens="filters")
+    chips.append(html.Button("Filter", id="filter", title="Choose days, hours and people", **about))
+    parts: list[Component] = [
+        html.Div(chips, id="asks", role="group"),
+        html.Div(_filters(city, view), id="filters", className="panel card", hidden=True),
+    ]
+    if view.ask == "compare":
+        parts.append(_periods(city, view))
+    return parts
+
+
+def _question(view: QuestionView, name: str) -> Component:
+    change: Change = {"ask": name, "place": None}
+    if view.ask == name:
+        change = {"ask": None}
+    elif name not in view.questions:
+        change["page"] = "explore"
+    return switch(QUESTIONS[name], change, is_on=view.ask == name, title=_ABOUT[name])
+
+
+def _periods(city: Workspace, view: QuestionView) -> Component:
+    measures = [
+        switch(label, change, is_on=change.items() <= vars(view).items())
+        for label, change in _MEASURES.items()
+    ]
+    parts = [
+        period(city, "Before", "base_day", *view.base),
+        period(city, "After", "day", view.day, view.days),
+        button_row("Measure", measures),
+    ]
+    return html.Div(parts, className="panel")
+
+
+def _filters(city: Workspace, view: QuestionView) -> list[Component]:
+    weekdays = {"": "All", "mon-fri": "Monday to Friday", "sat,sun": "Saturday and Sunday"}
+    weekdays |= {name[:3].lower(): f"{name}s" for name in WEEKDAYS}
+    shown = {"clock": view.clock(city.timezone), "minutes": view.minutes}
+    hours = []
+    for label, (start, end) in _HOURS.items():
+        change = {"clock": 60 * start, "minutes": 60 * (end - start)}
+        hours.append(switch(label, change, is_on=change == shown, title=f"{start}–{end}"))
+    parts = [select("weekdays", "Weekdays", weekdays, view.weekdays), button_row("Hours", hours)]
+    for name in filters_of(city):
+        options = {"": "Any"} | _options(city, name)
+        parts.append(select(name, name.capitalize(), options, getattr(view, name)))
+    if isinstance(city, Audience) and city.manifest.totals.profiles:
+        parts.append(hint("The read-only link does not filter by language, age or gender."))
+    clear: Change = dict.fromkeys(["weekdays", *PROFILES])
+    if view.ask != "compare":  # Compare has its own days.
+        parts.insert(0, period(city, "Days", "day", view.day, view.days))
+        clear["days"] = None
+    return [*parts, button("Clear", clear, className="chip")]
+
+
+def _options(city: Workspace, profile: str) -> dict[str, str]:
+    if profile == "language":
+        return _languages(city)
+    if profile == "age":
+        return _AGES | {"60+": "60 and over"}
+    return {name: label.capitalize() for name, label in GENDER_NAMES.items()}
+
+
+@remembered(4, coarse_version)
+def _languages(city: Workspace) -> dict[str, str]:
+    """Those that enough people spoke on the busiest day, most first."""
+    spoken = opening_view(city).whole_day().window(city).portrait().languages
+    return {code: phrases.language_name(code) for code in spoken.index if code != "unknown"}

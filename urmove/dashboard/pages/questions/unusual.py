@@ -1,0 +1,115 @@
+"""The places and hours that differ most from the usual."""
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.dashboard.ui import words
+from urmove.dashboard.ui.frames import Frame, Notice, Row, Scene, dots, privacy_notice
+from urmove.dashboard.ui.parameters import Change
+from urmove.dashboard.ui.place_panel import place_panel
+from urmove.dashboard.ui.remembering import remembered
+from urmove.dashboard.ui.view import View
+from urmove.dashboard.ui.widgets import bar, heading, hint, legend, section
+from urmove.mobility.unusual import NOTABLE_SCORE
+from urmove.output import phrases
+from urmove.output.colours import UNUSUAL
+from urmove.privacy import WITHHELD
+from urmove.workspace import Workspace
+
+_MOST_ROWS = 7
+_LIMITS = NOTABLE_SCORE * np.array([-2, -1, 1, 2])
+_LARGEST_DOT_SCORE = 40
+_MANY_PLACES = 1000  # with more, four weeks take seconds
+
+
+def table_of(city: Workspace, view: View) -> pd.DataFrame:
+    return _table(city, view.question())
+
+
+@remembered(8)
+def _table(city: Workspace, view: View) -> pd.DataFrame:
+    return city.unusual(*view.span(city.timezone), by=view.by, where=view.where)
+
+
+def scene(city: Workspace, view: View) -> Scene:
+    first, last = city.days
+    if first == last:
+        return Scene(view, [frame(city, view)], [])
+    entries = [*legend(UNUSUAL), hint("Each place shows its most unusual hour in the window.")]
+    return Scene(
+        view, [frame(city, view)], entries, place_panel(city, view) or _episodes(city, view)
+    )
+
+
+def frame(city: Workspace, view: View) -> Frame:
+    first, last = city.days
+    if first == last:
+        return Frame([], notice=Notice("One day cannot tell what is usual.", urgent=True))
+    hours = table_of(city, view)
+    table = hours.drop_duplicates("ap")
+    score = table["score"].to_numpy()
+    place, step = city.places(view.by).labels.get_indexer(table["ap"]), _steps(score)
+    stories = _stories(city, table, with_day=view.days > 1)
+    notable = int((np.abs(score) >= NOTABLE_SCORE).sum())
+    picture = Frame(
+        [(f"{(step > 2).sum():,}", "busier than usual"), (f"{(step < 2).sum():,}", "quieter")],
+        "Most unusual, in people",
+        dots=dots(place, step, np.abs(score), _LARGEST_DOT_SCORE, stories, UNUSUAL.colours),
+        labels=place[: min(notable, 2)].tolist(),
+    )
+    for row, hour in enumerate(table.head(min(notable, _MOST_ROWS)).itertuples()):
+        share, colour = abs(hour.score / score[0]), UNUSUAL.colours[step[row]]
+        listed = Row(hour.name, words.count(hour.people, city), share, colour, {"place": hour.ap})
+        listed.note, listed.chosen = stories[row], hour.ap == view.place
+        picture.rows.append(listed)
+    if table.empty and hours.attrs[WITHHELD]:
+        text = f"Every place has {words.fewer_than(city)} in each hour."
+        picture.notice = privacy_notice(city, view, text, urgent=True)
+    elif not notable:
+        text = "Nothing stands out in this window." if len(table) else "This window has no data."
+        picture.notice = Notice(text, urgent=True)
+    elif (last - first).days < 3:
+        picture.notice = Notice("The log is short, so “usual” rests on one or two other days.")
+    return picture
+
+
+def _episodes(city: Workspace, view: View) -> list[Component]:
+    """The most unusual hours of the weeks around, each by its most unusual place."""
+    weeks = view.four_weeks(city) if len(city.places(view.by)) <= _MANY_PLACES else view.whole_day()
+    table = table_of(city, weeks)
+    table = table[table["score"].abs() >= NOTABLE_SCORE].drop_duplicates("hour").head(10)
+    rows = [
+        bar(
+            f"{hour.hour:%a} {hour.hour.day} {hour.hour:%b, %H:%M}",
+            words.count(hour.people, city),
+            abs(hour.score / table["score"].iloc[0]),
+            UNUSUAL.colours[step],
+            _go_to(city, hour.hour),
+            f"{hour.name}, usually {words.count(hour.usual, city)}",
+        )
+        for hour, step in zip(table.itertuples(), _steps(table["score"].to_numpy()), strict=True)
+    ]
+    return [
+        heading("The most unusual hours", [words.caption(weeks, city)], None),
+        section("People at the place that stood out", *(rows or [hint("Nothing stands out.")])),
+        hint("The usual is the median of the same hour on the nearest days of the same kind."),
+    ]
+
+
+def _go_to(city: Workspace, hour: pd.Timestamp) -> Change:
+    since_us = instant_us(hour, city.timezone) - day_bounds_us(hour.date(), city.timezone)[0]
+    return {"day": str(hour.date()), "days": 1, "minute": since_us // MINUTE_US, "minutes": 60}
+
+
+def _steps(score: np.ndarray) -> np.ndarray:
+    return np.asarray(np.searchsorted(_LIMITS, score + np.sign(score) * 1e-9))
+
+
+def _stories(city: Workspace, table: pd.DataFrame, *, with_day: bool) -> list[str]:
+    return [
+        f"{phrases.day(hour) + ', ' if with_day else ''}{hour:%H}:00–{hour.hour + 1:02}:00 · "
+        f"{words.count(people, city)} people, usually {words.count(usual, city)}"
+        for hour, people, usual in zip(table["hour"], table["people"], table["usual"], strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""The Routes page: how people move between places."""

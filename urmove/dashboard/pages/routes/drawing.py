@@ -1,0 +1,223 @@
+"""Routes: the top k, the load on each street, the routable graph, and routes from A to B."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.dashboard.pages.routes.view import RoutesView
+from urmove.dashboard.ui import words
+from urmove.dashboard.ui.frames import (
+    Frame,
+    Line,
+    Notice,
+    Row,
+    Scene,
+    arc_points,
+    dots,
+    nobody_notice,
+    points_of,
+    privacy_notice,
+)
+from urmove.dashboard.ui.opening import opening_view
+from urmove.dashboard.ui.place_panel import FLOW_KEYS, place_lines, place_panel
+from urmove.dashboard.ui.scales import scales_for
+from urmove.dashboard.ui.widgets import hint, key, keys
+from urmove.mobility.window import Window
+from urmove.output import phrases
+from urmove.output.colours import FLOW, ROUTE_COLOURS
+from urmove.privacy import WITHHELD
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+_MOST_ROWS = 8
+_MOST_ARCS = 500
+_WIDEST_PX = 11
+
+
+def scene(city: Workspace, view: RoutesView) -> Scene:
+    picture = frame(city, view)
+    return Scene(view, [picture], _legend(city, view), place_panel(city, view))
+
+
+def frame(city: Workspace, view: RoutesView) -> Frame:
+    window = view.window(city)
+    flows, places = window.flows(), window.places
+    ends = places.labels.get_indexer(pd.concat([flows["origin"], flows["destination"]]))
+    moves = np.bincount(ends, np.tile(flows["moves"], 2), len(places))
+    used = np.flatnonzero(moves)
+    tips = [f"{count:,.0f} moves in and out" for count in moves[used]]
+    most = scales_for(city, view).most_flow * (16 if view.show == "graph" else 600)
+    picture = Frame(
+        [(f"{flows['moves'].sum():,}", "moves shown"), (f"{len(flows):,}", "flows")],
+        dots=dots(used, np.zeros_like(used), moves[used].astype(float), most, tips, ["#b9c6da"]),
+        notice=_notice(city, view, window, flows),
+    )
+    if view.show == "graph":
+        _add_graph(picture, city, view, flows)
+    else:
+        _add_load(picture, city, view, flows, opacity=0.9 if view.show == "streets" else 0.4)
+    if view.place:
+        picture.lines += place_lines(city, view, flows)
+    if view.show in ("top", "between"):
+        add = _add_top_routes if view.show == "top" else _add_routes_between
+        add(picture, city, view, window)
+    if view.by == "zone":
+        picture.labels += used[np.argsort(-moves[used])].tolist()
+    return picture
+
+
+def _notice(
+    city: Workspace, view: RoutesView, window: Window, flows: pd.DataFrame
+) -> Notice | None:
+    if withheld := flows.attrs[WITHHELD]:
+        share = f"{withheld:,} of {withheld + len(flows):,}"
+        text = f"{share} flows are hidden, with {words.fewer_than(city)}."
+        return privacy_notice(city, view, text, urgent=len(flows) < min(10, withheld / 5))
+    if window.people() == 0:
+        return nobody_notice(view, opening_view(city))
+    if flows.empty:
+        return privacy_notice(
+            city, replace(view, by="zone"), "Nobody moved in this window.", urgent=True
+        )
+    return None
+
+
+def _add_graph(picture: Frame, city: Workspace, view: RoutesView, flows: pd.DataFrame) -> None:
+    places, most = city.places(view.by), scales_for(city, view).most_flow
+    picture.title = "Largest flows, in moves"
+    if len(flows) > _MOST_ARCS:
+        picture.figures[1] = f"{len(flows):,}", f"flows, the largest {_MOST_ARCS} drawn"
+    flows = flows.head(_MOST_ARCS)
+    ends = (places.labels.get_indexer(flows[end]) for end in ("origin", "destination"))
+    for origin, destination, moves in zip(*ends, flows["moves"].tolist(), strict=True):
+        label, share = f"{places.names[origin]} → {places.names[destination]}", moves / most
+        tip, opacity = f"{label}: {moves:,} moves", 0.45 + 0.5 * min(share, 1)
+        points = arc_points(places, origin, destination)
+        picture.lines.insert(0, Line(points, FLOW, _width_px(share * 0.6), tip, "arc", opacity))
+        if len(picture.rows) < _MOST_ROWS:
+            change = {"place": places.labels[origin]}
+            picture.rows.append(
+                Row(label, f"{moves:,}", moves / flows["moves"].max(), FLOW, change)
+            )
+
+
+def _add_load(
+    picture: Frame, city: Workspace, view: RoutesView, flows: pd.DataFrame, *, opacity: float
+) -> None:
+    load = city.shapes(view.by, fanned=True).street_load(flows)
+    most = scales_for(city, view).most_load
+    names = load["name"].fillna("Path")
+    segments = zip(points_of(load["geometry"].to_numpy()), names, load["moves"], strict=True)
+    picture.lines += [
+        Line(points, FLOW, _width_px(moves / most), f"{name}: {moves:,} moves", opacity=opacity)
+        for points, name, moves in segments
+    ]
+    if view.show == "streets":
+        busiest = load.dropna(subset="name").drop_duplicates("name").head(_MOST_ROWS)
+        picture.title = "Busiest streets, in moves" if city.streets else "Busiest links, in moves"
+        picture.rows = [
+            Row(name, f"{moves:,}", moves / busiest["moves"].max(), FLOW)
+            for name, moves in zip(busiest["name"], busiest["moves"].tolist(), strict=True)
+        ]
+
+
+def _add_top_routes(picture: Frame, city: Workspace, view: RoutesView, window: Window) -> None:
+    routes = window.top_routes(view.k)
+    picture.title = "Top routes, by score"
+    notes = [f"{phrases.people(people)} went all the way" for people in routes["people"]]
+    _add_routes(picture, city, view, routes["route"], routes["score"], "{:,}".format, notes)
+
+
+def _add_routes_between(picture: Frame, city: Workspace, view: RoutesView, window: Window) -> None:
+    places, ends = window.places, {"A": view.origin, "B": view.destination}
+    picture.pins = [(places.code(ap), end, ROUTE_COLOURS[0]) for end, ap in ends.items() if ap]
+    if not view.origin or not view.destination or view.origin == view.destination:
+        picture.notice = Notice(f"Choose two {places.noun}s, in the lists or on the map.", [], True)
+        return
+    routes = window.routes_between(view.origin, view.destination, view.k)
+    picture.title, notes = "Likeliest routes, by chance", [""] * len(routes)
+    _add_routes(picture, city, view, routes["route"], routes["probability"], phrases.percent, notes)
+    if routes.empty:
+        text = "No chain of the flows shown leads from A to B."
+        picture.notice = privacy_notice(city, view, text, urgent=True)
+
+
+def _add_routes(
+    picture: Frame,
+    city: Workspace,
+    view: RoutesView,
+    routes: pd.Series,
+    merits: pd.Series,
+    write: Callable[[float], str],
+    notes: list[str],
+) -> None:
+    """A ranked list, and its lines side by side on the map, with the chosen one on top."""
+    places = city.places(view.by)
+    lines: list[Line] = []
+    paths = points_of(city.shapes(view.by, fanned=True).routes(routes))
+    listed = zip(routes, merits, notes, paths, cycle(ROUTE_COLOURS), strict=False)
+    for rank, (route, merit, note, points, colour) in enumerate(listed, 1):
+        stops = places.labels.get_indexer(route).tolist()
+        first, *between, last = (places.names[stop] for stop in stops)
+        via, chosen = " › ".join(between), rank == min(view.rank, len(routes))
+        label, about = (
+            f"{first} → {last}",
+            f"via {via}" if chosen and via else f"{len(stops)} stops",
+        )
+        if view.show == "between":  # the ends are the same for all
+            label = _detour(places, route, routes.iloc[0] if rank > 1 else ())
+        about, change = " · ".join(filter(None, [about, note])), {"rank": rank}
+        share = merit / merits.iloc[0]
+        picture.rows.append(
+            Row(label, write(merit), share, colour, change, about, str(rank), chosen)
+        )
+        width_px, shift_px = (8, 0) if chosen else (4, 6 + 4 * (rank % 2))
+        lines.insert(
+            0, Line(points, colour, width_px, f"{rank}. {label}", "route", 1, change, shift_px)
+        )
+        if chosen:
+            picture.labels = [stops[0], stops[-1], *stops[1:-1]]
+            marks = ["A", *[""] * len(between), "B"]
+            picture.pins = [(stop, mark, colour) for stop, mark in zip(stops, marks, strict=True)]
+    picture.lines += sorted(lines, key=lambda line: line.width_px)
+
+
+def _detour(places: Places, route: tuple[str, ...], best: tuple[str, ...]) -> str:
+    """Names a route from A to B by its first stops that the likeliest one does not have."""
+    own = [stop for stop in route[1:-1] if stop not in best] or route[1:-1]
+    names = " and ".join(map(places.name_of, own[:2]))
+    return f"By {names}" if own else "Direct"
+
+
+def _width_px(share: float) -> float:
+    return round(1 + (_WIDEST_PX - 1) * min(share, 1.3), 1)
+
+
+def _legend(city: Workspace, view: RoutesView) -> list[Component]:
+    scales, is_graph = scales_for(city, view), view.show == "graph"
+    most = scales.most_flow / 0.6 if is_graph else scales.most_load
+    top = scales.most_flow if is_graph else scales.most_load
+    samples = sorted({max(float(f"{top * part:.1g}"), 1) for part in (0.1, 0.4, 0.9)})
+    widths = [key("line", FLOW, f"{moves:,.0f}", _width_px(moves / most)) for moves in samples]
+    title = "Moves along each flow" if is_graph else "Moves on each street, both ways"
+    notes = {
+        "top": "A route's score is the sum of its flows' moves. Arrows show the direction.",
+        "between": "A route's chance multiplies each step's share of the moves out of its place.",
+        "streets": "Each flow takes the shortest walk, or a direct line if there is none.",
+        "graph": "The routable graph: an arrow for each flow.",
+    }
+    if not city.streets and not is_graph:
+        title, notes["streets"] = (
+            "Moves on each link, both ways",
+            "Straight lines, as there is no street extract.",
+        )
+    return [
+        html.H3(title),
+        keys(*widths, *(FLOW_KEYS if view.place else [])),
+        hint(notes[view.show]),
+    ]

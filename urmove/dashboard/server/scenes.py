@@ -1,0 +1,219 @@
+"""Answers the browser: applies the viewer's changes to their state, and gives the page's scene.
+
+The state is what the viewer has chosen on all pages. The browser keeps it, in the address, and
+knows none of its rules. Each page reads its own view from it.
+"""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import flask
+
+from urmove.common.caches import Memory
+from urmove.dashboard.server.access import CurrentCity
+from urmove.dashboard.server.audience import Audience
+from urmove.dashboard.server.jobs import Job
+from urmove.dashboard.server.live import Live
+from urmove.dashboard.ui import shell, words
+from urmove.dashboard.ui.frames import Scene, saying
+from urmove.dashboard.ui.levels import NO_LEVEL, wifi_level
+from urmove.dashboard.ui.opening import opening_view
+from urmove.dashboard.ui.page import Page
+from urmove.dashboard.ui.parameters import Change, Parameters
+from urmove.dashboard.ui.progress import CANCEL_JOB, RESTART_JOB
+from urmove.dashboard.ui.timeline import day_of
+from urmove.dashboard.ui.tour import stops_for
+from urmove.dashboard.ui.view import View
+from urmove.dashboard.ui.wording import as_field
+from urmove.errors import UrmoveError
+from urmove.store.tables import OutdatedError
+from urmove.workspace import Workspace
+
+State = dict[str, Any]
+
+_MOST_TRIES = 3  # Live rows may replace a file while it is wanted.
+_MOST_STEPS = 100  # changes and actions in one request
+_OPENING = ("day", "minute", "minutes", "by")  # Their defaults depend on the data.
+_SENT_AS_THEY_ARE = (
+    *("frames", "unfinished", "playback", "subject", "camera", "focus", "strips"),
+    *("is_drawing", "details_width"),
+)
+
+
+class Site:
+    """The pages of one server."""
+
+    def __init__(self, pages: Sequence[Page[Any]], live: Live) -> None:
+        self.pages = {page.name: page for page in pages}
+        self._live = live
+        self._parameters = {each.name for page in pages for each in fields(page.view)}
+        self._outcomes: Memory[Change | UrmoveError] = Memory(256)
+        self._acting = threading.Lock()
+
+    def page_of(self, city: Workspace, state: Mapping[str, Any]) -> Page[Any]:
+        """The page that the state names, or else the first that the workspace has data for."""
+        page = self.pages.get(str(state.get("page")))
+        if page is None:
+            public = [page for page in self.pages.values() if not page.is_owners]
+            page = next((page for page in public if not page.lacks(city)), public[0])
+        if page.is_owners and isinstance(city, Audience):
+            flask.abort(403)
+        return page
+
+    def view_of(self, city: Workspace, page: Page[Any], state: Mapping[str, Any]) -> Any:
+        """What the viewer chose on that page, before it is fitted to the data."""
+        values = page.view.valid(state) | {"page": page.name}
+        if issubclass(page.view, View):
+            values = {name: getattr(opening_view(city), name) for name in _OPENING} | values
+        return page.view(**values)
+
+    def answer(self, current: CurrentCity, asked: Mapping[str, Any]) -> dict[str, Any]:
+        state, refusal = self._known(asked), None
+        steps = asked.get("steps")
+        for step in steps[:_MOST_STEPS] if isinstance(steps, list) else []:
+            try:
+                state = self._known(state | self._outcome(current(), state, step))
+            except UrmoveError as error:
+                refusal = error.worded(as_field)
+        reply = self._reply(current(), state)
+        level = reply.pop("level")
+        is_known = level.version in str(asked.get("levels")).split()
+        reply |= {"level_version": level.version, "level": None if is_known else level}
+        page = reply["view"].page
+        reply["path"] = page if page in list(self.pages)[1:] else ""
+        return reply | {"request": asked.get("request"), "refusal": refusal}
+
+    def _known(self, state: Mapping[str, Any]) -> State:
+        """Without what no page has a parameter for, such as a token."""
+        return {
+            name: value
+            for name, value in state.items()
+            if name in self._parameters and value is not None and not isinstance(value, list | dict)
+        }
+
+    def _outcome(self, city: Workspace, state: State, step: object) -> Change:
+        """The change that one step of the viewer's makes to the state."""
+        if not isinstance(step, dict):
+            return {}
+        page = self.page_of(city, state)
+        if isinstance(change := step.get("change"), dict):
+            if not _has_data(city, page):
+                return change
+            return dict(self.view_of(city, page, state).after(city, dict(change)))
+        if isinstance(city, Audience):
+            flask.abort(403)
+        # The browser sends a step again until it hears back, so each action is done only once.
+        with self._acting:
+            outcome = self._outcomes.get(
+                str(step.get("id")), lambda: self._act(city, page, state, step)
+            )
+        if isinstance(outcome, UrmoveError):
+            raise outcome
+        return outcome
+
+    def _act(
+        self, city: Workspace, page: Page[Any], state: State, step: dict[str, Any]
+    ) -> Change | UrmoveError:
+        name, value = str(step.get("action")), str(step.get("value", ""))
+        try:
+            if name == CANCEL_JOB and (job := Job.find(value)):
+                job.cancel()
+            elif name == RESTART_JOB and (job := Job.find(value)):
+                job.restart()
+            elif page.act and not page.lacks(city):
+                view = self.view_of(city, page, state).fitted(city)
+                return page.act(city, view, name, value) or {}
+        except UrmoveError as error:
+            return error
+        except OSError as error:
+            return UrmoveError(error.strerror or str(error))
+        return {}
+
+    def _reply(self, city: Workspace, state: State) -> dict[str, Any]:
+        problem = ""
+        for _ in range(_MOST_TRIES):
+            try:
+                return self._drawn(city, state)
+            except UrmoveError as error:
+                problem = error.worded(as_field)
+                if not isinstance(error, OutdatedError):
+                    break
+        scene = saying(Parameters(str(state.get("page", ""))), problem)
+        panels = {"masthead": self._masthead(city, scene.view.page)}
+        return _picture(scene) | {"state": state, "panels": panels, "error": problem}
+
+    def _drawn(self, city: Workspace, state: State) -> dict[str, Any]:
+        page = self.page_of(city, state)
+        masthead = self._masthead(city, page.name)
+        if lack := page.lacks(city):
+            version = self._live.pulse(city, is_live=False)
+            scene = saying(Parameters(page.name), lack)
+            return _picture(scene) | {
+                "state": state,
+                "panels": {"masthead": masthead},
+                "pulse": version,
+            }
+
+        view = self.view_of(city, page, state).fitted(city)
+        pulse: str | None = None
+        if isinstance(view, View) and view.live:
+            pulse = self._live.pulse(city, is_live=True)  # It comes first, so no row is missed.
+            shown, scene = self._live.scene(city, page, view)
+        else:
+            shown, scene = city, page.scene(city, view)
+        panels = {
+            "masthead": masthead,
+            "controls": page.controls(shown, scene.view),
+            "under-list": [*scene.under_list, *shell.off_map_note(shown, scene.view)],
+            "legend": scene.legend,
+            "details": scene.details,
+            "bar": shell.bar(shown, scene),
+            "files-offered": shell.files_offered(page, scene.view),
+            "sheet": scene.sheet,
+        }
+        reply = _picture(scene) | {"panels": panels, "pulse": pulse}
+        reply["most_upload_bytes"] = (
+            page.most_upload_bytes if page.upload and not isinstance(city, Audience) else 0
+        )
+        if not scene.sheet:
+            manifest = city.manifest
+            reply["title"] = manifest.name + (" (simulated people)" if manifest.simulated else "")
+            reply["tour"] = stops_for(city)
+        if isinstance(scene.view, View):
+            reply |= _about_window(shown, scene.view)
+            reply["level"] = scene.level or wifi_level(shown, scene.view.by)
+            reply["can_play"] = page.frame is not None
+            # An address must mean the same later, when the busiest time may be another.
+            state = {name: getattr(opening_view(city), name) for name in _OPENING} | state
+        return reply | {"state": self._known(state | scene.kept | {"page": page.name})}
+
+    def _masthead(self, city: Workspace, current: str) -> list[Any]:
+        try:
+            return shell.masthead(city, self.pages.values(), current)
+        except UrmoveError:
+            return shell.bare_masthead(city, self.pages.values(), current)
+
+
+def _has_data(city: Workspace, page: Page[Any]) -> bool:
+    try:
+        return not page.lacks(city)
+    except UrmoveError:  # The viewer must still be able to leave the page.
+        return False
+
+
+def _picture(scene: Scene) -> dict[str, Any]:
+    picture = {name: getattr(scene, name) for name in _SENT_AS_THEY_ARE}
+    marks = list(scene.marks.items())
+    return picture | {"view": scene.view, "marks": marks, "level": scene.level or NO_LEVEL}
+
+
+def _about_window(city: Workspace, view: View) -> dict[str, Any]:
+    return {
+        "caption": words.caption(view, city),
+        "narrowing": words.narrowing(view),
+        "file_stem": words.file_stem(view, city),
+        "day": day_of(city, view),
+        "is_unmapped": not city.places().bounds,
+    }

@@ -1,0 +1,103 @@
+"""Running the dashboard under waitress."""
+
+import errno
+import ipaddress
+import logging
+import secrets
+import signal
+import socket
+import sys
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import ifaddr
+import segno
+from waitress.server import create_server
+
+from urmove.common.defaults import DEFAULT_MIN_PEOPLE
+from urmove.common.tasks import in_background
+from urmove.dashboard.pages.data.uploads import MOST_BYTES
+from urmove.dashboard.server.access import LOOPBACK, Tokens
+from urmove.dashboard.server.app import create_app
+from urmove.dashboard.server.warming import warm_up
+from urmove.dashboard.ui.page import Page
+from urmove.demo import demo_workspace
+from urmove.errors import UrmoveError
+from urmove.workspace import Workspace
+
+
+def run(
+    path: Path | None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8050,
+    open_browser: bool = True,
+    min_people: int = DEFAULT_MIN_PEOPLE,
+    pages: Sequence[Page[Any]] = (),
+) -> None:
+    """Serves a workspace, or the demo, as `urmove serve` does, with any `pages` of your own."""
+    tokens = None if host in LOOPBACK else Tokens.from_setting() or Tokens(secrets.token_hex(16))
+    with _listen(host, port) as listening:  # first, so that nobody waits for the demo in vain
+        city = Workspace(path or demo_workspace(), min_people=min_people)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # tiles always queue
+        listener = create_server(
+            create_app(city, tokens, pages=pages).server,
+            sockets=[listening],
+            threads=12,
+            max_request_body_size=MOST_BYTES + 1,
+        )
+        port, everywhere = listening.getsockname()[1], host in ("0.0.0.0", "::")
+        own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = _address(own_host, port, tokens.owner if tokens else None)
+        lines = [f"urmove is at {address} (Ctrl+C stops it)"]
+        if tokens:
+            hosts = _network_addresses() if everywhere else [host]
+            shared = [_address(each, port, tokens.read_only) for each in hosts]
+            lines.append(f"That link is the owner's. The audience's, read-only, is {shared[0]}")
+            lines += [f"or, on another network, {link}" for link in shared[1:]]
+        print("\n".join(lines), file=sys.stderr, flush=True)
+        if tokens and sys.stderr.isatty():
+            segno.make(shared[0], micro=False).terminal(sys.stderr, compact=True)
+        if open_browser:
+            in_background(lambda: webbrowser.open(address))
+        in_background(lambda: _warm_up(city))
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that uploads are deleted
+        listener.run()
+
+
+def _warm_up(city: Workspace) -> None:
+    with suppress(UrmoveError):  # the page will say it
+        warm_up(city)
+
+
+def _network_addresses() -> list[str]:
+    """Phones seldom know a computer by its name. 192.168.x.x, as on most Wi-Fi, comes first."""
+    found = [
+        ipaddress.ip_address(str(ip.ip))
+        for card in ifaddr.get_adapters()
+        for ip in card.ips
+        if ip.is_IPv4
+    ]
+    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
+    return sorted(usable, key=lambda ip: not ip.startswith("192.168.")) or [socket.gethostname()]
+
+
+def _address(host: str, port: int, token: str | None) -> str:
+    query = f"?{urlencode({'token': token})}" if token else ""
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{query}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UrmoveError(
+                f"Port {port} is in use. Choose another with `urmove serve --port`."
+            ) from error
+        raise UrmoveError(f"Could not listen on {host}:{port}: {error.strerror}.") from error

@@ -1,0 +1,68 @@
+"""Where the dashboard opens: the busiest time, at a level of detail that has something to show."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from urmove.common.arrays import Flags
+from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
+from urmove.dashboard.ui.choices import WIDTHS
+from urmove.dashboard.ui.remembering import coarse_version, remembered
+from urmove.dashboard.ui.view import View
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+_FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDTHS)]
+_ENOUGH_ROUTES = 3
+
+
+@remembered(4, coarse_version)
+def opening_view(city: Workspace) -> View:
+    visits = city.manifest.totals.visits_by_utc_day
+    midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
+    people = city.window(midnight, midnight + pd.Timedelta(days=1)).curve(15 * MINUTE_US)
+    peak = people.fillna(1).idxmax()  # withheld is still more than nobody
+    since_midnight_us = (
+        instant_us(peak, city.timezone) - day_bounds_us(peak.date(), city.timezone)[0]
+    )
+    busiest = View(day=peak.date(), minute=since_midnight_us // MINUTE_US)
+
+    def merit(view: View) -> tuple[bool, bool, int]:
+        window = view.window(city)
+        shown = ~window.stats()["suppressed"]
+        routes = len(window.top_routes(_ENOUGH_ROUTES))
+        return bool(shown.any()), bool(shown.mean() >= 0.5), routes
+
+    best, best_merit = busiest, (False, False, 0)
+    for by, minutes in _FINEST_FIRST:
+        view = replace(busiest.widened(minutes), by=by).fitted(city)
+        if (view_merit := merit(view)) > best_merit:
+            best, best_merit = view, view_merit
+        if best_merit == (True, True, _ENOUGH_ROUTES):
+            break
+    return best
+
+
+@remembered(4, coarse_version)
+def opening_bounds(city: Workspace) -> list[list[float]] | None:
+    """South-west and north-east."""
+    stats = replace(opening_view(city).whole_day(), by="ap").window(city).stats()
+    box = city.places().busy_bounds(stats)
+    return box and [[box[1], box[0]], [box[3], box[2]]]
+
+
+def in_opening_sight(city: Workspace, by: str) -> Flags:
+    """The places that a page may choose for the viewer without moving the map."""
+    lat_lon, bounds = city.places(by).fanned_lon_lat[:, ::-1], opening_bounds(city)
+    if bounds is None:
+        return np.ones(len(lat_lon), bool)
+    return np.asarray(((lat_lon >= bounds[0]) & (lat_lon <= bounds[1])).all(axis=1))
+
+
+def usual_gap_m(places: Places) -> float:
+    """The median distance to the nearest other place, which sets the size of the dots."""
+    points = shapely.points(places.fanned_lon_lat[places.on_map] * places.metres_per_degree)
+    _, gaps_m = shapely.STRtree(points).query_nearest(points, return_distance=True, exclusive=True)
+    return float(np.median(gaps_m)) if len(gaps_m) else 100

@@ -1,0 +1,69 @@
+"""What a page is. Its tab, its address, its playback and its downloads follow from this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, Generic, TypeVar
+
+from dash.development.base_component import Component
+
+from urmove.dashboard.ui.frames import Frame, Scene
+from urmove.dashboard.ui.parameters import Change, Parameters
+from urmove.output.export import save
+from urmove.workspace import Workspace
+
+_View = TypeVar("_View", bound=Parameters)
+
+TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel"}
+MAP_FORMATS = TABLE_FORMATS | {"geojson": "GeoJSON", "gpkg": "GeoPackage"}
+
+_NO_WIFI = (
+    "This page needs a Wi-Fi log, and this workspace has none yet. Its owner can drop one on the "
+    "Data page, or send it live rows."
+)
+
+
+def lacks_wifi(city: Workspace) -> str | None:
+    return None if city.has_wifi else _NO_WIFI
+
+
+@dataclass(frozen=True)
+class Download(Generic[_View]):
+    label: str
+    formats: Mapping[str, str]  # the label of each extension
+    make: Callable[[Workspace, _View], Any]
+    applies: Callable[[_View], bool] = lambda view: True
+    write: Callable[[Any, Path], object] = save
+
+
+@dataclass(frozen=True, eq=False)
+class Page(Generic[_View]):
+    """One page of the dashboard.
+
+    Attributes:
+        name: Its path in the address.
+        title: The text of its tab.
+        view: The dataclass of its parameters.
+        scene: Gives what the map and the panels show for a view.
+        controls: Gives the sidebar's controls, as Dash components.
+        lacks: Says what data it needs and the workspace has not. It then has no tab.
+        frame: Gives only the map's picture, so that the day can be played.
+        downloads: The files that it offers, by name.
+        act: Does what a widget with an action asks. It gets the action's name and value.
+        upload: Takes the name and the content of a file that the owner drops on the page.
+        most_upload_bytes: The size of the largest such file.
+        is_owners: The read-only link is refused it.
+    """
+
+    name: str
+    title: str
+    view: type[_View]
+    scene: Callable[[Workspace, _View], Scene]
+    controls: Callable[[Workspace, _View], Sequence[Component]] = lambda city, view: []
+    lacks: Callable[[Workspace], str | None] = lacks_wifi
+    frame: Callable[[Workspace, _View], Frame] | None = None
+    downloads: Mapping[str, Download[_View]] = field(default_factory=dict)
+    act: Callable[[Workspace, _View, str, str], Change | None] | None = None
+    upload: Callable[[Workspace, str, IO[bytes]], Change | None] | None = None
+    most_upload_bytes: int = 100 << 20
+    is_owners: bool = False

@@ -1,0 +1,182 @@
+"""The panel about one access point or zone, and its flows on the map."""
+
+import numpy as np
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.common.clock import describe_span
+from urmove.dashboard.ui import charts, words
+from urmove.dashboard.ui.frames import Line, points_of
+from urmove.dashboard.ui.remembering import coarse_version, remembered
+from urmove.dashboard.ui.scales import scales_for
+from urmove.dashboard.ui.timeline import day_curve
+from urmove.dashboard.ui.view import View
+from urmove.dashboard.ui.widgets import bar, button, columns, figures, heading, hint, key, section
+from urmove.mobility.stats import GENDER_LABELS, Portrait
+from urmove.output import phrases
+from urmove.output.colours import ARRIVING, FLOW, GREY, LEAVING, PINK_TO_BLUE
+from urmove.privacy import WITHHELD
+from urmove.store.places import Places
+from urmove.workspace import Workspace
+
+FLOW_KEYS = [key("line", ARRIVING, "Came from"), key("line", LEAVING, "Went to")]
+_MOST_ROWS = 6
+_GENDER_TITLES = {"women": "Gender, more women", "men": "Gender, more men"}
+_GENDER_COLOURS = {"women": PINK_TO_BLUE[0], "men": PINK_TO_BLUE[-1]}
+
+
+def place_lines(city: Workspace, view: View, flows: pd.DataFrame) -> list[Line]:
+    """Arrows along the streets, into and out of the chosen place."""
+    lines, most = [], scales_for(city, view).most_flow
+    name_of, wanted = city.places(view.by).name_of, ("origin", "destination", "moves")
+    ends = (flows[end].array for end in ("destination", "origin"))
+    rows = np.concatenate([np.flatnonzero(end == view.place)[:_MOST_ROWS] for end in ends])
+    ours = [flows[column].array.take(rows).tolist() for column in wanted]
+    paths = points_of(city.shapes(view.by, fanned=True).lines(*ours[:2]))
+    for origin, destination, moves, points in zip(*ours, paths, strict=True):
+        colour = ARRIVING if destination == view.place else LEAVING
+        tip = f"{name_of(origin)} → {name_of(destination)}: {moves:,} moves"
+        lines.append(Line(points, colour, 3 + 4 * min(moves / most, 1), tip, "route", shift_px=3))
+    return lines
+
+
+def place_panel(city: Workspace, view: View, *first: Component) -> list[Component]:
+    if view.place is None:
+        return []
+    places = city.places(view.by)
+    place = places.frame.iloc[places.code(view.place)]
+    details = view.window(city).details(view.place)
+    about = dict.fromkeys([place["name"], place["zone"], place["ap"]])
+    where = " · ".join(str(part) for part in list(about)[1:] if pd.notna(part))
+    curve = day_curve(city, view, 15, view.place)
+    day = section(
+        "People in each quarter of an hour" + ", mean day" * (view.days > 1),
+        hint(f"None had {city.min_people} or more.")
+        if curve.isna().any() and not curve.any()
+        else charts.day_curve(curve, view),
+    )
+
+    panel = [heading(place["name"], [where, words.caption(view, city)], {"place": None}), *first]
+    if pd.isna(place["lat"]):
+        panel.append(hint("Not on the map: the access point table gives it no position."))
+    if details.stats is None:
+        panel += [html.P("Nobody was connected here in this window."), day]
+    elif details.stats["suppressed"]:
+        panel += [html.P(f"Here were {words.fewer_than(city)}, so no figures are shown."), day]
+    else:
+        panel += [
+            _figures(details.stats),
+            *timeout_hint(city, details.stats),
+            day,
+            *profiles(city, details),
+        ]
+        panel.append(section("Visits by length, in minutes", *_columns(details.durations)))
+        panel.append(flow_list("Came from", details.arrivals, "origin", ARRIVING, places, city))
+        panel.append(flow_list("Went to", details.departures, "destination", LEAVING, places, city))
+    return panel + _nearby(city, place) + _sharing(places, place)
+
+
+def timeout_hint(city: Workspace, stats: pd.DataFrame | pd.Series) -> list[Component]:
+    """What goes beside the durations in those stats."""
+    note = phrases.timeout_note(stats, city.manifest.timeout_s)
+    return [hint(note)] if note else []
+
+
+def _figures(stats: pd.Series) -> Component:
+    return figures(
+        [
+            (f"{stats['people']:,}", "people"),
+            (f"{stats['visits']:,}", "visits"),
+            (describe_span(stats["mean_duration_s"]), "mean visit"),
+            (describe_span(stats["median_duration_s"]), "median visit"),
+        ]
+    )
+
+
+def profiles(city: Workspace, details: Portrait) -> list[Component]:
+    stats, stated, sections = details.stats, city.manifest.totals.profiles, []
+    assert stats is not None
+    if "gender" in stated:
+        rows = [
+            bar(label, "withheld", 0, GREY)
+            if pd.isna(stats[column])
+            else bar(
+                label,
+                f"{stats[column]:,}",
+                stats[column] / stats["people"],
+                _GENDER_COLOURS.get(column, GREY),
+            )
+            for column, label in GENDER_LABELS.items()
+            if pd.isna(stats[column]) or stats[column]
+        ]
+        sections.append(section(_GENDER_TITLES.get(stats["main_gender"], "Gender"), *rows))
+    if "age" in stated:
+        mean = "" if pd.isna(stats["mean_age"]) else f", mean {stats['mean_age']:.0f}"
+        decades = details.decades.rename(lambda label: label.split("–")[0] + "s")
+        sections.append(section(f"Age{mean}", *_columns(decades.rename({"unknowns": "?"}))))
+    if "language" in stated:
+        rows = [
+            bar(phrases.language_name(code), f"{people:,.0f}", people / stats["people"], FLOW)
+            for code, people in details.languages.items()
+        ]
+        if withheld := details.languages.attrs[WITHHELD]:
+            rows.append(
+                hint(f"{withheld} withheld, to protect groups of {words.fewer_than(city)}.")
+            )
+        main = stats["main_language"]
+        title = "Languages" if pd.isna(main) else f"Languages, {phrases.language_name(main)} first"
+        sections.append(section(title, *rows))
+    return sections
+
+
+def _columns(counts: pd.Series) -> list[Component]:
+    return [
+        columns(counts),
+        *([hint("A dot marks a count withheld.")] * counts.isna().any().item()),
+    ]
+
+
+def flow_list(
+    title: str, flows: pd.DataFrame, end: str, colour: str, places: Places, city: Workspace
+) -> Component:
+    top = flows.head(_MOST_ROWS)
+    rows = [
+        bar(
+            places.name_of(other),
+            f"{moves:,}",
+            moves / top["moves"].max(),
+            colour,
+            {"place": other},
+        )
+        for other, moves in zip(top[end], top["moves"], strict=True)
+    ]
+    more = [f"{len(flows) - len(top)} smaller"] * (len(flows) > len(top))
+    if withheld := flows.attrs[WITHHELD]:
+        more.append(f"{withheld} with {words.fewer_than(city)} each")
+    if more:
+        rows.append(hint(f"Flows not listed: {', '.join(more)}."))
+    return section(f"{title}, in moves", *(rows or [hint("No moves in this window.")]))
+
+
+def _nearby(city: Workspace, place: pd.Series) -> list[Component]:
+    if not city.streets or pd.isna(place["lat"]):
+        return []
+    rows = [bar(*venue, 0, GREY) for venue in _venues(city, place["lon"], place["lat"])]
+    return [section("Nearby", *rows)] if rows else []
+
+
+@remembered(512, coarse_version)
+def _venues(city: Workspace, lon: float, lat: float) -> list[tuple[str, str]]:
+    assert city.streets
+    return [
+        (f"{venue.name} · {venue.category.replace('_', ' ')}", f"{venue.distance_m:.0f} m")
+        for venue in city.streets.venues_near(lon, lat).itertuples()
+    ]
+
+
+def _sharing(places: Places, place: pd.Series) -> list[Component]:
+    here = np.flatnonzero((places.lon_lat == [place["lon"], place["lat"]]).all(axis=1))
+    others = [ap for ap in places.labels[here] if ap != place["ap"]]
+    chips = [button(places.name_of(ap), {"place": ap}, className="chip") for ap in others]
+    return [section("Also at this position", html.Div(chips, className="chips"))] if chips else []

@@ -1,0 +1,55 @@
+"""Answers that hold until the workspace changes."""
+
+import math
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from urmove.common.caches import Memory
+from urmove.workspace import Workspace
+
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
+_Question = Callable[Concatenate[Workspace, _Arguments], _Answer]
+
+
+def coarse_version(city: Workspace) -> Hashable:
+    """A key for results, such as colour scales, that should stay still while live rows arrive."""
+    manifest, totals = city.manifest, city.manifest.totals
+    names = ("ap/places", "streets/edges", "streets/venues", "services")
+    tables = [manifest.tables.get(name) for name in names]
+    settings = (
+        manifest.rows_check,
+        manifest.name,
+        manifest.timezone,
+        manifest.timeout_s,
+        manifest.bounce_s,
+    )
+    return (*tables, *settings, *city.days, *totals.profiles, _size_class(totals.visits))
+
+
+def _size_class(visits: int) -> int:
+    """It rises by one each time that the log grows by about a quarter."""
+    return int(math.log(visits + 1, 1.26))
+
+
+def remembered(
+    most: int, version: Callable[[Workspace], Hashable] = lambda city: city.version
+) -> Callable[[_Question[_Arguments, _Answer]], _Question[_Arguments, _Answer]]:
+    """For a function of a workspace and of hashable arguments, given by position."""
+
+    def decorate(ask: _Question[_Arguments, _Answer]) -> _Question[_Arguments, _Answer]:
+        memory: Memory[_Answer] = Memory(most)
+
+        @wraps(ask, updated=())
+        def answer(
+            city: Workspace, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
+        ) -> _Answer:
+            asker = type(city).__name__, city.path, city.min_people
+            return memory.get(
+                (asker, version(city), tuple(args)), lambda: ask(city, *args, **kwargs)
+            )
+
+        return answer
+
+    return decorate
