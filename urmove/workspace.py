@@ -75,11 +75,23 @@ def from_one_state(
 
 
 class Workspace:
-    """A city's data. It follows later imports by itself, and threads may share it.
+    """A city's imported data, and every question that can be asked of it.
 
-    A window is [start, end) on the workspace's clock; leave either out for no limit. `by` is "ap"
-    or "zone", and `where` a `Filter`. `attrs["withheld_rows"]` of each table counts what
-    `min_people` held back.
+    It follows later imports by itself, and threads may share it. A window is [start, end). A time
+    is a datetime or ISO 8601 text, on the workspace's clock unless it has an offset. Geometry is in
+    EPSG:4326, and is None for what is not on the map. `attrs["withheld_rows"]` of each table counts
+    what `min_people` held back.
+
+    "The paper" is Gutowski, Amghar, Camp and Hammoudi (2017), "A Framework for Context-Aware
+    Service Recommendation for Mobile Users: A Focus on Mobility in Smart Cities".
+    docs/definitions.md defines each figure.
+
+    Args:
+        path: The folder that `import_logs` made.
+        min_people: Figures that rest on fewer people are withheld. 1 withholds nothing.
+
+    Example:
+        >>> city = urmove.Workspace("angers")
     """
 
     def __init__(self, path: str | PathLike[str], *, min_people: int = DEFAULT_MIN_PEOPLE) -> None:
@@ -99,71 +111,119 @@ class Workspace:
 
     @property
     def min_people(self) -> int:
+        """The fewest people that a figure must rest on to be shown."""
         return self._privacy.min_people
 
     @property
     def manifest(self) -> Manifest:
+        """The workspace's settings, its totals and the list of its files."""
         return self._current().snapshot.manifest
 
     @property
     def version(self) -> tuple[int, ...]:
-        """It changes with every change to the workspace."""
+        """A value that changes with every change to the workspace, for use as a cache key."""
         return self._current().stamp
 
     @property
     def has_wifi(self) -> bool:
-        """False if it holds only cell logs."""
+        """Whether the workspace holds Wi-Fi rows; it may hold only cell logs."""
         return self.manifest.has_wifi
 
     @property
     def cell_logs(self) -> CellLogs:
-        """By name; `urmove.cells.add` adds one."""
+        """The workspace's cell logs by name, to which `urmove.cells.add` adds one."""
         return CellLogs(self.path, self.manifest)
 
     @property
     def timezone(self) -> ZoneInfo:
+        """The time zone of the workspace's clock."""
         return self._current().snapshot.zone
 
     @property
     def period(self) -> tuple[datetime, datetime]:
-        """From the first visit's start to the last one's end."""
+        """The time at which the first visit starts, and the time at which the last one ends."""
         totals, zone = self._wifi().manifest.totals, self.timezone
         return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
 
     @property
     def days(self) -> tuple[date, date]:
-        """The first and last with data, without one that only the last visits' tails reach."""
+        """The first and the last day with data.
+
+        A final day is left out if it only holds the ends of visits that began the day before.
+        """
         first, last = self.period
         settled = max(last - _TAIL, first).date()
         return first.date(), settled if settled == last.date() else max(settled, self.newest.date())
 
     @property
     def newest(self) -> datetime:
-        """When the latest visit began: the present, for a live log."""
+        """The time at which the latest visit began, which is the present for a live log."""
         return self._newest()
 
     def limits(
         self, start: Moment | None = None, end: Moment | None = None
     ) -> tuple[datetime, datetime]:
-        """When a window starts and ends, on the workspace's clock."""
+        """Work out when a window starts and ends.
+
+        Args:
+            start: When the window starts, or None for the start of the data.
+            end: When the window ends, or None for the end of the data.
+
+        Returns:
+            The start and the end, as datetimes on the workspace's clock.
+
+        Example:
+            >>> start, end = city.limits("2015-10-03")
+        """
         from_us, to_us = self._limits_us(start, end)
         return local_time(from_us, self.timezone), local_time(to_us, self.timezone)
 
     @property
     def streets(self) -> Streets | None:
+        """The walking graph, venues and basemap, or None if no street extract was imported."""
         return self._current().streets
 
     @from_one_state
     def places(self, by: str = "ap") -> Places:
+        """List the access points or the zones that results are about.
+
+        Args:
+            by: "ap" for access points, or "zone" for zones.
+
+        Returns:
+            The places. Their `frame` is a DataFrame of `ap`, `name`, `zone`, `lat` and `lon`.
+
+        Example:
+            >>> city.places().frame
+        """
         return self._current().snapshot.level(by).places
 
     @from_one_state
     def listed_places(self) -> pa.Table:
-        """The access points as the user's tables gave them, whether or not there are rows yet."""
+        """List the access points as the imported tables gave them, even if there are no rows yet.
+
+        Returns:
+            An Arrow table of `ap`, `name`, `zone`, `lat`, `lon` and `aliases`. It has no columns if
+            no table was imported.
+
+        Example:
+            >>> city.listed_places().to_pandas()
+        """
         return self._current().snapshot.tables.get("access_points", pa.table({}))
 
     @from_one_state
     def info(self) -> dict[str, object]:
+        """Say what the workspace holds.
+
+        Returns:
+            A dict of `name`, `simulated`, `timezone`, `from`, `to`, `rows`, `people`, `visits`,
+            `moves`, `moves_by_zone`, `access_points`, `zones`, `not_on_the_map`, `profiles`,
+            `streets`, `timeout_s` and `bounce_s`, with `cell_logs` if there are any. Without Wi-Fi
+            rows, it has only `name`, `timezone`, `rows` and any `cell_logs`.
+
+        Example:
+            >>> city.info()["visits"]
+        """
         manifest = self.manifest
         cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
         if not manifest.has_wifi:
@@ -201,7 +261,22 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> Window:
-        """All of a window's results as plain DataFrames, sharing their work."""
+        """Select a window once, so that several questions about it share their work.
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A `Window`. Its `stats`, `flows`, `graph`, `top_routes`, `routes_between`, `details` and
+            `durations` answer as the workspace's do, but without geometry.
+
+        Example:
+            >>> window = city.window("2015-10-03 16:00", "2015-10-03 18:00")
+            >>> stats, flows = window.stats(), window.flows()
+        """
         snapshot = self._wifi(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
         totals, (from_us, to_us) = snapshot.manifest.totals, spans.extent
@@ -210,7 +285,19 @@ class Workspace:
 
     @from_one_state
     def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
-        """Geometry for results; `fanned` draws places that share a position apart."""
+        """Get the geometry for results that have none, such as those of `window`.
+
+        Args:
+            by: "ap" for access points, or "zone" for zones.
+            fanned: Draw places that share a position slightly apart.
+
+        Returns:
+            A `Shapes`, whose `points`, `lines` and `routes` turn ids into shapely geometries, and
+            whose `street_load` sums flows on the streets.
+
+        Example:
+            >>> city.shapes().lines(["a406"], ["b"])
+        """
         _, snapshot, streets = self._current()
         return Shapes(snapshot.level(by), streets, fanned=fanned)
 
@@ -223,7 +310,24 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """People, visits, durations, age, gender and language at each place with a visit."""
+        """Count who was at each place, and for how long (the paper's section 4.1).
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A point for each place with a visit in the window. The columns are `ap`, `name`, `zone`,
+            `lat`, `lon`, `suppressed`, `people`, `visits`, `mean_duration_s`, `median_duration_s`,
+            `mean_age`, `women`, `men`, `other_gender`, `unknown_gender`, `main_gender`,
+            `main_language` and `timeout_share`. A place with too few people is `suppressed`, and
+            has no figures.
+
+        Example:
+            >>> city.stats("2015-10-03 16:00", "2015-10-03 18:00").nlargest(3, "people")
+        """
         table = self.window(start, end, by=by, where=where).stats()
         return located(table, self.shapes(by).points(table["ap"]))
 
@@ -236,7 +340,21 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """`moves` and `people` from each `origin` to each `destination`."""
+        """Count the moves from each place to each other one.
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A line for each flow, most moves first, with `origin`, `destination`, `moves` and
+            distinct `people`.
+
+        Example:
+            >>> city.flows(where=urmove.Filter(hours="7-9:30"))
+        """
         table = self.window(start, end, by=by, where=where).flows()
         return located(table, self.shapes(by).lines(table["origin"], table["destination"]))
 
@@ -249,7 +367,21 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """The flows summed on each street segment."""
+        """Sum the flows on each street segment, both directions together.
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A line for each segment, most moves first, with `name`, `moves` and `direct`. A `direct`
+            line runs straight between two places that no known street joins.
+
+        Example:
+            >>> city.street_load("2015-10-03 16:00", "2015-10-03 18:00")
+        """
         table = self.shapes(by).street_load(self.window(start, end, by=by, where=where).flows())
         return located(table, table["geometry"].to_numpy())
 
@@ -262,7 +394,21 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "nx.DiGraph":
-        """The routable graph: the flows, with `weight` = moves."""
+        """Build the routable graph of the flows (the paper's section 4.1).
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A `networkx.DiGraph`. Its nodes are ids, with `name`, `lat` and `lon`. Its edges have
+            `weight`, which is the number of moves, and `people`.
+
+        Example:
+            >>> city.graph("2015-10-03 16:00", "2015-10-03 18:00").edges(data="weight")
+        """
         return self.window(start, end, by=by, where=where).graph()
 
     @from_one_state
@@ -275,7 +421,24 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """The best-scoring routes that people travelled; `route` is a tuple of ids."""
+        """Rank the routes of one to four moves that people travelled (the paper's section 4.2).
+
+        A route's score is the sum of the moves on its segments. A route is skipped if more than
+        half of its segments are in better ones.
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            k: The most routes to list, up to 1,000.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A line for each route, with `rank`, `score`, `route` (a tuple of ids) and `people`.
+
+        Example:
+            >>> city.top_routes("2015-10-03 16:00", "2015-10-03 18:00", k=3)
+        """
         table = self.window(start, end, by=by, where=where).top_routes(k)
         return located(table, self.shapes(by).routes(table["route"]))
 
@@ -291,7 +454,26 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """The likeliest ways through the routable graph from one place to another."""
+        """Find the likeliest paths through the routable graph from one place to another.
+
+        A path's probability multiplies each step's share of the moves out of its place. Nobody need
+        have travelled the whole path.
+
+        Args:
+            origin: The id of the place to start from.
+            destination: The id of the place to reach.
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            k: The most paths to list, up to 1,000.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A line for each path, with `rank`, `probability` and `route` (a tuple of ids).
+
+        Example:
+            >>> city.routes_between("a406", "b", k=3)
+        """
         table = self.window(start, end, by=by, where=where).routes_between(origin, destination, k)
         return located(table, self.shapes(by).routes(table["route"]))
 
@@ -305,7 +487,24 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> Details:
-        """One place's decades, languages, durations, arrivals and departures."""
+        """Describe the people at one place, and the flows into it and out of it.
+
+        Args:
+            ap: The id of the access point or zone.
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A `Details`. It has `people`; `stats`, the place's row of `stats()` or None if nobody
+            came; the Series `decades` and `languages`, which count people; the Series `durations`,
+            which counts visits by their length in minutes; and `arrivals` and `departures`, with
+            `origin`, `destination`, `moves` and `people`.
+
+        Example:
+            >>> city.details("a406", "2015-10-03 16:00", "2015-10-03 18:00").arrivals
+        """
         return self.window(start, end, by=by, where=where).details(ap)
 
     @from_one_state
@@ -318,7 +517,25 @@ class Workspace:
         where: Filter = EVERYONE,
         fanned: bool = False,
     ) -> Comparison:
-        """What changed from one period to another, per day: `places`, `flows` and `streets`."""
+        """Measure what changed from one period to another, per day.
+
+        The periods are whole days, or are equally long and at most a day.
+
+        Args:
+            before: The first period, as (start, end).
+            after: The second period, as (start, end).
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+            fanned: Draw places that share a position slightly apart.
+
+        Returns:
+            A `Comparison` with the GeoDataFrames `places` (people per day), `flows` and `streets`
+            (moves per day). Each has `status`, `before`, `after`, `change` and `change_percent`,
+            with the largest change first.
+
+        Example:
+            >>> city.compare(("2015-10-01", "2015-10-02"), ("2015-10-02", "2015-10-03")).places
+        """
         if not all(
             isinstance(period, tuple | list) and len(period) == 2 for period in (before, after)
         ):
@@ -342,7 +559,21 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """Each place's `people` in each `hour` beside the `usual`, most unusual first."""
+        """Find the places and hours that differ most from the same hour on similar days.
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A point for each place and hour, most unusual first, with `ap`, `name`, `zone`, `lat`,
+            `lon`, `hour`, `people`, `usual` and `score`. Chance alone gives scores of about ±1.
+
+        Example:
+            >>> city.unusual("2015-10-03", "2015-10-04").head()
+        """
         snapshot = self._wifi(where)
         table = find_unusual(snapshot, by, *self._limits_us(start, end), where, self._privacy)
         return located(table, self.shapes(by).points(table["ap"]))
@@ -357,7 +588,24 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> AreaUse:
-        """Who uses a polygon, and how. `by` groups the places that they come from and go to."""
+        """Describe who uses an area and how, taking the access points in it as one place.
+
+        Args:
+            outline: A shapely polygon, a GeoDataFrame or a map file. Several polygons are united.
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" or "zone", for the places that people come from and go to.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            An `AreaUse`. It has `aps`, the ids inside; `people`; `portrait`, their age, gender and
+            language; `stays` (passing, short, long); `visitors` (new, returning); `week`, the mean
+            people by weekday and hour; and `arrivals` and `departures`, with `ap`, `name`, `moves`
+            and `people`.
+
+        Example:
+            >>> city.area("districts.geojson", "2015-10-03", "2015-10-04").visitors
+        """
         from urmove.sources.areas import read_areas
 
         whole = shapely.union_all(read_areas(outline)["geometry"].to_numpy())
@@ -374,7 +622,21 @@ class Workspace:
         *,
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """A row of figures for each polygon of a file or a GeoDataFrame."""
+        """Count the people and the stays in each of several areas.
+
+        Args:
+            outlines: A GeoDataFrame or a map file of polygons.
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A row for each polygon, with `name`, `access_points`, `people`, `new`, `returning`,
+            `passing_stays`, `short_stays` and `long_stays`.
+
+        Example:
+            >>> city.areas("districts.geojson", "2015-10-03", "2015-10-04")
+        """
         from urmove.sources.areas import read_areas
 
         named = read_areas(outlines)
@@ -385,7 +647,20 @@ class Workspace:
 
     @from_one_state
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
-        """Minutes 1 to 15 after `at`, by `habits` (default), `markov`, `stay` or `hindsight`."""
+        """Forecast where people will be 1 to 15 minutes after a moment.
+
+        Args:
+            at: When the forecast is made.
+            model: "habits" (the default); "markov", the chain of the paper's section 4.2; "stay",
+                in which nobody moves; or "hindsight", which replays what then happened.
+            by: "ap" for access points, or "zone" for zones.
+
+        Returns:
+            A `Forecast`. Its `from_ap`, `for_user` and `crowd` give a row for each minute ahead.
+
+        Example:
+            >>> city.forecast("2015-10-03 16:00").from_ap("a406")
+        """
         snapshot, name = self._wifi(), model or DEFAULT_MODEL
         made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
         return Forecast(made, name, self._privacy)
@@ -402,11 +677,24 @@ class Workspace:
         scheduler: str | None = None,
         progress: OnProgress | None = None,
     ) -> Backtest:
-        """Score forecasts made from `start` to `end` against what then happened.
+        """Make forecasts at past moments, and score them against what then happened.
 
-        By default: the last 24 hours, every true forecast model, and every minute unless that is
-        more than about 700 forecasts or 30,000 arrivals. `stay` is always scored. `models` may
-        hold names, and functions of your own: see `urmove.Known`.
+        Args:
+            start: When the forecasts begin; by default, 24 hours before the end.
+            end: When they end; by default, 15 minutes before the log's last arrival.
+            by: "ap" for access points, or "zone" for zones.
+            models: Names of models, and functions of your own (see `urmove.Known`), as a list or as
+                a dict by name. By default, all but "hindsight". "stay" is always scored.
+            every_minutes: The time between forecasts. By default it is one minute, unless that
+                gives more than about 700 forecasts or 30,000 arrivals.
+            scheduler: The address of a Dask cluster to run on.
+            progress: Called with a stage and the share done.
+
+        Returns:
+            A `Backtest`, with `summary()` and the tables `scores`, `calibration` and `places`.
+
+        Example:
+            >>> city.backtest("2015-10-03 16:00", "2015-10-03 18:00", models=["markov"]).summary()
         """
         snapshot = self._wifi()
         from_us, to_us = (None if t is None else instant_us(t, snapshot.zone) for t in (start, end))
@@ -426,7 +714,28 @@ class Workspace:
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> Durations:
-        """The paper's preliminary study of how long the visits that start in a window last."""
+        """Study how long the visits that start in a window last (the paper's figures 5 to 7).
+
+        Args:
+            start: When the window starts, or None for no limit.
+            end: When the window ends, or None for no limit.
+            by: "ap" for access points, or "zone" for zones.
+            where: A `Filter` of people, weekdays or hours.
+
+        Returns:
+            A `Durations`, in which each length is capped at 24 h:
+
+            - `summary`: `visits`, `mean_s`, `median_s`, `deviation_s`, and the `pearson` and
+              `spearman` correlations of length with the time of day.
+            - `distribution`: `from_s`, `to_s` and `visits`.
+            - `over_time` and `by_hour`: `time` or `hour`, then `visits`, `mean_s`, `p10_s`,
+              `median_s` and `p90_s`.
+            - `places`: `ap`, `name`, `people`, `mean_duration_s`, `median_duration_s`, `kind`
+              (stay, pass or mixed) and `timeout_share`.
+
+        Example:
+            >>> city.durations("2015-10-03", "2015-10-04").by_hour
+        """
         return self.window(start, end, by=by, where=where).durations()
 
     def _area_use(
@@ -469,13 +778,31 @@ class Workspace:
         return snapshot
 
     def at(self, path: Path) -> Self:
-        """Another workspace, with this one's limits."""
+        """Open another folder with this workspace's privacy settings.
+
+        Args:
+            path: The other workspace's folder.
+
+        Returns:
+            A copy of this workspace that reads that folder.
+
+        Example:
+            >>> demo = city.at(urmove.demo_workspace())
+        """
         other = copy(self)
         other.path, other._opened = path, None
         return other
 
     def pinned(self) -> Self:
-        """A copy that keeps to the data as it is now, for as long as those files are there."""
+        """Hold the data still, so that several answers agree while rows arrive.
+
+        Returns:
+            A copy that ignores later changes. It works for as long as its files are there.
+
+        Example:
+            >>> now = city.pinned()
+            >>> stats, flows = now.stats(), now.flows()
+        """
         pinned = copy(self)
         pinned._opened, pinned._is_pinned = self._current(), True
         return pinned

@@ -1,4 +1,15 @@
-"""Route prediction from one phone's cell ids, after Laasonen (2005). See docs/cells.md."""
+"""Route prediction from one phone's cell ids, after Laasonen (2005). See docs/cells.md.
+
+`read_log` reads a log and `add` stores one in a workspace. `Replay` scores predictors on a whole
+log, and `Tracker` runs one on a cell change at a time.
+
+Attributes:
+    MODELS: The names of the built-in predictors.
+    DEFAULT_MODEL: The one that is used if none is named.
+    HISTORY_CELLS: How many recent cells are matched against routes, by default.
+    THRESHOLD: The probability above which a choice is confident, by default.
+    OUTCOMES: The four outcomes that a prediction can have.
+"""
 
 from urmove.cells.composite import Aligned, Route
 from urmove.cells.evaluation import OUTCOMES, THRESHOLD

@@ -10,32 +10,65 @@ _DIGITS = 9  # positions that differ only by rounding are one group
 
 
 class Aligned(NamedTuple):
-    """One column of a route lined up against a history."""
+    """One column of the result of `Route.align`.
 
-    group: tuple[str, ...]  # the route's cells here; none where the history strays from it
-    history: tuple[str, ...]  # the history's cells here; none where it has not been
+    Attributes:
+        group: The route's cells in this column. It is empty where the history strays.
+        history: The history's cells in this column. It is empty where the phone has not been.
+
+    Example:
+        >>> urmove.cells.Aligned(group=("2", "3"), history=("3",))
+    """
+
+    group: tuple[str, ...]
+    history: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """It never changes: a merge makes a new one. `positions` run from 0 to 1, in order."""
+    """A composite route: similar trips between two bases, merged as in Laasonen (2005).
+
+    Get them from `Replay.routes`. A route never changes: a merge makes a new one.
+
+    Attributes:
+        origin: The base at which it starts.
+        destination: The base at which it ends.
+        positions: Each cell's position along the route, from 0 to 1, in that order.
+        trips: How many trips were merged into it.
+        number: An id that stays the same through merges.
+
+    Example:
+        >>> log = urmove.cells.read_log("cells.csv", bases=["1", "4"])
+        >>> route = urmove.cells.Replay(log).routes[0]
+    """
 
     origin: str
     destination: str
     positions: Mapping[str, float]
     trips: int = 1
-    number: int = 0  # the same before and after a merge
+    number: int = 0
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
-        """Its cells in order; those of one group have no fixed order."""
+        """The route's cells in order, as groups within which cells have no fixed order."""
         return [tuple(cells) for _, cells in groupby(self.positions, self.positions.__getitem__)]
 
     def __str__(self) -> str:
         return " ".join(g[0] if len(g) == 1 else f"({' '.join(g)})" for g in self.groups)
 
     def align(self, history: Iterable[str]) -> list[Aligned]:
-        """The whole route and the whole history, with the cells that are in order side by side."""
+        """Line the whole route up against the cells that a phone has passed.
+
+        Args:
+            history: Those cells, oldest first.
+
+        Returns:
+            Columns of `group` and `history`. Cells that come in the route's order share a column
+            with their group.
+
+        Example:
+            >>> route.align(["2", "17", "3"])
+        """
         cells, groups = once(history), self.groups
         group_of = {cell: index for index, group in enumerate(groups) for cell in group}
         anchored = {cells[index] for index in anchors(self.positions, cells)}

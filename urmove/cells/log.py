@@ -28,19 +28,38 @@ def cell_id(cell: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class CellLog:
-    """The changes in the order they happened; no cell follows itself."""
+    """One phone's cell changes, in the order in which they happened. No cell follows itself.
+
+    Get one from `read_log`, or from `Workspace.cell_logs`.
+
+    Attributes:
+        name: What the log is called.
+        rows: Each change's number among the source's data rows, from 1.
+        times_us: Each change's time, in microseconds since 1970.
+        cells: Each change's cell id, or "" where there was no service.
+        end_us: The time of the last row, which may only repeat the last change.
+        zone: The time zone of the phone's clock.
+        positions: The (lat, lon) of each cell that has a position.
+        bases: The cells that were listed as bases, or None if bases are to be learnt.
+        base_names: The names given to bases, by id.
+        simulated: Whether the log is labelled as simulated.
+        notes: What reading it assumed or left out.
+
+    Example:
+        >>> urmove.cells.read_log("cells.csv").graph
+    """
 
     name: str
-    rows: Ints  # of each change among the source's data rows, from 1
+    rows: Ints
     times_us: Ints
-    cells: list[str]  # NO_SERVICE where logging stopped
-    end_us: int  # of the last row, which may only repeat the last change
+    cells: list[str]
+    end_us: int
     zone: ZoneInfo
-    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # lat, lon
-    bases: tuple[str, ...] | None = None  # None: to be learnt
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    bases: tuple[str, ...] | None = None
     base_names: Mapping[str, str] = field(default_factory=dict)
     simulated: bool = False
-    notes: tuple[str, ...] = ()  # what reading assumed or left out
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -50,16 +69,17 @@ class CellLog:
 
     @cached_property
     def times(self) -> pd.DatetimeIndex:
+        """The time of each change, on the phone's clock."""
         return local_index(self.times_us, self.zone)
 
     @cached_property
     def stays_s(self) -> Floats:
-        """From each change to the next: nothing where the clock steps back, and a day at most."""
+        """The seconds from each change to the next: 0 if the clock steps back, a day at most."""
         return np.clip(np.diff(self.times_us, append=self.end_us) / SECOND_US, 0, LONGEST_STAY_S)
 
     @cached_property
     def graph(self) -> pd.DataFrame:
-        """The cell transition graph: `source`, `target` and `transitions`."""
+        """The cell transition graph, as a table of `source`, `target` and `transitions`."""
         pairs = pd.DataFrame({"source": self.cells[:-1], "target": self.cells[1:]}, dtype="str")
         pairs = pairs[(pairs != NO_SERVICE).all(axis=1)]
         return pairs.value_counts().rename("transitions").reset_index()

@@ -20,7 +20,19 @@ MODELS = tuple(_MAKERS)
 
 
 def predictor(model: str = DEFAULT_MODEL, *, history_cells: int = HISTORY_CELLS) -> Predictor:
-    """A predictor that has learnt nothing yet."""
+    """Make a predictor of a phone's next base, which has learnt nothing yet.
+
+    Args:
+        model: "blend"; "routes" or "routes-reduced", which are C and C' of Laasonen (2005); or "f2"
+            or "f4", his fragment method.
+        history_cells: How many recent cells are matched against routes.
+
+    Returns:
+        A `Predictor`, which a `Tracker` can feed.
+
+    Example:
+        >>> tracker = urmove.cells.Tracker(urmove.cells.predictor("routes"), bases=["1", "4"])
+    """
     if model not in _MAKERS:
         raise UrmoveError(f"{model!r} is not a model. The models are {', '.join(MODELS)}.")
     if history_cells < 1:

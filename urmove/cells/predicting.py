@@ -12,23 +12,45 @@ Prediction: TypeAlias = dict[str, float]  # base -> probability; empty for no pr
 
 
 class Predictor(Protocol):
-    """The slides' three phases. Times are on the phone's clock."""
+    """The methods that a predictor needs: the three phases of Laasonen (2005), and `memory`.
+
+    Pass a class of your own to `Replay` in `models`. Times are on the phone's clock.
+
+    Example:
+        >>> class AlwaysHome:
+        ...     def leave(self, base, time): ...
+        ...     def enter(self, cell, time):
+        ...         return {"1": 1.0}
+        ...     def arrive(self, base, time): ...
+        ...     def memory(self):
+        ...         return 1
+        >>> log = urmove.cells.read_log("cells.csv", bases=["1", "4"])
+        >>> urmove.cells.Replay(log, models={"home": AlwaysHome}).evaluate(["home"])
+    """
 
     def leave(self, base: str, time: datetime) -> None:
-        """Start a trip, and forget any that did not arrive."""
+        """Start a trip from `base`, and forget any earlier trip that did not arrive."""
 
     def enter(self, cell: str, time: datetime) -> Mapping[str, float]:
-        """Predict the next base from a cell on the way."""
+        """Predict the next base from a cell on the way, as {base: probability}."""
 
     def arrive(self, base: str, time: datetime) -> None:
-        """Learn from the trip, which may have had no cell."""
+        """End the trip at `base` and learn from it. The trip may have had no cell."""
 
     def memory(self) -> int:
-        """How many ids and numbers it has stored."""
+        """Count the ids and numbers that it has stored."""
 
 
 class Tracker:
-    """Runs a predictor on one cell change at a time. Entering one of `bases` is arriving."""
+    """Runs a predictor on one cell change at a time, as a phone would.
+
+    Args:
+        predictor: A `Predictor`, such as one from `predictor`.
+        bases: The cells that are bases. Entering one of them is arriving.
+
+    Example:
+        >>> tracker = urmove.cells.Tracker(urmove.cells.predictor(), bases=["1", "4"])
+    """
 
     def __init__(self, predictor: Predictor, bases: Iterable[object]) -> None:
         self._predictor, self._bases = predictor, set(map(cell_id, bases)) - {NO_SERVICE}
@@ -37,7 +59,20 @@ class Tracker:
         self._prediction: Prediction = {}
 
     def step(self, cell: object, time: datetime) -> Prediction:
-        """The next base, likeliest first; empty at a base, or if the trip's origin is unknown."""
+        """Take in one cell change, and predict the next base.
+
+        Args:
+            cell: The id of the cell that the phone is now in.
+            time: When it entered that cell.
+
+        Returns:
+            {base: probability}, likeliest first. It is empty at a base, and if the trip's origin is
+            unknown.
+
+        Example:
+            >>> from datetime import datetime
+            >>> tracker.step("17", datetime(2015, 10, 3, 16, 0))
+        """
         if (cell := cell_id(cell)) == self._cell:
             return self._prediction
         if self._cell in self._bases:

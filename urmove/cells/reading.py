@@ -42,11 +42,24 @@ def read_log(
     date_order: str | None = None,
     encoding: str | None = None,
 ) -> CellLog:
-    """Read `time` and `cell` (or `mcc`, `mnc`, `lac`, `cell_id`), and maybe `lat` and `lon`.
+    """Read one phone's cell log, without storing it.
 
-    `towers` is a table in OpenCelliD's layout, and `bases` a table or a list of cells. The time
-    zone is by default that of the positions, or else UTC. The result's `notes` say what was
-    assumed or left out.
+    Args:
+        log: A file or a DataFrame with `time` and `cell` (or `mcc`, `mnc`, `lac` and `cell_id`),
+            and optionally `lat` and `lon`.
+        towers: A table of the cells' positions, in OpenCelliD's layout.
+        bases: A table or a list of the cells that are bases. By default, bases are learnt.
+        name: What to call the log; by default, its file's name.
+        timezone: The phone's clock; by default that of the positions, or else UTC.
+        columns: The heading for a role, like {"cell": "tower"}.
+        date_order: "dmy", "mdy" or "ymd", for dates like 03/10/2015.
+        encoding: Of text files that are not UTF-8, UTF-16 or Windows-1252.
+
+    Returns:
+        A `CellLog`. Its `notes` say what was assumed or left out.
+
+    Example:
+        >>> log = urmove.cells.read_log("cells.csv", bases="bases.csv")
     """
     check_date_order(date_order)
     roles, report = cell_roles(columns or {}), ImportReport()

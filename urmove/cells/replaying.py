@@ -35,9 +35,19 @@ class _Run(NamedTuple):
 
 
 class Replay:
-    """A step is one cell between two bases. Each model is run once, when first asked for.
+    """A cell log played through the predictors, after Laasonen (2005). See docs/cells.md.
 
-    `models` adds predictors of your own, as a name and a function that makes an empty one.
+    The paper is "Route Prediction from Cellular Data". A step is one cell on a trip between two
+    bases. Each model is run once, when it is first asked for.
+
+    Args:
+        log: A log from `read_log`, or from `Workspace.cell_logs`.
+        history_cells: How many recent cells are matched against routes.
+        models: Predictors of your own, by name: each a class or a function that makes an empty
+            `Predictor`. The attribute `models` lists these names after the built-in ones.
+
+    Example:
+        >>> replay = urmove.cells.Replay(urmove.cells.read_log("cells.csv", bases="bases.csv"))
     """
 
     def __init__(
@@ -62,7 +72,7 @@ class Replay:
 
     @property
     def notes(self) -> list[str]:
-        """Sentences on where the bases came from, and on why nothing is scored if so."""
+        """Sentences that say where the bases came from and, if nothing is scored, why."""
         notes = []
         if self.log.bases is None and self._locations.bases:
             notes.append(
@@ -89,7 +99,7 @@ class Replay:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """The graph's nodes: `cell`, `location`, `is_base`, `entries`, `time_s`, `lat`, `lon`."""
+        """A row for each cell: `cell`, `location`, `is_base`, `entries`, `time_s`, `lat`, `lon`."""
         log = self.log
         stays = {"cell": log.cells, "location": self._locations.of_change, "stay_s": log.stays_s}
         grouped = pd.DataFrame(stays).groupby(["cell", "location"], as_index=False, sort=False)
@@ -101,7 +111,10 @@ class Replay:
 
     @cached_property
     def bases(self) -> pd.DataFrame:
-        """`base`, `name`, `cells`, `time_s`, `share`, `arrivals`, `lat`, `lon`; longest first."""
+        """A row for each base, with the most time spent first.
+
+        The columns are `base`, `name`, `cells`, `time_s`, `share`, `arrivals`, `lat` and `lon`.
+        """
         cells = self.cells[self.cells["is_base"]].rename(columns={"location": "base"})
         table = cells.groupby("base", as_index=False).agg(
             time_s=("time_s", "sum"), lat=("lat", "mean"), lon=("lon", "mean")
@@ -115,7 +128,12 @@ class Replay:
 
     @cached_property
     def trips(self) -> pd.DataFrame:
-        """Indexed by `trip`. Its `steps` start at `first_step`; `last_row` is the arrival's."""
+        """A row for each completed trip, indexed by `trip`.
+
+        The columns are `origin`, `destination`, `familiar`, `start`, `end`, `first_row`,
+        `last_row`, `first_step` and `steps`. `last_row` is the log's row of the arrival. The trip
+        has `steps` rows in the table of steps, from `first_step` on.
+        """
         table = pd.DataFrame(self._trips, columns=Trip._fields).astype({"familiar": bool})
         first, arrival = (table.pop(name).to_numpy(dtype=int) for name in ("first", "arrival"))
         return table.rename_axis("trip").assign(
@@ -129,7 +147,7 @@ class Replay:
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        """`trip`, `row`, `time`, `cell`, `origin`, `actual` and `familiar`."""
+        """A row for each step: `trip`, `row`, `time`, `cell`, `origin`, `actual`, `familiar`."""
         changes = np.array(
             [i for trip in self._trips for i in range(trip.first, trip.arrival)], int
         )
@@ -148,7 +166,7 @@ class Replay:
 
     @property
     def matches(self) -> list[Matched]:
-        """For each step."""
+        """For each step, the recent cells and the route that the model "routes" matched to them."""
         return self._routes[0]
 
     @property
@@ -157,27 +175,84 @@ class Replay:
         return sorted(self._routes[1], key=lambda route: -route.trips)
 
     def probabilities(self, model: str = DEFAULT_MODEL) -> list[Prediction]:
-        """For each step, each base's probability, likeliest first."""
+        """Give a model's whole prediction at each step.
+
+        Args:
+            model: One of `models`.
+
+        Returns:
+            For each step, {base: probability}, likeliest first.
+
+        Example:
+            >>> replay.probabilities("blend")[-1]
+        """
         return self._run(model).predictions
 
     def memory(self, model: str = DEFAULT_MODEL) -> int:
-        """How many ids and numbers the model holds at the end of the log."""
+        """Measure how much a model has stored by the end of the log.
+
+        Args:
+            model: One of `models`.
+
+        Returns:
+            The count of its ids and numbers.
+
+        Example:
+            >>> replay.memory("routes")
+        """
         return self._run(model).memory
 
     def predictions(self, model: str = DEFAULT_MODEL) -> pd.DataFrame:
-        """`steps`, with the first choice: `predicted`, its `probability`, and whether it `hit`."""
+        """Give a model's first choice at each step.
+
+        Args:
+            model: One of `models`.
+
+        Returns:
+            The table `steps`, with the base `predicted`, its `probability`, and whether it `hit`.
+
+        Example:
+            >>> replay.predictions("routes")["hit"].mean()
+        """
         firsts = [next(iter(each.items()), (None, np.nan)) for each in self.probabilities(model)]
         table = self.steps.join(pd.DataFrame(firsts, columns=["predicted", "probability"]))
         return table.assign(hit=table["predicted"] == table["actual"])
 
     def outcomes(self, model: str = DEFAULT_MODEL, threshold: float = THRESHOLD) -> list[str]:
-        """For each step, one of `OUTCOMES`. Fork points are judged by `routes` for every model."""
+        """Judge each of a model's predictions as one of Laasonen's four outcomes.
+
+        Fork points are judged by the routes of the model "routes", whichever model is scored.
+
+        Args:
+            model: One of `models`.
+            threshold: The probability above which a choice is confident.
+
+        Returns:
+            For each step: "correct", "low correct", "low fail" or "fail".
+
+        Example:
+            >>> replay.outcomes("routes").count("correct")
+        """
         return [evaluation.outcome(*case, threshold) for case in self._cases(model)]
 
     def evaluate(
         self, models: Iterable[str] | None = None, threshold: float = THRESHOLD
     ) -> pd.DataFrame:
-        """For each `model`: strict accuracies with 95% intervals, outcomes' shares and memory."""
+        """Score the models over the whole log.
+
+        Args:
+            models: The names of those to score; by default, all.
+            threshold: The probability above which a choice is confident.
+
+        Returns:
+            A row for each `model`. `cells` counts the steps, `accuracy` is the share at which the
+            first choice was right, and `low` and `high` bound its 95% interval. The same four
+            follow for familiar trips, as `familiar_cells` and so on. Then come the outcomes' shares
+            (`correct`, `low_correct`, `low_fail`, `fail`) and `memory`.
+
+        Example:
+            >>> replay.evaluate(["routes", "blend"], threshold=0.5)
+        """
         rows = []
         for model in self._chosen(models):
             steps, outcomes = self.predictions(model), pd.Series(self.outcomes(model, threshold))
@@ -190,7 +265,18 @@ class Replay:
         return pd.DataFrame(rows)
 
     def by_week(self, models: Iterable[str] | None = None) -> pd.DataFrame:
-        """`model`, `week` (its Monday), `cells`, `accuracy`, and those two on familiar trips."""
+        """Score the models week by week, to show how they learn.
+
+        Args:
+            models: The names of those to score; by default, all.
+
+        Returns:
+            A row for each `model` and `week` (its Monday), with `cells`, `accuracy`,
+            `familiar_cells` and `familiar_accuracy`.
+
+        Example:
+            >>> replay.by_week(["blend"])
+        """
         weeks = {m: evaluation.by_week(self.predictions(m)) for m in self._chosen(models)}
         return pd.concat(weeks, names=["model"]).reset_index("model").reset_index(drop=True)
 

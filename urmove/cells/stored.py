@@ -34,10 +34,24 @@ def add(
     date_order: str | None = None,
     encoding: str | None = None,
 ) -> CellLog:
-    """Keep a log in a workspace, new or not, all or nothing. The options are `read_log`'s.
+    """Store a cell log in a workspace, all or nothing.
 
-    It replaces the log that `name` names, whose bases keep their names. With no name it takes its
-    file's, numbered if another trace has that. The time zone is by default the workspace's.
+    A cell log is one person's trace. It is stored as it is, and `min_people` does not apply.
+
+    Args:
+        workspace: Its folder, which is made if need be.
+        log: A file or a DataFrame, as for `read_log`.
+        towers, bases, columns, date_order, encoding: As for `read_log`.
+        name: What to call the log. It replaces a log of that name, whose bases keep their names. By
+            default it takes its file's name, numbered if another trace has that.
+        timezone: The phone's clock; by default the workspace's, or else as for `read_log`.
+        simulated: Label the log as simulated.
+
+    Returns:
+        The `CellLog` as it was stored.
+
+    Example:
+        >>> urmove.cells.add("angers", "cells.csv", name="phone")
     """
     folder = Path(workspace)
     if timezone is None and (folder / MANIFEST_FILE).exists():
@@ -82,7 +96,14 @@ def add(
 
 
 class CellLogs(Mapping[str, CellLog]):
-    """A workspace's cell logs by name. Listing them reads no table."""
+    """A workspace's cell logs, as a mapping from name to `CellLog`.
+
+    Get it from `Workspace.cell_logs`. Listing the names reads no table.
+
+    Example:
+        >>> logs = urmove.Workspace("angers").cell_logs
+        >>> log = logs["phone"]
+    """
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder, self._manifest = folder, manifest
@@ -115,16 +136,46 @@ class CellLogs(Mapping[str, CellLog]):
         )
 
     def version(self, name: str) -> str:
-        """Changes whenever a replay of the log would, and not when a base is named."""
+        """Give a cache key for the replay of a log.
+
+        Args:
+            name: The log's name.
+
+        Returns:
+            Text that changes whenever a replay of the log would. Naming a base does not change it.
+
+        Example:
+            >>> logs.version("phone")
+        """
         entry, files = self._manifest.cell_logs[name], self._manifest.tables
         tables = [files[table] for table in self._manifest.names(entry.tables)]
         return repr((tables, entry.timezone, entry.end_us, entry.bases))
 
     def base_names(self, name: str) -> dict[str, str]:
+        """List the names given to a log's bases, without reading the log.
+
+        Args:
+            name: The log's name.
+
+        Returns:
+            A dict from a base's id to its name.
+
+        Example:
+            >>> logs.base_names("phone")
+        """
         return dict(self._manifest.cell_logs[name].base_names)
 
     def name_base(self, log: str, base: str, name: str) -> None:
-        """Call a base something, like Home. A blank name gives it back its id."""
+        """Give a base a name, and store it in the workspace.
+
+        Args:
+            log: The log's name.
+            base: The base's id.
+            name: Up to 80 characters. With a blank name, the base goes by its id again.
+
+        Example:
+            >>> logs.name_base("phone", "1", "Home")
+        """
         if log not in self:
             raise UrmoveError(f"There is no cell log {log!r}. The logs are: {', '.join(self)}.")
         if not base or base not in self[log].cells:

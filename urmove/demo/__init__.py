@@ -18,7 +18,17 @@ _COMPLETE = "complete"  # written last, so that the next start finishes what a k
 
 
 def demo_workspace() -> Path:
-    """Return the demo's workspace folder, after making it if this is the first start."""
+    """Find the demo city's workspace, and make it if this is the first use.
+
+    The demo is simulated people on the streets of central Helsinki. It is kept in the user's cache
+    folder, or in the folder that `URMOVE_CACHE` names.
+
+    Returns:
+        The workspace's folder.
+
+    Example:
+        >>> city = urmove.Workspace(urmove.demo_workspace())
+    """
     cache = Path(os.environ.get("URMOVE_CACHE") or platformdirs.user_cache_path("urmove"))
     path = cache / f"demo-{DEMO_VERSION}"
     if not (path / "manifest.json").exists():

@@ -32,17 +32,43 @@ _NAME_THEM = 'Name them, as in models={"mine": function}.'
 
 @dataclass(frozen=True)
 class Backtest:
-    """The people scored are those whose visit began less than 60 s before a forecast."""
+    """How well each model's forecasts matched what then happened.
 
-    first: datetime  # of the forecasts
+    The people scored are those whose visit began less than 60 s before a forecast.
+    docs/forecasts.md defines each score.
+
+    Attributes:
+        first: When the first forecast was made.
+        last: When the last one was made.
+        every_minutes: The time between forecasts.
+        scores: For each `model` and `minute` ahead: `cases`, `brier`, `top_1`, `top_3`, `movers`,
+            `movers_top_1`, `movers_top_3`, `crowd_error`, `large_crowds` and `interval_holds`.
+        calibration: For each `model` and band of chances: the mean chance `stated`, the share that
+            `came_true`, and their `count`.
+        places: For each `model` and place: `ap`, `name`, `brier`, `crowd_error` and `people`.
+
+    Example:
+        >>> backtest = urmove.Workspace("angers").backtest(models=["markov"], every_minutes=97)
+    """
+
+    first: datetime
     last: datetime
     every_minutes: int
-    scores: pd.DataFrame  # for each model and minute ahead
-    calibration: pd.DataFrame  # for each model and band of stated chances
-    places: pd.DataFrame  # for each model and place
+    scores: pd.DataFrame
+    calibration: pd.DataFrame
+    places: pd.DataFrame
 
     def summary(self) -> pd.DataFrame:
-        """For each model: people over minutes 1, 5, 10 and 15 together, and the crowd at 15."""
+        """Sum up each model's scores in one row.
+
+        Returns:
+            A table indexed by `model`. `cases`, `brier`, `top_1`, `top_3` and `movers_top_1` cover
+            minutes 1, 5, 10 and 15 together. `crowd_error` and `interval_holds` are those of minute
+            15.
+
+        Example:
+            >>> backtest.summary()["brier"]
+        """
         scores = self.scores[self.scores["minute"].isin(HEADLINE_MINUTES)].set_index("model")
         summary = scores[["cases"]].groupby("model", sort=False).sum()
         for share, total in [

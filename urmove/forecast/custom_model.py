@@ -20,9 +20,25 @@ _SUM_WITHIN = 1e-4
 
 
 class Known:
-    """All that a forecast made `at` one moment may use, and nothing that came later.
+    """What your own forecast model may read: everything up to one moment, and nothing later.
 
-    `states` are the places' ids and then `(offline)`. No privacy rule applies here.
+    A model is a function of `known` and `people`, which `Workspace.backtest` calls. `people` has
+    the open visits of those to forecast, with the columns of `visits`. The function returns an
+    array of chances by person, minute (1 to 15) and state, in which each minute sums to 1. No
+    privacy rule applies to what it reads.
+
+    Attributes:
+        at: The moment of the forecast.
+        states: The places' ids, and then "(offline)".
+
+    Example:
+        >>> import numpy as np
+        >>> def nobody_moves(known, people):
+        ...     chances = np.zeros((len(people), 15, len(known.states)))
+        ...     chances[np.arange(len(people)), :, people["state"]] = 1
+        ...     return chances
+        >>> city = urmove.Workspace("angers")
+        >>> city.backtest(models=[nobody_moves], every_minutes=97).summary()
     """
 
     def __init__(self, model: Model) -> None:
@@ -30,9 +46,20 @@ class Known:
         self.states = model.level.places.labels.append(pd.Index([OFFLINE]))
 
     def visits(self, last: timedelta | str) -> pd.DataFrame:
-        """Those of the last stretch of time, by start: `user`, `state`, `start` and `end`.
+        """List the visits of the last stretch of time before `at`.
 
-        `state` is a position in `states`, and `end` is NaT for a visit that is still open.
+        Args:
+            last: The length of that stretch, like "1h", or a timedelta.
+
+        Returns:
+            A row for each visit, in order of start: `user` (a pseudonym), `state` (a position in
+            `states`), `start`, and `end`, which is NaT if the visit is still open.
+
+        Example:
+            >>> def follow_the_crowd(known, people):
+            ...     counts = np.bincount(known.visits("1h")["state"], minlength=len(known.states))
+            ...     return np.tile((counts + 1) / (counts + 1).sum(), (len(people), 15, 1))
+            >>> city.backtest(models=[follow_the_crowd], every_minutes=97).summary()
         """
         if not isinstance(last, timedelta | str):
             raise UrmoveError(f"Give a length of time, such as '1h' or a timedelta, not {last!r}.")

@@ -21,26 +21,47 @@ _INDEX = pd.RangeIndex(1, MINUTES + 1, name="minute")
 
 
 class Forecast:
+    """A forecast made at one moment, as tables with a row for each minute from 1 to 15.
+
+    A state is a place or "(offline)". docs/forecasts.md describes the models.
+
+    Attributes:
+        at: When the forecast was made.
+        model: The model's name.
+        is_replay: Whether it used what happened after `at`.
+
+    Example:
+        >>> forecast = urmove.Workspace("angers").forecast("2015-10-03 16:00")
+    """
+
     def __init__(self, model: Model, name: str, privacy: Privacy) -> None:
         self.at, self.model = local_time(model.at_us, model.snapshot.zone), name
-        self.is_replay = model.is_replay  # it used what happened after `at`
+        self.is_replay = model.is_replay
         self._model, self._places, self._privacy = model, model.level.places, privacy
         self._from_place: dict[int, pd.DataFrame] = {}
         self._states = self._places.labels.append(pd.Index([OFFLINE]))
 
     @cached_property
     def outcome(self) -> "Forecast":
-        """What then happened, in the same tables.
+        """What then happened, as a `Forecast` with the same tables.
 
-        Its `from_ap` follows those who connected there within 15 minutes; NaN if nobody did.
+        Its `from_ap` follows those who connected there within 15 minutes, and is NaN if nobody did.
         """
         model = self._model
         return Forecast(Actual(model.snapshot, model.by, model.at_us), "actual", self._privacy)
 
     def from_ap(self, ap: str) -> pd.DataFrame:
-        """The chance of each state for someone who has just connected there.
+        """Forecast where someone unknown will be, if they have just connected at a place.
 
-        States that rest on too few people are pooled as `(elsewhere)`, and lose their column.
+        Args:
+            ap: The id of the access point or zone.
+
+        Returns:
+            Chances, with a row for each `minute` and a column for each state. States that rest on
+            too few people lose their column, and are pooled as "(elsewhere)".
+
+        Example:
+            >>> forecast.from_ap("a406").loc[5].nlargest(3)
         """
         if (origin := self._places.code(ap)) not in self._from_place:
             self._from_place[origin] = self._work_out(origin)
@@ -62,7 +83,17 @@ class Forecast:
         )
 
     def for_user(self, user: str) -> pd.DataFrame:
-        """The same for one connected user, by their id in the log. Nothing is pooled."""
+        """Forecast where one connected user will be.
+
+        Args:
+            user: Their id, as in the log.
+
+        Returns:
+            Chances, with a row for each `minute` and a column for each state. Nothing is pooled.
+
+        Example:
+            >>> forecast.for_user("0a:1b:2c:3d:4e:5f")
+        """
         pseudonym = pseudonyms(pa.array([str(user)]), self._key)
         rows = np.flatnonzero(self._model.connected.user == pseudonym)
         if not len(rows):
@@ -70,14 +101,29 @@ class Forecast:
         return self._table(self._model.for_people(rows)[0], self._states, withheld=0)
 
     def crowd(self) -> pd.DataFrame:
-        """How many people to expect at each place; NaN where too few.
+        """Forecast how many people will be at each place.
 
-        `habits` gives the median and counts newcomers; the others follow those connected now.
+        "habits" gives the median, and counts newcomers. The other models follow only the people who
+        are connected now.
+
+        Returns:
+            People, with a row for each `minute` and a column for each place. A figure is NaN if
+            they are too few.
+
+        Example:
+            >>> forecast.crowd().loc[15]
         """
         return self._crowd_table(self._crowd.people, self._crowd.people)
 
     def crowd_interval(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The ends of the range that should hold the crowd 8 times in 10."""
+        """Give the range that should hold the crowd 8 times in 10. Only "habits" has one.
+
+        Returns:
+            The low ends and the high ends, as two tables shaped like that of `crowd`.
+
+        Example:
+            >>> low, high = forecast.crowd_interval()
+        """
         if self._crowd.interval is None:
             raise UrmoveError(f"The model {self.model} gives no interval. The default one does.")
         low, high = self._crowd.interval
@@ -86,17 +132,39 @@ class Forecast:
 
     @property
     def has_interval(self) -> bool:
+        """Whether this model gives a `crowd_interval`."""
         return self._crowd.interval is not None
 
     def basis(self, ap: str) -> Basis | None:
-        """The observations and people that `from_ap` rests on; None if the people are too few."""
+        """Say how much evidence `from_ap` rests on.
+
+        Args:
+            ap: The id of the access point or zone.
+
+        Returns:
+            The counts `observations` and `people`, or None if the people are too few.
+
+        Example:
+            >>> forecast.basis("a406")
+        """
         basis = self._model.basis(self._places.code(ap))
         return None if self._privacy.too_few(np.array(basis.people)) else basis
 
     def matrix(self, ap: str, minute: int = 1, size: int = 6) -> pd.DataFrame:
-        """The transition matrix over `minute` minutes, among a place and its likeliest next ones.
+        """Give the transition matrix among a place and its likeliest next places.
 
-        Rows sum to 1: other places, and those that rest on too few people, are `(elsewhere)`.
+        Args:
+            ap: The id of the access point or zone.
+            minute: How many minutes one transition spans, from 1 to 15.
+            size: The most places to include, counting `ap`.
+
+        Returns:
+            Chances, with a row for each of those places. The columns are the same places,
+            "(elsewhere)" and "(offline)", so each row sums to 1. "(elsewhere)" holds the other
+            places, and those that rest on too few people.
+
+        Example:
+            >>> forecast.matrix("a406", minute=5)
         """
         if minute not in _INDEX:
             raise UrmoveError(f"A forecast covers minutes 1 to {MINUTES}, not {minute!r}.")

@@ -21,7 +21,22 @@ _LANGUAGE_CODES = {code: number for number, code in enumerate(LANGUAGES.to_pylis
 
 @dataclass(frozen=True, init=False)
 class Filter:
-    """Keeps those who match every part given. Someone who stated no age matches no `age`."""
+    """A choice of people and hours, to pass as `where`.
+
+    It keeps the visits that match every part given. Someone who stated no age matches no `age`, and
+    likewise for gender and language.
+
+    Args:
+        language: Two-letter codes, like "en,sv" or ["en", "sv"].
+        age: A range with both ends included, like "18-29", "60+" or (18, 29).
+        gender: "women", "men" or "other".
+        weekdays: Days like "mon-fri" or "sat,sun".
+        hours: A stretch of the wall clock, like "7-9:30" or (7, 10). "22-2" passes midnight.
+
+    Example:
+        >>> commuters = urmove.Filter(weekdays="mon-fri", hours="7-9:30")
+        >>> urmove.Workspace("angers").stats(where=commuters)
+    """
 
     languages: tuple[str, ...]
     ages: tuple[int, int] | None  # both included
@@ -38,7 +53,6 @@ class Filter:
         weekdays: str | Iterable[str] | None = None,
         hours: str | tuple[int, int] | None = None,
     ) -> None:
-        """Like `language="en,sv"`, `age="60+"`, `weekdays="mon-fri"` and `hours="7-9:30"`."""
         if gender not in (None, *GENDER_NAMES):
             raise UrmoveError(f"A gender is women, men or other, not {gender!r}.")
         vars(self).update(

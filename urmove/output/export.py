@@ -19,7 +19,16 @@ _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
 def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[str]) -> None:
-    """Write a table or the routable graph, in the format that the extension names."""
+    """Write a table or the routable graph to a file.
+
+    Args:
+        result: A DataFrame, a GeoDataFrame, a Series, or the result of `Workspace.graph`.
+        path: The file, whose extension chooses the format: .csv, .xlsx, .parquet or .json for any
+            table, .geojson or .gpkg for one with geometry, and .graphml for the graph.
+
+    Example:
+        >>> urmove.save(urmove.Workspace("angers").flows(), "flows.geojson")
+    """
     path = Path(path)
     suffix, is_graph = check_format(path), hasattr(result, "edges")
     if not (is_graph or isinstance(result, pd.DataFrame | pd.Series)):

@@ -56,9 +56,23 @@ def forget(
     before: Moment | None = None,
     cell_log: str | None = None,
 ) -> Forgotten:
-    """Remove one user, every row that starts before a time, or one cell log; all or nothing.
+    """Remove one user, old rows or one cell log from a workspace for good, all or nothing.
 
-    An unknown user or cell log is an error, so that a slip never passes for an erasure.
+    Give exactly one of `user`, `before` and `cell_log`. An unknown user or cell log is an error, so
+    that a typing mistake never passes for an erasure.
+
+    Args:
+        workspace: Its folder.
+        user: A user's id, as in the log.
+        before: Remove every Wi-Fi row and cell change that starts before this time.
+        cell_log: The name of a cell log.
+
+    Returns:
+        The counts `rows`, `rows_left` and `cell_changes`, and the names of the `cell_logs` that
+        were removed whole.
+
+    Example:
+        >>> urmove.forget("angers", user="0a:1b:2c:3d:4e:5f").rows
     """
     if [user, before, cell_log].count(None) != 2:
         raise UrmoveError("Say what to forget, with just one of --user, --before and --cell-log.")

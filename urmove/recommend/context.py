@@ -55,7 +55,16 @@ class Context:
 
 @dataclass(frozen=True)
 class Told:
-    """What only the caller can know."""
+    """The parts of a person's context that the log cannot know, and the caller may.
+
+    Args:
+        activity: "commuting", "working", "shopping", "sightseeing" or "leisure".
+        device: "phone", "tablet" or "laptop".
+        weather: "sun", "cloud", "rain" or "snow".
+
+    Example:
+        >>> told = urmove.Told(activity="shopping", weather="rain")
+    """
 
     activity: Activity | None = None
     device: Device | None = None

@@ -72,7 +72,21 @@ class Knowledge:
 
 
 class Recommender:
-    """Threads may share it. `at` is by default the newest moment in the log."""
+    """Ranks nearby services for connected users, and learns from what they take.
+
+    The context is that of Gutowski et al. (2017), section 3, and the ranking is LinUCB (Li, Chu,
+    Langford and Schapire, 2010). What it learns is kept in the workspace. Threads may share it. See
+    docs/recommending.md.
+
+    Args:
+        city: A workspace with a street extract or a table of services.
+        settings: The `alpha`, `ridge` and `penalty` of the ranking, as a
+            `urmove.recommend.learner.Settings`.
+
+    Example:
+        >>> recommender = urmove.Recommender(urmove.Workspace("angers"))
+        >>> context = recommender.context("0a:1b:2c:3d:4e:5f")
+    """
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self._city, self._settings, self._lock = city, settings, threading.Lock()
@@ -81,7 +95,23 @@ class Recommender:
         self._situations: Memory[Situation] = Memory(2)
 
     def context(self, user: str, at: Moment | None = None, told: Told = _NOTHING_TOLD) -> Context:
-        """Of a connected user, by their id in the log."""
+        """Describe a connected user's situation, for `recommend`.
+
+        Args:
+            user: Their id, as in the log.
+            at: The moment; by default, the newest in the log.
+            told: Their activity, their device and the weather, if you know them.
+
+        Returns:
+            A `Context`, with `state`, `profile`, `environment`, `forecast`, `moving_on`, `activity`
+            and `device`.
+
+        Raises:
+            UrmoveError: If the user is not connected at that moment.
+
+        Example:
+            >>> recommender.context("0a:1b:2c:3d:4e:5f", told=urmove.Told(weather="rain"))
+        """
         (context,) = self.contexts(pseudonyms(pa.array([str(user)]), self._key), at, told)
         if context is None:
             when, _ = self._city.limits(at or self._city.newest)
@@ -89,7 +119,21 @@ class Recommender:
         return context
 
     def contexts(self, users: Ints, at: Moment | None, told: Told) -> list[Context | None]:
-        """By pseudonym; None for those who are not connected."""
+        """Describe the situations of several users at once, given their pseudonyms.
+
+        Args:
+            users: An array of pseudonyms, such as the `user` column of `Known.visits`.
+            at: The moment, or None for the newest in the log.
+            told: What you know of all of them.
+
+        Returns:
+            A `Context` for each user, or None for one who is not connected.
+
+        Example:
+            >>> import numpy as np
+            >>> recommender.contexts(np.array([1234], np.uint64), None, urmove.Told())
+            [None]
+        """
         city = self._city.pinned()
         at_us = instant_us(at or city.newest, city.timezone)
         connected = stored_state(city).level("ap").visits(at_us, at_us + 1)
@@ -103,10 +147,37 @@ class Recommender:
         ]
 
     def recommend(self, context: Context, k: int = 5) -> list[Recommendation]:
-        """Best first. They count as shown, so the penalty on repeats grows."""
+        """Rank the open services near a person, or near where they are heading.
+
+        The services returned count as shown, so their penalty for repeats grows.
+
+        Args:
+            context: The person's situation, from `context`.
+            k: The most services to return, up to 20.
+
+        Returns:
+            Recommendations, best first. Each has an `id` for `feedback`; the `service`'s own id,
+            `name`, `category`, `lon` and `lat`; `distance_m` and a `reason`; and the parts of its
+            score: `expected`, `bonus` and `penalty`.
+
+        Example:
+            >>> [offer.name for offer in recommender.recommend(context, k=3)]
+        """
         return self.recommend_each([context], k)[0]
 
     def recommend_each(self, contexts: Sequence[Context], k: int) -> list[list[Recommendation]]:
+        """Do as `recommend` does for several people, with one write to the disk.
+
+        Args:
+            contexts: Each person's situation.
+            k: The most services to return for each, up to 20.
+
+        Returns:
+            A list of recommendations for each context.
+
+        Example:
+            >>> recommender.recommend_each([context], k=3)
+        """
         check_count(k)
         with self._lock:
             known, chosen = self.knowledge(), []
@@ -117,7 +188,20 @@ class Recommender:
         return [[self._offer(known.services, choice) for choice in choices] for choices in chosen]
 
     def feedback(self, id: str, reward: float) -> bool:
-        """Teach it that a recommendation was taken (1) or not (0). Only the first answer counts."""
+        """Learn whether a recommendation was taken. Only the first answer to each counts.
+
+        Args:
+            id: The `id` of a recommendation made in the last week.
+            reward: From 0 (not taken) to 1 (taken).
+
+        Returns:
+            True if it learnt from this answer, and False if there had already been one.
+
+        Example:
+            >>> best, *others = recommender.recommend(context)
+            >>> recommender.feedback(best.id, 1)
+            True
+        """
         if not isinstance(reward, int | float) or not 0 <= reward <= 1:
             raise UrmoveError("The reward is a number from 0 to 1.")
         try:
@@ -134,6 +218,14 @@ class Recommender:
         return is_new
 
     def knowledge(self) -> Knowledge:
+        """Load the services and what has been learnt of them, again if the services have changed.
+
+        Returns:
+            The `services`, the `learner`, and `code`, which gives a service's position by its id.
+
+        Example:
+            >>> recommender.knowledge().services.names
+        """
         tables = self._city.manifest.tables
         source = tables.get("services") or tables.get("streets/venues")
         return self._known.get(source, lambda: Knowledge(self._city, self._settings))

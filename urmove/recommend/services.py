@@ -45,7 +45,8 @@ class Services:
             raise NoServicesError(
                 Notice(
                     "This workspace has no services to recommend. Import a table of them "
-                    "(name, category, lat, lon), or an OpenStreetMap extract for its shops and cafés.",
+                    "(name, category, lat, lon), or an OpenStreetMap extract for its shops and "
+                    "cafés.",
                     " Use {}.",
                     Setting("services"),
                     Setting("osm"),

@@ -33,7 +33,23 @@ def write_report(
     area: "Areas | None" = None,
     progress: OnProgress = lambda *_: None,
 ) -> None:
-    """Report on a window. `compare_with` adds the changes since a period, and `area` its use."""
+    """Write a report on a window: one HTML file of maps, charts and routes, which opens offline.
+
+    Args:
+        city: The workspace.
+        path: The file to write, which ends in .html.
+        start: When the window starts, or None for no limit.
+        end: When the window ends, or None for no limit.
+        by: "ap" for access points, or "zone" for zones.
+        where: A `Filter` of people, weekdays or hours.
+        compare_with: Another period, as (start, end). The report adds the changes since then.
+        area: A polygon, a GeoDataFrame or a map file. The report adds who uses it.
+        progress: Called with a stage and the share done.
+
+    Example:
+        >>> city = urmove.Workspace("angers")
+        >>> urmove.write_report(city, "saturday.html", "2015-10-03", "2015-10-04")
+    """
     check_format(Path(path), (".html",))
     progress("Writing the report", 0)
     sections = Sections(city, start, end, by, where)
