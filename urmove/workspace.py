@@ -1,4 +1,4 @@
-"""The one door to the analytics, for Python, the command line and the pages."""
+"""The `Workspace`, through which Python, the command line and the pages ask every question."""
 
 import os
 from collections.abc import Callable
@@ -62,7 +62,7 @@ class _State(NamedTuple):
 def from_one_state(
     query: Callable[Concatenate[_Self, _Arguments], _Result],
 ) -> Callable[Concatenate[_Self, _Arguments], _Result]:
-    """Answer from one manifest throughout, and from the next if its files are taken away."""
+    """Make a query read one manifest throughout, and retry if a change deletes its files."""
 
     @wraps(query)
     def answer(self: _Self, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
@@ -757,7 +757,7 @@ class Workspace:
     def _limits_us(
         self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
     ) -> tuple[int, int]:
-        """A limit left out is the data's, or with `whole_days` the midnight beyond that."""
+        """A missing limit is that of the data, widened to midnight if `whole_days` is set."""
         totals, zone = self._wifi().manifest.totals, self.timezone
         from_us, to_us = totals.first_us, totals.last_us
         if whole_days:
@@ -826,12 +826,12 @@ class Workspace:
 
 
 def stored_state(city: Workspace) -> Snapshot:
-    """The stored visits and tables, under no privacy rule. It is for urmove's own analytics."""
+    """Give urmove's own analytics the stored visits and tables, with no privacy rule applied."""
     return city._wifi()
 
 
 def _streets(snapshot: Snapshot, earlier: _State | None) -> Streets | None:
-    """The same ones if they are unchanged, with the tiles that they have drawn."""
+    """Open the streets, or reuse the earlier ones with their cached tiles if they are unchanged."""
     tables = snapshot.tables.under("streets/")
     if not (tables and snapshot.manifest.has_wifi):  # they only wait for the first rows
         return None

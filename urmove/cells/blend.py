@@ -12,24 +12,27 @@ from urmove.common.arrays import Floats
 # These three were chosen on the Helsinki log; docs/cells.md says how.
 _PRIOR_PRECISION = 2.0
 _TRIP_LENGTH_POWER = 0.25  # a trip's cells are far from independent: n count as n ** this
-_ROUND_TRIP_WEIGHT = 0.5  # most are flips to a neighbouring cell, which drown out real journeys
+# Most round trips are flips to a neighbouring cell, which would drown out real journeys.
+_ROUND_TRIP_WEIGHT = 0.5
 
-_MOST_STEPS_LEARNT = 512  # the last of one trip; it bounds the memory
+# Only this many of a trip's last steps are learnt from, which bounds the memory.
+_MOST_STEPS_LEARNT = 512
 _LEAST_CURVING_CHANCE = 0.005
-# Small enough for BLAS to stay on one thread: on a busy machine, threads took ten times as long.
+# Blocks are small enough for BLAS to stay on one thread. On a busy machine, threads took ten times
+# as long.
 _BLOCK_ROWS = 12
 _LEAST_SHARE = 0.001  # of the first choice's probability, for a base to be listed
 
 
 class OnlineLogit:
-    """A conditional logit, with one Newton step for each lesson and all past curvature kept."""
+    """A conditional logit that takes one Newton step for each trip, keeping all past curvature."""
 
     def __init__(self, features: int) -> None:
         self.weights = np.zeros(features, np.float32)
         self._covariance = np.eye(features) / _PRIOR_PRECISION
 
     def probabilities(self, features: Floats) -> Floats:
-        """The last two axes are features and choices."""
+        """Give each choice's probability. The last two axes of `features` are feature, choice."""
         scores = self.weights @ features
         odds: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

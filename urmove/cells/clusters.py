@@ -8,11 +8,12 @@ from urmove.cells.log import NO_SERVICE, CellLog
 
 STAY_S = 600
 _MOST_CELLS = 6  # in one episode
-_MOST_CHANGES = 200  # likewise; a longer one is found in overlapping parts
+# An episode with more changes than this is found in overlapping parts.
+_MOST_CHANGES = 200
 
 
 def find_clusters(log: CellLog) -> list[frozenset[str]]:
-    """The cells of each episode of flipping, with those that overlap united."""
+    """Find the cells of each episode of flipping, and unite the sets that overlap."""
     neighbours: dict[str, set[str]] = defaultdict(set)
     for source, target, _ in log.graph.itertuples(index=False):
         neighbours[source] |= {source, target}

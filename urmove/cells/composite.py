@@ -86,12 +86,12 @@ class Route:
 
 
 def once(cells: Iterable[str]) -> list[str]:
-    """A cell that recurs counts once, where it first came."""
+    """Drop repeated cells, keeping each where it first came."""
     return list(dict.fromkeys(cells))
 
 
 def spread(cells: Iterable[str]) -> dict[str, float]:
-    """A trip's positions as a route of its own: (i − 1) / (n − 1)."""
+    """Give a trip's cells evenly spaced positions from 0 to 1: (i − 1) / (n − 1)."""
     distinct = once(cells)
     return {cell: index / max(len(distinct) - 1, 1) for index, cell in enumerate(distinct)}
 
@@ -121,7 +121,10 @@ def count_in_order(positions: Mapping[str, float], cells: Iterable[str]) -> int:
 
 
 def anchors(positions: Mapping[str, float], cells: Sequence[str]) -> list[int]:
-    """The indices of that subsequence; of several, the one that is earliest in the route."""
+    """Give the indices in `cells` of the longest subsequence that is in the route's order.
+
+    If there are several, it is the one that is earliest in the route.
+    """
     ends: list[float] = []
     last: list[int] = []
     before: dict[int, int] = {}

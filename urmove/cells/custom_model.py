@@ -1,4 +1,4 @@
-"""A researcher's own predictor, with its answers checked, so that a slip is not scored."""
+"""A researcher's own predictor, wrapped so that a malformed answer is an error and not a score."""
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime

@@ -21,7 +21,11 @@ def outcome(
     onward: Collection[str] = (),
     threshold: float = THRESHOLD,
 ) -> str:
-    """Slide 19. `prediction` is ranked; `onward` has the bases whose routes take the next cell."""
+    """Judge a prediction as one of `OUTCOMES` (Laasonen's slide 19).
+
+    `prediction` has the likeliest base first. `onward` has the bases whose routes go on through the
+    next cell.
+    """
     if not 0 <= threshold <= 1:
         raise UrmoveError(f"The threshold is a probability from 0 to 1, not {threshold}.")
     if not prediction:
@@ -36,7 +40,10 @@ def outcome(
 
 
 def is_near_miss(prediction: Mapping[str, float], actual: str, onward: Collection[str]) -> bool:
-    """A wrong first choice, but in a near tie with the right one or before their routes fork."""
+    """Whether the first choice is wrong, but nearly ties with the right one or shares its route.
+
+    Two bases share a route until the fork point, so while both are in `onward`.
+    """
     first, *second = list(islice(prediction, 2)) or [actual]
     if first == actual:
         return False
@@ -45,7 +52,7 @@ def is_near_miss(prediction: Mapping[str, float], actual: str, onward: Collectio
 
 
 def accuracy(steps: pd.DataFrame) -> tuple[float, float, float]:
-    """The share of `hit`, and its 95% interval from resampling each `trip` whole."""
+    """Give the share of steps that `hit`, and its 95% interval from resampling whole trips."""
     by_trip = steps.groupby("trip")["hit"].agg(["sum", "size"]).to_numpy(dtype=float)
     if len(by_trip) < 2:
         return float(steps["hit"].mean()), np.nan, np.nan

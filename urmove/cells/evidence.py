@@ -153,7 +153,7 @@ class Evidence:
         return sum(part.memory() for part in parts) + 2 * len(self._last_left)
 
     def _match_routes(self, cell: str, time: datetime) -> Floats:
-        """Rows of what `routes` finds; the first is each base's similarity."""
+        """Give four rows of features from the model `routes`, the first being similarity."""
         table = np.zeros((4, len(self.candidates)), np.float32)
         prediction = self._routes.enter(cell, time)
         for base, (route, similarity) in self._routes.matches.items():

@@ -7,7 +7,7 @@ from urmove.cells.predicting import Prediction, shares
 
 
 class Fragments:
-    """The longest stored fragment of up to `window_cells` decides; failing that, the origin."""
+    """Predicts from the longest known run of the last `window_cells` cells, or else the origin."""
 
     def __init__(self, window_cells: int) -> None:
         self._window_cells = window_cells

@@ -12,14 +12,14 @@ from urmove.common.arrays import Floats, Ints
 from urmove.common.clock import SECOND_US, local_index
 
 NO_SERVICE = ""
-# Beside 0 and -1, the largest number in a field: GSM's, LTE's, NR's, and those of Android's
-# integers.
+# A phone reports an unknown cell as 0, as -1, or as the largest number that the field can hold in
+# GSM, LTE, NR or Android's integers.
 _UNKNOWN_CELLS = {"0", "-1", *(str(2**bits - 1) for bits in (16, 28, 31, 32, 36, 63))}
 LONGEST_STAY_S = 24 * 3600  # a longer silence may as well be a phone that was off
 
 
 def cell_id(cell: object) -> str:
-    """A blank, or a number by which a phone says that it does not know, is no service."""
+    """Turn a cell into its id as text. A blank, or a number that means unknown, is NO_SERVICE."""
     if isinstance(cell, float) and cell.is_integer():  # as pandas holds a column with blanks
         cell = int(cell)
     text = "" if pd.isna(cell) else str(cell).strip()

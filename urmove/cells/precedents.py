@@ -8,7 +8,8 @@ import numpy as np
 from urmove.cells.composite import once
 from urmove.common.arrays import Floats
 
-_KEPT_PER_TRIP = 0.95  # of a context's counts, when another trip is counted in it
+# Each time a trip is counted in a context, its older counts shrink to this share.
+_KEPT_PER_TRIP = 0.95
 _FORGOTTEN_COUNT = 0.001
 _PASSAGES_PER_CELL = 16
 
@@ -52,7 +53,11 @@ class Passages:
                 self._through[cell].popleft()
 
     def table(self, cell: str, history: Sequence[str], column_of: Mapping[str, int]) -> Floats:
-        """Two rows: how much of the history each base's closest trip had behind it; its votes."""
+        """Compare the history with earlier trips through `cell`, in two rows by base.
+
+        The first row is the share of the history that the base's closest trip had passed by that
+        cell. The second is the base's share of the trips' votes, in which closer trips count more.
+        """
         closest, votes = [0.0] * len(column_of), [0.0] * len(column_of)
         for base, order in self._through.get(cell, ()):
             if (column := column_of.get(base)) is not None:

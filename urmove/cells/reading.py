@@ -26,7 +26,8 @@ from urmove.sources.report import ImportReport, count_of
 from urmove.sources.sample import Sample
 from urmove.sources.words import VALUES
 
-_SWITCHING_US = 600 * SECOND_US  # a phone that is back on a network this soon never left it
+# A phone that is back on a network this soon never left it.
+_SWITCHING_US = 600 * SECOND_US
 _MOST_STEPS_BACK = 0.1  # as a share of the steps: more is disorder, not a clock being set
 _FEW_STEPS_BACK = 2
 
@@ -158,9 +159,9 @@ def _read_rows(
 
 
 def _on_one_network(rows: pd.DataFrame, report: ImportReport) -> pd.DataFrame:
-    """Of a phone with two SIMs, the rows of the network that it logs most.
+    """If the phone has two SIMs, keep the rows of the network that it logs most.
 
-    The other network's rows stay where the first is silent, as it is abroad.
+    The other network's rows are kept where the first is silent, as it is abroad.
     """
     served = rows[rows["cell"] != NO_SERVICE]
     if served["network"].nunique() < 2:
@@ -206,7 +207,10 @@ def _timezone(
 def _in_order(
     rows: pd.DataFrame, zone: ZoneInfo, source: Source, report: ImportReport
 ) -> pd.DataFrame:
-    """With `us` in UTC. A phone writes in order, so the order is trusted over its clock."""
+    """Put the rows in order, and convert `us` to UTC.
+
+    A phone writes its rows in order, so their order is trusted over its clock.
+    """
     steps_us = np.diff(rows["us"])
     back, forward = int((steps_us < 0).sum()), int((steps_us > 0).sum())
     if back > forward:

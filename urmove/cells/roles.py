@@ -18,7 +18,7 @@ def cell_roles(chosen: Mapping[str, str]) -> Roles:
 
 
 def find_cell_columns(sample: Sample, roles: Roles) -> dict[str, int]:
-    """By name, but a cell's whole id comes before the number of its sector."""
+    """Find each role's column by its heading, preferring a cell's whole id to its sector number."""
     found = roles.guess([column.heading for column in sample])
     if "cell" not in roles.chosen:
         named = [sample[found["cell"]]] if "cell" in found else []

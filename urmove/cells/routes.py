@@ -84,11 +84,15 @@ class _Context:
 
 
 class Routes:
-    """The slides' C, with the hours at each cell of a route; reduced, only its starts'."""
+    """Laasonen's predictor C, which keeps the hours at each cell of a route.
+
+    If `reduced`, it is his C', which keeps only the hours at which trips start.
+    """
 
     def __init__(self, history_cells: int = HISTORY_CELLS, *, reduced: bool = False) -> None:
         self.book = RouteBook()
-        self.history: list[str] = []  # at the last prediction, and the best route to each base
+        # These describe the last prediction: the recent cells, and the best route to each base.
+        self.history: list[str] = []
         self.matches: dict[str, Match] = {}
         self._history_cells, self._reduced = history_cells, reduced
         self._contexts: dict[int, _Context] = defaultdict(_Context)
@@ -109,7 +113,8 @@ class Routes:
             self.matches[base], fits[base] = matches[fit.index(max(fit))], sum(fit)
         if not fits:
             return shares(self.trips_from(self._origin))
-        # Similarity decides, and context only among equals: nothing may outweigh the winner.
+        # Similarity picks the winner, and the context only breaks ties. The fit is capped so that
+        # no other base gets a higher probability than the winner.
         top, top_fit = max((self.matches[base].similarity, fit) for base, fit in fits.items())
         return shares(
             {

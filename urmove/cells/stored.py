@@ -195,7 +195,7 @@ def _tidy(name: str) -> str:
 
 
 def _free_name(log: CellLog, stored: CellLogs) -> str:
-    """A log may replace only itself, or an earlier export of itself."""
+    """Find a name that is unused, or that belongs to this log or to an earlier export of it."""
 
     def continues(old: CellLog) -> bool:
         same_steps = np.array_equal(np.diff(old.times_us), np.diff(log.times_us[: len(old)]))

@@ -37,8 +37,11 @@ class Columns:
         return {why: bad & stated for why, bad in id_faults("cell", self._cell).items()}
 
     def table(self, keep: Flags) -> pd.DataFrame:
-        """`cell`, as mcc-mnc-lac-cell if there is a lac; `lat` and `lon`, NaN unless usable;
-        and `network`, which is 0 if it is not stated."""
+        """Give the kept rows as `cell`, `lat`, `lon` and `network`.
+
+        `cell` is mcc-mnc-lac-cell if there is a lac. A position is NaN unless it is usable, and
+        `network` is 0 if it is not stated.
+        """
         ids = _ids(self._cell, keep)
         ids = ids.map({cell: cell_id(cell) for cell in ids.unique()}).astype("str")
         served = (ids != NO_SERVICE) & ~self._cell.blank[keep]
@@ -69,7 +72,7 @@ def median_positions(table: pd.DataFrame) -> dict[str, tuple[float, float]]:
 def read_bases(
     given: Input | Iterable[object], seen: Collection[str], report: ImportReport
 ) -> tuple[str, ...]:
-    """The listed cells, spelt as in the log."""
+    """Read the list of bases, and spell their ids as the log does."""
     if isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame):
         listed = set(map(cell_id, given))
     else:
@@ -114,7 +117,11 @@ def _read(given: Input, roles: Roles, report: ImportReport) -> Iterator[pd.DataF
 
 
 def _match(seen: Collection[str], listed: Collection[str]) -> dict[str, str]:
-    """Each seen cell's listed id: the same, or the only one that differs by a missing network."""
+    """Match each cell of the log to a listed id.
+
+    That is the same id, or else the only one that differs just by lacking or adding a network
+    prefix.
+    """
     longer = defaultdict(list)
     for cell in listed:
         for ending in _endings(cell):
@@ -136,7 +143,7 @@ def _endings(cell: str) -> list[str]:
 
 
 def _ids(text: Text, keep: Flags) -> pd.Series:
-    """Without what pandas and spreadsheets add to whole numbers: 12.0 and 1,234."""
+    """Read ids as text, undoing what pandas and spreadsheets do to numbers: 12.0 and 1,234."""
     ids = pc.replace_substring_regex(text.values, r"^(-?\d+)[.,]00?$", r"\1")
     grouped = pc.match_substring_regex(ids, r"^\d{1,3}([, \x{a0}\x{202f}]\d{3})+$")
     ids = pc.if_else(grouped, pc.replace_substring_regex(ids, r"\D", ""), ids)

@@ -18,7 +18,7 @@ class Trip(NamedTuple):
 
 
 def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
-    """All but one that is still under way when the log ends."""
+    """Cut the log into trips, leaving out one that is still under way when the log ends."""
     trips = []
     travelled: Counter[tuple[str, str]] = Counter()
     origin, left = None, 0

@@ -46,7 +46,10 @@ def show(
     *,
     on_its_side: bool = False,
 ) -> None:
-    """`on_its_side` suits a terminal to a few rows of many columns."""
+    """Write a table to `path`, or print it: laid out on a terminal, and as CSV in a pipe.
+
+    `on_its_side` swaps rows and columns on a terminal, which suits a few rows of many columns.
+    """
     from urmove.output.export import csv_text, plain, save
 
     if path:

@@ -31,7 +31,7 @@ def split_pair_key(key: Ints) -> tuple[Ints, Ints]:
 
 
 def group_order(codes: Ints) -> Ints:
-    """The stable order that sorts them."""
+    """Give the order that sorts the codes, keeping equal ones in their order."""
     # Sorting values packed with their rows is vectorised, and far faster than an argsort.
     values = codes - (codes.min() if len(codes) else 0)
     bits, row_bits = int(values.max(initial=0)).bit_length(), len(values).bit_length()
@@ -74,7 +74,10 @@ def count_people(group: Ints, user: Ints, groups: int) -> Ints:
 
 
 def count_people_up_to(enough: int, group: Ints, pseudonym: Ints, groups: int) -> Ints:
-    """As `count_people`, but exact only below `enough`. A sample settles the large groups."""
+    """Count as `count_people` does, but exactly only for groups of fewer than `enough`.
+
+    A sample of the rows is enough to show that a large group has at least that many.
+    """
     sampled = count_people(group[::16], factorize(pseudonym[::16])[0], groups)
     rest = np.flatnonzero((sampled < enough)[group])
     return np.maximum(sampled, count_people(group[rest], factorize(pseudonym[rest])[0], groups))
@@ -89,7 +92,10 @@ def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:
 
 
 def known_median(values: Floats) -> Floats:
-    """Along the second axis, without the NaNs. NumPy's own warns if all are, and is slow."""
+    """Take the median along the second axis, ignoring NaNs.
+
+    NumPy's `nanmedian` is slow, and warns if all the values are NaN.
+    """
     ranked, known = np.sort(values, axis=1), np.isfinite(values).sum(axis=1, keepdims=True)
     low, high = (np.take_along_axis(ranked, (known - step) // 2, 1)[:, 0] for step in (1, 0))
     return np.asarray((low + high) / 2)
@@ -102,7 +108,7 @@ def expand(first: Ints, count: Ints) -> tuple[Ints, Ints]:
 
 
 def blocks(rows: int, size: int) -> list[slice]:
-    """Work on a block at a time stays in the processor's cache, and asks for little memory."""
+    """Cut rows into slices of `size`, so that work on each fits in the processor's cache."""
     return [slice(first, first + size) for first in range(0, rows, size)]
 
 

@@ -10,7 +10,10 @@ _Value = TypeVar("_Value")
 
 
 class Memory(Generic[_Value]):
-    """The most recently used values, up to a size. Threads that ask at once share the work."""
+    """A cache of the most recently used values, up to a size.
+
+    If several threads ask for the same key at once, its value is made only once.
+    """
 
     def __init__(self, most: int, size_of: Callable[[_Value], int] | None = None) -> None:
         remembering = cached(

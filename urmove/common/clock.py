@@ -56,7 +56,7 @@ class Spans:
         return Spans(kept.from_us.clip(min=from_us), kept.to_us.clip(max=to_us))
 
     def joined(self) -> "Spans":
-        """With those that touch as one."""
+        """Merge the spans that touch."""
         begins = np.ones(len(self), bool)
         begins[1:] = self.from_us[1:] > self.to_us[:-1]
         return Spans(self.from_us[begins], self.to_us[run_ends(begins)])
@@ -72,7 +72,7 @@ class Spans:
         )
 
     def touched(self, start_us: Ints, end_us: Ints) -> tuple[Ints, Ints]:
-        """Each interval's row with each span that it overlaps."""
+        """Pair each interval with each span that it overlaps, as two arrays of indices."""
         first = np.searchsorted(self.to_us, start_us, "right")
         return expand(first, (np.searchsorted(self.from_us, end_us) - first).clip(0))
 
@@ -85,7 +85,7 @@ def find_zone(name: str) -> ZoneInfo:
 
 
 def instant_us(moment: Moment, zone: ZoneInfo) -> int:
-    """A time that a caller gave. Text is ISO 8601, so that 03/10 is never guessed at."""
+    """Read a time that a caller gave. Text must be ISO 8601, so that 03/10 is never guessed at."""
     try:
         given = datetime.fromisoformat(str(moment).strip())
     except ValueError:
@@ -126,7 +126,11 @@ def describe_span(seconds: float) -> str:
 
 
 def wall_to_utc_us(wall_us: Ints, zone: ZoneInfo, *, second_pass: bool = False) -> Ints:
-    """A repeated hour is read as its first pass by default, and a skipped one as the next hour."""
+    """Convert wall-clock times to UTC.
+
+    When the clocks change, a repeated hour is read as its first pass unless `second_pass` is set,
+    and a skipped hour is read as the next hour.
+    """
     codes, quarters = _quarters(wall_us)
     walls = (quarters * _QUARTER_US).astype("datetime64[us]").tolist()
     offsets = [zone.utcoffset(wall.replace(fold=int(second_pass))) for wall in walls]
@@ -140,9 +144,10 @@ def utc_to_wall_us(times_us: Ints, zone: ZoneInfo) -> Ints:
 
 
 def _quarters(times_us: Ints) -> tuple[Ints, Ints]:
-    """As `factorize`, of the quarter hours that they are in."""
+    """Give a code for the quarter hour that each time is in, and the quarter hours by code."""
     quarter = times_us // _QUARTER_US
-    if len(quarter) and np.ptp(quarter) < len(quarter) // 64:  # then all between cost less
+    # If the times are dense, listing every quarter hour in their range is faster than hashing.
+    if len(quarter) and np.ptp(quarter) < len(quarter) // 64:
         return quarter - quarter.min(), np.arange(quarter.min(), quarter.max() + 1)
     return factorize(quarter)
 

@@ -75,7 +75,7 @@ class _Outings:
         return visits._replace(who=self.party[visits.who])
 
     def _give_or_take_s(self, spread_min: float) -> Floats:
-        """An offset for each outing: mostly the party's own, and a little the day's."""
+        """Draw a time offset for each outing: mostly the party's habit, and a little chance."""
         own = self.rng.normal(0, 0.95, self.kind.parties)[self.party]
         deviations: Floats = own + self.rng.normal(0, 0.3, len(own))
         return deviations * spread_min * MINUTE_S
@@ -89,7 +89,8 @@ class _Outings:
         liked_by = places.crowd.to_numpy(float)[options].T
         taste = CROWD_PULL ** (self.crowds @ liked_by - liked_by.any(axis=0) / 2)
         running_total = (appeal[self.ap[rows]] * taste[party]).cumsum(axis=1)
-        # A habit is a die that always falls the same way: from one door, to one favourite.
+        # Out of habit, a party reuses its own random number. So from the same place, it always
+        # picks the same favourite.
         usual = self.rng.random(self.kind.parties)[party]
         die = np.where(self.rng.random(len(rows)) < stop.habit, usual, self.rng.random(len(rows)))
         picked: Ints = (running_total > die[:, None] * running_total[:, -1:]).argmax(axis=1)

@@ -36,7 +36,7 @@ class Phone(NamedTuple):
 
 
 def simulate_phones(streets: Streets) -> dict[str, Phone]:
-    """By name. The same on every run."""
+    """Simulate each owner's phone, by name. The result is the same on every run."""
     rng = np.random.default_rng(SEED)
     towers = _towers(streets, rng)
     nearest = KDTree(to_metres(towers))
@@ -62,7 +62,7 @@ def simulate_phones(streets: Streets) -> dict[str, Phone]:
 
 
 def _towers(streets: Streets, rng: np.random.Generator) -> Floats:
-    """Lon and lat of a shaken honeycomb over the extract."""
+    """Place towers on a jittered hexagonal grid over the extract, as lon and lat."""
     corners = np.reshape(streets.bounds, (2, 2))
     gap = _CELL_GAP_M / to_metres(np.ones(2)) * [1, 0.87]
     columns, rows = ((corners[1] - corners[0]) / gap).astype(int)

@@ -1,4 +1,4 @@
-"""What the network makes of where people really were."""
+"""Turn where people really were into what the Wi-Fi network would log."""
 
 import numpy as np
 

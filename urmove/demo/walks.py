@@ -63,7 +63,11 @@ class Walks:
 
 
 def _survey(paths: pa.Array, edges: pa.Table, places: Places) -> tuple[Floats, Ints, Ints, Floats]:
-    """Each path's length; and for each edge in range, its path, its access point and how far in."""
+    """Measure the paths, and find the access points that they pass.
+
+    Returns each path's length. Then, for each edge in range of an access point: its path, that
+    access point, and the distance along the path.
+    """
     edge_m = edges["length_m"].to_numpy().astype(float)
     edge_ap, edge_share = _nearest_access_points(edges, places)
     signed, path = paths.flatten().to_numpy(), paths.value_parent_indices().to_numpy()
@@ -80,7 +84,7 @@ def _survey(paths: pa.Array, edges: pa.Table, places: Places) -> tuple[Floats, I
 def _nearest_access_points(edges: pa.Table, places: Places) -> tuple[Ints, Floats]:
     """Each edge's access point (-1 if none is in range), and the share of the edge before it."""
     lines = shapely.transform(decode(edges["geometry"]), to_metres)
-    # Of two floors of one building, the street hears the one listed first.
+    # If access points share a position, as on two floors, the one listed first covers the street.
     spots, ap_at = np.unique(places.xy_m, axis=0, return_index=True)
     edge, spot = shapely.STRtree(shapely.points(spots)).query_nearest(
         lines, max_distance=RANGE_M, all_matches=False

@@ -41,7 +41,7 @@ class DetailFile(Source):
 
 
 def _records(text: OpenText) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each with the line on which it begins."""
+    """Yield each record, with the number of the line on which it begins."""
     record: dict[str, str] = {}
     first_line = 0
     lines = (

@@ -9,7 +9,7 @@ TIME_OF_DAY = r"^\d{1,2} ?[:h] ?\d\d($|[^\d])"
 
 
 def with_date(times: pa.Array, dates: pa.Array) -> pa.Array:
-    """Whole times. One that has a date of its own keeps it."""
+    """Join times of day to their dates. A time that has a date of its own keeps it."""
     if pa.types.is_timestamp(times.type):
         return times
     of_day, days = Text.of(times), Text.of(dates)

@@ -1,4 +1,4 @@
-"""CSV and its kin."""
+"""CSV, and text with other separators."""
 
 import csv
 import io
@@ -68,7 +68,10 @@ class _Parser(NamedTuple):
         return Batch(batch.columns, batch.lines + chunk.first_line, chunk.share_read, damaged)
 
     def _one_row_a_line(self, chunk: str, lines: int, columns: list[int]) -> Batch | None:
-        """Arrow is fast, but cannot tell a row's line unless each line is one whole row."""
+        """Parse with Arrow, or give None unless each line is one whole row.
+
+        Arrow is fast, but otherwise it cannot tell which line a row is on.
+        """
         if '"' in chunk and f'{self.separator} "' in chunk:  # Arrow would keep these quotes
             return None
         names = [str(position) for position in range(self.width)]
@@ -122,7 +125,7 @@ class _Parser(NamedTuple):
 
 
 def _cells(lines: list[str]) -> list[list[str]]:
-    """Roughly, as the header has yet to settle the separator."""
+    """Split lines into cells roughly, since the separator is only sure once the header is found."""
     separator = max(_SEPARATORS, key=lambda sign: sum(min(line.count(sign), 9) for line in lines))
     unquoted = (
         re.sub('"[^"]*"', lambda field: field[0].replace(separator, " "), line) for line in lines

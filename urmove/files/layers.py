@@ -13,7 +13,8 @@ from urmove.files.headings import split_heading
 from urmove.files.source import Source, TopicOf, count_headings, reading
 from urmove.files.typed import DataFrameSource
 
-# GDAL goes by content, and some of its formats point to other files or to the network.
+# GDAL picks a format by a file's content, and some formats point to other files or to the network.
+# So a file's first bytes are checked before GDAL sees it.
 _SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a"}
 
 
@@ -24,7 +25,10 @@ class Layer(NamedTuple):
 
 
 def read_layer(path: Path, topic_of: TopicOf, encoding: str | None, shape: str = "") -> Layer:
-    """Of a GeoPackage or a shapefile, the layer with the most headings, best of this `shape`."""
+    """Read the layer of a GeoPackage or a shapefile that has the most known headings.
+
+    Layers whose kind of geometry is `shape` are preferred.
+    """
     import pyogrio
     import shapely
 
@@ -48,7 +52,7 @@ def read_layer(path: Path, topic_of: TopicOf, encoding: str | None, shape: str =
 
 
 def read_features(path: Path, parsed: Any) -> Layer:
-    """Of parsed GeoJSON, whose numbers are still text."""
+    """Make a layer from parsed GeoJSON, whose numbers are still text."""
     import shapely
 
     try:
@@ -94,7 +98,7 @@ def _datasets(path: Path) -> list[str]:
 
 
 def placed(path: Path, layer: Layer) -> Source:
-    """Its attributes, with a `lat` and a `lon` from each shape."""
+    """Turn a layer into a table of its attributes, with each shape's centre as `lat` and `lon`."""
     import shapely
 
     attributes, shapes, crs = layer

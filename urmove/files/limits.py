@@ -1,4 +1,7 @@
-"""Sizes above anything real, so that a small file cannot fill the memory. See docs/importing.md."""
+"""Limits on size, far above any real log's, so that a small file cannot fill the memory.
+
+docs/importing.md lists them.
+"""
 
 import re
 import zipfile

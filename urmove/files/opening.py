@@ -27,7 +27,7 @@ __all__ = ["Batch", "Described", "Input", "Source", "may_be_a_log", "open_conten
 
 @dataclass(frozen=True)
 class Described:
-    """A file with what the user has said about it, where that differs from file to file."""
+    """A file with the options that the user gave for it alone."""
 
     path: Path
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -48,7 +48,10 @@ _OLD_SPREADSHEETS = {".xls", ".xlsb", ".ods"}
 def open_source(
     given: Input, topic_of: TopicOf, encoding: str | None, header_row: int | None = None
 ) -> Source:
-    """`topic_of` helps to find the header under a title, and the right sheet, layer or list."""
+    """Open a file or a DataFrame as a table.
+
+    `topic_of` helps to find the header under a title, and the right sheet, layer or list.
+    """
     if isinstance(given, Described):
         return open_source(given.path, topic_of, encoding, given.header_row or header_row)
     if header_row is not None and header_row not in range(1, LINES_BEFORE_HEADER + 1):
@@ -67,7 +70,7 @@ def open_source(
 
 
 def open_content(content: bytes, topic_of: TopicOf) -> Source:
-    """Text of any form that came with no file."""
+    """Open text that came as bytes with no file name, telling its form from its content."""
     with reading(name := Path("the batch")):
         file = TextFile(name, None, content)
         with file.open() as text:

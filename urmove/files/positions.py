@@ -15,9 +15,10 @@ POSITION = "|".join([_PAIR, _GEOJSON, _WKT])
 
 
 def read_positions(text: Text, *, x_first: bool) -> tuple[Floats, Floats]:
-    """The x and y of each cell, or NaN. `x_first` is the order of a plain pair of degrees.
+    """Read the x and y of each cell, or NaN.
 
-    A pair of which one number cannot be a latitude says its own order, and metres come x first.
+    `x_first` is the order to assume for a plain pair of degrees. It is overruled if one of the two
+    numbers cannot be a latitude, and pairs in metres are read as x first.
     """
     distinct = text.distinct()
     pair = pc.extract_regex(text.values, _PAIR)

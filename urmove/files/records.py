@@ -69,7 +69,8 @@ class _Nested(Source):
     def __init__(self, name: str, table: _Table) -> None:
         self.name, self.header, self._table = name, list(table.keys), table
         own_levels = _own_levels(table.lists[0])
-        # A record with an empty list may say the same in a summary, such as `latest.time`.
+        # A record whose list is empty may hold the same fields in a summary, such as `latest.time`.
+        # Those then stand in for the list's.
         self._stand_ins = {
             key: other
             for (name, key), (longer, other) in product(table.keys.items(), repeat=2)
@@ -173,7 +174,7 @@ def _record(line: str) -> dict[str, Any] | None:
 
 
 def _find_table(records: list[Any], topic_of: TopicOf) -> _Table:
-    """The lists whose records, with the fields around them, cover the most topics."""
+    """Choose the rows: the lists whose records and surrounding fields cover the most topics."""
     fields: dict[tuple[_Path, ...], dict[_Path, None]] = defaultdict(dict)
     fields[()] = {}
     for record in records:
@@ -188,7 +189,8 @@ def _find_table(records: list[Any], topic_of: TopicOf) -> _Table:
             "",
             DETAIL,
         }
-        # A list inside a row is the table if it says enough of its own, and a detail if not.
+        # A nested list is the table if its own fields cover two topics or more. Otherwise it is
+        # only a detail of the row around it.
         depth = len(lists) if len(own) > 1 else -len(lists)
         return len(topics), len(own) > 1, depth if topics else len(keys), len(keys)
 
@@ -198,7 +200,11 @@ def _find_table(records: list[Any], topic_of: TopicOf) -> _Table:
 
 
 def _own_levels(lists: tuple[_Path, ...]) -> int:
-    """A list under two others, as of the sensors that heard each fix, counts with the one above."""
+    """Count the levels of records that make up a row itself, and are not shared between rows.
+
+    A list nested under two others, such as the sensors that heard each fix, forms its rows together
+    with the list above it.
+    """
     return 2 if len(lists) > 2 else 1
 
 
@@ -262,7 +268,7 @@ def _column(rows: list[_Row], key: _Key) -> pa.Array:
 
 
 def _is_pair(value: Any) -> bool:
-    """Whether it may be a position."""
+    """Whether a value is a list of two or three texts, and so may be a position."""
     return isinstance(value, list) and len(value) in (2, 3) and set(map(type, value)) == {str}
 
 

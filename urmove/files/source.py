@@ -18,7 +18,8 @@ import pyarrow as pa
 from urmove.common.arrays import Ints
 from urmove.errors import UrmoveError
 
-# What a heading is about to the caller: something that it needs, a DETAIL, or "" for nothing.
+# A function that says what a heading means to the caller: the name of something that it needs,
+# DETAIL, or "" for nothing.
 TopicOf: TypeAlias = Callable[[str], str]
 DETAIL = "detail"
 
@@ -42,7 +43,8 @@ class Batch:
     part: str = ""  # of a source that has several, such as a sheet
 
 
-Piece: TypeAlias = Callable[[], Batch]  # which can be sent to another process, and read there
+# A piece reads one batch when it is called. It can be sent to another process to be read there.
+Piece: TypeAlias = Callable[[], Batch]
 
 
 class Source(ABC):
@@ -60,7 +62,7 @@ class Source(ABC):
         """The columns at these positions of the header."""
 
     def pieces(self, columns: list[int]) -> Iterator[Piece]:
-        """The same batches, with as much as can be of the work still to do."""
+        """Give the same batches as functions, leaving them as much of the reading as possible."""
         return (partial(replace, batch) for batch in self.batches(columns))
 
     def sample(self) -> Batch | None:
@@ -68,7 +70,7 @@ class Source(ABC):
         return next(self.batches(self.plain_columns()), None)
 
     def plain_columns(self) -> list[int]:
-        """The positions of those that are not lists or records."""
+        """Give the positions of the columns that are not lists or records."""
         return list(range(len(self.header)))
 
 

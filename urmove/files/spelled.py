@@ -76,7 +76,7 @@ def numeric_dates(values: pa.Array) -> pa.Array:
 
 
 def spelled_seconds(values: pa.Array) -> Floats:
-    """NaN for what is not a length of time."""
+    """Read durations such as '1 h 30' as seconds; NaN for what is not a length of time."""
     is_iso = pc.starts_with(values, "P")
     words = pc.if_else(is_iso, values, _rewritten(pc.utf8_lower(values), _DURATION_WORDS))
     return np.asarray(pd.to_timedelta(words.to_pandas(), errors="coerce").dt.total_seconds())

@@ -90,7 +90,8 @@ def _column(cells: list[object]) -> pa.Array:
 
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
-        # Beyond this, digits are lost, and the exponent has the row rejected as such.
+        # Beyond 2**53 digits are lost. Such a number keeps its exponent, so that its row is
+        # rejected for that reason.
         return str(int(cell)) if abs(cell) < 2**53 else f"{cell:.16e}"
     if isinstance(cell, timedelta):
         return f"{cell.total_seconds()} s"

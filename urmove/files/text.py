@@ -62,7 +62,7 @@ class OpenText:
 
 class TextFile:
     def __init__(self, path: Path, encoding: str | None, content: bytes | None = None) -> None:
-        """With `content`, the path is only its name."""
+        """If `content` is given, it is read in place of the file, and `path` only names it."""
         self.path, self.name, self._content = path, path.name, content
         self._compression = "gzip" if path.suffix.lower() == ".gz" else None
         self._encoding = encoding or self._detect_encoding()
@@ -76,7 +76,7 @@ class TextFile:
                 yield OpenText(self.name, text, raw, bool(self._compression))
 
     def chunks(self, skipped_lines: int) -> Iterator[Chunk]:
-        """Never cut inside quotation marks."""
+        """Cut the file into chunks of whole rows, never inside quotation marks."""
         if self._can_be_cut():
             return self._byte_ranges(skipped_lines)
         return self.texts(skipped_lines)
@@ -113,7 +113,7 @@ class TextFile:
                 first_line += lines
 
     def texts(self, skipped_lines: int, characters: int | None = None) -> Iterator[Chunk]:
-        """Chunks that are decoded here and now, of about that size."""
+        """Cut the file into chunks of about `characters`, decoding each one at once."""
         first_line = skipped_lines + 1
         with self.open() as text:
             for _ in range(skipped_lines):
@@ -134,7 +134,8 @@ class TextFile:
 
         with pa.input_stream(self._raw(), self._compression) as stream:
             sample = stream.read(SAMPLE_BYTES).rstrip(bytes(range(128, 256)))  # no half character
-        # With no text to score, the first that decodes wins. Scoring takes "TÃ¶Ã¶lÃ¶" for Töölö.
+        # These options turn off the scoring of the text, so the first encoding that decodes wins.
+        # Scoring would take "TÃ¶Ã¶lÃ¶" for Töölö.
         match = from_bytes(
             sample,
             steps=1,
@@ -164,7 +165,7 @@ def _decoded(path: Path, offset: int, size: int, encoding: str) -> str:
 
 
 def _rest_of_field(end: AnyStr, line: Callable[[], AnyStr]) -> AnyStr:
-    """The lines that close a quoted field left open at the `end`. Stray quotes open none."""
+    """Read the lines that close a quoted field left open at `end`. A stray quote opens no field."""
     more = end[:0]
     for _ in range(_LINES_IN_A_FIELD):
         tail = end + more
@@ -176,7 +177,7 @@ def _rest_of_field(end: AnyStr, line: Callable[[], AnyStr]) -> AnyStr:
 
 
 def _count(content: bytes | bytearray, byte: bytes) -> int:
-    """Twice as fast as `bytes.count`, and other threads can go on meanwhile."""
+    """Count a byte, twice as fast as `bytes.count` and without holding up other threads."""
     codes = np.frombuffer(content if byte in content else b"", np.uint8)
     blocks = (codes[at : at + SAMPLE_BYTES] for at in range(0, len(codes), SAMPLE_BYTES))
     return sum(int(np.count_nonzero(block == byte[0])) for block in blocks)

@@ -76,9 +76,10 @@ def read_times(
     *,
     ignore_offsets: bool = False,
 ) -> Times:
-    """`date_order` is asked only if a date does not begin with a four-digit year.
+    """Read a column of times, in any of the forms that logs use.
 
-    An abbreviation such as CST names several zones, so only those of `zone` are read.
+    `date_order` is called only if a date does not begin with a four-digit year. An abbreviation
+    such as CST names several zones, so only those of `zone` are read.
     """
     column, foreign = _cast_if_plain(column, with_offsets=not ignore_offsets), None
     if pa.types.is_timestamp(column.type):
@@ -97,7 +98,7 @@ def read_times(
 
 
 def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
-    """How many dates can only be day first, how many month first, and one that can be either."""
+    """Count the dates that must be day first and month first, and give one that can be either."""
     text = Text.of(column)
     parts = _split(text.values)
     first, second = _numbers(parts["a"]), _numbers(parts["b"])
@@ -113,7 +114,10 @@ def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
 
 
 def date_order_of(votes: list[tuple[int, int, str | None]]) -> tuple[str | None, str | None]:
-    """dmy, mdy, ambiguous or None if no date depends on it; and a date that can be either."""
+    """Decide the order of dates from the votes, and give a date that can be read either way.
+
+    The order is "dmy", "mdy", "ambiguous", or None if no date depends on it.
+    """
     day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
     example = next((vote[2] for vote in votes if vote[2]), None)
     # A stray date against many is a bad row; more than that is a file in two orders.
@@ -130,7 +134,8 @@ def read_durations(column: pa.Array, unit_s: float, heading: str = "") -> tuple[
         return _int64(column.cast(pa.duration("us"), safe=False)), np.zeros(len(column), bool)
     text = Text.of(column)
     text = Text(pc.replace_substring_regex(text.values, _SPACED_THOUSANDS, r"\1\2"), text.index)
-    for form, whole in {"hh?:mm": r"\0:00", "mm?:ss": r"00:\0"}.items():  # only a heading can say
+    # Only the heading can say whether 12:34 is hours and minutes, or minutes and seconds.
+    for form, whole in {"hh?:mm": r"\0:00", "mm?:ss": r"00:\0"}.items():
         if re.search(rf"(?i)(?<!:)\b{form}\b(?!:)", heading):
             text = Text(pc.replace_substring_regex(text.values, r"^\d+:\d\d$", whole), text.index)
     distinct = text.distinct()
@@ -144,9 +149,10 @@ def read_durations(column: pa.Array, unit_s: float, heading: str = "") -> tuple[
 
 
 def intervals_us(start: Times, end: Times, duration_us: Ints, zone: ZoneInfo) -> tuple[Ints, Ints]:
-    """Each row's start and end in UTC. Any two give the third; one time alone has no end.
+    """Work out each row's start and end in UTC, from any two of start, end and duration.
 
-    Nor has a start with a duration of 0, which is how databases write a session that is still open.
+    A row with one time alone has no end. Nor has a start with a duration of 0, which is how
+    databases write a session that is still open.
     """
     start_us, end_us = to_utc_us(start, zone), to_utc_us(end, zone)
     has_start, has_end, lasts = start_us != NO_TIME, end_us != NO_TIME, duration_us != NO_TIME
@@ -165,7 +171,8 @@ def to_utc_us(times: Times, zone: ZoneInfo) -> Ints:
     on_wall = (times.us != NO_TIME) & ~times.is_utc
     if not on_wall.any():
         return times.us.copy()
-    wall_us = np.where(on_wall, times.us, times.us[on_wall.argmax()])  # quicker than leaving out
+    # Filling the other rows with any wall-clock time is quicker than leaving them out.
+    wall_us = np.where(on_wall, times.us, times.us[on_wall.argmax()])
     return np.where(on_wall, wall_to_utc_us(wall_us, zone), times.us)
 
 
@@ -174,7 +181,7 @@ def _int64(column: pa.Array) -> Ints:
 
 
 def _cast_if_plain(column: pa.Array, *, with_offsets: bool) -> pa.Array:
-    """A column that is all ISO 8601 in one style needs no closer look."""
+    """Cast a column straight to timestamps if it is all ISO 8601 in one style."""
     if column.type not in (pa.string(), pa.large_string()):
         return column
     length = np.asarray(pc.binary_length(column).fill_null(0))

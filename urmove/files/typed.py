@@ -23,7 +23,7 @@ class DataFrameSource(Source):
         self.header = [str(name) for name in self._frame.columns]
 
     def sample(self) -> Batch:
-        """A column that cannot be used is blank here, and refused only if it is read."""
+        """Read the first rows. An unusable column is blank here, and refused only if it is read."""
         top, arrays = self._frame.iloc[:SAMPLE_ROWS], []
         for _, column in top.items():
             try:

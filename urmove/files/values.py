@@ -35,7 +35,7 @@ class Text:
         return Text(pc.utf8_trim(values.fill_null(""), " \t\n\ufeff\u00a0\u200b"), index)
 
     def distinct(self) -> "Text":
-        """With a row for each value."""
+        """Make a column with one row for each distinct value."""
         return Text(self.values, np.arange(len(self.values)))
 
     def by_row(self) -> pa.Array:
@@ -48,16 +48,16 @@ class Text:
         return self._flags_by_row(pc.is_in(self.values, pa.array(words)))
 
     def is_any_case_of(self, *words: str) -> Flags:
-        """The words are in lower case."""
+        """Mark the rows that are one of `words` in any case. Give the words in lower case."""
         return self._flags_by_row(pc.is_in(pc.utf8_lower(self.values), pa.array(words)))
 
     @property
     def blank(self) -> Flags:
-        """Empty, or a word for nothing. Not for ids, which may be any text."""
+        """The rows that are empty or a word like "null". Not for ids, which may be any text."""
         return self.is_any_case_of(*BLANK_WORDS)
 
     def only(self, rows: Ints | slice) -> "Text":
-        """Those rows, and no value that they lack."""
+        """Keep these rows, and drop the values that they do not use."""
         index, is_used = self.index[rows], np.zeros(len(self.values), bool)
         is_used[index] = True
         if is_used[:-1].all():  # as is usual, only the blank at the end goes, if anything
@@ -74,7 +74,7 @@ class Text:
         return np.array([read(value) for value in self.values.to_pylist()], np.int16)[self.index]
 
     def numbers(self) -> Floats:
-        """With a decimal point or a decimal comma; NaN for anything else."""
+        """Read numbers with a decimal point or a decimal comma; NaN for anything else."""
         pointed = pc.replace_substring(self.values, ",", ".").to_pandas().str.replace("−", "-")
         numbers = pd.to_numeric(pointed, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)[self.index]

@@ -1,4 +1,4 @@
-"""What then happened, in a model's terms: the truth for a backtest, and for the page."""
+"""What really happened after a moment, given as a model so that forecasts can be set against it."""
 
 from functools import cached_property
 
@@ -13,12 +13,12 @@ from urmove.privacy import Privacy
 
 
 class Actual(Model):
-    """From a place, it follows everyone who connected there in the quarter of an hour."""
+    """The observed outcome. `from_place` follows all who connected there in the next 15 minutes."""
 
     is_replay = True
 
     def states_of(self, pseudonyms: Ints) -> Ints:
-        """By person and minute."""
+        """Give the state that each of these users was in, by person and minute."""
         users, states, _ = self._grid
         never_there = np.full((1, states.shape[1]), self.offline)
         return np.vstack([states, never_there])[
@@ -54,7 +54,10 @@ class Actual(Model):
 
     @cached_property
     def _grid(self) -> tuple[Ints, Ints, Flags]:
-        """The users; and by user and minute from 0, their state and if its visit has just begun."""
+        """Give the users, and two arrays by user and minute from 0.
+
+        One holds the user's state, and the other says whether their visit has just begun.
+        """
         minutes = 2 * MINUTES
         visits = self.level.visits(self.at_us, self.at_us + minutes * MINUTE_US + 1)
         user, users = factorize(visits.user)

@@ -137,7 +137,8 @@ def choose_moments(
         arrivals = len(level.visits(from_us, to_us))
         least = max((to_us - from_us) / MINUTE_US / _MOST_MOMENTS, arrivals / _MOST_ARRIVALS)
         every_minutes = math.ceil(least)
-        while math.gcd(every_minutes, 60) > 1:  # or it would keep step with timetables and slots
+        # A step that shares a factor with 60 would keep in step with timetables and time slots.
+        while math.gcd(every_minutes, 60) > 1:
             every_minutes += 1
     if not isinstance(every_minutes, int) or every_minutes < 1:
         raise UrmoveError(f"Forecasts are a whole number of minutes apart, not {every_minutes!r}.")
@@ -231,11 +232,15 @@ def run_backtest(
 
 
 def _end_of_evidence_us(snapshot: Snapshot, from_us: int | None) -> int:
-    """Past the last arrival everyone seems to leave, but it is only the log that ends."""
+    """Find the time after which the log cannot say what followed a forecast.
+
+    Past the last arrival everyone seems to leave, but only because the log ends.
+    """
     totals, level = snapshot.manifest.totals, snapshot.level("ap")
     last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
     last_arrival_us = int(level.visits(last_day_us, last_day_us + DAY_US).start_us[-1])
     known_us = last_arrival_us - MINUTES * MINUTE_US + 1
     since_us = max(from_us or 0, known_us - DAY_US)
     has_earlier = (level.visits(since_us, known_us).start_us >= since_us).any()
-    return known_us if has_earlier else totals.last_us  # then that is all there is to score
+    # If nobody arrived before that, the log's last minutes are all that there is to score.
+    return known_us if has_earlier else totals.last_us

@@ -36,7 +36,7 @@ Evidence = tuple[Transitions, Floats]
 
 
 class Chain(Model):
-    """From a state with no evidence, nobody moves."""
+    """A Markov chain estimated from `evidence`. Nobody moves from a state that has none."""
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
         from scipy.sparse import csr_array  # slow to load, and most starts never need it
@@ -76,7 +76,7 @@ class Chain(Model):
         return Crowd(self._spread(now)[:, :-1].round(9))
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
-        """The states reached in time by transitions that enough people each made."""
+        """Mark the states reached by each minute through transitions that enough people made."""
         edge_people, place_people = self._people
         solid = ~privacy.too_few(edge_people)
         tail, head = self._origin[solid], self._destination[solid]
@@ -119,7 +119,7 @@ class Stay(Chain):
 
 class Markov(Chain):
     def evidence(self) -> list[Evidence]:
-        """The last minutes, the rest of the last day, and the same time on earlier days."""
+        """Weigh the last day, most of all its last minutes, and this time on earlier days."""
         age_minutes = np.arange(_RECENT_MINUTES)[::-1]
         fading = 0.5 ** (age_minutes / _HALF_LIFE_MINUTES) + _OLD_MINUTE_WEIGHT
         recent = observe(self.level, self.at_us - _RECENT_MINUTES * MINUTE_US, _RECENT_MINUTES)

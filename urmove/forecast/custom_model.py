@@ -67,7 +67,8 @@ class Known:
         return _table(self._model, self._model.level.visits(at_us - last_us, at_us + 1))
 
 
-# From what is known and some people's open visits, to chances by person, minute and state.
+# A forecaster takes what is known and some people's open visits. It returns chances by person,
+# minute and state.
 Forecaster: TypeAlias = Callable[[Known, pd.DataFrame], ArrayLike]
 
 
@@ -87,7 +88,7 @@ class _Own(Model):
         return np.asarray(given, float)
 
     def crowd(self) -> Crowd:
-        """The sum over those connected now."""
+        """Add up the chances of everyone who is connected now."""
         everyone, people = np.arange(len(self.connected)), np.zeros((MINUTES, self.offline + 1))
         at_once = max(CHANCES_AT_ONCE // people.size, 1)
         for first in range(0, len(everyone), at_once):

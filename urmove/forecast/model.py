@@ -1,4 +1,4 @@
-"""What every model is asked. States are the places' codes and then offline."""
+"""The interface of a forecast model. Its states are the places' codes, and then offline."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -39,7 +39,7 @@ class Model(ABC):
 
     @cached_property
     def connected(self) -> Visits:
-        """The visits that hold the moment. Only a replay may read their ends."""
+        """The visits that are open at the moment. Only a replay may read their ends."""
         return self.level.visits(self.at_us, self.at_us + 1)
 
     @abstractmethod

@@ -27,9 +27,10 @@ class Transitions(NamedTuple):
 def minutes_held(
     start_us: Ints, end_us: Ints, from_us: int, minutes: int
 ) -> tuple[Ints, Ints, Ints]:
-    """Each visit's first whole minute, and the first and last that it holds of 0 to `minutes`.
+    """Find the whole minutes, counted from `from_us`, at which each visit is open.
 
-    A short visit can fall between two minutes: then `first` is past `last`.
+    Returns each visit's first whole minute, and then its first and last within 0 to `minutes`. A
+    short visit can fall between two minutes: then `first` is past `last`.
     """
     began = -((from_us - start_us) // MINUTE_US)
     return began, np.maximum(began, 0), np.minimum((end_us - 1 - from_us) // MINUTE_US, minutes)

@@ -31,7 +31,7 @@ HISTORY_DAYS = 28
 
 
 class AreaUse:
-    """NaN stands for a figure withheld. `aps` are the ids of the access points inside."""
+    """Who uses an area. `aps` are the ids of its access points, and NaN is a withheld figure."""
 
     def __init__(
         self,
@@ -54,7 +54,8 @@ class AreaUse:
         self._others, self._other_of_ap = snapshot.level(by).places, snapshot.place_of_ap(by)
         self.aps: list[str] = level.places.labels[inside].tolist()
         from_us, to_us = spans.extent
-        until_us = to_us + HOUR_US + self._bounce_us  # to finish the last hour, and a long stay
+        # Read past the window, to finish its last hour and to see which stays are long.
+        until_us = to_us + HOUR_US + self._bounce_us
         self.history_days = int(
             np.clip((from_us - self._totals.first_us) // DAY_US, 0, HISTORY_DAYS)
         )
@@ -70,17 +71,17 @@ class AreaUse:
 
     @property
     def people(self) -> float:
-        """Distinct, however many of its access points each one used."""
+        """The number of people, each counted once however many access points they used."""
         return self.portrait.people
 
     @cached_property
     def portrait(self) -> Portrait:
-        """Their gender, age and languages."""
+        """The gender, age and languages of the people who were there."""
         return portrait(self._visits, self._privacy)
 
     @cached_property
     def stays(self) -> pd.Series:
-        """`passing` (under 3 min), `short`, and `long` (15 min and over)."""
+        """The number of stays that are `passing` (under 3 min), `short` or `long` (from 15 min)."""
         user, start_us, end_us, in_window = self._stays
         limits_us = np.array(STAY_LIMITS_MINUTES) * MINUTE_US
         kind = np.searchsorted(limits_us, (end_us - start_us)[in_window], "right")
@@ -89,7 +90,11 @@ class AreaUse:
 
     @cached_property
     def visitors(self) -> pd.Series:
-        """`returning` if also here on an earlier day, up to 28 before the window; else `new`."""
+        """The number of people who are `new` or `returning`.
+
+        Someone is returning if they were also here on an earlier day, looking back 28 days before
+        the window.
+        """
         user, start_us, _, in_window = self._stays
         day = utc_to_wall_us(start_us, self._zone) // DAY_US
         again = day > day[run_starts(user)][user]
@@ -125,6 +130,7 @@ class AreaUse:
 
     @cached_property
     def departures(self) -> pd.DataFrame:
+        """The `moves` and `people` that left, by the `ap` or zone that they went to."""
         return self._crossings(self._around.origin, self._around.place)
 
     @cached_property
@@ -138,7 +144,10 @@ class AreaUse:
 
     @cached_property
     def _stays(self) -> tuple[Ints, Ints, Ints, Flags]:
-        """User, start, end, and whether it is in the window. Crossing the area is one stay."""
+        """Give each stay's user, start and end, and whether it overlaps the window.
+
+        A walk across several of the area's access points is one stay.
+        """
         visits = self._here.by_user()
         begins = run_starts(visits.user)
         gap_us = visits.start_us[1:] - visits.end_us[:-1]
@@ -172,7 +181,7 @@ class AreaUse:
 
 
 def summary_table(uses: Iterable[AreaUse]) -> pd.DataFrame:
-    """With no access point, an area has no figures."""
+    """Give a row of figures for each area. They are missing if it has no access point."""
     columns = ["people", "new", "returning", *(f"{kind}_stays" for kind in STAY_CLASSES)]
     rows = [
         [

@@ -163,7 +163,8 @@ class Comparison:
         change = np.where(hidden[1], most, after.per_day) - np.where(
             hidden[0], most, before.per_day
         )
-        # Few people can make many moves, and then the limit would not stand for them.
+        # `min_people` − 1 stands in for a withheld figure only if it is an upper bound. A few
+        # people can make more moves than that.
         change[(hidden[0] & (before.per_day > most)) | (hidden[1] & (after.per_day > most))] = (
             np.nan
         )
@@ -180,7 +181,11 @@ class Comparison:
 
 
 def _street_changes(flows: pd.DataFrame, shapes: Shapes) -> pd.DataFrame:
-    """A flow with no data in one period counts in neither, so that silence is never a drop."""
+    """Sum the flows' changes on each street segment.
+
+    A flow with no data in one period counts in neither, so that a silent access point never looks
+    like a drop.
+    """
     known = flows["change"].notna()
     before = flows["before"].fillna(flows["after"] - flows["change"])
     summed = {
@@ -203,11 +208,12 @@ def _street_changes(flows: pd.DataFrame, shapes: Shapes) -> pd.DataFrame:
 
 
 def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
-    """By day and place."""
+    """Say, by day and place, whether the place had an outage."""
     edges_us = np.array([[*(a + np.arange(24) * HOUR_US).clip(max=b), b] for a, b in days])
     out = find_outages(snapshot, by, edges_us).days(len(days))
     if out.any() and len(days) < _ENOUGH_DAYS:
-        # Among so few, one day's event would make the other days' calm look like a fault.
+        # With so few days, an event on one would make the calm of the others look like an outage.
+        # So look again with some nearby days added.
         totals = snapshot.manifest.totals
         near = (edges_us[0] + shift * DAY_US for away in range(1, 8) for shift in (-away, away))
         logged = [e for e in near if totals.first_us < e[-1] and e[0] < totals.last_us]

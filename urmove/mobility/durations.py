@@ -89,7 +89,8 @@ def _by_group(name: str, key: Ints, length_s: Floats, user: Ints, privacy: Priva
     lengths = pd.Series(length_s).groupby(group)
     quantiles = lengths.quantile([0.1, 0.5, 0.9]).to_numpy().reshape(-1, 3).T
     people = count_people(group, user, len(keys))
-    # The counts add up to the summary's, so they are a breakdown.
+    # The counts add up to the summary's total, so one that is withheld alone could be worked out.
+    # `breakdown` prevents that.
     counts = lengths.size().to_numpy()[np.newaxis]
     visits = privacy.breakdown(counts, people[np.newaxis])[0] if len(keys) else np.zeros(0)
     figures = np.where(np.isnan(visits), np.nan, [visits, lengths.mean(), *quantiles])

@@ -65,7 +65,7 @@ class Filter:
 
     @property
     def profiles(self) -> list[str]:
-        """Those that it looks at."""
+        """The parts of a profile (language, age, gender) that this filter tests."""
         asked = {"language": self.languages, "age": self.ages, "gender": self.gender}
         return [name for name, value in asked.items() if value]
 
@@ -85,7 +85,10 @@ class Filter:
         return visits[np.flatnonzero(keep)]
 
     def days(self, from_us: int, to_us: int, zone: ZoneInfo) -> Spans:
-        """The chosen hours of each chosen day that a period touches, even past its midnight."""
+        """Give a span for each chosen day that a period touches: that day's chosen hours.
+
+        A span is not cut to the period, and it may run past its day's midnight.
+        """
         day = local_days(from_us, to_us, zone)
         if self.weekdays:
             day = day[np.isin(weekday_of(day), self.weekdays)]
@@ -93,7 +96,7 @@ class Filter:
         return Spans(*(wall_to_utc_us(edge, zone) for edge in edges))
 
     def spans(self, from_us: int, to_us: int, zone: ZoneInfo) -> Spans:
-        """The unbroken stretches of a period that it keeps."""
+        """Give the unbroken stretches of a period that fall in the chosen days and hours."""
         if self.weekdays or self.minutes:
             return self.days(from_us - DAY_US, to_us, zone).within(from_us, to_us).joined()
         return Spans.one(from_us, to_us)

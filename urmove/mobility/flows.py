@@ -14,16 +14,17 @@ if TYPE_CHECKING:
 
 
 class Moves(NamedTuple):
-    """Each user's together, in order of time."""
+    """Moves as arrays, grouped by user and in order of time for each."""
 
     user: Ints  # numbered from 0
     origin: Ints
     place: Ints
-    continues: Flags  # from the user's last one, with no break
+    # Whether the move follows the user's previous one with no break.
+    continues: Flags
 
 
 def count_flows(moves: Moves) -> tuple[pd.DataFrame, Ints]:
-    """Every flow, with its places as codes, and the row of each move's flow."""
+    """Count each flow, with its places as codes. Also give each move's row in that table."""
     flow, pairs = factorize(pair_key(moves.origin, moves.place))
     origin, destination = split_pair_key(pairs)
     table = {
@@ -51,7 +52,10 @@ def routable_graph(flows: pd.DataFrame, places: pd.DataFrame) -> "nx.DiGraph":
 def likeliest_routes(
     graph: "nx.DiGraph", origin: str, destination: str, k: int
 ) -> list[tuple[tuple[str, ...], float]]:
-    """Each with its chance: the product of each step's share of the moves out of its place."""
+    """Find the `k` likeliest paths, each with its chance.
+
+    The chance is the product of each step's share of the moves out of its place.
+    """
     import networkx as nx
 
     if not (origin in graph and destination in graph and nx.has_path(graph, origin, destination)):

@@ -8,13 +8,15 @@ from urmove.common.arrays import Flags, Floats, Ints, known_median, sum_rows
 from urmove.common.tasks import in_parallel
 from urmove.store.snapshot import Snapshot
 
-_TELLING_VISITS = 10  # by chance, none of this many would come once in 20,000 times
-_TELLING_SHARE = 0.05  # of a place's visits, missed by its silent access points
+# If this many visits are expected, chance alone gives none only once in 20,000 times.
+_TELLING_VISITS = 10
+# A place is out if its silent access points missed more than this share of its visits.
+_TELLING_SHARE = 0.05
 _MOST_MISSED_SHARE = 0.25
 
 
 class Outages(NamedTuple):
-    """Visits by place, day and hour."""
+    """The visits expected, and those missed through outages, by place, day and hour."""
 
     expected: Floats
     missed: Floats
@@ -23,7 +25,11 @@ class Outages(NamedTuple):
         return self.missed > _TELLING_SHARE * self.expected
 
     def days(self, count: int) -> Flags:
-        """Of the first days. Beside a busy day, what a quiet one missed matters less."""
+        """Say which places were out on each of the first `count` days.
+
+        Missed visits are judged against the place's busiest day as well as the day's own total,
+        since what a quiet day missed matters less beside a busy one.
+        """
         expected, missed = (visits[:, :count].sum(axis=2) for visits in self)
         harmless = _TELLING_SHARE * expected.max(axis=1, keepdims=True)
         return np.asarray(missed > np.minimum(harmless, _MOST_MISSED_SHARE * expected))
@@ -41,7 +47,7 @@ def find_outages(snapshot: Snapshot, by: str, edges_us: Ints) -> Outages:
     seen = np.stack(in_parallel(count, edges_us)).reshape(len(edges_us), -1, hours).swapaxes(0, 1)
     in_all, zone = seen.sum(axis=0, keepdims=True), snapshot.place_of_ap("zone")
     in_zone = sum_rows(seen.sum(axis=2, keepdims=True), zone, zone.max() + 1)
-    # As before the log's first row and after its last.
+    # The whole log can be out, as it is before its first row and after its last.
     log_is_out = _is_telling(in_all == 0, _usual(in_all))
     # Less is expected on a holiday, and in a building that is nearly empty that day.
     busy = np.where(log_is_out, 1, np.minimum(_busy(in_all), _busy(in_zone)[zone]))
@@ -58,12 +64,15 @@ def _usual(visits: Floats) -> Floats:
 
 
 def _busy(visits: Floats) -> Floats:
-    """Against the usual, up to 1. Total silence may be the fault, so it is 1."""
+    """Give the visits as a share of the usual, up to 1.
+
+    No visits at all gives 1, since that silence may be the very outage that is looked for.
+    """
     return np.asarray(np.where(visits > 0, visits / _usual(visits).clip(1), 1).clip(max=1))
 
 
 def _is_telling(silent: Flags, expected: Floats) -> Flags:
-    """The silent hours in runs that should have had enough visits between them."""
+    """Mark each run of silent hours in which enough visits were expected to call it an outage."""
     run = np.cumsum(~silent | (np.arange(silent.shape[2]) == 0))
     missed = np.bincount(run, (expected * silent).ravel())
     return np.asarray(silent & (missed[run] >= _TELLING_VISITS).reshape(silent.shape))

@@ -10,7 +10,8 @@ from urmove.mobility.flows import Moves
 
 MOST_MOVES = 4
 _STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
-_FIRST_TRY = 1000  # routes to rank before the rest are needed
+# Only this many of the best routes are sorted at first, and the rest only if they are needed.
+_FIRST_TRY = 1000
 
 
 def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame:
@@ -44,7 +45,10 @@ def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame
 
 
 def top_routes(routes: pd.DataFrame, k: int) -> list[tuple[list[int], int, int]]:
-    """Stops, score and people, best first, without those that mostly repeat better ones."""
+    """Give the stops, score and people of the `k` best routes, best first.
+
+    A route is skipped if it mostly repeats better ones.
+    """
     table, score = routes.to_numpy(), routes["score"].to_numpy()
     best: list[tuple[list[int], int, int]] = []
     listed: set[tuple[int, int]] = set()

@@ -26,7 +26,7 @@ def located(table: pd.DataFrame, geometries: Geometries) -> "GeoDataFrame":
 
 
 class Shapes:
-    """A geometry is None for what is not on the map."""
+    """Turns places' ids into geometry, which is None for whatever is not on the map."""
 
     def __init__(self, level: Level, streets: Streets | None, *, fanned: bool) -> None:
         self._level, self._places, self._streets = level, level.places, streets
@@ -73,7 +73,7 @@ class Shapes:
             paths = self._level.paths(origin, destination)
             parts.append(self._streets.load(paths, **amounts).assign(direct=False))
             direct &= np.asarray(paths.is_null())
-        # By position, as many access points may share one.
+        # Direct lines are grouped by position and not by id, as many access points may share one.
         ends = np.stack([self._lon_lat[origin], self._lon_lat[destination]], axis=1)
         spots = np.sort(ends[direct] @ [1, 1j], axis=1)
         pairs, first, pair = np.unique(spots, axis=0, return_index=True, return_inverse=True)

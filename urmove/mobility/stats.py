@@ -65,7 +65,7 @@ class Census:
         mean_duration_s, median_duration_s = self._durations_s()
         shown_genders = self._shown(self._privacy.breakdown(genders).T)
         women, men = genders[:, 0], genders[:, 1]
-        # "Even" would give back a count that is withheld.
+        # Say "even" only if both counts are shown, or it would reveal the withheld one.
         even = (women > 0) & (shown_genders[0] == shown_genders[1])
         main_gender = np.select([women > men, men > women, even], ["women", "men", "even"], "")
         spoken = np.array([*self._language_counts[0], ""])
@@ -154,7 +154,7 @@ class Census:
 
 @dataclass(frozen=True)
 class Portrait:
-    """Some visits' people, taken together. NaN stands for a figure withheld."""
+    """The people of some visits, taken together. NaN stands for a withheld figure."""
 
     stats: pd.Series | None  # as a row of the stats; None if nobody came
     decades: pd.Series  # people

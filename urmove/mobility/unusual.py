@@ -44,7 +44,8 @@ def find_unusual(
     people = np.stack(in_parallel(count, edges_us[used]), axis=1).astype(float)
     people[:, ~is_whole[used][:, hours]] = np.nan
     is_weekend = weekday_of(logged[used]) >= _SATURDAY
-    for kind in filter(np.any, (is_weekend, ~is_weekend)):  # an office is always silent on Sunday
+    # Weekdays and weekends are judged apart: an office is always silent on Sunday.
+    for kind in filter(np.any, (is_weekend, ~is_weekend)):
         out = find_outages(snapshot, by, edges_us[used[kind]]).hours()
         people[:, kind] = np.where(out, np.nan, people[:, kind])
     parts = [np.zeros((5, 0))]
@@ -71,7 +72,10 @@ def find_unusual(
 
 
 def _baselines(logged: Ints, day: int) -> list[Ints]:
-    """The nearest days like it. If they are few, also the nearest of any kind."""
+    """Choose the days to compare a day with: the nearest ones of its kind.
+
+    If there are too few of those, the nearest days of any kind are a second choice.
+    """
     others = np.argsort(np.abs(logged - logged[day]), kind="stable")[1:]
     weekday, own = weekday_of(logged[others]), weekday_of(logged[day : day + 1])
     for alike in (others[weekday == own], others[(weekday >= _SATURDAY) == (own >= _SATURDAY)]):
@@ -81,17 +85,24 @@ def _baselines(logged: Ints, day: int) -> list[Ints]:
 
 
 def _score(now: Floats, others: Floats, privacy: Privacy) -> Floats:
-    """The usual, and the distance from it in spreads. On twice the root, chance's spread is 1."""
+    """Give the usual count, and how many standard deviations `now` lies from it.
+
+    The score compares 2·√count, which has a standard deviation of about 1 under Poisson noise.
+    """
     is_withheld = privacy.too_few(known_median(others))
-    # A count that is withheld stands as the limit, or the usual and the score would give it back.
+    # A withheld count is replaced by `min_people`, or the usual and the score would reveal it.
     now, others = (np.where(privacy.too_few(c), privacy.min_people, c) for c in (now, others))
     usual = np.where(is_withheld, privacy.min_people, known_median(others))
     deviation = known_median(np.abs(2 * np.sqrt(others) - 2 * np.sqrt(usual)[:, np.newaxis]))
     score = 2 * (np.sqrt(now) - np.sqrt(usual)) / (1.4826 * deviation).clip(1)
-    return np.array([np.where(is_withheld, 1, usual), score])  # any few, to be withheld
+    # A withheld usual is given as 1, which the caller's privacy rule then hides.
+    return np.array([np.where(is_withheld, 1, usual), score])
 
 
 def _least_unusual(scored: list[Floats]) -> Floats:
-    """With one like day to go by, its own event would make every ordinary day look unusual."""
+    """Take whichever baseline gives the smaller score.
+
+    If there is only one similar day, an event on it would make every ordinary day look unusual.
+    """
     first, last = scored[0], scored[-1]
     return np.where(np.isnan(first[1]) | (np.abs(last[1]) < np.abs(first[1])), last, first)

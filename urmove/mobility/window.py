@@ -48,19 +48,19 @@ class Window:
         *,
         is_all: bool,
     ) -> None:
-        """`is_all` if it holds every visit. Then the visits are read only if they are needed."""
+        """`is_all` says that the window holds every visit. They are then read only if needed."""
         self.places = level.places
         self._level, self._spans, self._where = level, spans, where
         self._privacy, self._zone = privacy, zone
         self._is_all, self._parts = is_all, None if is_all else self._picked(spans)
 
     def people(self) -> float:
-        """Distinct users over all places; NaN if too few."""
+        """Count the distinct users over all places; NaN if they are too few."""
         people = np.array(self._visits.user.max(initial=-1) + 1)
         return float(self._privacy.figures(people, people))
 
     def portrait(self) -> Portrait:
-        """Everyone, over all places."""
+        """Describe all the people in the window, over all places."""
         return portrait(self._visits, self._privacy)
 
     def curve(self, step_us: int, ap: str | None = None) -> pd.Series:
@@ -70,7 +70,7 @@ class Window:
         return pd.Series(self._privacy.figures(people, people), index, name="people")
 
     def mean_day(self, step_us: int, ap: str | None = None) -> pd.Series:
-        """The curve's mean at each time on the clock, dated 1 January 1970."""
+        """Average `curve` over the days, for each time of day. The index is dated 1970-01-01."""
         starts_us, people = self._steps(step_us, ap)
         by_clock = pd.Series(people).groupby(utc_to_wall_us(starts_us, self._zone) % DAY_US)
         figures = by_clock.agg(["mean", "max"]).reindex(range(0, DAY_US, step_us), fill_value=0)
@@ -81,7 +81,7 @@ class Window:
         return self._stats.copy(deep=False)
 
     def flows(self) -> pd.DataFrame:
-        """Most moves first."""
+        """Count the moves and people between each two places, most moves first."""
         return self._shown_flows.copy(deep=False)
 
     def graph(self) -> "nx.DiGraph":

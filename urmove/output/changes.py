@@ -43,7 +43,7 @@ class Changes:
         return [self._tell(*row) for row in zip(rows.index, *columns, strict=True)]
 
     def largest(self, count: int) -> list[Change]:
-        """One for each place, or for each street with a name."""
+        """List the largest changes, with at most one for each place or named street."""
         changed = self.table[self.table["change"].abs() > 0].dropna(subset="name")
         return self.each((changed if "ap" in changed else changed.drop_duplicates("name"))[:count])
 

@@ -45,7 +45,7 @@ def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[s
 
 
 def plain(table: pd.DataFrame) -> pd.DataFrame:
-    """Without geometry, with routes as text, and with a named index as a column."""
+    """Drop a table's geometry, write its routes as text, and make a named index a column."""
     return pd.DataFrame(_flat(table).drop(columns=["geometry"] * hasattr(table, "to_file")))
 
 
@@ -76,7 +76,8 @@ def _write_table(table: pd.DataFrame, path: Path, suffix: str) -> None:
         _flat(table).rename(columns=str).to_parquet(path, index=False)
     elif has_geometry:
         times = table.select_dtypes("datetimetz") if suffix == ".gpkg" else {}
-        in_utc = {name: table[name].dt.tz_convert("UTC") for name in times}  # its standard asks it
+        # The GeoPackage standard asks for times in UTC.
+        in_utc = {name: table[name].dt.tz_convert("UTC") for name in times}
         _flat(table).assign(**in_utc).to_file(path, index=False)
     else:
         raise UrmoveError("This table has no geometry. Write .csv, .xlsx, .parquet or .json.")
@@ -90,7 +91,7 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
     options = {"default_date_format": "yyyy-mm-dd hh:mm", "remove_timezone": True}
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet = book.add_worksheet()
-        # Or text that looks like a formula or a link would become one.
+        # Write all text as text, or what looks like a formula or a link would become one.
         sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))
         sheet.write_row(0, 0, list(map(str, table.columns)), book.add_format({"bold": True}))
         for position, (_, column) in enumerate(table.items()):

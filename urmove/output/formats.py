@@ -1,4 +1,4 @@
-"""The formats that results are written in. Apart, so that a command can check one at once."""
+"""The formats of result files. This module loads fast, so a command can check a name at once."""
 
 from pathlib import Path
 

@@ -17,14 +17,14 @@ def people(value: float) -> str:
 
 
 def count(value: float, min_people: int) -> str:
-    """A mean below 10 keeps a decimal."""
+    """Write a count, or "<min_people" if it is withheld. A mean below 10 keeps a decimal."""
     if pd.isna(value):
         return f"<{min_people}"
     return f"{value:.1f}".removesuffix(".0") if abs(value) < 10 else f"{value:,.0f}"
 
 
 def signed(value: float, text: str) -> str:
-    """`text` is the size of `value`."""
+    """Put the sign of `value` before `text`, which is its size in words or figures."""
     return ("+" if value > 0 else "−" if value < 0 else "") + text
 
 
@@ -83,9 +83,7 @@ def people_kept(where: Filter) -> list[str]:
 
 
 def timeout_note(stats: pd.DataFrame | pd.Series, timeout_s: float) -> str:
-    """For the durations of some rows of stats, or of one. It is "" unless they are mostly
-    assumed.
-    """
+    """Warn if the durations in these rows of stats are mostly the timeout; else give ""."""
     rows = stats if isinstance(stats, pd.DataFrame) else stats.to_frame().T
     shares = rows["timeout_share"].dropna().astype(float)
     if not (assumed := int((shares > MOSTLY_TIMEOUT).sum())):

@@ -101,7 +101,7 @@ def _buckets(rows: list[SpilledRows], count: int) -> Iterator[Bucket]:
 
 
 def _runs_of_days(spills: list[Spill], visits: int) -> Iterator[list[Spill]]:
-    """Consecutive days with about that many visits between them."""
+    """Group consecutive days into runs of about `visits` visits, and yield each run's spills."""
     days, day = np.unique(np.concatenate([each.slots for each in spills]), return_inverse=True)
     counts = np.bincount(day, np.concatenate([np.diff(each.edges) for each in spills]))
     run = (np.cumsum(counts) - counts) // visits
@@ -110,7 +110,11 @@ def _runs_of_days(spills: list[Spill], visits: int) -> Iterator[list[Spill]]:
 
 
 def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
-    """As one; if `lazily`, only once the later ones outweigh the first."""
+    """Add tables of flows up into a list of one.
+
+    If `lazily`, the list is left as it is until the later tables hold twice as many rows as the
+    first, so that the running total is not sorted again for every small table.
+    """
     if lazily and sum(len(part.pairs) for part in parts) < 3 * len(parts[0].pairs):
         return parts
     pairs, moves, people = map(np.concatenate, zip(*parts, strict=True))

@@ -76,10 +76,11 @@ def forget(
     """
     if [user, before, cell_log].count(None) != 2:
         raise UrmoveError("Say what to forget, with just one of --user, --before and --cell-log.")
-    Workspace(workspace)  # or `changing` would make one
+    # Raise if there is no workspace, since `changing` would make one.
+    Workspace(workspace)
     gone = Forgotten()
     with changing(Path(workspace), lambda: None) as change:
-        # Also when nothing matches: that finishes the work of a `forget` that was killed.
+        # Erase even if nothing matches, which finishes the work of a `forget` that was killed.
         change.erase_outdated()
         if user is not None:
             pseudonym = pseudonyms(pa.array([str(user)]), change.key)[0]
@@ -110,7 +111,8 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
             gone.rows += int(going.sum())
             change.drop(name)
             if len(kept := rows.filter(~going)):
-                # Encoded anew, or the dictionary would still list where the others had been.
+                # Encode the column again, or its dictionary would still list the places of the
+                # removed rows.
                 aps = kept["ap"].cast(pa.string()).combine_chunks().dictionary_encode()
                 store_rows(change, kept.set_column(kept.schema.get_field_index("ap"), "ap", aps))
     if not change.manifest.names("rows/"):

@@ -1,4 +1,4 @@
-"""What in a log would mislead without being wrong in any one row."""
+"""Warnings about a log that would mislead as a whole, though no single row is wrong."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -39,7 +39,8 @@ def sightings(visits: Visits, places: Places) -> Sightings:
     farthest_m = (
         2 * places.distance_m(np.arange(len(places)), np.array([places.on_map.argmax()])).max()
     )
-    could_be = took_s * _FASTEST_KM_H / 3.6 < farthest_m  # few, and distances are slow
+    # Distances are slow to work out, so first pick the few moves that could be too fast.
+    could_be = took_s * _FASTEST_KM_H / 3.6 < farthest_m
     step = np.flatnonzero(could_be & (visits.origin[1:] == visits.place[:-1]))
     distance_m = places.distance_m(visits.place[step], visits.place[step + 1])
     too_fast = distance_m > _RADIO_RANGE_M + took_s[step] * _FASTEST_KM_H / 3.6
@@ -63,7 +64,7 @@ class Watch:
         seen = Sightings(
             *(pd.unique(np.concatenate(of)) for of in (visited, slots)), *map(sum, counts)
         )
-        # Not named here: with the columns mixed up, these would be user ids.
+        # These are counted but not named: if the columns were mixed up, they would be user ids.
         if off_map := int((~places.on_map).sum()):
             yield Notice(
                 f"{count_of(off_map, 'access point')} not on the map, for want of a position, and "

@@ -36,7 +36,11 @@ class Spill(NamedTuple):
 
 
 def spill(folder: Path, columns: Columns, row: Ints | None, slot: Ints) -> Spill:
-    """`row` has each slot's row, unless they are one to one."""
+    """Write columns to a scratch file, sorted by slot.
+
+    Row `row[i]` goes into slot `slot[i]`, so one row can go into several slots. If `row` is None,
+    `slot` has one entry for each row.
+    """
     kind = np.dtype([(name, values.dtype) for name, values in columns.items()])
     order = group_order(slot) if row is None else row[group_order(slot)]
     records = np.empty(len(next(iter(columns.values()))), kind)  # so that a slot is one read
@@ -53,7 +57,7 @@ def spill(folder: Path, columns: Columns, row: Ints | None, slot: Ints) -> Spill
 
 
 def read(spills: Sequence[Spill]) -> Records:
-    """Their records end to end, with zeros in the columns that only others have."""
+    """Read the spills' records end to end, with zeros for any column that a spill lacks."""
     kinds = dict.fromkeys(each.kind for each in spills)
     kind = np.dtype(list({name: of[name] for of in kinds for name in of.names or ()}.items()))
     records, done = np.empty(sum(each.size for each in spills), kind), 0

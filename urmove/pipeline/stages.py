@@ -76,7 +76,10 @@ def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> Sp
 
 
 def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
-    """`codes` holds each file's access points end to end, as places in `rules.seen`."""
+    """Turn one bucket of users' rows into visits, and spill them by day.
+
+    The file `codes` holds each spill's access points end to end, as positions in `rules.seen`.
+    """
     columns = shuffle.unpack(shuffle.read(bucket.spills))
     first_code = np.repeat(bucket.first_codes, [each.size for each in bucket.spills])
     user, pseudonyms = factorize(columns["user"])
@@ -108,7 +111,7 @@ def gather(folder: Path, days: Days) -> dict[str, Staged]:
 
 
 def _flows(visits: Visits) -> Flows:
-    """No user is in two buckets, so the buckets' people add up."""
+    """Count a bucket's flows. No user is in two buckets, so the buckets' people can be added up."""
     moved = np.flatnonzero(visits.origin != UNKNOWN)
     flow, pairs = factorize(pair_key(visits.origin[moved], visits.place[moved]))
     user = np.cumsum(np.diff(visits.user, prepend=visits.user[:1]) != 0)[moved]

@@ -1,7 +1,7 @@
-"""Adding a few rows to a workspace, with the very result that importing them all would give.
+"""Adding a few rows to a workspace, with exactly the result that importing them all would give.
 
-Only the trips that the rows touch are derived again, with them and without. Where the two differ,
-the day's table is rewritten.
+Only the trips that the new rows touch are derived again, once with those rows and once without.
+Where the two results differ, the day's table is rewritten.
 """
 
 from collections import Counter
@@ -36,14 +36,14 @@ _MOST_MERGED_ROWS = 250_000
 
 
 class Updater:
-    """It keeps what it has read of a workspace from one batch to the next."""
+    """Adds batches of rows, and keeps what it has read of the workspace from one to the next."""
 
     def __init__(self) -> None:
         self._history = RowHistory()
         self._rules: Memory[Rules] = Memory(1)
 
     def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
-        """Gives the users whose rows begin a new trip."""
+        """Add the rows, and return the users for whom they begin a new trip."""
         manifest, batch = change.manifest, part_of(rows, change.manifest)
         stored, users = self._history.follow(manifest, change.tables), batch.digest.users
         rules = self._rules_for(change, [digest.aps for digest in (*stored, batch.digest)])
@@ -65,7 +65,9 @@ class Updater:
             )
             _update_places(change, level, rules.places[level], after.visits[level], streets)
 
-        for level in LEVELS:  # their people cannot be added to; queries then count for themselves
+        # The stored flows count distinct people, which cannot be updated by adding. So they are
+        # dropped, and queries count the flows from the visits.
+        for level in LEVELS:
             manifest.tables.pop(f"{level}/flows", None)
         in_parallel(rewrite, LEVELS)
         known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
@@ -90,7 +92,7 @@ class Updater:
         )
 
     def _store(self, change: Transaction, rows: pa.Table) -> None:
-        """Joined with the stored tables that are no larger, so that files never pile up."""
+        """Store the rows, merged with any small stored tables so that files never pile up."""
         tables, count = [rows], len(rows)
         for name, size in sorted(self._history.sizes().items(), key=lambda item: item[1]):
             if size > 2 * count or size + count > _MOST_MERGED_ROWS:
@@ -121,14 +123,20 @@ def _rewrite_days(
 
 
 def _are_alike(old: Visits, new: Visits, day: int) -> bool:
-    """But for far-off ends: a device that never leaves would have every day written each time."""
+    """Whether a day's visits are unchanged, ignoring ends that lie days later.
+
+    Otherwise a device that never leaves would have all its days rewritten with each batch.
+    """
     sure_us = (day + SURE_DAYS) * DAY_US
     one, other = (vars(replace(of, end_us=of.end_us.clip(max=sure_us))) for of in (old, new))
     return all(np.array_equal(one[column], other[column]) for column in one)
 
 
 def _among(stored: Visits, old: Visits) -> Flags:
-    """`old` is each of its users' visits from some time on."""
+    """Mark the stored visits that are in `old`.
+
+    For each of its users, `old` holds all their visits from some time on.
+    """
     users, first = np.unique(old.user, return_index=True)
     from_us = np.append(old.start_us[first], np.iinfo(np.int64).max)
     return np.asarray(stored.start_us >= from_us[pd.Index(users).get_indexer(stored.user)])

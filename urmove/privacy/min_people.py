@@ -27,7 +27,7 @@ class Privacy:
         return self.min_people > 1
 
     def too_few(self, people: Ints | Floats) -> Flags:
-        """Nobody at all is no secret, so zero is never too few."""
+        """Mark the counts that are below `min_people`. Zero reveals nobody, so it is not marked."""
         return (people > 0) & (people < self.min_people) & self.withholds
 
     def figures(self, values: Ints | Floats, people: Ints | Floats) -> Floats:
@@ -35,7 +35,7 @@ class Privacy:
         return np.where(self.too_few(people), np.nan, values)
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows whose `people` are enough."""
+        """Keep the rows that have enough `people`, and count the others in `attrs`."""
         hidden = self.too_few(table["people"].to_numpy())
         shown = table[~hidden].reset_index(drop=True)
         shown.attrs[WITHHELD] = int(hidden.sum())
@@ -48,12 +48,13 @@ class Privacy:
         """
         hidden = self.too_few(counts if people is None else people)
         groups, total = hidden.sum(axis=1), (counts * hidden).sum(axis=1)
-        # The total gives back one hidden group, and also several that can only be 1 each.
+        # One hidden group could be worked out from the total, and so could several that can only be
+        # 1 each. In those rows, the next smallest group is hidden too.
         recoverable = (groups == 1) | ((groups > 1) & (total == groups))
         return np.where(_with_next_smallest(hidden, counts, recoverable), np.nan, counts)
 
     def pooled(self, people: Ints) -> Flags:
-        """In each row of groups, those to pool so that neither they nor the pool are too few."""
+        """Mark the groups to pool in each row, so that no group left, nor the pool, is too few."""
         hidden = self.too_few(people)
         return _with_next_smallest(hidden, people, self.too_few((people * hidden).sum(axis=1)))
 

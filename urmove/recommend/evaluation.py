@@ -47,7 +47,7 @@ def evaluate(
 
 
 def _prepared(features: Floats) -> Floats:
-    """Centred and scaled to a range of 1, each by the contexts seen so far and no later ones."""
+    """Centre each feature and scale it to a range of 1, using only the contexts seen so far."""
     mean = features.cumsum(axis=0) / np.arange(1, len(features) + 1)[:, np.newaxis]
     span = np.maximum.accumulate(features) - np.minimum.accumulate(features)
     return np.column_stack(

@@ -73,7 +73,7 @@ class Candidates(NamedTuple):
 
 
 def candidates(services: Services, context: Context) -> Candidates:
-    """Those that are open, and near where the person is or is heading."""
+    """Find the services that are open, and near where the person is or is heading."""
     places = [context.environment.place, *(heading.place for heading in context.forecast)]
     away_m = np.nan_to_num([services.away_m(at.lon, at.lat) for at in places], nan=np.inf).T
     nearest_m = away_m.min(axis=1)

@@ -39,7 +39,7 @@ class FeedbackStore:
         self._path = folder / FILE
 
     def read(self) -> tuple[list[Learnt], dict[str, int]]:
-        """Also how often each service was shown."""
+        """Read what was learnt of each service, and how often each was shown."""
         if not self._path.exists():
             return [], {}
         with self._open() as book:
@@ -60,11 +60,11 @@ class FeedbackStore:
     def note_feedback(
         self, id_: str, service: str, category: str, features: Floats, reward: float
     ) -> bool:
-        """False, and nothing changes, if that recommendation was already answered."""
+        """Store an answer. Returns False and stores nothing if this id was already answered."""
         now_s = int(time.time())
         with self._open() as book:
             book.execute("delete from answered where at_s < ?", [now_s - FEEDBACK_WITHIN_S - 86400])
-            # By the day, so that it cannot be matched with the log.
+            # The time is rounded down to the day, so that it cannot be matched with the log.
             answer = id_, now_s - now_s % 86400
             if not book.execute("insert or ignore into answered values (?, ?)", answer).rowcount:
                 return False

@@ -10,7 +10,9 @@ from urmove.common.arrays import Floats, Ints, sum_rows
 from urmove.errors import UrmoveError
 from urmove.recommend.linucb import ALL, Arms, LinUCB
 
-INTERCEPT = 2  # the constant feature: above 1, a service learns its own worth sooner than the rest
+# The value of the constant feature. As it is above 1, a service learns its overall worth sooner
+# than its other weights.
+INTERCEPT = 2
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Settings:
 
 
 class Verdict(NamedTuple):
-    """For each service judged."""
+    """The parts of the score, each with an entry for every service judged."""
 
     expected: Floats
     bonus: Floats
@@ -37,8 +39,11 @@ class Verdict(NamedTuple):
 
 
 class Learner:
-    """A service starts from its category's weights, a category from everyone's, and those from
-    `first_guess`."""
+    """LinUCB at three levels: each service, each category, and all services together.
+
+    A service starts from its category's weights, a category from the overall ones, and those from
+    `first_guess`.
+    """
 
     def __init__(self, category: Ints, first_guess: Floats, settings: Settings) -> None:
         self.settings, self._first_guess = settings, first_guess
@@ -64,7 +69,7 @@ class Learner:
             level.learn(group[service], features, reward)
 
     def restore(self, services: Ints, gram: Floats, rewarded: Floats) -> None:
-        """From the XᵀX and Xᵀr of those that have had feedback."""
+        """Restore what was learnt, from the XᵀX and Xᵀr of the services that have had feedback."""
         for level, group in zip(self._levels, self._groups, strict=True):
             arms, row = np.unique(group[services], return_inverse=True)
             level.restore(arms, sum_rows(gram, row, len(arms)), sum_rows(rewarded, row, len(arms)))

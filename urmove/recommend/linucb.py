@@ -23,7 +23,10 @@ class LinUCB:
     def judge(
         self, features: Floats, arms: Arms = ALL, prior: Floats | float = 0
     ) -> tuple[Floats, Floats]:
-        """Each arm's expected reward, and the doubt in it. `features` is one row, or one an arm."""
+        """Give each arm's expected reward, and the uncertainty of that.
+
+        `features` is one row for all arms, or a row for each.
+        """
         inverse = self._inverse[arms]
         if features.ndim == 1:  # as one product, which is three times as fast
             leverage = (inverse.reshape(-1, len(features)) @ features).reshape(len(inverse), -1)
@@ -39,6 +42,6 @@ class LinUCB:
         self._rewarded[arm] += reward * features
 
     def restore(self, arms: Ints, gram: Floats, rewarded: Floats) -> None:
-        """From each one's XᵀX and Xᵀr."""
+        """Restore what these arms had learnt, from each one's XᵀX and Xᵀr."""
         self._inverse[arms] = np.linalg.inv(gram + self._ridge * np.eye(gram.shape[-1]))
         self._rewarded[arms] = rewarded

@@ -10,7 +10,7 @@ from urmove.recommend.learner import Learner
 
 class Policy(Protocol):
     def choose(self, services: Ints, features: Floats) -> int:
-        """A position in `services`. `features` is one row, or a row for each."""
+        """Pick a service, as a position in `services`. `features` is one row, or one for each."""
 
     def learn(self, service: int, features: Floats, reward: float) -> None: ...
 
@@ -27,7 +27,7 @@ class Random:
 
 
 class MostPopular:
-    """The one accepted most often so far, and any one on a tie."""
+    """Picks the service accepted most often so far, and breaks ties at random."""
 
     def __init__(self, services: int, random: np.random.Generator) -> None:
         self._accepted, self._random = np.zeros(services), random
@@ -54,6 +54,6 @@ class Bandit:
 
 
 def diversity(picks: Ints, services: int) -> float:
-    """Gutowski's: 1 − CV/√K of how often each of K services was picked. Even use gives 1."""
+    """Give Gutowski's diversity, 1 − CV/√K of the K services' pick counts. Even use gives 1."""
     counts = np.bincount(picks, minlength=services)
     return float(1 - counts.std() / counts.mean() / np.sqrt(services))

@@ -12,7 +12,8 @@ from urmove.recommend.features import FIRST_GUESS, FIRST_TRAIT, TRAITS, candidat
 from urmove.recommend.learner import Learner, Settings
 from urmove.recommend.services import Services
 
-_TELLING_WEIGHT = 0.02  # of a trait, in expected reward, to be given as a reason
+# A trait must add this much to the expected reward to be given as a reason.
+_TELLING_WEIGHT = 0.02
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Recommendation:
 
 
 class Knowledge:
-    """The services, and the learner as the notebook leaves it."""
+    """The services, and a learner restored from the stored feedback."""
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self.services = services = Services.of(city)

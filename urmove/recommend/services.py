@@ -24,7 +24,7 @@ class Services:
         self.names: list[str] = table["name"].tolist()
         self.categories: list[str] = table["category"].tolist()
         self.lon_lat: Floats = table[["lon", "lat"]].to_numpy(float)
-        # The same in any later table, so that what was learnt of a service stays with it.
+        # A service gets the same id in any later table, so what was learnt of it stays with it.
         self.ids = [
             hashlib.sha256(f"{name}\n{category}\n{lon:.4f},{lat:.4f}".encode()).hexdigest()[:12]
             for name, category, (lon, lat) in zip(

@@ -72,7 +72,8 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
         if not len(here.services):
             continue
         offered.update(ahead.services.tolist())
-        # Near where they really are five minutes later, which no policy is told.
+        # People like what is near where they really are five minutes later. No policy is told where
+        # that is.
         odds = quality - 2.2 + 2.5 * np.exp(-np.nan_to_num(services.away_m(*then), nan=1e9) / 150)
         luck = random.logistic()  # the same for every policy
         for name, policy in policies.items():
@@ -111,7 +112,7 @@ def _arrivals(
             continue
         order = (visits.user << 40) + (visits.start_us - at_us)
         then = visits.place[np.searchsorted(order, order + _LATER_US, "right") - 1]
-        # By all that is used of a row, or the pseudonyms would settle the ties.
+        # Sort by every column that is used, or else the pseudonyms would settle the ties.
         keys = then, visits.age, visits.gender, visits.language, visits.end_us, visits.place
         begun = begun[np.lexsort([key[begun] for key in (*keys, visits.start_us)])]
         situation = Situation(city, local_time(at_us, city.timezone))

@@ -12,11 +12,13 @@ from urmove.workspace import Workspace
 
 _MOST_HEADINGS = 3
 _LEAST_CHANCE = 0.05
-_DECIMALS = 9  # the last bits follow the pseudonyms' order, and a learner would amplify them
+# Chances are rounded, as their last bits depend on the pseudonyms' order and a learner would
+# amplify the difference.
+_DECIMALS = 9
 
 
 class Situation:
-    """It passes the privacy rule like any result, since its reasons are shown to people."""
+    """The city at one minute, under the privacy rule, since people are shown reasons from it."""
 
     def __init__(self, city: Workspace, at: datetime) -> None:
         self.at, self.places = at, city.places()

@@ -12,7 +12,7 @@ from urmove.common.ids import MAC
 
 
 class Addresses:
-    """Holds pseudonyms, never the addresses."""
+    """Counts the users that are randomised MAC addresses. It holds only their pseudonyms."""
 
     def __init__(self) -> None:
         self._all: list[Ints] = []

@@ -56,7 +56,8 @@ def read_ratings(
         )
     table = given.pivot(index="context", columns="service", values="reward").loc[described[0], ids]
 
-    # Such as a person's id: a model that saw it could learn people by heart.
+    # A column that the rewards repeat, such as a person's id, is no feature: a model that saw it
+    # could learn people by heart.
     beside = rated.iloc[:, 3:].set_index(rated[0])
     theirs = beside[~beside.index.duplicated()].loc[described[0]].to_numpy().T
     columns = list(described.columns[1:])
@@ -78,7 +79,7 @@ def _categories(path: Path, ids: Collection[str]) -> Ints:
 
 
 def _read(path: Path, leading: list[str]) -> pd.DataFrame:
-    """As text, by line. If it has a header, the columns with the `leading` names come first."""
+    """Read a table as text, indexed by line. Columns with the `leading` headings come first."""
     source, least_columns = open_source(path, _topic_of, None), len(leading)
     columns, parts = source.plain_columns(), []
     names = [split_heading(heading)[0].removesuffix("id") for heading in source.header]

@@ -13,7 +13,10 @@ _MOST_REMEMBERED = 1_000_000  # beyond that, looking them up costs more than it 
 
 
 class Users:
-    """Threads may share it. Sent to another process it starts empty, so no raw id goes along."""
+    """A cache of pseudonyms, which threads may share.
+
+    A copy sent to another process starts empty, so that no raw id goes along.
+    """
 
     def __init__(self) -> None:
         self._known: list[tuple[pa.Array, Ints]] = []
@@ -22,7 +25,7 @@ class Users:
         return Users, ()
 
     def pseudonyms(self, ids: pa.Array, key: bytes, addresses: Addresses) -> Ints:
-        """Those not seen before are also added to `addresses`."""
+        """Give each id's pseudonym, and add the ids not seen before to `addresses`."""
         known, found, is_new = (
             self._known[:],
             np.zeros(len(ids), np.uint64),

@@ -10,31 +10,32 @@ MANIFEST_FILE = "manifest.json"
 KEY_FILE = "pseudonym.key"
 TABLES_FOLDER = "tables"
 SCRATCH_FOLDER = ".urmove-scratch"
-# Made before a new workspace's other files, and renamed to be its manifest. It tells what a killed
-# first import left, which may go, from a workspace that lost its manifest, which must not.
+# This file is made before a new workspace's other files, and is renamed to be its manifest. If it
+# is there, the other files are left from a first import that was killed, and may be deleted. If it
+# is not, they belong to a workspace that lost its manifest, and must be kept.
 FIRST_MANIFEST_FILE = ".urmove-first"
 
 _TABLE_FILE = re.compile(r"([\w-]+)\.([0-9a-f]{24})\.parquet")
 
 
 def table_file(name: str, content: bytes | memoryview) -> str:
-    """Named by content, so a day that did not change is not written again, and damage shows."""
+    """Name a file by its content, so that an unchanged day is not rewritten and damage shows."""
     return f"{name.replace('/', '-')}.{hashlib.sha256(content).hexdigest()[:24]}.parquet"
 
 
 def is_file_of(name: str, file: str) -> bool:
-    """The last part of the name of a table in a group is its digest."""
+    """Whether `file` can be the table `name`'s. A table in a group has its digest in its name."""
     parts = _TABLE_FILE.fullmatch(file)
     return parts is not None and name.replace("/", "-") in (parts[1], f"{parts[1]}-{parts[2]}")
 
 
 def table_files(folder: Path) -> list[Path]:
-    """In use or not, but never a file that someone else put there."""
+    """List urmove's table files, in use or not, but never a file that someone else put there."""
     return [path for path in (folder / TABLES_FOLDER).glob("*") if _TABLE_FILE.fullmatch(path.name)]
 
 
 def check_manifest_not_lost(folder: Path) -> None:
-    # In this order, as a first import may finish meanwhile.
+    # The files are checked in this order, because a first import may finish meanwhile.
     if (
         (table_files(folder) or (folder / KEY_FILE).exists())
         and not (folder / FIRST_MANIFEST_FILE).exists()

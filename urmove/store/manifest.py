@@ -40,7 +40,7 @@ class Totals:
 
     @property
     def utc_days(self) -> list[int]:
-        """Those on which a visit starts, counted from 1970."""
+        """The UTC days on which a visit starts, counted from 1970."""
         return list(np.array(list(self.visits_by_utc_day), "datetime64[D]").astype(int))
 
 
@@ -67,11 +67,13 @@ class Manifest:
     totals: Totals = field(default_factory=Totals)
     tables: dict[str, str] = field(default_factory=dict)  # table name -> file in tables/
     cell_logs: dict[str, CellLogEntry] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
-    # Of the rows when everything was last derived: an import or `forget` changes it, live rows not.
+    # A checksum of the rows from which everything was last derived. An import or `forget` changes
+    # it, and live rows do not.
     rows_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
     has_live_rows: bool = field(default=False, metadata=MAY_BE_ABSENT)  # since the last log
     key_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
-    # By a digest of a log's header, the heading for each role that its rows have settled.
+    # For each log header, by its digest: the heading of each role, as the log's rows have settled
+    # it.
     layouts: dict[str, dict[str, str]] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
 
     @property
@@ -156,7 +158,7 @@ def _check_tables(manifest: Manifest) -> None:
 
 
 def key_check(key: bytes) -> str:
-    """Tells a key from any other, and gives nothing of it away."""
+    """Hash the key, so that it can be told from any other without being revealed."""
     return hashlib.blake2b(key=key, person=b"key check", digest_size=8).hexdigest()
 
 

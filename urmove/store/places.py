@@ -21,7 +21,7 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def zone_ids(access_points: pd.DataFrame) -> pd.Series:
-    """One with no zone is a zone of its own."""
+    """Give each access point's zone. An access point with no zone is a zone of its own."""
     ap, zone = access_points["ap"], access_points["zone"]
     return zone.fillna(ap.mask(ap.isin(zone), ap + " (access point)"))
 
@@ -76,7 +76,7 @@ class Places:
         return metres_per_degree((south + north) / 2)
 
     def distance_m(self, one: Ints, other: Ints) -> Floats:
-        """Between places by code; a short walk if either is not on the map."""
+        """Measure between places by code. It is a short walk if either is not on the map."""
         east, north = self._metres
         distance_m = np.hypot(east[one] - east[other], north[one] - north[other])
         return np.where(np.isnan(distance_m), _UNKNOWN_DISTANCE_M, distance_m)
@@ -93,7 +93,7 @@ class Places:
         return float(west), float(south), float(east), float(north)
 
     def busy_bounds(self, stats: pd.DataFrame) -> Box | None:
-        """Around most of the people in these stats, without far-off sites."""
+        """Find a box around most of the people in these stats, leaving out far-off sites."""
         weight = np.full(len(self), 0.01)
         weight[self.labels.get_indexer(stats["ap"])] = stats["people"].fillna(1)
         lon_lat, weight = self.fanned_lon_lat[self.on_map], weight[self.on_map]

@@ -24,14 +24,15 @@ class Event(IntEnum):
 # In each of these, 0 means that the row does not say.
 OPTIONAL_COLUMNS = {
     "event": np.int8,
-    "lot": np.int8,  # below LOTS, from the user's id: it settles ties alike in every workspace
+    # A number below LOTS, from the user's id. It settles ties the same way in every workspace.
+    "lot": np.int8,
     "signal": np.int8,  # in dBm
     "session": np.int32,  # a keyed hash of the session's id
 }
 
 
 def optional_columns(table: pa.Table) -> dict[str, Ints]:
-    """Those that the table has."""
+    """Read those of the optional columns that the table has."""
     return {
         name: table[name].fill_null(0).to_numpy()
         for name in OPTIONAL_COLUMNS

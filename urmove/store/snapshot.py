@@ -21,7 +21,8 @@ from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
 
-SURE_DAYS = 2  # in a day's table, an end this long after the day's start may be out of date
+# In a day's table, a visit's end may be out of date if it is this many days after the day's start.
+SURE_DAYS = 2
 DayMemory = Memory[Visits]
 _CLOCK_ERROR_US = 5 * MINUTE_US
 _VISITS_IN_MEMORY = 16_000_000  # about 600 MB
@@ -39,11 +40,11 @@ class Level:
         self._days = np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
 
     def visits(self, from_us: int, to_us: int) -> Visits:
-        """Those that overlap [from, to), in start order."""
+        """Read the visits that overlap [from, to), in order of start."""
         return Visits.join(self.parts(from_us, to_us))
 
     def parts(self, from_us: int, to_us: int) -> list[Visits]:
-        """The same a day at a time, to thin out before they are joined."""
+        """Read the same visits a day at a time, so that they can be filtered before joining."""
         first_day, last_day = from_us // DAY_US, (to_us - 1) // DAY_US
         days = self._days[bisect_left(self._days, first_day) : bisect_right(self._days, last_day)]
         days, parts = days if from_us < to_us else [], []
@@ -60,7 +61,7 @@ class Level:
         return parts
 
     def all_flows(self) -> pd.DataFrame | None:
-        """Of the whole log, as the last import counted them; None after live rows."""
+        """Read the whole log's flows as the last import counted them; None after live rows."""
         return self._tables["flows"].to_pandas() if "flows" in self._tables else None
 
     def paths(self, origin: Ints, destination: Ints) -> pa.Array:
@@ -77,7 +78,7 @@ class Level:
         return keys, table["path"].combine_chunks()
 
     def _with_true_ends(self, visits: Visits, day: int, to_us: int) -> Visits:
-        """A far-off end is kept up to date only in later days, so it is taken from those."""
+        """Correct the ends of very long visits, which only later days' tables keep up to date."""
         rows = np.arange(len(visits) * (to_us > (day + SURE_DAYS) * DAY_US))
         while (sure_us := (day + SURE_DAYS) * DAY_US) < to_us:
             if not len(rows := rows[visits.end_us[rows] >= sure_us]):
@@ -128,7 +129,11 @@ class Snapshot:
 
     @cached_property
     def newest_us(self) -> int:
-        """The latest start. One in the future, from a wrong clock, counts only if all are."""
+        """The start of the latest visit.
+
+        A start in the future comes from a wrong clock, and counts only if all starts are in the
+        future.
+        """
         days = np.array(self.manifest.totals.utc_days)
         for until_us in (time.time_ns() // 1000 + _CLOCK_ERROR_US, self.manifest.totals.last_us):
             for day in days[days * DAY_US < until_us][::-1].tolist():
@@ -146,5 +151,5 @@ class Snapshot:
 
 @lru_cache(maxsize=1)
 def _opened(folder: Path, manifest: bytes) -> Snapshot:
-    """A worker's tasks share one, with the days that it has read and the models fitted on it."""
+    """Open one snapshot for all of a worker's tasks, so they share its days and fitted models."""
     return Snapshot(folder, manifest=pickle.loads(manifest))

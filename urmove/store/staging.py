@@ -1,4 +1,4 @@
-"""Files made ready beside a workspace, by any process, for a transaction to take in."""
+"""Files that any process can write in the scratch folder, for a transaction to move into place."""
 
 import os
 import secrets
@@ -28,7 +28,7 @@ def stage_table(folder: Path, name: str, table: pa.Table, **options: Any) -> Sta
 
 
 def stage(folder: Path, content: bytes | memoryview, *, mode: int = 0o666) -> Path:
-    """A file that is whole and on the disk, to be renamed into place."""
+    """Write a scratch file and sync it to the disk, ready to be renamed into place."""
     staged = folder / SCRATCH_FOLDER / secrets.token_hex(8)
     with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(content)

@@ -14,7 +14,7 @@ from urmove.store.manifest import RESTORE, Manifest, read_manifest
 
 
 class OutdatedError(UrmoveError):
-    """A query outlived its files. The same query would now succeed."""
+    """A change deleted the files that a query was reading. The same query would now succeed."""
 
 
 def is_intact(path: Path) -> bool:
@@ -45,7 +45,7 @@ class Tables(Mapping[str, pa.Table]):
         return [self.file(name) for name in self]
 
     def file(self, name: str) -> str:
-        """It changes whenever the table does."""
+        """Give the name of a table's file, which changes whenever the table does."""
         return self._manifest.tables[self._prefix + name]
 
     def read(self, name: str, **options: Any) -> pa.Table:

@@ -85,7 +85,7 @@ class Transaction:
             del self.manifest.tables[name]
 
     def erase_outdated(self) -> None:
-        """On commit, keep no file for queries under way."""
+        """Make the commit delete all outdated files, even if queries are still reading them."""
         self._erasing = True
 
     def commit(self) -> None:
@@ -103,11 +103,13 @@ class Transaction:
             self._remove_all_but(in_use)
             _sync_folder(self.folder / TABLES_FOLDER)
         else:  # the files of the last manifest stay until the next change, for queries under way
-            with suppress(PermissionError):  # Windows, while one is open; next time, then
+            # Windows cannot delete an open file, so it is left for the next change.
+            with suppress(PermissionError):
                 self._remove_all_but(in_use | self._files_before)
 
     def tidy(self) -> None:
-        # A folder that was taken away took the lock along: one in its place is another change's.
+        # If the folder was removed, the lock went with it. A new folder in its place belongs to
+        # another change, and must be left alone.
         if not (self.folder.exists() and os.path.samestat(self.folder.stat(), self._folder_status)):
             return
         for path in self._files_added:
@@ -135,7 +137,8 @@ def changing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Transaction]
             try:
                 lock.acquire(timeout=patience_s)
             except TimeoutError:
-                on_wait()  # again and again, so that it can give up by raising
+                # It is called on every try, so that it can give up by raising.
+                on_wait()
                 patience_s = 0.2
         try:
             transaction = Transaction(folder)

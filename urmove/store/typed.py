@@ -8,7 +8,7 @@ MAY_BE_ABSENT = {"may_be_absent": True}  # for a field that early workspaces lac
 
 
 def from_json(kind: Any, value: Any, where: str) -> Any:
-    """`value` as a `kind`, or a ValueError that says where it is not one."""
+    """Convert `value` to the type `kind`, or raise a ValueError that says where it does not fit."""
     origin, inner = get_origin(kind), get_args(kind)
     if origin is UnionType:  # always `something | None`
         return None if value is None else from_json(inner[0], value, where)

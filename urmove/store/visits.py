@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 
 from urmove.common.arrays import UNKNOWN, Flags, Ints, factorize, group_order
 
-# Codes index these, and the places' ids. All are sorted, so the smallest code wins ties as text.
+# Genders, languages and places are stored as indices into lists. Each list is sorted, so a tie that
+# goes to the smallest code goes to the first as text.
 GENDERS = pa.array(["F", "M", "other"])
 LANGUAGES = pa.array(map("".join, product(ascii_lowercase, repeat=2)))
 
-MOSTLY_TIMEOUT = 0.5  # with more of their time assumed, durations say little about stays
+# If more than this share of the visits' time is the timeout, durations say little about stays.
+MOSTLY_TIMEOUT = 0.5
 
 _MAY_BE_UNKNOWN = {"origin", "age", "gender", "language"}
 _INSTANT = pa.timestamp("us", "UTC")
@@ -41,15 +43,15 @@ class Visits:
         return Visits(*(column[rows] for column in vars(self).values()))
 
     def begun_from(self, from_us: int) -> "Visits":
-        """Of visits in start order, those that start then or later."""
+        """Keep the visits that start at `from_us` or later. They must be in order of start."""
         return self[int(np.searchsorted(self.start_us, from_us)) :]
 
     def numbered(self) -> "Visits":
-        """With users numbered from 0."""
+        """Replace the pseudonyms with numbers from 0."""
         return replace(self, user=factorize(self.user)[0])
 
     def by_user(self) -> "Visits":
-        """Each user's visits together, in their order here, and users numbered from 0."""
+        """Group the visits by user, keeping their order, and number the users from 0."""
         numbered = self.numbered()
         return numbered[group_order(numbered.user)]
 

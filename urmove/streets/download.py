@@ -10,7 +10,7 @@ from urmove.common.geometry import Box, Feature, describe, metres_per_degree
 from urmove.errors import UrmoveError
 from urmove.streets import tags as osm_tags
 
-# Beyond a large city's worth, the public service times out.
+# The public service times out on an area much larger than a big city.
 _MOST_KM2 = 500
 _INSTEAD = "Give a .osm.pbf extract instead, such as one from https://download.geofabrik.de."
 
@@ -39,7 +39,7 @@ def download(box: Box) -> list[Feature]:
 
 @contextmanager
 def _borrowing_osmnx() -> Iterator[None]:
-    """Leave no trace: osmnx would write ./cache, and it replaces `socket.getaddrinfo`."""
+    """Use osmnx without side effects: it would write ./cache, and replace `socket.getaddrinfo`."""
     before = ox.settings.use_cache, ox.settings.overpass_rate_limit, socket.getaddrinfo
     ox.settings.use_cache = False
     # One request needs no pacing, and offline the pacing waits a minute before it fails.

@@ -47,7 +47,7 @@ def build_edges(lines: list[Feature], areas: list[Feature]) -> pa.Table:
 
 
 def _second_carriageways(lines: list[Feature]) -> set[int]:
-    """One side of each divided street, to be avoided so that its flows add up on the other."""
+    """Find one side of each divided street. Routes avoid it, so that flows add up on the other."""
     one_way = defaultdict(list)
     for row, (tags, _) in enumerate(lines):
         if tags.get("oneway") == "yes" and "name" in tags and "highway" in tags:
@@ -68,7 +68,7 @@ def _second_carriageways(lines: list[Feature]) -> set[int]:
 def _detailed_graph(
     walks: list[tuple[Walkway, shapely.LineString]],
 ) -> tuple[nx.MultiDiGraph, Floats]:
-    """A node for each position, since osmnx's downloaded features come without node ids."""
+    """Build a graph with a node for each position, as downloaded features have no node ids."""
     walks = sorted(walks, key=lambda walk: walk[0].penalty)
     coordinates, owners = shapely.get_coordinates([line for _, line in walks], return_index=True)
     points, nodes = np.unique(coordinates.round(7), axis=0, return_inverse=True)

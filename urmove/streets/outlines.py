@@ -39,7 +39,8 @@ def find_sea(coastlines: list[shapely.LineString], box: Box) -> list[shapely.Pol
         np.bincount(shapely.STRtree(side).query(faces, "contains")[0], minlength=len(faces))
         for side in (shapely.points(middles + nudge), shapely.points(middles - nudge))
     )
-    # A broken coastline has one face on both its sides. Better no sea than a flooded city.
+    # A broken coastline has the same face on both its sides. That face is left dry, since a missing
+    # sea is better than a flooded city.
     return list(faces[wet > 4 * dry])
 
 

@@ -15,7 +15,7 @@ _MAIN_STREET_PULL_M = 25.0  # a centre line wins over a sidewalk that is this mu
 # A network is a fragment if it is shorter than both of these.
 _FRAGMENT_M = 1000.0
 _FRAGMENT_SHARE = 0.2  # of the largest one
-# A walk that costs more than this says that the extract lacks a link, not how people went.
+# A longer detour than this means that the extract lacks a link, not that people went that way.
 _DETOUR_FACTOR = 4.0
 _DETOUR_SLACK_M = 800.0
 _CELLS_AT_ONCE = 4_000_000  # origins × junctions, at 12 bytes each
@@ -86,7 +86,7 @@ class Router:
         """The junction at which each point joins the streets, or -1."""
         junctions = np.full(len(points), -1)
         known = np.isfinite(points).all(axis=1)
-        # As complex numbers, since finding unique rows is many times slower.
+        # Points are held as complex numbers, since finding unique rows is many times slower.
         places, back = np.unique(points[known] * self._scale @ [1, 1j], return_inverse=True)
         spots = shapely.points(places.real, places.imag)
 

@@ -18,8 +18,8 @@ class Segments:
     def __init__(self, edges: pa.Table) -> None:
         self.geometries = decode(edges["geometry"])
         self._names = edges["name"].combine_chunks()
-        # The points and then the same backwards, as ~i counts from the end of an array:
-        # so a signed edge indexes `_starts` and `_counts` as it is.
+        # The points are stored forwards and then backwards. As ~i counts from the end of an array,
+        # a signed edge can then index `_starts` and `_counts` directly.
         points = shapely.get_coordinates(self.geometries)
         counts = shapely.get_num_coordinates(self.geometries)
         self._points = np.concatenate([points, points[::-1]])

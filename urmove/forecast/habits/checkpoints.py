@@ -12,7 +12,8 @@ from urmove.common.clock import DAY_US, HOUR_US, MINUTE_US
 from urmove.store.snapshot import Snapshot
 
 _FIRST_VISITS = 30
-_YOUNG_VISITS = 60_000  # until then, there is much to gain from each new fit
+# Below this many visits each new fit gains much, so the model is refitted more often.
+_YOUNG_VISITS = 60_000
 _YOUNG_GROWTH, _GROWTH = 1.25, 2
 _MOST_NEW_VISITS = 1_000_000
 _MOST_DAYS_APART = 14

@@ -23,7 +23,8 @@ _AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
 _NOW = 5  # in _AROUND
 _EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
 _OTHER_KIND_OF_DAY_WEIGHT, _SAME_WEEKDAY_WEIGHT = 0.05, 1.5
-_FEWEST_MINUTES = 180  # a shorter log would teach its own trend, and nothing else
+# From a shorter log, the network would learn only that log's own trend.
+_FEWEST_MINUTES = 180
 _MINUTE_BITS = 24
 _LEAST_CHANGE, _LEAST_CHANGE_OF_INTERVAL = 0.6, 0.15
 _CHECK_EVERY_MINUTES, _CHECKED_MINUTES, _CHECKED_CASES = 30, 180, 1000
@@ -52,13 +53,14 @@ class Crowds:
         self._stretches: Memory[Floats] = Memory(256)
 
     def predict(self, visit: Ints, minute: int) -> Crowd:
-        """From the visits that are open now."""
+        """Forecast each place's crowd, given the visits that are open at `minute`."""
         history = self._history
         present = self._leaving.count(history.place[visit], visit, minute, history.offline)
         now = present[:, :1]
         place = np.flatnonzero(now[:, 0] + self._arrived(minute))
         change = np.zeros((3, history.offline, MINUTES))
-        if self._network is None:  # too young a log: as many as now, give or take chance
+        # The log is too short to learn from, so expect as many as now, give or take chance.
+        if self._network is None:
             swing = np.sqrt((now[place] + 1) * np.arange(1, MINUTES + 1) / MINUTES)
             change[:, place] = np.multiply.outer([-1, 0, 1], swing)
         elif len(place):
@@ -95,7 +97,7 @@ class Crowds:
         return network
 
     def _find_stretch(self, minute: int) -> Floats:
-        """By how much the last hours' intervals had to be widened to hold 80% of larger crowds."""
+        """Find how far the last hours' intervals had to stretch to hold 80% of larger crowds."""
         from_minute = max(minute - _CHECKED_MINUTES, self._opening_minute)
         past = self._sample(from_minute, minute, _CHECKED_CASES, 1.5)
         if past is None or (large := past.now[:, 0] >= _LARGE_CROWD).sum() < _FEWEST_CHECKED:
@@ -108,9 +110,11 @@ class Crowds:
     def _sample(
         self, from_minute: int, known_minute: int, count: int, favour: float
     ) -> _Past | None:
-        """Busy places are drawn more often, by the power `favour`, and so are recent times.
+        """Draw past places and minutes, with the change in the count that followed each.
 
-        Times are not drawn from the visits: that would teach that somebody is always about to come.
+        A place is drawn in proportion to its use raised to the power `favour`, and recent times are
+        drawn more often. Times are not drawn from the visits: that would teach that somebody is
+        always about to come.
         """
         history, last_minute = self._history, known_minute - MINUTES
         rows = np.flatnonzero((self._first <= last_minute) & (self._last >= from_minute))
@@ -136,7 +140,7 @@ class Crowds:
         return _Past(*self._describe(place, minute, present), now, blurred)
 
     def _arrived(self, minute: int) -> Ints:
-        """How many each place has had so far."""
+        """Count the arrivals at each place up to `minute`."""
         ends = np.searchsorted(
             self._arrivals, _key(np.arange(self._history.offline), np.array([[0], [minute + 1]]))
         )

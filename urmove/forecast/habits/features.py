@@ -59,7 +59,10 @@ class _Approaches(NamedTuple):
 def describe(
     history: History, precedents: Precedents, visit: Ints, minute: Ints, now_us: Ints
 ) -> Cases:
-    """Each case is a visit at a moment that it holds. `minute` is the last one known in full."""
+    """Work out the features of some cases. A case is a visit, at a moment when it is open.
+
+    `minute` is the last minute that is known in full.
+    """
     cases, states = len(visit), precedents.states(visit, minute)
     found, own = precedents.find(states), _own_visits(history, visit, now_us)
     approaches = _approaches(history, precedents, states, found)
@@ -108,7 +111,7 @@ def describe(
 
 
 def slot_table(history: History, state: Ints) -> Ints:
-    """For each case, the slot of every state; SLOTS for a minute not yet known."""
+    """Map each state to its slot, for each case. The state "not yet known" maps to SLOTS."""
     slots = np.full((len(state), history.offline + 2), OTHER, np.uint8)
     slots[np.arange(len(state))[:, None], state] = np.arange(SLOTS)
     slots[:, -1] = SLOTS

@@ -1,7 +1,7 @@
 """An epoch's visits, arranged to answer "what was known at this minute?" for any minute in it.
 
-The arrays run past the moment of a forecast. Nothing reads them there: every lookup takes the
-moment, and tests remove the later rows to check it.
+The arrays also hold visits from after the moment of a forecast, but those are never read. Every
+lookup is given the moment, and tests check this by removing the later rows.
 """
 
 import zlib
@@ -41,7 +41,8 @@ class History:
         self._user_and_minute = (self.user << 32) | self.first
         self._lay_out_minutes()
 
-        # Stands in for the pseudonym wherever an order is needed, and depends only on the past.
+        # A visit's fingerprint is a hash of its user's visits so far. It is used in place of the
+        # pseudonym wherever an order is needed, and it depends only on the past.
         names = np.array([zlib.crc32(ap.encode()) for ap in self.places.labels.tolist()], np.int64)
         ended_us = np.where(is_first, 0, np.roll(self.end_us, 1))  # known by the next start
         steps = scramble(self.start_us + names[self.place] + (ended_us << 20))
@@ -70,7 +71,7 @@ class History:
         return row
 
     def offset(self, visit: Ints, minute: Ints) -> Ints:
-        """The row of `ahead` with the user's next states, from a minute that the visit holds."""
+        """Find the row of `ahead` that has the user's next states after `minute` of a visit."""
         return self._offset[visit] + (minute - self.first[visit]) + 1
 
     def _lay_out_minutes(self) -> None:

@@ -14,8 +14,11 @@ _PRIOR_VISITS = 5
 
 
 class Leaving:
-    """A life table for each kind of visit: by how long the person last stayed at that place, and
-    by whether they had settled at the place before."""
+    """A life table for each kind of visit.
+
+    The kind depends on how long the person last stayed at that place, and on whether they had
+    settled at the place before it.
+    """
 
     def __init__(self, history: History) -> None:
         self._began = history.began
@@ -37,8 +40,11 @@ class Leaving:
         self._chance = 1 - (still_there + _PRIOR_VISITS * anyone) / (there + _PRIOR_VISITS)
 
     def count(self, case: Ints, visit: Ints, minute: Ints | int, cases: int) -> Floats:
-        """For each case: its open visits, those expected to end by each of three minutes, and
-        those more likely than not to end."""
+        """Count each case's open visits, and how many of them are likely to end soon.
+
+        The columns are the open visits, those expected to end within each of `_AHEAD_MINUTES`, and
+        those more likely than not to end within the last of these.
+        """
         lasted = (minute - self._began[visit]).clip(0, _LONGEST_MINUTES)
         chance = self._chance[self._kind[visit], lasted]
         weights = [np.ones(len(visit)), *chance.T, chance[:, -1] > 0.5]

@@ -1,4 +1,4 @@
-"""The `habits` model at one moment, over the fit that its epoch shares."""
+"""The `habits` model at one moment. All the moments of an epoch share one fit."""
 
 import threading
 from collections.abc import Callable
@@ -28,7 +28,8 @@ from urmove.forecast.model import Basis, Crowd, Model, count_by_minute, people_b
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 
-# For someone unknown only the place can be matched, and one case can afford to look deep.
+# Someone unknown can be matched only by place. As that is a single case, it can afford to look at
+# many more observations.
 _IMPERSONAL = [
     source._replace(depth=depth)
     for source, depth in zip(SOURCES[:IMPERSONAL], [12, 1500, 200, 30], strict=True)
@@ -39,7 +40,7 @@ T = TypeVar("T")
 
 
 class _Once(Generic[T]):
-    """Made on first use, and only once however many threads ask."""
+    """A value that is made on first use, and only once however many threads ask for it."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make, self._lock = lru_cache(make), threading.Lock()
@@ -61,11 +62,11 @@ class _Fit:
         return precedents.find(precedents.newcomer(place, minute), _IMPERSONAL)
 
     def size(self) -> int:
-        """Its visits, but so that from two to ten fits are kept."""
+        """Give its size in the cache: its visits, clipped so that two to ten fits are kept."""
         return int(np.clip(len(self.history.user), _VISITS_IN_MEMORY // 10, _VISITS_IN_MEMORY // 2))
 
 
-# Fits are large, so nothing here refers back to its owner: they go at once with their snapshot.
+# Fits are large, so none refers back to its snapshot. That way they are freed as soon as it is.
 _fits: WeakKeyDictionary[Snapshot, Memory[_Fit]] = WeakKeyDictionary()
 
 

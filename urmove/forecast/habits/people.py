@@ -13,14 +13,16 @@ from urmove.forecast.habits.network import Network
 from urmove.forecast.habits.precedents import Precedents
 from urmove.forecast.model import MINUTES
 
-# Thin counts leave more for the layer to learn. Rich ones take longer to look up, and need less.
+# With few observations the network has more to learn, so it is fitted on more cases. With many,
+# each case takes longer to look up, and fewer are needed.
 _THIN_CASES, _RICH_CASES, _RICH_OBSERVATIONS = 20_000, 8_000, 200_000
 _JUST_CONNECTED_SHARE = 0.75
 _HIDDEN, _BATCH, _PASSES = 64, 64, 6
 _FEWEST_CASES, _FEWEST_STEPS = 200, 60
 _CASES_AT_ONCE = 500  # bounds the memory that the counts take
 _SPREAD_M = 100
-_SOFTENING = np.float32(0.15)  # of the counts' chances, so that the layer can overrule thin ones
+# This is added to each chance from the counts, so that the network can overrule thin ones.
+_SOFTENING = np.float32(0.15)
 _IMPOSSIBLE = np.float32(-40)
 
 
@@ -38,9 +40,11 @@ class People:
     def predict(self, visit: Ints, at_us: int) -> Slotted:
         history = self._history
         minute = history.minute_of(at_us)
-        # Within a slot nothing is learnt, so forecast from its start and read further ahead.
+        # If the log rounds its times to slots, nothing new is known within one. So forecast from
+        # the slot's start, and read that much further ahead.
         phase = np.maximum(minute - history.began[visit], 0) % history.slot_minutes
-        # Rounding depends on a case's row, so order by the past and work out twins only once.
+        # Floating-point rounding depends on a case's row. For repeatable results, order the cases
+        # by fingerprint, and work out those with the same past only once.
         _, order, back = np.unique(
             history.fingerprint[visit], return_index=True, return_inverse=True
         )
@@ -58,7 +62,11 @@ class People:
         return Slotted(cases.state[back], chances)
 
     def spread(self, slotted: Slotted, used: Floats) -> Floats:
-        """Chances by person, minute and state. OTHER goes to the places near and well `used`."""
+        """Turn chances by slot into chances by person, minute and state.
+
+        The chance in the slot OTHER is shared among the places that have no slot, favouring those
+        that are near and much `used`.
+        """
         state, chances = slotted.state, slotted.chances.astype(float)
         places, people = self._history.places, np.arange(len(state))[:, None]
         weight = np.zeros((len(state), len(places) + 2))  # the last column takes UNKNOWN
@@ -120,13 +128,16 @@ def _first_guess(cases: Cases, floor: np.float32) -> Floats:
 
 
 def _lowest(lot: Floats, among: np.ndarray, count: int) -> np.ndarray:
-    """With all that tie for the last place, as only pseudonyms could choose between them."""
+    """Pick the `count` lowest lots of those in `among`, and all that tie with the next one.
+
+    Ties are kept whole, because only the pseudonyms could choose between them.
+    """
     lots = lot[among]
     return among & (lot <= np.partition(lots, count)[count]) if len(lots) > count else among
 
 
 def _softmax(scores: Floats) -> Floats:
-    """Over the slots."""
+    """Turn scores into chances that sum to 1 over the slots."""
     chances: Floats = np.exp(scores.clip(-50, 50))
     chances /= np.ones((1, scores.shape[1]), chances.dtype) @ chances
     return chances

@@ -66,7 +66,7 @@ class Found(NamedTuple):
 
 
 class Precedents:
-    """Observations are numbered in time order: `visit`, `minute` and `dwell` follow that."""
+    """Past observations, numbered in time order. `visit`, `minute` and `dwell` describe each."""
 
     def __init__(self, history: History) -> None:
         self._history = history
@@ -78,7 +78,8 @@ class Precedents:
         self._block, _ = factorize(corner.astype(np.int64) @ [1 << 32, 1])
 
         self.visit, self.minute, self.dwell, twins = self._observe()
-        # Twins have no order but their pseudonyms', so they are taken all or none.
+        # Twins are observations with the same minute and fingerprint. Only their pseudonyms could
+        # order them, so a lookup takes all of them or none.
         self._first_twin = np.maximum.accumulate(np.arange(len(twins), dtype=np.int32) * twins)
 
         # A table is sorted numbers: the key in the high bits, and the observation in the low ones.
@@ -90,7 +91,7 @@ class Precedents:
         self._settled = np.cumsum(np.append(False, settled), dtype=np.int32)
 
     def add_personal_sources(self) -> None:
-        """Only a forecast for a known person needs them."""
+        """Index the sources about the person, which only a forecast for a known user needs."""
         self._tables[IMPERSONAL:] = self._tables_of(SOURCES[IMPERSONAL:])
 
     def states(self, visit: Ints, minute: Ints) -> States:
@@ -98,13 +99,13 @@ class Precedents:
         return self._states(visit, minute, np.searchsorted(self._marks, lasted, side="right") - 1)
 
     def newcomer(self, place: int, minute: int) -> States:
-        """Someone unknown who has just connected."""
+        """Describe someone unknown who has just connected at a place."""
         minutes, none = np.array([minute]), np.zeros(1, np.int64)
         time_of_day = self._time_of_day[minutes]
         return States(minutes, none, none + place, self._block[[place]], time_of_day, none, none)
 
     def find(self, cases: States, sources: Sequence[Source] = SOURCES) -> Found:
-        """`sources` are the first of SOURCES, maybe with other depths."""
+        """Look up each case's precedents. `sources` are the first of SOURCES, at any depth."""
         found = []
         for index, source in enumerate(sources):
             key, table = self._key(source, cases), self._tables[index]
@@ -119,7 +120,8 @@ class Precedents:
         history, visit, then = self._history, self.visit[observation], self.minute[observation]
         ahead = history.ahead[history.offset(visit, then)]
         ours, theirs = cases.place[case].astype(ahead.dtype), history.place[visit]
-        away = np.flatnonzero(ours != theirs)  # their staying stands for ours
+        # If a precedent was at another place, staying there counts as staying at the case's place.
+        away = np.flatnonzero(ours != theirs)
         ahead[away] = np.where(ahead[away] == theirs[away, None], ours[away, None], ahead[away])
         elapsed = cases.minute[case] - then
         young = np.flatnonzero(elapsed < MINUTES)

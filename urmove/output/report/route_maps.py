@@ -28,7 +28,7 @@ class RouteMaps:
         self.colours = [colour for colour, _ in zip(cycle(ROUTE_COLOURS), routes, strict=False)]
 
     def sheet_around(self, beyond: Flags, streets: Streets | None) -> SvgMap | None:
-        """Around the best of those routes, and any others at its site."""
+        """Frame a second map on the best route that is `beyond` the first, and those near it."""
         if not len(lines := self._lines[beyond & ~shapely.is_missing(self._lines)]):
             return None
         site = shapely.box(*grow(lines[0].bounds, _SAME_SITE_M))
@@ -39,7 +39,7 @@ class RouteMaps:
         most = load["moves"].to_numpy().max(initial=1)
         widths = (9 * load["moves"] / most).tolist()
         strokes = sheet.strokes(load["geometry"].to_numpy(), repeat("#9dc0f5"), widths)
-        # The best is widest and lowest, so routes that share a street all show.
+        # The best route is drawn first and widest, so that routes which share a street all show.
         widths = [max(8 - 1.4 * rank, 2) for rank in range(len(self._lines))]
         routes = sheet.strokes(self._lines, self.colours, widths)
         strokes += [route._replace(is_cased=not rank) for rank, route in enumerate(routes)]

@@ -110,7 +110,8 @@ class Sections:
 
     def unusual(self) -> list[dict[str, Any]]:
         first, last = self._city.period
-        if (last - first).days < 3:  # then each day only mirrors the others
+        # With so few days, each would only be the mirror image of the others.
+        if (last - first).days < 3:
             return []
         table = self._city.unusual(*self._limits, by=self._by, where=self._where)
         notable = table[table["score"].abs() >= NOTABLE_SCORE].drop_duplicates("ap").head(_ROWS)
@@ -178,7 +179,7 @@ class Sections:
         )
 
     def _dot_map(self, table: pd.DataFrame, scale: Scale, values: Floats, sizes: Floats) -> Section:
-        """The table has its largest first, and those are numbered as in the list beside it."""
+        """Draw a dot for each row. The table is largest first, and its top rows are numbered."""
         if not self.sheet:
             return {"beyond": []}
         largest = np.clip(190 / np.sqrt(max(len(table), 1)), 7, 24)
