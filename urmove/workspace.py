@@ -66,7 +66,8 @@ def from_one_state(
 
     @wraps(query)
     def answer(self: _Self, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        for _ in range(0 if self._is_pinned else _MOST_RETRIES):
+        retries = 0 if self._is_pinned else _MOST_RETRIES
+        for _ in range(retries):
             with suppress(OutdatedError):
                 return query(self.pinned(), *args, **kwargs)
         return query(self.pinned(), *args, **kwargs)
@@ -142,7 +143,8 @@ class Workspace:
     @property
     def period(self) -> tuple[datetime, datetime]:
         """The time at which the first visit starts, and the time at which the last one ends."""
-        totals, zone = self._wifi().manifest.totals, self.timezone
+        totals = self._wifi().manifest.totals
+        zone = self.timezone
         return local_time(totals.first_us, zone), local_time(totals.last_us, zone)
 
     @property
@@ -153,7 +155,9 @@ class Workspace:
         """
         first, last = self.period
         settled = max(last - _TAIL, first).date()
-        return first.date(), settled if settled == last.date() else max(settled, self.newest.date())
+        if settled == last.date():
+            return first.date(), settled
+        return first.date(), max(settled, self.newest.date())
 
     @property
     def newest(self) -> datetime:
@@ -229,7 +233,8 @@ class Workspace:
         if not manifest.has_wifi:
             return {"name": manifest.name, "timezone": manifest.timezone, "rows": 0, **cell_logs}
         aps = self.places()
-        totals, (first, last) = manifest.totals, self.period
+        totals = manifest.totals
+        (first, last) = self.period
         too_few = self._privacy.too_few(np.array(totals.people))
         return {
             "name": manifest.name,
@@ -279,7 +284,8 @@ class Workspace:
         """
         snapshot = self._wifi(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
-        totals, (from_us, to_us) = snapshot.manifest.totals, spans.extent
+        totals = snapshot.manifest.totals
+        (from_us, to_us) = spans.extent
         is_all = where == EVERYONE and from_us <= totals.first_us and to_us >= totals.last_us
         return Window(snapshot.level(by), spans, where, self._privacy, snapshot.zone, is_all=is_all)
 
@@ -609,7 +615,8 @@ class Workspace:
         from urmove.sources.areas import read_areas
 
         whole = shapely.union_all(read_areas(outline)["geometry"].to_numpy())
-        if not (use := self._area_use(whole, start, end, by, where)).aps:
+        use = self._area_use(whole, start, end, by, where)
+        if not use.aps:
             raise UrmoveError("No access point lies inside that area, so nothing is known of it.")
         return use
 
@@ -661,7 +668,8 @@ class Workspace:
         Example:
             >>> city.forecast("2015-10-03 16:00").from_ap("a406")
         """
-        snapshot, name = self._wifi(), model or DEFAULT_MODEL
+        snapshot = self._wifi()
+        name = model or DEFAULT_MODEL
         made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
         return Forecast(made, name, self._privacy)
 
@@ -758,7 +766,8 @@ class Workspace:
         self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
     ) -> tuple[int, int]:
         """A missing limit is that of the data, widened to midnight if `whole_days` is set."""
-        totals, zone = self._wifi().manifest.totals, self.timezone
+        totals = self._wifi().manifest.totals
+        zone = self.timezone
         from_us, to_us = totals.first_us, totals.last_us
         if whole_days:
             from_us, to_us = EVERYONE.days(from_us, to_us, zone).extent
@@ -773,8 +782,8 @@ class Workspace:
         snapshot.require_wifi()
         if not isinstance(where, Filter):
             raise UrmoveError("Give `where` as a filter, like urmove.Filter(language='en').")
-        for absent in set(where.profiles) - set(snapshot.manifest.totals.profiles):
-            raise UrmoveError(f"This log has no {absent} to filter by.")
+        if absent := set(where.profiles) - set(snapshot.manifest.totals.profiles):
+            raise UrmoveError(f"This log has no {absent.pop()} to filter by.")
         return snapshot
 
     def at(self, path: Path) -> Self:
@@ -790,7 +799,8 @@ class Workspace:
             >>> demo = city.at(urmove.demo_workspace())
         """
         other = copy(self)
-        other.path, other._opened = path, None
+        other.path = path
+        other._opened = None
         return other
 
     def pinned(self) -> Self:
@@ -804,7 +814,8 @@ class Workspace:
             >>> stats, flows = now.stats(), now.flows()
         """
         pinned = copy(self)
-        pinned._opened, pinned._is_pinned = self._current(), True
+        pinned._opened = self._current()
+        pinned._is_pinned = True
         return pinned
 
     def _current(self) -> _State:

@@ -41,7 +41,8 @@ def find_locations(log: CellLog) -> Locations:
 
 def stays(log: CellLog, locations: list[str]) -> Iterator[tuple[str, int, int, float]]:
     """Each run of changes in one location, the changes that begin and end it, and its length."""
-    stays_s, entered = log.stays_s.tolist(), 0
+    stays_s = log.stays_s.tolist()
+    entered = 0
     for location, changes in groupby(locations):
         left = entered + len(list(changes))
         yield location, entered, left, sum(stays_s[entered:left])

@@ -36,7 +36,10 @@ def _episodes(cells: list[str], stays_s: list[float]) -> Iterator[frozenset[str]
             times = seen[cell] = seen.get(cell, 0) + 1
             if cell == NO_SERVICE or len(seen) > _MOST_CELLS:
                 break
-            seen_once += (times == 1) - (times == 2)
+            if times == 1:
+                seen_once += 1
+            elif times == 2:
+                seen_once -= 1
             total_s += stays_s[index]
             longest_s = max(longest_s, stays_s[index])
             is_new = not seen_once and len(seen) > reported

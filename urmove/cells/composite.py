@@ -69,7 +69,8 @@ class Route:
         Example:
             >>> route.align(["2", "17", "3"])
         """
-        cells, groups = once(history), self.groups
+        cells = once(history)
+        groups = self.groups
         group_of = {cell: index for index, group in enumerate(groups) for cell in group}
         anchored = {cells[index] for index in anchors(self.positions, cells)}
         columns: list[Aligned] = []

@@ -15,7 +15,9 @@ class OwnPredictor:
     def __init__(self, name: str, make: Callable[[], Predictor], bases: Collection[str]) -> None:
         if not callable(make):
             raise UrmoveError(f"For {name!r}, give the class, or a function that makes a new one.")
-        self._name, self._made, self._bases = name, make(), bases
+        self._name = name
+        self._made = make()
+        self._bases = bases
         if lacking := [method for method in _METHODS if not hasattr(self._made, method)]:
             raise UrmoveError(f"The predictor {name!r} has no method {', '.join(lacking)}.")
 

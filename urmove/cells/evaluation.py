@@ -56,7 +56,8 @@ def accuracy(steps: pd.DataFrame) -> tuple[float, float, float]:
     by_trip = steps.groupby("trip")["hit"].agg(["sum", "size"]).to_numpy(dtype=float)
     if len(by_trip) < 2:
         return float(steps["hit"].mean()), np.nan, np.nan
-    random, trips = np.random.default_rng(0), len(by_trip)
+    random = np.random.default_rng(0)
+    trips = len(by_trip)
     totals = np.array(
         [
             np.bincount(random.integers(trips, size=trips), minlength=trips) @ by_trip

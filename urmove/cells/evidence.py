@@ -24,7 +24,9 @@ class Evidence:
     def __init__(self, history_cells: int) -> None:
         self.candidates: dict[str, int] = {}  # base -> column, for the trip under way
         self._routes = Routes(history_cells)
-        self._tally, self._forwards, self._backwards = Tally(), Passages(), Passages()
+        self._tally = Tally()
+        self._forwards = Passages()
+        self._backwards = Passages()
         self._last_left: dict[str, datetime] = {}  # the most recent comes last
         self._came_from = ""
         self._arrived: tuple[str, datetime] | None = None
@@ -36,7 +38,9 @@ class Evidence:
         while len(self._last_left) > _MOST_BASES:
             del self._last_left[next(iter(self._last_left))]
         self.candidates = {each: column for column, each in enumerate(self._last_left)}
-        self._origin, self._left, self._entered = base, time, time
+        self._origin = base
+        self._left = time
+        self._entered = time
         self._cells: list[str] = []
         self._distinct: set[str] = set()
         self._longest_pause_min = 0.0
@@ -54,7 +58,9 @@ class Evidence:
 
         self._is_origin = np.array([each == base for each in self.candidates], np.float32)
         travelled = self._routes.trips_from(base)
-        trips = np.array([travelled.get(each, 0) * (each != base) for each in self.candidates])
+        trips = np.array(
+            [0 if each == base else travelled.get(each, 0) for each in self.candidates]
+        )
         away_h = np.array([_minutes(left, time) for left in self._last_left.values()]) / 60
         self._is_usual = (np.minimum(trips, 3) / 3).astype(np.float32)
         self._of_trip = np.array(
@@ -69,12 +75,14 @@ class Evidence:
         )
 
     def enter(self, cell: str, time: datetime) -> Floats:
-        origin, before = self._origin, self._cells[-1] if self._cells else self._origin
+        origin = self._origin
+        before = self._cells[-1] if self._cells else self._origin
         is_repeat = cell in self._distinct
         self._cells.append(cell)
         self._distinct.add(cell)
         self._longest_pause_min = max(self._longest_pause_min, _minutes(self._entered, time))
-        self._entered, distinct = time, len(self._distinct)
+        self._entered = time
+        distinct = len(self._distinct)
 
         length = distinct.bit_length()
         onward: list[Hashable] = [
@@ -131,7 +139,8 @@ class Evidence:
 
     def arrive(self, base: str, time: datetime) -> None:
         self._routes.arrive(base, time)
-        origin, cells = self._origin, self._cells
+        origin = self._origin
+        cells = self._cells
         for context in self._contexts:
             self._tally.add(context, base)
         # Made backwards, the trip would lead to its origin.

@@ -58,9 +58,11 @@ class Passages:
         The first row is the share of the history that the base's closest trip had passed by that
         cell. The second is the base's share of the trips' votes, in which closer trips count more.
         """
-        closest, votes = [0.0] * len(column_of), [0.0] * len(column_of)
+        closest = [0.0] * len(column_of)
+        votes = [0.0] * len(column_of)
         for base, order in self._through.get(cell, ()):
-            if (column := column_of.get(base)) is not None:
+            column = column_of.get(base)
+            if column is not None:
                 here = order[cell]
                 similarity = sum([order.get(c, here + 1) <= here for c in history])
                 similarity_share = similarity / (len(history) + 1)

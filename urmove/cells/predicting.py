@@ -53,7 +53,8 @@ class Tracker:
     """
 
     def __init__(self, predictor: Predictor, bases: Iterable[object]) -> None:
-        self._predictor, self._bases = predictor, set(map(cell_id, bases)) - {NO_SERVICE}
+        self._predictor = predictor
+        self._bases = set(map(cell_id, bases)) - {NO_SERVICE}
         self._cell = NO_SERVICE
         self._on_trip = False
         self._prediction: Prediction = {}
@@ -73,12 +74,14 @@ class Tracker:
             >>> from datetime import datetime
             >>> tracker.step("17", datetime(2015, 10, 3, 16, 0))
         """
-        if (cell := cell_id(cell)) == self._cell:
+        cell = cell_id(cell)
+        if cell == self._cell:
             return self._prediction
         if self._cell in self._bases:
             self._predictor.leave(self._cell, time)
             self._on_trip = True
-        self._cell, self._prediction = cell, {}
+        self._cell = cell
+        self._prediction = {}
         if self._on_trip and cell in self._bases:
             self._predictor.arrive(cell, time)
         elif self._on_trip and cell != NO_SERVICE:

@@ -63,7 +63,8 @@ def read_log(
         >>> log = urmove.cells.read_log("cells.csv", bases="bases.csv")
     """
     check_date_order(date_order)
-    roles, report = cell_roles(columns or {}), ImportReport()
+    roles = cell_roles(columns or {})
+    report = ImportReport()
     source = open_source(log, roles.topic_of, encoding)
     found = find_cell_columns(Sample(source), roles)
     roles.require(source, found)
@@ -127,7 +128,8 @@ def _read_rows(
         for role, said in [("neighboring", "yes"), ("serving", "no")]:
             if role in found:
                 heard_only = Text.of(columns.raw[role]).is_any_case_of(*VALUES[said]) & ~skip
-                skip, neighbours = skip | heard_only, neighbours + int(heard_only.sum())
+                skip = skip | heard_only
+                neighbours += int(heard_only.sum())
         faults = {f"its time {NOT_A_TIME}": times.unreadable, "it has no time": times.us == NO_TIME}
         keep = report.screen(source, batch, skip, faults | columns.faults)
         if "phone" in found:
@@ -147,7 +149,8 @@ def _read_rows(
                 Setting("column", "phone="),
             )
         )
-    kept, bad = sum(map(len, parts)), len(report.rejected)
+    kept = sum(map(len, parts))
+    bad = len(report.rejected)
     if bad > kept:
         heading = f"{source.name} was not read, as {bad:,} of {bad + kept:,} rows are bad:"
         raise UrmoveError(heading, *report.rejections(can_list_all=False))
@@ -168,11 +171,10 @@ def _on_one_network(rows: pd.DataFrame, report: ImportReport) -> pd.DataFrame:
         return rows
     main = served["network"].value_counts(sort=False).idxmax()
     main_us = np.sort(served["us"][served["network"] == main].to_numpy())
-    us, main_us = rows["us"].to_numpy(), np.concatenate([[0], main_us, [2**62]])
-    before_us, after_us = (
-        main_us[np.searchsorted(main_us, us, "right") - 1],
-        main_us[np.searchsorted(main_us, us)],
-    )
+    us = rows["us"].to_numpy()
+    main_us = np.concatenate([[0], main_us, [2**62]])
+    before_us = main_us[np.searchsorted(main_us, us, "right") - 1]
+    after_us = main_us[np.searchsorted(main_us, us)]
     is_second = (
         (rows["network"] != main) & (rows["network"] != 0) & (after_us - before_us <= _SWITCHING_US)
     )
@@ -215,8 +217,10 @@ def _in_order(
     back, forward = int((steps_us < 0).sum()), int((steps_us > 0).sum())
     if back > forward:
         report.assumptions.append("the newest row comes first, so the log is read from its end")
-        rows, back = rows[::-1], forward
-    written_us, is_utc = rows["us"].to_numpy(), rows["is_utc"].to_numpy()
+        rows = rows[::-1]
+        back = forward
+    written_us = rows["us"].to_numpy()
+    is_utc = rows["is_utc"].to_numpy()
     first_us, second_us = (
         np.where(is_utc, written_us, wall_to_utc_us(written_us, zone, second_pass=again))
         for again in (False, True)
@@ -228,14 +232,16 @@ def _in_order(
         repeated_hour = (first_us < np.maximum.accumulate(first_us)) & (second_us > first_us)
         rows = rows.assign(us=np.where(repeated_hour, second_us, first_us))
 
-    steps_us, served = np.diff(rows["us"]), (rows["cell"] != NO_SERVICE).to_numpy()[:-1]
+    steps_us = np.diff(rows["us"])
+    served = (rows["cell"] != NO_SERVICE).to_numpy()[:-1]
     oddities = {
         "the clock steps back at {}; the rows keep their order": steps_us < 0,
         "over a day passes before {}; such a stay counts as one day": served
         & (steps_us > LONGEST_STAY_S * SECOND_US),
     }
     for note, odd in oddities.items():
-        if len(lines := rows["line"].to_numpy()[1:][odd]):
-            others = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
+        lines = rows["line"].to_numpy()[1:][odd]
+        if len(lines):
+            others = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
             report.warnings.append(note.format(f"{source.unit} {lines[0]}{others}"))
     return rows

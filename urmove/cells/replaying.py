@@ -58,7 +58,8 @@ class Replay:
         models: Mapping[str, Callable[[], Predictor]] | None = None,
     ) -> None:
         predictor("f2", history_cells=history_cells)  # refuses a bad length now
-        self.log, self.history_cells = log, history_cells
+        self.log = log
+        self.history_cells = history_cells
         self._makers = dict(models or {})
         if taken := self._makers.keys() & set(MODELS):
             raise UrmoveError(
@@ -119,7 +120,8 @@ class Replay:
         table = cells.groupby("base", as_index=False).agg(
             time_s=("time_s", "sum"), lat=("lat", "mean"), lon=("lon", "mean")
         )
-        ids, arrivals = table["base"], self.trips["destination"].value_counts()
+        ids = table["base"]
+        arrivals = self.trips["destination"].value_counts()
         table.insert(1, "name", [self.log.base_names.get(base, base) for base in ids])
         table.insert(2, "cells", [self.clusters.get(base, (base,)) for base in ids])
         table.insert(4, "share", table["time_s"] / self.cells["time_s"].sum())
@@ -255,7 +257,8 @@ class Replay:
         """
         rows = []
         for model in self._chosen(models):
-            steps, outcomes = self.predictions(model), pd.Series(self.outcomes(model, threshold))
+            steps = self.predictions(model)
+            outcomes = pd.Series(self.outcomes(model, threshold))
             row: dict[str, object] = {"model": model}
             for prefix, part in [("", steps), ("familiar_", steps[steps["familiar"]])]:
                 names = [prefix + name for name in ("cells", "accuracy", "low", "high")]
@@ -303,7 +306,9 @@ class Replay:
 
     @cached_property
     def _routes(self) -> tuple[list[Matched], list[Route], _Run]:
-        model, predictions, matches = Routes(self.history_cells), [], []
+        model = Routes(self.history_cells)
+        predictions = []
+        matches = []
         for prediction, next_cell in self._play(model):
             best = model.matches.get(next(iter(prediction), ""), (None, 0.0))
             onward = (b for b, match in model.matches.items() if next_cell in match.route.positions)
@@ -313,7 +318,8 @@ class Replay:
 
     def _play(self, model: Predictor) -> Iterator[tuple[Prediction, str]]:
         """Each step's prediction, with the cell that then came next."""
-        cells, times = self.log.cells, self.log.times.to_pydatetime()
+        cells = self.log.cells
+        times = self.log.times.to_pydatetime()
         for trip in self._begun:
             model.leave(trip.origin, times[trip.first])
             if trip.destination == NO_SERVICE:  # unscored, but on a phone the model would see it

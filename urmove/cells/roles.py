@@ -12,7 +12,8 @@ _SECTORS = 256  # of one LTE mast
 
 
 def cell_roles(chosen: Mapping[str, str]) -> Roles:
-    for role in chosen.keys() - NAMES["cells"].keys():
+    if unknown := chosen.keys() - NAMES["cells"].keys():
+        role = unknown.pop()
         raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(NAMES['cells'])}.")
     return Roles("cells", [("time",), ("cell",)], chosen, loose={"cell": "cell"})
 

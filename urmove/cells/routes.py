@@ -29,10 +29,11 @@ class RouteBook:
     def learn(self, origin: str, cells: list[str], destination: str) -> Route:
         """Merge a trip into the most similar route between its bases, or keep it as a new one."""
         trip = once([origin, *cells, destination])
+        sharing = [self.routes[number] for number in self._sharing(origin, trip[1:] or trip)]
         similar = [
-            (count_in_order(route.positions, trip) / len(trip), -number)
-            for number in self._sharing(origin, trip[1:] or trip)
-            if (route := self.routes[number]).destination == destination
+            (count_in_order(route.positions, trip) / len(trip), -route.number)
+            for route in sharing
+            if route.destination == destination
         ]
         similarity, oldest = max(similar, default=(0, 0))
         if similarity > MERGE_SIMILARITY:
@@ -94,12 +95,14 @@ class Routes:
         # These describe the last prediction: the recent cells, and the best route to each base.
         self.history: list[str] = []
         self.matches: dict[str, Match] = {}
-        self._history_cells, self._reduced = history_cells, reduced
+        self._history_cells = history_cells
+        self._reduced = reduced
         self._contexts: dict[int, _Context] = defaultdict(_Context)
         self._from: dict[str, Counter[str]] = defaultdict(Counter)
 
     def leave(self, base: str, time: datetime) -> None:
-        self._origin, self._left = base, time
+        self._origin = base
+        self._left = time
         self._cells: list[str] = []
         self._hours: dict[str, int] = {}
 
@@ -107,7 +110,8 @@ class Routes:
         self._cells.append(cell)
         self._hours.setdefault(cell, time.hour)
         self.history = once(self._cells[-self._history_cells :])
-        self.matches, fits = {}, {}
+        self.matches = {}
+        fits = {}
         for base, matches in self.book.best(self._origin, self.history).items():
             fit = [self._fit(match.route, cell, time) for match in matches]
             self.matches[base], fits[base] = matches[fit.index(max(fit))], sum(fit)

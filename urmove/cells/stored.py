@@ -106,7 +106,8 @@ class CellLogs(Mapping[str, CellLog]):
     """
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self._folder, self._manifest = folder, manifest
+        self._folder = folder
+        self._manifest = manifest
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._manifest.cell_logs)
@@ -120,7 +121,8 @@ class CellLogs(Mapping[str, CellLog]):
     def __getitem__(self, name: str) -> CellLog:
         entry = self._manifest.cell_logs[name]
         tables = Tables(self._folder, self._manifest, entry.tables)
-        changes, positions = tables["changes"], tables["positions"].to_pylist()
+        changes = tables["changes"]
+        positions = tables["positions"].to_pylist()
         return CellLog(
             name,
             changes["row"].to_numpy(),
@@ -147,7 +149,8 @@ class CellLogs(Mapping[str, CellLog]):
         Example:
             >>> logs.version("phone")
         """
-        entry, files = self._manifest.cell_logs[name], self._manifest.tables
+        entry = self._manifest.cell_logs[name]
+        files = self._manifest.tables
         tables = [files[table] for table in self._manifest.names(entry.tables)]
         return repr((tables, entry.timezone, entry.end_us, entry.bases))
 
@@ -189,7 +192,8 @@ class CellLogs(Mapping[str, CellLog]):
 
 
 def _tidy(name: str) -> str:
-    if len(name := " ".join(name.split())) > _LONGEST_NAME:
+    name = " ".join(name.split())
+    if len(name) > _LONGEST_NAME:
         raise UrmoveError(f"A name has at most {_LONGEST_NAME} characters.")
     return name
 

@@ -77,7 +77,8 @@ def read_bases(
         listed = set(map(cell_id, given))
     else:
         listed = {cell for part in _read(given, _BASES, report) for cell in part["cell"]}
-    if not (listed := listed - {NO_SERVICE}):
+    listed = listed - {NO_SERVICE}
+    if not listed:
         why = report.rejections(can_list_all=False)
         raise UrmoveError("The list of bases has no cell in it.", *why)
     matched = _match(seen, listed)
@@ -99,7 +100,8 @@ def read_towers(
         for part in _read(given, _TOWERS, report)
     ]
     placed = median_positions(pd.concat(parts)) if parts else {}
-    if not (matched := _match(seen, placed)):
+    matched = _match(seen, placed)
+    if not matched:
         raise UrmoveError(
             "The table of towers places none of the log's cells. It needs their ids (cell, or "
             "mcc, net, area and cell), with lat and lon in degrees."

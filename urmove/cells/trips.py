@@ -21,7 +21,8 @@ def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
     """Cut the log into trips, leaving out one that is still under way when the log ends."""
     trips = []
     travelled: Counter[tuple[str, str]] = Counter()
-    origin, left = None, 0
+    origin = None
+    left = 0
     for location, entered, end, stay_s in stays(log, locations.of_change):
         if location == NO_SERVICE:
             if origin is not None:
@@ -32,5 +33,6 @@ def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
                 known = travelled[origin, location] >= _FAMILIAR_AFTER_TRIPS
                 trips.append(Trip(origin, location, left, entered, known and origin != location))
                 travelled[origin, location] += 1
-            origin, left = location, end
+            origin = location
+            left = end
     return trips

@@ -49,7 +49,8 @@ def feed(
     from urmove.pipeline import feeding
     from urmove.sources.logs import LogOptions
 
-    if not (token := os.environ.get("URMOVE_TOKEN")):
+    token = os.environ.get("URMOVE_TOKEN")
+    if not token:
         raise UrmoveError("Set URMOVE_TOKEN to the token that the server was started with.")
     with showing_progress(quiet=False) as progress:
         sent, report = feeding.feed(

@@ -75,9 +75,16 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
     if not is_graph and "timeout_share" in table:
         explain_timeout(table, city)
     if withheld := (table.graph if is_graph else table.attrs).get(WITHHELD):
-        what = "flow" if is_graph else "column" if table.index.name == "minute" else "row"
+        if is_graph:
+            what = "flow"
+        elif table.index.name == "minute":
+            what = "column"
+        else:
+            what = "row"
+        if withheld > 1:
+            what += "s"
         notice(
-            f"Withheld: {withheld:,} {what}{'s' * (withheld > 1)}, for resting on fewer than "
+            f"Withheld: {withheld:,} {what}, for resting on fewer than "
             f"{city.min_people} people. Zones and wider windows have more."
         )
     elif not len(table):

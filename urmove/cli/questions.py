@@ -91,7 +91,8 @@ def report(
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
 ) -> None:
     """Write one HTML file with maps, charts and top routes, which opens offline."""
-    city, where = urmove.Workspace(workspace, min_people=min_people), chosen_filter(only)
+    city = urmove.Workspace(workspace, min_people=min_people)
+    where = chosen_filter(only)
     with showing_progress(quiet=False) as progress:
         urmove.write_report(
             city,

@@ -15,9 +15,8 @@ UNKNOWN = -1  # in any array of codes
 
 def factorize(values: Ints) -> tuple[Ints, Ints]:
     """A code from 0 up for each value, and the distinct values in the codes' order."""
-    codes, distinct = pd.factorize(
-        values, size_hint=min(len(values), 1 << 14)
-    )  # it grows as needed
+    size_hint = min(len(values), 1 << 14)  # the hash table grows as needed
+    codes, distinct = pd.factorize(values, size_hint=size_hint)
     return codes, distinct
 
 
@@ -34,7 +33,8 @@ def group_order(codes: Ints) -> Ints:
     """Give the order that sorts the codes, keeping equal ones in their order."""
     # Sorting values packed with their rows is vectorised, and far faster than an argsort.
     values = codes - (codes.min() if len(codes) else 0)
-    bits, row_bits = int(values.max(initial=0)).bit_length(), len(values).bit_length()
+    bits = int(values.max(initial=0)).bit_length()
+    row_bits = len(values).bit_length()
     if bits + row_bits > 64:
         return np.argsort(values, kind="stable")
     kind: Any = np.uint32 if bits + row_bits <= 32 else np.uint64
@@ -62,9 +62,8 @@ def run_ends(starts: Flags) -> Flags:
 def count_people(group: Ints, user: Ints, groups: int) -> Ints:
     """Distinct users in each group; `user` holds codes in [0, 2**31)."""
     users = int(user.max(initial=0)) + 1
-    kind: Any = (
-        np.uint32 if groups * users < 2**32 else np.uint64
-    )  # the narrower sorts twice as fast
+    # The narrower type sorts twice as fast.
+    kind: Any = np.uint32 if groups * users < 2**32 else np.uint64
     pairs = group.astype(kind)
     pairs *= kind(users)
     pairs += user.astype(kind)
@@ -96,7 +95,8 @@ def known_median(values: Floats) -> Floats:
 
     NumPy's `nanmedian` is slow, and warns if all the values are NaN.
     """
-    ranked, known = np.sort(values, axis=1), np.isfinite(values).sum(axis=1, keepdims=True)
+    ranked = np.sort(values, axis=1)
+    known = np.isfinite(values).sum(axis=1, keepdims=True)
     low, high = (np.take_along_axis(ranked, (known - step) // 2, 1)[:, 0] for step in (1, 0))
     return np.asarray((low + high) / 2)
 

@@ -39,7 +39,9 @@ class _Outings:
     def __init__(
         self, kind: Kind, people: People, city: City, days: int, rng: np.random.Generator
     ) -> None:
-        self.kind, self.city, self.rng = kind, city, rng
+        self.kind = kind
+        self.city = city
+        self.rng = rng
         self.party, day = _days_in_town(kind, days, rng)
         self.midnight_s = day * DAY_S
         self.speed_m_s = kind.speed_m_s * rng.lognormal(0, 0.1, kind.parties)[self.party]
@@ -54,7 +56,8 @@ class _Outings:
         self.visits: list[Visits] = []
 
     def play(self) -> Visits:
-        everyone, places = np.arange(len(self.party)), self.city.places
+        everyone = np.arange(len(self.party))
+        places = self.city.places
         arrival = Stop(self.kind.gateway, self.kind.gateway_min, reach_m=ANYWHERE_M, habit=1)
         gateway = self._choose(everyone, arrival)
         self.ap = gateway.copy()
@@ -82,7 +85,8 @@ class _Outings:
 
     def _choose(self, rows: Ints, stop: Stop) -> Ints:
         """Pick places by their pull, their distance and the party's taste."""
-        places, party = self.city.places, self.party[rows]
+        places = self.city.places
+        party = self.party[rows]
         options = np.flatnonzero(places.pull[stop.use])
         distance_m = self.city.walks.length_m[:, options]
         appeal = places.pull[stop.use][options] * np.exp(-distance_m / stop.reach_m)
@@ -109,7 +113,8 @@ class _Outings:
         self.visits.append(visits)
 
     def _leave_s(self, rows: Ints, stop: Stop) -> Floats:
-        now_s, stay_s = self.time_s[rows], stop.stay_min * MINUTE_S
+        now_s = self.time_s[rows]
+        stay_s = stop.stay_min * MINUTE_S
         if not stop.until_h:
             stretch: Floats = self.rng.lognormal(0, STAY_SIGMA, len(rows)).clip(max=STAY_CAP)
             return now_s + stay_s * stretch
@@ -120,7 +125,8 @@ class _Outings:
         return np.where(np.isfinite(next_end_s), next_end_s, earliest_s)
 
     def _stay(self, rows: Ints, leave_s: Floats, *, online: bool = True) -> None:
-        ap, now_s = self.ap[rows], self.time_s[rows]
+        ap = self.ap[rows]
+        now_s = self.time_s[rows]
         if online:
             self.visits.append(Visits(rows, ap, now_s, leave_s))
         else:

@@ -101,7 +101,8 @@ def _live(
         place: nearest.query(to_metres(np.array(spot)), k=[1, 2])[1]
         for place, spot in owner.places.items()
     }
-    here, since_s = "home", 0.0
+    here = "home"
+    since_s = 0.0
     for day in range(7 * WEEKS):
         for plan in owner.plans:
             if str(day % 7 + 1) not in plan.days or rng.random() > plan.chance or plan.to == here:
@@ -113,7 +114,8 @@ def _live(
             stride_s = _STRIDE_M / (_SPEED_M_S * rng.uniform(0.85, 1.15))
             cells = nearest.query(way + rng.normal(0, _FADING_M, way.shape))[1]
             yield leave_s + stride_s * np.arange(1, len(way) + 1), np.asarray(cells)
-            here, since_s = plan.to, leave_s + stride_s * (len(way) + 1)
+            here = plan.to
+            since_s = leave_s + stride_s * (len(way) + 1)
     yield _stay(heard[here], since_s, 7 * WEEKS * DAY_S, rng)
 
 

@@ -31,7 +31,8 @@ class City:
         tram_liking: Floats,
     ) -> tuple[Visits, Floats]:
         """The visits made on the way, and when each traveller arrives."""
-        trams, trip = self._trams, (origin, destination)
+        trams = self._trams
+        trip = (origin, destination)
         walk_s = self.walks.length_m[trip] / speed_m_s
         rides = running(leave_s) & (trams.journey_s[trip] < tram_liking * walk_s)
         board, alight = trams.board[trip], trams.alight[trip][rides]

@@ -31,7 +31,9 @@ class Walks:
 
         first_sight = np.sort(np.unique(path * len(places) + ap, return_index=True)[1])
         passed = first_sight[((ap != low[path]) & (ap != high[path]))[first_sight]]
-        path, self._ap, along_m = path[passed], ap[passed], along_m[passed]
+        path = path[passed]
+        self._ap = ap[passed]
+        along_m = along_m[passed]
         self._count = np.bincount(path, minlength=len(low))
         self._first = np.cumsum(self._count) - self._count
 
@@ -46,7 +48,8 @@ class Walks:
         self, who: Ints, origin: Ints, destination: Ints, leave_s: Floats, speed_m_s: Floats
     ) -> tuple[Visits, Floats]:
         """The visits made in passing, and when each walker arrives."""
-        path, length_m = self._path[origin, destination], self.length_m[origin, destination]
+        path = self._path[origin, destination]
+        length_m = self.length_m[origin, destination]
         walker, passed = expand(self._first[path], self._count[path])
         enter_m, leave_m = self._enter_m[passed], self._leave_m[passed]
         start_s, end_s = (
@@ -70,7 +73,8 @@ def _survey(paths: pa.Array, edges: pa.Table, places: Places) -> tuple[Floats, I
     """
     edge_m = edges["length_m"].to_numpy().astype(float)
     edge_ap, edge_share = _nearest_access_points(edges, places)
-    signed, path = paths.flatten().to_numpy(), paths.value_parent_indices().to_numpy()
+    signed = paths.flatten().to_numpy()
+    path = paths.value_parent_indices().to_numpy()
     edge = np.maximum(signed, ~signed)
 
     street_m = np.bincount(path, edge_m[edge], minlength=len(paths)).astype(float)
@@ -89,7 +93,8 @@ def _nearest_access_points(edges: pa.Table, places: Places) -> tuple[Ints, Float
     edge, spot = shapely.STRtree(shapely.points(spots)).query_nearest(
         lines, max_distance=RANGE_M, all_matches=False
     )
-    ap, share = np.full(len(lines), -1), np.zeros(len(lines))
+    ap = np.full(len(lines), -1)
+    share = np.zeros(len(lines))
     ap[edge] = ap_at[spot]
     share[edge] = shapely.line_locate_point(
         lines[edge], shapely.points(spots[spot]), normalized=True

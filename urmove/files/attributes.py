@@ -24,7 +24,8 @@ class DetailFile(Source):
     unit = "line"
 
     def __init__(self, file: TextFile) -> None:
-        self._file, self.name = file, file.name
+        self._file = file
+        self.name = file.name
         with file.open() as text:
             first = islice(_records(text), SAMPLE_ROWS)
             self.header = list(dict.fromkeys(name for _, record in first for name in record))
@@ -53,6 +54,7 @@ def _records(text: OpenText) -> Iterator[tuple[int, dict[str, str]]]:
         elif line[:1].strip():
             if record:
                 yield first_line, record
-            first_line, record = number, {_TIME_LINE: line.strip("\ufeff ")}
+            first_line = number
+            record = {_TIME_LINE: line.strip("\ufeff ")}
     if record:
         yield first_line, record

@@ -33,7 +33,8 @@ class Delimited(Source):
     unit = "line"
 
     def __init__(self, file: TextFile, topic_of: TopicOf, header_row: int | None) -> None:
-        self._file, self.name = file, file.name
+        self._file = file
+        self.name = file.name
         with file.open() as text:
             top = [text.line() for _ in range(LINES_BEFORE_HEADER)]
         if not "".join(top).strip("\ufeff \n"):
@@ -98,8 +99,11 @@ class _Parser(NamedTuple):
         )
 
     def _any_rows(self, chunk: str, columns: list[int]) -> Batch:
-        lines, width = io.StringIO(chunk).readlines(), self.width
-        rows, row_lines, damaged = [], [], []
+        lines = io.StringIO(chunk).readlines()
+        width = self.width
+        rows = []
+        row_lines = []
+        damaged = []
         line = 0
         while line < len(lines):
             resumed = line

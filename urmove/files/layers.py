@@ -108,7 +108,8 @@ def placed(path: Path, layer: Layer) -> Source:
         lon, lat = to_degrees(lon, lat, crs)
     kept = [name for name in attributes if split_heading(name)[0] not in ("lat", "lon")]
     source = DataFrameSource(attributes[kept].assign(lat=lat, lon=lon), path.name)
-    source.unit, source.in_degrees = "feature", bool(crs)
+    source.unit = "feature"
+    source.in_degrees = bool(crs)
     return source
 
 

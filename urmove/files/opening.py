@@ -71,7 +71,8 @@ def open_source(
 
 def open_content(content: bytes, topic_of: TopicOf) -> Source:
     """Open text that came as bytes with no file name, telling its form from its content."""
-    with reading(name := Path("the batch")):
+    name = Path("the batch")
+    with reading(name):
         file = TextFile(name, None, content)
         with file.open() as text:
             is_json = text.read(1000).lstrip("\ufeff \t\n")[:1] in ("{", "[")

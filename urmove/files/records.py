@@ -67,7 +67,9 @@ def open_json(file: TextFile, topic_of: TopicOf) -> Source:
 
 class _Nested(Source):
     def __init__(self, name: str, table: _Table) -> None:
-        self.name, self.header, self._table = name, list(table.keys), table
+        self.name = name
+        self.header = list(table.keys)
+        self._table = table
         own_levels = _own_levels(table.lists[0])
         # A record whose list is empty may hold the same fields in a summary, such as `latest.time`.
         # Those then stand in for the list's.
@@ -88,7 +90,9 @@ class _Nested(Source):
             yield from _rows_under((record,), lists, self._empty_levels)
 
     def _batch(self, rows: Iterable[tuple[int, _Row]], columns: list[int], share: float) -> Batch:
-        kept, lines, damaged = [], [], []
+        kept = []
+        lines = []
+        damaged = []
         for line, row in rows:
             if isinstance(row[0], dict):
                 kept.append(row)
@@ -146,11 +150,13 @@ class _Lines(_Nested):
 
 
 def parse_document(file: TextFile) -> Any:
-    parts, characters = [], 0
+    parts = []
+    characters = 0
     with file.open() as text:
         while part := text.read():
             parts.append(part)
-            if (characters := characters + len(part)) > limits.JSON_CHARACTERS:
+            characters += len(part)
+            if characters > limits.JSON_CHARACTERS:
                 raise UrmoveError(
                     f"{file.name} holds over {limits.JSON_CHARACTERS / 1e6:g} MB of JSON, the "
                     "limit. Give it as JSON Lines or CSV."

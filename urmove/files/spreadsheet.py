@@ -48,19 +48,23 @@ class Spreadsheet(Source):
         if not sheets:
             raise UrmoveError(f"{self.name} is empty.")
         best = max(sheets, key=lambda sheet: (sheet.headings, sheet.cells.height))
-        self.header, self.header_row = best.header, best.header_row
+        self.header = best.header
+        self.header_row = best.header_row
         self._sheets = [sheet for sheet in sheets if _names(sheet.header) == _names(self.header)]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
-        done, total = 0, sum(sheet.cells.height for sheet in self._sheets)
+        done = 0
+        total = sum(sheet.cells.height for sheet in self._sheets)
         for sheet in self._sheets:
             part = f"sheet {sheet.cells.name}" if len(self._sheets) > 1 else ""
             own = [_position(sheet.header, self.header, column) for column in columns]
-            rows, line = islice(sheet.cells.iter_rows(), sheet.header_row, None), sheet.header_row
+            rows = islice(sheet.cells.iter_rows(), sheet.header_row, None)
+            line = sheet.header_row
             while some := list(islice(rows, PYTHON_BATCH_ROWS)):
                 arrays = [_column([row[i] if i >= 0 else "" for row in some]) for i in own]
                 lines = np.arange(len(some)) + line + 1
-                line, done = line + len(some), done + len(some)
+                line = line + len(some)
+                done = done + len(some)
                 yield Batch(arrays, lines, min(done / total, 1), part=part)
 
 
@@ -78,7 +82,8 @@ def _names(header: list[str]) -> set[str]:
 def _position(own: list[str], header: list[str], column: int) -> int:
     if own == header:
         return column
-    folded, name = [heading.casefold() for heading in own], header[column].casefold()
+    folded = [heading.casefold() for heading in own]
+    name = header[column].casefold()
     return folded.index(name) if name in folded else -1
 
 

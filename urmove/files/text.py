@@ -17,7 +17,8 @@ from urmove.files.source import reading
 
 SAMPLE_BYTES = 1 << 18
 _BATCH_CHARACTERS = 15 << 20  # small enough for the allocator to use its memory again
-_LINES_IN_A_FIELD, _FIELD_BYTES = 100, 1 << 15
+_LINES_IN_A_FIELD = 100
+_FIELD_BYTES = 1 << 15
 _OPEN_FIELD = re.compile(r'(?m)(?:^|[,;\t|]) *"(?:[^"]|"")*+\Z')
 
 
@@ -32,7 +33,10 @@ class Chunk(NamedTuple):
 
 class OpenText:
     def __init__(self, name: str, text: io.TextIOWrapper, raw: pa.NativeFile, packed: bool) -> None:
-        self._name, self._text, self._raw, self._packed = name, text, raw, packed
+        self._name = name
+        self._text = text
+        self._raw = raw
+        self._packed = packed
         self._characters = 0
 
     @property
@@ -63,7 +67,9 @@ class OpenText:
 class TextFile:
     def __init__(self, path: Path, encoding: str | None, content: bytes | None = None) -> None:
         """If `content` is given, it is read in place of the file, and `path` only names it."""
-        self.path, self.name, self._content = path, path.name, content
+        self.path = path
+        self.name = path.name
+        self._content = content
         self._compression = "gzip" if path.suffix.lower() == ".gz" else None
         self._encoding = encoding or self._detect_encoding()
 
@@ -91,25 +97,31 @@ class TextFile:
         return is_plain and b"\r" not in top.replace(b"\r\n", b"")[:-1]
 
     def _byte_ranges(self, skipped_lines: int) -> Iterator[Chunk]:
-        path, first_line = self.path.absolute(), skipped_lines + 1
+        path = self.path.absolute()
+        first_line = skipped_lines + 1
         with reading(path), path.open("rb") as file:
             line = partial(file.readline, 4 * limits.LINE_CHARACTERS + 1)
             for _ in range(skipped_lines):
                 line()
-            size_bytes, offset = path.stat().st_size, file.tell()
+            size_bytes = path.stat().st_size
+            offset = file.tell()
             block = bytearray(min(_BATCH_CHARACTERS, size_bytes))
             while filled := file.readinto(block):
                 del block[filled:]
-                parts: list[bytes | bytearray] = [block, rest := line()]
+                rest = line()
+                parts: list[bytes | bytearray] = [block, rest]
                 parts.append(_rest_of_field(bytes(block[-_FIELD_BYTES:]) + rest, line))
                 lines = sum(_count(part, b"\n") for part in parts)
                 if b"\r" in block or b"\r" in rest + parts[-1]:
                     lines += sum(_count(part, b"\r") for part in parts) - b"".join(parts).count(
                         b"\r\n"
                     )
-                lines += (parts[-1] or rest or block)[-1:] not in b"\r\n"
+                last_byte = (parts[-1] or rest or block)[-1:]
+                if last_byte not in b"\r\n":  # the last line has no line break
+                    lines += 1
                 read = partial(_decoded, path, offset, file.tell() - offset, self._encoding)
-                yield Chunk(read, first_line, lines, (offset := file.tell()) / size_bytes)
+                offset = file.tell()
+                yield Chunk(read, first_line, lines, offset / size_bytes)
                 first_line += lines
 
     def texts(self, skipped_lines: int, characters: int | None = None) -> Iterator[Chunk]:
@@ -120,7 +132,9 @@ class TextFile:
                 text.line()
             while chunk := text.lines(characters):
                 chunk += _rest_of_field(chunk[-_FIELD_BYTES:], text.line)
-                lines = chunk.count("\n") + (not chunk.endswith("\n"))
+                lines = chunk.count("\n")
+                if not chunk.endswith("\n"):
+                    lines += 1
                 yield Chunk(partial(str, chunk), first_line, lines, text.share_read)
                 first_line += lines
 

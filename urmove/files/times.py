@@ -30,7 +30,8 @@ _DATE_AND_TIME = (
     r"[\s\x{202f}]*(?:Uhr\b)?(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
 _SHORT_DATE = r"^\d\d-\d\d-([0-2]\d|3[01])[ T]"
-_SERIAL_DAY, _SERIAL_1970 = r"^\d{5}[.,]\d+$", 25_569  # a spreadsheet's count of days
+_SERIAL_DAY = r"^\d{5}[.,]\d+$"  # a spreadsheet's count of days
+_SERIAL_1970 = 25_569  # that count on 1 January 1970
 _MAY_BE_SPELLED = r"\d\D+\d|^(19|20)\d{12}Z?$"
 _SPACED_THOUSANDS = r"^(\d{1,3})[ \x{a0}\x{202f}](\d{3})$"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?:\[.+\])?")
@@ -81,12 +82,14 @@ def read_times(
     `date_order` is called only if a date does not begin with a four-digit year. An abbreviation
     such as CST names several zones, so only those of `zone` are read.
     """
-    column, foreign = _cast_if_plain(column, with_offsets=not ignore_offsets), None
+    column = _cast_if_plain(column, with_offsets=not ignore_offsets)
+    foreign = None
     if pa.types.is_timestamp(column.type):
         if ignore_offsets:
             column = pc.local_timestamp(column)
         us = _int64(column.cast(pa.timestamp("us", column.type.tz), safe=False))
-        is_utc, blank = np.full(len(us), column.type.tz is not None), us == NO_TIME
+        is_utc = np.full(len(us), column.type.tz is not None)
+        blank = us == NO_TIME
     else:
         text = Text.of(column)
         us, is_utc, foreign = _read_text(text.values, date_order, zone, ignore_offsets)
@@ -108,7 +111,8 @@ def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
     day_first = year_last & (first > 12) & (first <= 31) & (second <= 12)
     month_first = year_last & (second > 12) & (second <= 31) & (first <= 12)
     # With hyphens and a short year, the year may as well come first.
-    if len(short := text.values.filter(pc.match_substring_regex(text.values, _SHORT_DATE))):
+    short = text.values.filter(pc.match_substring_regex(text.values, _SHORT_DATE))
+    if len(short):
         return 0, 0, short[0].as_py()[:8]
     return int(day_first[text.index].sum()), int(month_first[text.index].sum()), example
 
@@ -155,7 +159,9 @@ def intervals_us(start: Times, end: Times, duration_us: Ints, zone: ZoneInfo) ->
     databases write a session that is still open.
     """
     start_us, end_us = to_utc_us(start, zone), to_utc_us(end, zone)
-    has_start, has_end, lasts = start_us != NO_TIME, end_us != NO_TIME, duration_us != NO_TIME
+    has_start = start_us != NO_TIME
+    has_end = end_us != NO_TIME
+    lasts = duration_us != NO_TIME
     too_early = np.flatnonzero(has_end & ~end.is_utc & (end_us < start_us))
     end_us[too_early] = wall_to_utc_us(end.us[too_early], zone, second_pass=True)
     only_end = np.flatnonzero(has_end & ~has_start)

@@ -24,7 +24,8 @@ class DataFrameSource(Source):
 
     def sample(self) -> Batch:
         """Read the first rows. An unusable column is blank here, and refused only if it is read."""
-        top, arrays = self._frame.iloc[:SAMPLE_ROWS], []
+        top = self._frame.iloc[:SAMPLE_ROWS]
+        arrays = []
         for _, column in top.items():
             try:
                 arrays.append(self._to_arrow(column))
@@ -49,7 +50,8 @@ class DataFrameSource(Source):
 
 class Parquet(Source):
     def __init__(self, path: Path) -> None:
-        self._path, self.name = path, path.name
+        self._path = path
+        self.name = path.name
         self._schema = pq.read_schema(path)
         self.header = self._schema.names
 
@@ -57,7 +59,8 @@ class Parquet(Source):
         return [i for i, kind in enumerate(self._schema.types) if _is_plain(kind)]
 
     def batches(self, columns: list[int]) -> Iterator[Batch]:
-        names, last = [self.header[column] for column in columns], 0
+        names = [self.header[column] for column in columns]
+        last = 0
         with reading(self._path), pq.ParquetFile(self._path) as file:
             for part in file.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(names))):
                 first, last = last, last + len(part)

@@ -58,7 +58,8 @@ class Text:
 
     def only(self, rows: Ints | slice) -> "Text":
         """Keep these rows, and drop the values that they do not use."""
-        index, is_used = self.index[rows], np.zeros(len(self.values), bool)
+        index = self.index[rows]
+        is_used = np.zeros(len(self.values), bool)
         is_used[index] = True
         if is_used[:-1].all():  # as is usual, only the blank at the end goes, if anything
             return Text(self.values.filter(is_used), index)

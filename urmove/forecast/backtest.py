@@ -25,7 +25,8 @@ from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
 HEADLINE_MINUTES = [1, 5, 10, 15]
-_MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
+_MOST_MOMENTS = 720
+_MOST_ARRIVALS = 30_000
 _TASK_MOMENTS = 8
 _NAME_THEM = 'Name them, as in models={"mine": function}.'
 
@@ -122,7 +123,8 @@ def _model(name: str, choice: Choice) -> type[Model]:
 def choose_moments(
     snapshot: Snapshot, by: str, from_us: int | None, to_us: int | None, every_minutes: int | None
 ) -> range:
-    totals, level = snapshot.manifest.totals, snapshot.level(by)
+    totals = snapshot.manifest.totals
+    level = snapshot.level(by)
     if to_us is None or to_us > totals.last_us:
         to_us = _end_of_evidence_us(snapshot, from_us)
     from_us = max(to_us - DAY_US if from_us is None else from_us, totals.first_us)
@@ -169,7 +171,8 @@ def _score(
         fresh = just_connected(actual.connected, at_us)
         origins.append(actual.connected.place[fresh])
         users.append(actual.connected.user[fresh].astype(np.uint64))
-        truth, crowd = actual.states_of(users[-1]), actual.crowd().people
+        truth = actual.states_of(users[-1])
+        crowd = actual.crowd().people
         for name, model in models.items():
             made = model(snapshot, by, at_us)
             scores[name].add_crowd(made.crowd(), crowd)
@@ -236,7 +239,8 @@ def _end_of_evidence_us(snapshot: Snapshot, from_us: int | None) -> int:
 
     Past the last arrival everyone seems to leave, but only because the log ends.
     """
-    totals, level = snapshot.manifest.totals, snapshot.level("ap")
+    totals = snapshot.manifest.totals
+    level = snapshot.level("ap")
     last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
     last_arrival_us = int(level.visits(last_day_us, last_day_us + DAY_US).start_us[-1])
     known_us = last_arrival_us - MINUTES * MINUTE_US + 1

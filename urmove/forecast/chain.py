@@ -133,7 +133,8 @@ class Markov(Chain):
             then = now - timedelta(days=days)  # on the wall clock
             weight = 1 if _is_weekend(then) == _is_weekend(now) else _OTHER_KIND_OF_DAY_WEIGHT
             from_us = instant_us(then, self.snapshot.zone) + int(minutes[0]) * MINUTE_US
-            if len((seen := observe(self.level, from_us, len(minutes))).user):
+            seen = observe(self.level, from_us, len(minutes))
+            if len(seen.user):
                 evidence.append((seen, weight * nearness))
         return evidence
 

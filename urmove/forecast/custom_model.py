@@ -42,7 +42,8 @@ class Known:
     """
 
     def __init__(self, model: Model) -> None:
-        self._model, self.at = model, local_time(model.at_us, model.snapshot.zone)
+        self._model = model
+        self.at = local_time(model.at_us, model.snapshot.zone)
         self.states = model.level.places.labels.append(pd.Index([OFFLINE]))
 
     def visits(self, last: timedelta | str) -> pd.DataFrame:
@@ -63,7 +64,8 @@ class Known:
         """
         if not isinstance(last, timedelta | str):
             raise UrmoveError(f"Give a length of time, such as '1h' or a timedelta, not {last!r}.")
-        at_us, last_us = self._model.at_us, pd.Timedelta(last) // timedelta(microseconds=1)
+        at_us = self._model.at_us
+        last_us = pd.Timedelta(last) // timedelta(microseconds=1)
         return _table(self._model, self._model.level.visits(at_us - last_us, at_us + 1))
 
 
@@ -89,7 +91,8 @@ class _Own(Model):
 
     def crowd(self) -> Crowd:
         """Add up the chances of everyone who is connected now."""
-        everyone, people = np.arange(len(self.connected)), np.zeros((MINUTES, self.offline + 1))
+        everyone = np.arange(len(self.connected))
+        people = np.zeros((MINUTES, self.offline + 1))
         at_once = max(CHANCES_AT_ONCE // people.size, 1)
         for first in range(0, len(everyone), at_once):
             people += self.for_people(everyone[first : first + at_once]).sum(axis=0)
@@ -117,9 +120,11 @@ def _fault(given: ArrayLike, shape: tuple[int, ...]) -> str | None:
     if chances.shape != shape:
         found = chances.shape or type(given).__name__
         return f"{found}, not an array by person, minute and state: {shape}"
-    if (wrong := chances[~(chances >= 0)]).size:
+    wrong = chances[~(chances >= 0)]
+    if wrong.size:
         return f"a chance of {wrong[0]}"
     sums = chances.sum(axis=2)
-    if (wrong := sums[np.abs(sums - 1) > _SUM_WITHIN]).size:
+    wrong = sums[np.abs(sums - 1) > _SUM_WITHIN]
+    if wrong.size:
         return f"chances for one minute that sum to {wrong[0]:g}, not 1"
     return None

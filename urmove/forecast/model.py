@@ -33,7 +33,9 @@ class Model(ABC):
     is_replay: ClassVar[bool] = False  # it reads what happened after the moment
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
-        self.snapshot, self.by, self.at_us = snapshot, by, at_us
+        self.snapshot = snapshot
+        self.by = by
+        self.at_us = at_us
         self.level = snapshot.level(by)
         self.offline = len(self.level.places)
 

@@ -35,9 +35,12 @@ class Forecast:
     """
 
     def __init__(self, model: Model, name: str, privacy: Privacy) -> None:
-        self.at, self.model = local_time(model.at_us, model.snapshot.zone), name
+        self.at = local_time(model.at_us, model.snapshot.zone)
+        self.model = name
         self.is_replay = model.is_replay
-        self._model, self._places, self._privacy = model, model.level.places, privacy
+        self._model = model
+        self._places = model.level.places
+        self._privacy = privacy
         self._from_place: dict[int, pd.DataFrame] = {}
         self._states = self._places.labels.append(pd.Index([OFFLINE]))
 
@@ -63,7 +66,8 @@ class Forecast:
         Example:
             >>> forecast.from_ap("a406").loc[5].nlargest(3)
         """
-        if (origin := self._places.code(ap)) not in self._from_place:
+        origin = self._places.code(ap)
+        if origin not in self._from_place:
             self._from_place[origin] = self._work_out(origin)
         return self._from_place[origin].copy(deep=False)
 

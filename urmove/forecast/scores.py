@@ -30,7 +30,8 @@ def brier_scores(chances: Floats, truth: Ints) -> Floats:
 
 class Scores:
     def __init__(self, places: int) -> None:
-        self._places, self._crowds = places, 0
+        self._places = places
+        self._crowds = 0
         self._sums = {name: np.zeros(MINUTES) for name in _BY_MINUTE}
         self._calibration = np.zeros((3, len(_CALIBRATION_LIMITS) + 1))
         self._by_place = np.zeros((3, places))
@@ -80,7 +81,8 @@ class Scores:
         self._sums["crowd_error"] += error.mean(axis=1)
         self._by_place[2] += error[-1]
         if crowd.interval:
-            large, (low, high) = crowd.people >= LARGE_CROWD, crowd.interval
+            large = crowd.people >= LARGE_CROWD
+            (low, high) = crowd.interval
             self._sums["large_crowds"] += large.sum(axis=1)
             self._sums["interval_holds"] += (large & (low <= truth) & (truth <= high)).sum(axis=1)
 

@@ -50,7 +50,8 @@ def observe(level: Level, from_us: int, minutes: int) -> Transitions:
     then = np.full(len(seen), len(level.places))
     at_once = np.flatnonzero((user[1:] == user[:-1]) & (first[1:] == last[:-1] + 1))
     then[at_once] = place[at_once + 1]
-    stays, leaves = first < last, last < minutes
+    stays = first < last
+    leaves = last < minutes
     return Transitions(
         user=np.append(user[stays], user[leaves]),
         origin=np.append(place[stays], place[leaves]),

@@ -42,16 +42,17 @@ class AreaUse:
         where: Filter,
         privacy: Privacy,
     ) -> None:
-        level, self._zone, self._totals = (
-            snapshot.level("ap"),
-            snapshot.zone,
-            snapshot.manifest.totals,
-        )
-        self.outline, self._spans, self._privacy = outline, spans, privacy
+        level = snapshot.level("ap")
+        self._zone = snapshot.zone
+        self._totals = snapshot.manifest.totals
+        self.outline = outline
+        self._spans = spans
+        self._privacy = privacy
         inside = level.places.inside(outline)
         self._bounce_us = snapshot.manifest.bounce_us
         self._inside = np.append(inside, False)  # for an origin that is UNKNOWN
-        self._others, self._other_of_ap = snapshot.level(by).places, snapshot.place_of_ap(by)
+        self._others = snapshot.level(by).places
+        self._other_of_ap = snapshot.place_of_ap(by)
         self.aps: list[str] = level.places.labels[inside].tolist()
         from_us, to_us = spans.extent
         # Read past the window, to finish its last hour and to see which stays are long.
@@ -105,7 +106,9 @@ class AreaUse:
     @cached_property
     def week(self) -> pd.DataFrame:
         """The mean people in each hour (columns) of each weekday; NaN with no data."""
-        first_us, last_us, visits = self._totals.first_us, self._totals.last_us, self._here
+        first_us = self._totals.first_us
+        last_us = self._totals.last_us
+        visits = self._here
         day = local_days(*self._spans.within(first_us, last_us).extent, self._zone)
         edges_us = hour_edges_us(day, self._zone)
         hours = Spans(edges_us[:, :-1].ravel(), edges_us[:, 1:].ravel())
@@ -168,7 +171,8 @@ class AreaUse:
         )
 
     def _crossings(self, inner: Ints, outer: Ints) -> pd.DataFrame:
-        around, others = self._around, self._others
+        around = self._around
+        others = self._others
         crosses = self._inside[inner] & ~self._inside[outer] & (outer != UNKNOWN)
         rows = np.flatnonzero(crosses & (self._spans.holding(around.start_us) != UNKNOWN))
         other = self._other_of_ap[outer[rows]]

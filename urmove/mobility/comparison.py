@@ -62,7 +62,9 @@ class Comparison:
         shapes: Shapes,
     ) -> None:
         level = snapshot.level(by)
-        self._places, self._privacy, self._shapes = level.places, privacy, shapes
+        self._places = level.places
+        self._privacy = privacy
+        self._shapes = shapes
         before, after = _days(snapshot, periods, where)
         self.days = len(before), len(after)
         self._periods = range(len(before)), range(len(before), len(before) + len(after))
@@ -121,7 +123,8 @@ class Comparison:
                 count, _mean(total, count), count_people_up_to(enough, flow, user, len(pairs))
             )
 
-        sides, labels = in_parallel(side, self._periods), self._places.labels
+        sides = in_parallel(side, self._periods)
+        labels = self._places.labels
         ends = {"origin": labels[origin], "destination": labels[destination]}
         table = pd.DataFrame(ends | self._changes(*sides)).iloc[np.argsort(pairs)]
         shown = table["change"].notna() | (
@@ -152,13 +155,15 @@ class Comparison:
         return _Side(count, _mean(person_days, count), people), duration_s
 
     def _moves(self, day: int) -> tuple[Ints, Ints]:
-        visits, has_data = self._visits[day], self._has_data[day]
+        visits = self._visits[day]
+        has_data = self._has_data[day]
         moved = (visits.origin != UNKNOWN) & (visits.start_us >= self._from_us[day])
         rows = np.flatnonzero(moved & has_data[visits.origin] & has_data[visits.place])
         return pair_key(visits.origin[rows], visits.place[rows]), visits.user[rows]
 
     def _changes(self, before: _Side, after: _Side) -> dict[str, object]:
-        privacy, most = self._privacy, self._privacy.min_people - 1
+        privacy = self._privacy
+        most = self._privacy.min_people - 1
         hidden = [privacy.too_few(side.people) for side in (before, after)]
         change = np.where(hidden[1], most, after.per_day) - np.where(
             hidden[0], most, before.per_day
@@ -224,7 +229,8 @@ def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
 
 
 def _days(snapshot: Snapshot, periods: tuple[Period, Period], where: Filter) -> list[Spans]:
-    zone, totals = snapshot.zone, snapshot.manifest.totals
+    zone = snapshot.zone
+    totals = snapshot.manifest.totals
     if not (utc_to_wall_us(np.ravel(periods), zone) % DAY_US).any():
         days = [where.days(*period, zone) for period in periods]
     elif periods[0][1] - periods[0][0] == periods[1][1] - periods[1][0] <= DAY_US:

@@ -19,7 +19,8 @@ from urmove.privacy import WITHHELD, Privacy
 from urmove.store.visits import Visits
 
 _LIMITS_S = np.append([0, 15, 30], 60 * np.array([1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 1440]))
-STAY_MEAN_MINUTES, PASS_MEDIAN_MINUTES = 10, 3
+STAY_MEAN_MINUTES = 10
+PASS_MEDIAN_MINUTES = 3
 _MOST_HOURS = 24 * 31  # beyond that, the course over time goes by day
 
 
@@ -44,7 +45,8 @@ def study_durations(
 
     classes = len(_LIMITS_S) - 1
     kind = np.searchsorted(_LIMITS_S[1:-1], length_s, side="right")
-    counts, people = np.bincount(kind, minlength=classes), count_people(kind, user, classes)
+    counts = np.bincount(kind, minlength=classes)
+    people = count_people(kind, user, classes)
     shown = privacy.breakdown(counts[np.newaxis], people[np.newaxis])[0]
     distribution = pd.DataFrame({"from_s": _LIMITS_S[:-1], "to_s": _LIMITS_S[1:], "visits": shown})
     distribution.attrs[WITHHELD] = int(np.isnan(shown).sum())
@@ -57,7 +59,8 @@ def study_durations(
     over_time = _by_group("time", period_us, length_s, user, privacy)
     over_time["time"] = local_index(over_time["time"].to_numpy(), zone)
 
-    lengths, times = pd.Series(length_s), pd.Series(of_day_us)
+    lengths = pd.Series(length_s)
+    times = pd.Series(of_day_us)
     varies = lengths.nunique() > 1 and times.nunique() > 1
     summary = pd.Series(
         {

@@ -108,7 +108,8 @@ def _joined(given: object, separator: str) -> str:
 
 
 def _languages(text: str) -> tuple[str, ...]:
-    if not _LANGUAGE_CODES.keys() >= set(codes := text.split(",")):
+    codes = text.split(",")
+    if not _LANGUAGE_CODES.keys() >= set(codes):
         raise UrmoveError(f"Give languages as two-letter codes, like en or en,sv, not {text!r}.")
     return tuple(sorted(set(codes)))
 
@@ -136,8 +137,10 @@ def _weekdays(text: str) -> tuple[int, ...]:
 def _minutes(text: str) -> tuple[int, int]:
     if found := re.fullmatch(r"(\d\d?)(?::([0-5]\d))?-(\d\d?)(?::([0-5]\d))?", text):
         start, end = (int(found[at]) * 60 + int(found[at + 1] or 0) for at in (1, 3))
-        if start != end and start < _DAY_MINUTES >= end:
-            return start, end + _DAY_MINUTES * (end < start)
+        if start != end and start < _DAY_MINUTES and end <= _DAY_MINUTES:
+            if end < start:  # it ends on the next day
+                end += _DAY_MINUTES
+            return start, end
     raise UrmoveError(f"Give hours like 7-10, 7:30-9 or 22-2, not {text!r}.")
 
 

@@ -37,7 +37,8 @@ class Outages(NamedTuple):
 
 def find_outages(snapshot: Snapshot, by: str, edges_us: Ints) -> Outages:
     """`edges_us` has a row for each day, with the limits of its hours."""
-    level, hours = snapshot.level("ap"), edges_us.shape[1] - 1
+    level = snapshot.level("ap")
+    hours = edges_us.shape[1] - 1
 
     def count(edges: Ints) -> Ints:
         visits = level.visits(edges[0], edges[-1]).begun_from(edges[0])
@@ -45,7 +46,8 @@ def find_outages(snapshot: Snapshot, by: str, edges_us: Ints) -> Outages:
         return np.bincount(visits.place * hours + hour, minlength=len(level.places) * hours)
 
     seen = np.stack(in_parallel(count, edges_us)).reshape(len(edges_us), -1, hours).swapaxes(0, 1)
-    in_all, zone = seen.sum(axis=0, keepdims=True), snapshot.place_of_ap("zone")
+    in_all = seen.sum(axis=0, keepdims=True)
+    zone = snapshot.place_of_ap("zone")
     in_zone = sum_rows(seen.sum(axis=2, keepdims=True), zone, zone.max() + 1)
     # The whole log can be out, as it is before its first row and after its last.
     log_is_out = _is_telling(in_all == 0, _usual(in_all))
@@ -53,7 +55,8 @@ def find_outages(snapshot: Snapshot, by: str, edges_us: Ints) -> Outages:
     busy = np.where(log_is_out, 1, np.minimum(_busy(in_all), _busy(in_zone)[zone]))
     expected = _usual(seen) * busy
     missed = expected * (log_is_out | _is_telling(seen == 0, expected))
-    place, places = snapshot.place_of_ap(by), len(snapshot.level(by).places)
+    place = snapshot.place_of_ap(by)
+    places = len(snapshot.level(by).places)
     return Outages(sum_rows(expected, place, places), sum_rows(missed, place, places))
 
 

@@ -21,7 +21,8 @@ def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame
     """
     follows = np.append(moves.continues & ~run_starts(moves.user), False)
     first = np.arange(len(flow))  # the first move of each journey that is still growing
-    route, routes = flow, len(flow_moves)
+    route = flow
+    routes = len(flow_moves)
     tables = []
     for length in range(1, MOST_MOVES + 1):
         if length > 1:
@@ -49,7 +50,8 @@ def top_routes(routes: pd.DataFrame, k: int) -> list[tuple[list[int], int, int]]
 
     A route is skipped if it mostly repeats better ones.
     """
-    table, score = routes.to_numpy(), routes["score"].to_numpy()
+    table = routes.to_numpy()
+    score = routes["score"].to_numpy()
     best: list[tuple[list[int], int, int]] = []
     listed: set[tuple[int, int]] = set()
     cut = np.partition(score, -_FIRST_TRY)[-_FIRST_TRY] if len(score) > _FIRST_TRY else 0

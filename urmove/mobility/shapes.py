@@ -29,7 +29,9 @@ class Shapes:
     """Turns places' ids into geometry, which is None for whatever is not on the map."""
 
     def __init__(self, level: Level, streets: Streets | None, *, fanned: bool) -> None:
-        self._level, self._places, self._streets = level, level.places, streets
+        self._level = level
+        self._places = level.places
+        self._streets = streets
         self._lon_lat = level.places.fanned_lon_lat if fanned else level.places.lon_lat
 
     def points(self, ids: pd.Series) -> Geometries:
@@ -67,7 +69,8 @@ class Shapes:
         origin, destination = (
             self._places.labels.get_indexer(flows[end]) for end in ("origin", "destination")
         )
-        amounts, parts = {name: flows[name].to_numpy() for name in columns}, []
+        amounts = {name: flows[name].to_numpy() for name in columns}
+        parts = []
         direct: Flags = self._places.on_map[origin] & self._places.on_map[destination]
         if self._streets:
             paths = self._level.paths(origin, destination)

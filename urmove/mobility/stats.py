@@ -42,7 +42,8 @@ class Census:
     """
 
     def __init__(self, visits: Visits, privacy: Privacy) -> None:
-        self._privacy, self._visits = privacy, visits
+        self._privacy = privacy
+        self._visits = visits
         per_place = np.bincount(visits.place)
         self.place = np.flatnonzero(per_place)
         self._row = (np.cumsum(per_place > 0) - 1)[visits.place]
@@ -61,7 +62,8 @@ class Census:
         )
 
     def table(self) -> dict[str, object]:
-        genders, languages = self._count(self._gender, 3), self._language_counts[1]
+        genders = self._count(self._gender, 3)
+        languages = self._language_counts[1]
         mean_duration_s, median_duration_s = self._durations_s()
         shown_genders = self._shown(self._privacy.breakdown(genders).T)
         women, men = genders[:, 0], genders[:, 1]

@@ -14,14 +14,17 @@ from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
 
 NOTABLE_SCORE = 4  # chance alone gives a few scores of 3 in every thousand hours
-_ENOUGH_DAYS, _MOST_DAYS = 3, 4
+_ENOUGH_DAYS = 3
+_MOST_DAYS = 4
 _SATURDAY = 5
 
 
 def find_unusual(
     snapshot: Snapshot, by: str, from_us: int, to_us: int, where: Filter, privacy: Privacy
 ) -> pd.DataFrame:
-    level, zone, totals = snapshot.level(by), snapshot.zone, snapshot.manifest.totals
+    level = snapshot.level(by)
+    zone = snapshot.zone
+    totals = snapshot.manifest.totals
     logged = local_days(totals.first_us, totals.last_us, zone)
     if len(logged) < 2:
         raise UrmoveError("To know what is usual, the log needs at least two days.")
@@ -77,7 +80,8 @@ def _baselines(logged: Ints, day: int) -> list[Ints]:
     If there are too few of those, the nearest days of any kind are a second choice.
     """
     others = np.argsort(np.abs(logged - logged[day]), kind="stable")[1:]
-    weekday, own = weekday_of(logged[others]), weekday_of(logged[day : day + 1])
+    weekday = weekday_of(logged[others])
+    own = weekday_of(logged[day : day + 1])
     for alike in (others[weekday == own], others[(weekday >= _SATURDAY) == (own >= _SATURDAY)]):
         if len(alike) >= _ENOUGH_DAYS:
             return [alike[:_MOST_DAYS]]

@@ -50,9 +50,13 @@ class Window:
     ) -> None:
         """`is_all` says that the window holds every visit. They are then read only if needed."""
         self.places = level.places
-        self._level, self._spans, self._where = level, spans, where
-        self._privacy, self._zone = privacy, zone
-        self._is_all, self._parts = is_all, None if is_all else self._picked(spans)
+        self._level = level
+        self._spans = spans
+        self._where = where
+        self._privacy = privacy
+        self._zone = zone
+        self._is_all = is_all
+        self._parts = None if is_all else self._picked(spans)
 
     def people(self) -> float:
         """Count the distinct users over all places; NaN if they are too few."""
@@ -123,7 +127,8 @@ class Window:
         return study_durations(begun, self.stats(), self._zone, self._privacy)
 
     def details(self, ap: str) -> Details:
-        place, flows = self.places.code(ap), self._flows[0]
+        place = self.places.code(ap)
+        flows = self._flows[0]
         here = portrait(Visits.join(self._picked(self._spans, place)), self._privacy)
         stats = here.stats
         return Details(
@@ -143,7 +148,8 @@ class Window:
 
     @cached_property
     def _moves(self) -> Moves:
-        visits, spans = self._visits.begun_from(self._spans.extent[0]), self._spans
+        visits = self._visits.begun_from(self._spans.extent[0])
+        spans = self._spans
         rows = np.flatnonzero(visits.origin != UNKNOWN)
         rows = rows[group_order(visits.user[rows])]
         continues = visits.continues[rows]
@@ -163,7 +169,8 @@ class Window:
 
     def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
         place = None if ap is None else self.places.code(ap)
-        starts_us, until_us = np.arange(*self._spans.extent, step_us), self._spans.extent[1]
+        starts_us = np.arange(*self._spans.extent, step_us)
+        until_us = self._spans.extent[1]
         starts_us = starts_us[self._spans.overlaps(starts_us, starts_us + step_us)]
 
         def count(some_us: Ints) -> Ints:
@@ -179,7 +186,8 @@ class Window:
         return starts_us, np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
 
     def _picked(self, spans: Spans, place: int | None = None) -> list[Visits]:
-        parts, counted_us = [], NO_TIME
+        parts = []
+        counted_us = NO_TIME
         for from_us, to_us in spans:
             # A visit that began by the end of the last span was counted there.
             parts += [part.begun_from(counted_us) for part in self._level.parts(from_us, to_us)]

@@ -79,7 +79,8 @@ def of_durations(comparison: Comparison, _city: Workspace) -> Changes:
 
 
 def _changes(table: pd.DataFrame, what: str, write: Callable[[float], str]) -> Changes:
-    change, after = table["change"].to_numpy(), table["after"].to_numpy()
+    change = table["change"].to_numpy()
+    after = table["after"].to_numpy()
     before = table["before"].fillna(table["after"] - table["change"]).to_numpy()
     # Where little has changed, the marks stay small.
     most = max(np.nanmax(np.abs(change), initial=1e-9), 0.2 * np.nanmax(after, initial=0))

@@ -30,7 +30,8 @@ def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[s
         >>> urmove.save(urmove.Workspace("angers").flows(), "flows.geojson")
     """
     path = Path(path)
-    suffix, is_graph = check_format(path), hasattr(result, "edges")
+    suffix = check_format(path)
+    is_graph = hasattr(result, "edges")
     if not (is_graph or isinstance(result, pd.DataFrame | pd.Series)):
         raise UrmoveError("Save one table at a time, like a comparison's `.places`.")
     if is_graph != (suffix == ".graphml"):
@@ -46,7 +47,8 @@ def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[s
 
 def plain(table: pd.DataFrame) -> pd.DataFrame:
     """Drop a table's geometry, write its routes as text, and make a named index a column."""
-    return pd.DataFrame(_flat(table).drop(columns=["geometry"] * hasattr(table, "to_file")))
+    dropped = ["geometry"] if hasattr(table, "to_file") else []
+    return pd.DataFrame(_flat(table).drop(columns=dropped))
 
 
 def csv_text(table: pd.DataFrame) -> str:

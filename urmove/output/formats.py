@@ -9,7 +9,9 @@ FORMATS = (".csv", ".xlsx", ".parquet", ".json", ".geojson", ".gpkg", ".graphml"
 
 def check_format(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
     if path.suffix.lower() not in formats:
-        choice = "one of " * (len(formats) > 1) + ", ".join(formats)
+        choice = ", ".join(formats)
+        if len(formats) > 1:
+            choice = f"one of {choice}"
         raise UrmoveError(f"The name {path.name} must end in {choice}.")
     if not path.absolute().parent.is_dir():
         raise UrmoveError(f"There is no folder {path.parent}.")

@@ -25,7 +25,11 @@ def count(value: float, min_people: int) -> str:
 
 def signed(value: float, text: str) -> str:
     """Put the sign of `value` before `text`, which is its size in words or figures."""
-    return ("+" if value > 0 else "−" if value < 0 else "") + text
+    if value > 0:
+        return f"+{text}"
+    if value < 0:
+        return f"−{text}"
+    return text
 
 
 def percent(share: float) -> str:
@@ -49,7 +53,8 @@ def days(first: date, last: date) -> str:
     if first == last:
         return day(first)
     same_month = (first.year, first.month) == (last.year, last.month)
-    return f"{f'{first:%a} {first.day}' if same_month else day(first)} to {day(last)}"
+    first_day = f"{first:%a} {first.day}" if same_month else day(first)
+    return f"{first_day} to {day(last)}"
 
 
 def period(start: datetime, end: datetime) -> str:
@@ -57,7 +62,8 @@ def period(start: datetime, end: datetime) -> str:
     if start.time() == end.time() == time():
         return days(start.date(), last)
     if last == start.date():
-        return f"{day(start)}, {start:%H:%M}–{'24:00' if end.date() > last else f'{end:%H:%M}'}"
+        end_time = "24:00" if end.date() > last else f"{end:%H:%M}"
+        return f"{day(start)}, {start:%H:%M}–{end_time}"
     return f"{day(start)} {start:%H:%M} to {day(end)} {end:%H:%M}"
 
 
@@ -86,7 +92,8 @@ def timeout_note(stats: pd.DataFrame | pd.Series, timeout_s: float) -> str:
     """Warn if the durations in these rows of stats are mostly the timeout; else give ""."""
     rows = stats if isinstance(stats, pd.DataFrame) else stats.to_frame().T
     shares = rows["timeout_share"].dropna().astype(float)
-    if not (assumed := int((shares > MOSTLY_TIMEOUT).sum())):
+    assumed = int((shares > MOSTLY_TIMEOUT).sum())
+    if not assumed:
         return ""
     which = (
         "These durations"

@@ -41,7 +41,9 @@ def derive(
 
     `spilled` has the tables of rows that were just read, by name.
     """
-    manifest, scratch, spilled = change.manifest, change.scratch, spilled or {}
+    manifest = change.manifest
+    scratch = change.scratch
+    spilled = spilled or {}
     with nullcontext(workers) if workers else on_this_machine() as workers:
         stored = [name for name in manifest.names("rows/") if name not in spilled]
         from_store = partial(
@@ -53,11 +55,13 @@ def derive(
         rows = [*spilled.values(), *workers.map(from_store, stored)]
         aps = pa.concat_arrays([part.aps for part in rows])
         rules = Rules(manifest, change.tables.get("access_points"), set(aps.unique().to_pylist()))
-        np.save(codes := scratch / "codes.npy", np.asarray(pc.index_in(aps, rules.seen)))
+        codes = scratch / "codes.npy"
+        np.save(codes, np.asarray(pc.index_in(aps, rules.seen)))
         row_count = sum(part.rows for part in rows)
         task_rows = int(np.clip(row_count // _USUAL_TASKS, *_TASK_ROWS))
 
-        buckets, totals = min(-(-row_count // task_rows), USER_SLOTS), []
+        buckets = min(-(-row_count // task_rows), USER_SLOTS)
+        totals = []
         spills: dict[str, list[Spill]] = {level: [] for level in LEVELS}
         flows: dict[str, list[Flows]] = {level: [] for level in LEVELS}
         for bucket in workers.map(
@@ -123,7 +127,8 @@ def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
 
 
 def _store_flows(change: Transaction, rules: Rules, flows: dict[str, Flows]) -> None:
-    streets = Streets(stored) if (stored := change.tables.under("streets/")) else None
+    stored = change.tables.under("streets/")
+    streets = Streets(stored) if stored else None
     for level, (pairs, moves, people) in flows.items():
         columns = [*split_pair_key(pairs), moves, people]
         change.put(

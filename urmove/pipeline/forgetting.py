@@ -39,7 +39,7 @@ class Forgotten:
         if self.rows:
             parts.append(f"{count_of(self.rows, 'Wi-Fi row')} ({self.rows_left:,} left)")
         if self.cell_changes:
-            whole = f" (all of {', '.join(self.cell_logs)})" * bool(self.cell_logs)
+            whole = f" (all of {', '.join(self.cell_logs)})" if self.cell_logs else ""
             parts.append(count_of(self.cell_changes, "cell change") + whole)
         if not parts:
             return "There was nothing to forget."
@@ -107,10 +107,12 @@ def forget(
 def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: Forgotten) -> None:
     for name in change.manifest.names("rows/"):
         rows = change.tables[name]
-        if (going := goes(rows)).any():
+        going = goes(rows)
+        if going.any():
             gone.rows += int(going.sum())
             change.drop(name)
-            if len(kept := rows.filter(~going)):
+            kept = rows.filter(~going)
+            if len(kept):
                 # Encode the column again, or its dictionary would still list the places of the
                 # removed rows.
                 aps = kept["ap"].cast(pa.string()).combine_chunks().dictionary_encode()
@@ -126,10 +128,12 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
 
 def _forget_cells(change: Transaction, from_us: dict[str, float], gone: Forgotten) -> None:
     """Keep each log named in `from_us` only from that time on."""
-    logs, kept = change.manifest.cell_logs, []
+    logs = change.manifest.cell_logs
+    kept = []
     for name, entry in list(logs.items()):
         tables = change.tables.under(entry.tables)
-        changes, positions = tables["changes"], tables["positions"]
+        changes = tables["changes"]
+        positions = tables["positions"]
         later = _changes_from(changes, from_us.get(name, -np.inf))
         gone.cell_changes += len(changes) - len(later)
         if not len(later):

@@ -46,7 +46,8 @@ def sightings(visits: Visits, places: Places) -> Sightings:
     too_fast = distance_m > _RADIO_RANGE_M + took_s[step] * _FASTEST_KM_H / 3.6
     slots = np.flatnonzero(np.bincount(slot - first_slot)) + first_slot
     length_s = int((visits.end_us - visits.start_us).clip(max=DAY_US).sum() // SECOND_US)
-    visited, assumed_s = np.flatnonzero(np.bincount(visits.place)), int(visits.assumed_s.sum())
+    visited = np.flatnonzero(np.bincount(visits.place))
+    assumed_s = int(visits.assumed_s.sum())
     return Sightings(visited, slots, int(too_fast.sum()), assumed_s, length_s)
 
 
@@ -72,21 +73,25 @@ class Watch:
                 "; see {}",
                 Setting("access_points"),
             )
-        if len(silent := np.setdiff1d(np.arange(len(places)), seen.places)):
+        silent = np.setdiff1d(np.arange(len(places)), seen.places)
+        if len(silent):
             names = _some([places.names[place] for place in silent])
             yield f"{count_of(len(silent), 'access point')} silent, with no visit at all: {names}"
         slots_us = seen.slots * _SLOT_US
         times = pd.to_datetime(slots_us, unit="us", utc=True).tz_convert(zone).tz_localize(None)
         days = np.unique(times.to_numpy().astype("datetime64[D]"))
-        if len(missing := np.setdiff1d(np.arange(days[0], days[-1]), days)):
+        missing = np.setdiff1d(np.arange(days[0], days[-1]), days)
+        if len(missing):
             dates = _some(list(map(str, missing)))
             yield f"{count_of(len(missing), 'day')} missing, with no visit at all: {dates}"
-        if (share := seen.assumed_s / seen.length_s) > MOSTLY_TIMEOUT:
+        share = seen.assumed_s / seen.length_s
+        if share > MOSTLY_TIMEOUT:
             yield (
                 f"durations mostly reflect the timeout, which makes up {share:.0%} of the visits' "
                 "time: they say little about how long people stay"
             )
-        if (too_fast := seen.too_fast) > _MANY_MOVES * moves:
+        too_fast = seen.too_fast
+        if too_fast > _MANY_MOVES * moves:
             yield (
                 f"{count_of(too_fast, 'move')} of {moves:,} at an impossible speed, over "
                 f"{_FASTEST_KM_H} km/h: check the positions, and whether people share an id"

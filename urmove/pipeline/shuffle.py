@@ -47,7 +47,8 @@ def spill(folder: Path, columns: Columns, row: Ints | None, slot: Ints) -> Spill
     for block in blocks(len(records), _BLOCK_ROWS):
         for name, values in columns.items():
             records[name][block] = values[block]
-    with (path := folder / token_hex(8)).open("wb") as file:
+    path = folder / token_hex(8)
+    with path.open("wb") as file:
         for block in blocks(len(order), _BLOCK_ROWS):
             file.write(records.take(order[block]).view(np.uint8).data)
     least = slot.min() if len(slot) else 0
@@ -60,14 +61,16 @@ def read(spills: Sequence[Spill]) -> Records:
     """Read the spills' records end to end, with zeros for any column that a spill lacks."""
     kinds = dict.fromkeys(each.kind for each in spills)
     kind = np.dtype(list({name: of[name] for of in kinds for name in of.names or ()}.items()))
-    records, done = np.empty(sum(each.size for each in spills), kind), 0
+    records = np.empty(sum(each.size for each in spills), kind)
+    done = 0
     for each in (each for each in spills if each.size):
         room = records[done : done + each.size]
         done += each.size
         if each.kind == kind:
             _read_into(room, each)
         else:
-            _read_into(own := np.empty(each.size, each.kind), each)
+            own = np.empty(each.size, each.kind)
+            _read_into(own, each)
             room.view(np.uint8)[:] = 0
             room[list(each.kind.names or ())] = own
     return records

@@ -89,7 +89,9 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
         name: latest_stated(rows.user, rows.start_us, columns[name], len(pseudonyms))[0]
         for name in PROFILES
     }
-    derived, spilled, flows = rules.apply(rows, pseudonyms, profiles), {}, {}
+    derived = rules.apply(rows, pseudonyms, profiles)
+    spilled = {}
+    flows = {}
     for level, visits in derived.visits.items():
         spilled[level] = shuffle.spill(scratch, vars(visits), *days_overlapped(visits))
         flows[level] = _flows(visits)
@@ -99,7 +101,8 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
 
 
 def gather(folder: Path, days: Days) -> dict[str, Staged]:
-    records, staged = shuffle.read(days.spills), {}
+    records = shuffle.read(days.spills)
+    staged = {}
     day_of = np.concatenate([np.repeat(each.slots, np.diff(each.edges)) for each in days.spills])
     for day in np.unique(np.concatenate([each.slots for each in days.spills])):
         rows = np.flatnonzero(day_of == day)

@@ -44,8 +44,10 @@ class Updater:
 
     def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
         """Add the rows, and return the users for whom they begin a new trip."""
-        manifest, batch = change.manifest, part_of(rows, change.manifest)
-        stored, users = self._history.follow(manifest, change.tables), batch.digest.users
+        manifest = change.manifest
+        batch = part_of(rows, change.manifest)
+        stored = self._history.follow(manifest, change.tables)
+        users = batch.digest.users
         rules = self._rules_for(change, [digest.aps for digest in (*stored, batch.digest)])
         was, now = profiles_in(stored, users), profiles_in([*stored, batch.digest], users)
         # A profile is written into every visit, so a new one reaches back to the user's first.
@@ -73,7 +75,8 @@ class Updater:
         known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
         _update_totals(change, before, after, len(users) - len(known))
         self._store(change, rows)
-        first_us, end_us = batch.digest.first_us[old.user], as_stays(old, rules.timeout_us).end_us
+        first_us = batch.digest.first_us[old.user]
+        end_us = as_stays(old, rules.timeout_us).end_us
         leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
         return np.delete(users, old.user[leads_up])
 
@@ -93,7 +96,8 @@ class Updater:
 
     def _store(self, change: Transaction, rows: pa.Table) -> None:
         """Store the rows, merged with any small stored tables so that files never pile up."""
-        tables, count = [rows], len(rows)
+        tables = [rows]
+        count = len(rows)
         for name, size in sorted(self._history.sizes().items(), key=lambda item: item[1]):
             if size > 2 * count or size + count > _MOST_MERGED_ROWS:
                 break
@@ -150,7 +154,8 @@ def _update_places(
         change.put(f"{level}/places", places.table)
     if not streets:
         return
-    name, code = f"{level}/paths", places.labels.get_indexer(earlier["ap"].to_pandas())
+    name = f"{level}/paths"
+    code = places.labels.get_indexer(earlier["ap"].to_pandas())
     ends = [code[end] for end in change.tables.read(name, columns=["origin", "destination"])]
     missing = np.setdiff1d(pairs_moved(visits), pair_key(*ends))
     if is_new or len(missing):
@@ -161,7 +166,9 @@ def _update_places(
 
 
 def _update_totals(change: Transaction, before: Derived, after: Derived, new_people: int) -> None:
-    totals, old, new = change.manifest.totals, before.totals, after.totals
+    totals = change.manifest.totals
+    old = before.totals
+    new = after.totals
     for name in ("rows", "repeated_rows", "visits", "moves", "zone_moves"):
         setattr(totals, name, getattr(totals, name) + getattr(new, name) - getattr(old, name))
     by_day = Counter(totals.visits_by_utc_day) + Counter(new.visits_by_utc_day)

@@ -47,7 +47,8 @@ class Privacy:
         `people` is needed when the counts are of something else, such as visits.
         """
         hidden = self.too_few(counts if people is None else people)
-        groups, total = hidden.sum(axis=1), (counts * hidden).sum(axis=1)
+        groups = hidden.sum(axis=1)
+        total = (counts * hidden).sum(axis=1)
         # One hidden group could be worked out from the total, and so could several that can only be
         # 1 each. In those rows, the next smallest group is hidden too.
         recoverable = (groups == 1) | ((groups > 1) & (total == groups))

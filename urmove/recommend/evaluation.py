@@ -23,7 +23,8 @@ def evaluate(
         progress("Evaluating", shuffle / shuffles)
         random = np.random.default_rng(shuffle)
         order = random.permutation(contexts)
-        features, rewards = _prepared(ratings.features[order]), ratings.rewards[order]
+        features = _prepared(ratings.features[order])
+        rewards = ratings.rewards[order]
         first_guess = np.append(0.5 / INTERCEPT, np.zeros(features.shape[1] - 1))
         no_penalty = Settings(settings.alpha, settings.ridge, 0)
         policies: dict[str, Policy] = {
@@ -56,7 +57,8 @@ def _prepared(features: Floats) -> Floats:
 
 
 def _one_pass(policy: Policy, features: Floats, rewards: Floats) -> np.ndarray:
-    services, picks = np.arange(rewards.shape[1]), []
+    services = np.arange(rewards.shape[1])
+    picks = []
     for context, reward in zip(features, rewards, strict=True):
         picks.append(policy.choose(services, context))
         policy.learn(picks[-1], context, reward[picks[-1]])

@@ -33,7 +33,8 @@ def _doing(activity: str) -> Callable[[Context], float]:
 
 
 def _is_foreign(context: Context) -> float:
-    own, crowds = context.profile.language, context.environment.crowd_language
+    own = context.profile.language
+    crowds = context.environment.crowd_language
     return bool(own and crowds and own != crowds)
 
 

@@ -22,7 +22,11 @@ class Settings:
     penalty: float = 0.5  # times a service's share of the recommendations so far
 
     def __post_init__(self) -> None:
-        if not (0 <= self.alpha < math.inf > self.ridge > 0 <= self.penalty < math.inf):
+        if not (
+            0 <= self.alpha < math.inf
+            and 0 < self.ridge < math.inf
+            and 0 <= self.penalty < math.inf
+        ):
             raise UrmoveError("The ridge must be above 0, and alpha and the penalty 0 or more.")
 
 
@@ -46,14 +50,16 @@ class Learner:
     """
 
     def __init__(self, category: Ints, first_guess: Floats, settings: Settings) -> None:
-        self.settings, self._first_guess = settings, first_guess
+        self.settings = settings
+        self._first_guess = first_guess
         self.shown = np.zeros(len(category))
         self._category = category
         self._groups = np.arange(len(category)), category, np.zeros_like(category)
-        self._services, self._categories, self._all = self._levels = [
+        self._levels = [
             LinUCB(int(group.max(initial=0)) + 1, len(first_guess), ridge=settings.ridge)
             for group in self._groups
         ]
+        self._services, self._categories, self._all = self._levels
 
     def judge(self, features: Floats, services: Arms = ALL) -> Verdict:
         expected, doubt = self._services.judge(features, services, self._prior(services))

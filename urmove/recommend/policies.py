@@ -30,7 +30,8 @@ class MostPopular:
     """Picks the service accepted most often so far, and breaks ties at random."""
 
     def __init__(self, services: int, random: np.random.Generator) -> None:
-        self._accepted, self._random = np.zeros(services), random
+        self._accepted = np.zeros(services)
+        self._random = random
 
     def choose(self, services: Ints, features: Floats) -> int:
         accepted = self._accepted[services]

@@ -29,7 +29,8 @@ from urmove.workspace import Workspace, stored_state
 
 MOST_RECOMMENDATIONS = 20
 _SETTLED_US = 3 * MINUTE_US  # at one place for this long, a user is static
-_NOTHING_TOLD, _USUAL = Told(), Settings()
+_NOTHING_TOLD = Told()
+_USUAL = Settings()
 
 
 class NotConnectedError(UrmoveError):
@@ -89,7 +90,9 @@ class Recommender:
     """
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
-        self._city, self._settings, self._lock = city, settings, threading.Lock()
+        self._city = city
+        self._settings = settings
+        self._lock = threading.Lock()
         self._notebook = FeedbackStore(city.path)
         self._known: Memory[Knowledge] = Memory(1)
         self._situations: Memory[Situation] = Memory(2)
@@ -180,7 +183,8 @@ class Recommender:
         """
         check_count(k)
         with self._lock:
-            known, chosen = self.knowledge(), []
+            known = self.knowledge()
+            chosen = []
             for context in contexts:
                 chosen.append(rank(known.learner, known.services, context, k))
                 known.learner.shown[[choice.service for choice in chosen[-1]]] += 1
@@ -211,7 +215,8 @@ class Recommender:
         except BadData:
             raise UrmoveError("That is not the id of a recommendation made here.") from None
         with self._lock:
-            known, features = self.knowledge(), np.array(features)
+            known = self.knowledge()
+            features = np.array(features)
             is_new = self._notebook.note_feedback(nonce, service, category, features, reward)
             if is_new and service in known.code:
                 known.learner.learn(known.code[service], features, reward)
@@ -232,7 +237,8 @@ class Recommender:
 
     def _offer(self, services: Services, choice: Choice) -> Recommendation:
         code = choice.service
-        service, category = services.ids[code], services.categories[code]
+        service = services.ids[code]
+        category = services.categories[code]
         # The id carries what feedback needs, so nothing about the person is kept meanwhile.
         ticket = [secrets.token_urlsafe(9), service, category, choice.features.tolist()]
         lon, lat = services.lon_lat[code].tolist()

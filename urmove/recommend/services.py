@@ -38,10 +38,12 @@ class Services:
 
     @staticmethod
     def of(city: Workspace) -> "Services":
-        if (own := stored_state(city).tables.get("services")) is not None:
+        own = stored_state(city).tables.get("services")
+        if own is not None:
             return Services(own.to_pandas())
         venues = city.streets.venues if city.streets else pd.DataFrame(columns=["name", "kind"])
-        if (named := venues[venues["name"].notna() & (venues["kind"] != "stop")]).empty:
+        named = venues[venues["name"].notna() & (venues["kind"] != "stop")]
+        if named.empty:
             raise NoServicesError(
                 Notice(
                     "This workspace has no services to recommend. Import a table of them "
@@ -63,7 +65,8 @@ class Services:
 
     def are_open(self, codes: Ints, at: datetime) -> Flags:
         """With no hours, or none that can be read, a service counts as open."""
-        wall, hours = at.replace(tzinfo=None), (self._hours[code] for code in codes.tolist())
+        wall = at.replace(tzinfo=None)
+        hours = (self._hours[code] for code in codes.tolist())
         return np.array([own is None or not own.is_closed(wall) for own in hours], bool)
 
     def speak(self, codes: Ints, language: str | None) -> Floats:

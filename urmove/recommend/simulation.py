@@ -25,7 +25,8 @@ from urmove.recommend.services import Services
 from urmove.recommend.situation import Situation
 from urmove.workspace import Workspace, stored_state
 
-ROUNDS, SMOOTHING_ROUNDS = 4000, 500
+ROUNDS = 4000
+SMOOTHING_ROUNDS = 500
 BLIND = "LinUCB without the forecast"
 _HOURS = range(8, 22, 2)
 _LATER_US = 5 * MINUTE_US
@@ -51,7 +52,8 @@ class Simulated(NamedTuple):
 
 
 def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulated:
-    services, random = Services.of(city), np.random.default_rng(1)
+    services = Services.of(city)
+    random = np.random.default_rng(1)
     bandit = Bandit(new_learner(services.categories, Settings()))
     policies: dict[str, Policy] = {
         "Random": Random(random),
@@ -61,7 +63,9 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
     }
     tastes = np.array([_taste(category) for category in services.categories])
     quality = random.normal(0, 0.5, len(services))
-    arrivals, rounds, offered = list(_arrivals(city, random, progress)), [], set()
+    arrivals = list(_arrivals(city, random, progress))
+    rounds = []
+    offered = set()
     for done, arrival in enumerate(random.permutation(len(arrivals))):
         if done % 100 == 0:
             progress("Simulating", 0.3 + 0.7 * done / len(arrivals))
@@ -79,9 +83,11 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
         for name, policy in policies.items():
             near: Candidates = here if name == BLIND else ahead
             row = policy.choose(near.services, near.features)
-            service, features = near.services[row], near.features[row]
+            service = near.services[row]
+            features = near.features[row]
             liking = odds[service] + tastes[service] @ features[FIRST_TRAIT:] + features[3]
-            policy.learn(service, features, reward := float(liking + luck > 0))
+            reward = float(liking + luck > 0)
+            policy.learn(service, features, reward)
             rounds.append((name, service, reward))
     if len(rounds) < SMOOTHING_ROUNDS * len(policies):
         raise UrmoveError("Too few of the log's visits are near a service to simulate anything.")
@@ -101,7 +107,8 @@ def _arrivals(
     city: Workspace, random: np.random.Generator, progress: OnProgress
 ) -> Iterator[tuple[Context, Floats]]:
     """People who connect through the busiest day, each with where they then went."""
-    by_day, level = city.manifest.totals.visits_by_utc_day, stored_state(city).level("ap")
+    by_day = city.manifest.totals.visits_by_utc_day
+    level = stored_state(city).level("ap")
     midnight_us = instant_us(max(by_day, key=by_day.__getitem__), city.timezone)
     for done, hour in enumerate(_HOURS):
         progress("Simulating", 0.3 * done / len(_HOURS))
@@ -127,9 +134,11 @@ def _arrivals(
 
 
 def _curves(rounds: pd.DataFrame, services: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    curves, totals = [], {}
+    curves = []
+    totals = {}
     for policy, own in rounds.groupby("policy", sort=False):
-        reward, service = own["reward"].to_numpy(), own["service"].to_numpy()
+        reward = own["reward"].to_numpy()
+        service = own["service"].to_numpy()
         for end in range(100, len(own) + 1, 100):
             accuracy = reward[max(end - SMOOTHING_ROUNDS, 0) : end].mean()
             curves.append((policy, end, accuracy, diversity(service[:end], services)))

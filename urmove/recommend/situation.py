@@ -21,7 +21,8 @@ class Situation:
     """The city at one minute, under the privacy rule, since people are shown reasons from it."""
 
     def __init__(self, city: Workspace, at: datetime) -> None:
-        self.at, self.places = at, city.places()
+        self.at = at
+        self.places = city.places()
         self._forecast = city.forecast(at, "markov")  # the paper's λ, and quick to renew
         lately = city.window(pd.Timestamp(at) - timedelta(minutes=15), at).stats()
         self._lately = lately.set_index("ap")[["people", "main_language"]]

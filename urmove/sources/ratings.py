@@ -14,7 +14,8 @@ from urmove.files.headings import split_heading
 from urmove.files.opening import open_source
 from urmove.files.values import Text
 
-_MOST_FEATURES, _MOST_SERVICES = 500, 1000
+_MOST_FEATURES = 500
+_MOST_SERVICES = 1000
 _REWARD_COLUMNS = ["context", "service", "reward"]
 _ID_HEADINGS = {"id", "context", "contextid", "service", "serviceid"}
 
@@ -31,7 +32,8 @@ def read_ratings(
     rewards: str | PathLike[str],
     services: str | PathLike[str] | None,
 ) -> Ratings:
-    described, rated = _read(Path(contexts), ["context", ""]), _read(Path(rewards), _REWARD_COLUMNS)
+    described = _read(Path(contexts), ["context", ""])
+    rated = _read(Path(rewards), _REWARD_COLUMNS)
     given = rated.iloc[:, :2].set_axis(["context", "service"], axis=1)
     given["reward"] = _numbers(rated.iloc[:, [2]], Path(rewards))[:, 0]
     given = given.drop_duplicates()
@@ -42,9 +44,11 @@ def read_ratings(
     ]:
         if faulty.any():
             raise UrmoveError(f"{Path(rewards).name} line {faulty.idxmax()} has {fault}.")
-    if (twice := described.drop_duplicates()[0].duplicated()).any():
+    twice = described.drop_duplicates()[0].duplicated()
+    if twice.any():
         raise UrmoveError(f"{Path(contexts).name} line {twice.idxmax()} repeats a context's id.")
-    described, ids = described.drop_duplicates(), given["service"].unique()
+    described = described.drop_duplicates()
+    ids = given["service"].unique()
     if described.shape[1] > _MOST_FEATURES or len(ids) > _MOST_SERVICES:
         raise UrmoveError(
             f"The limits are {_MOST_FEATURES} features and {_MOST_SERVICES} services."
@@ -80,8 +84,10 @@ def _categories(path: Path, ids: Collection[str]) -> Ints:
 
 def _read(path: Path, leading: list[str]) -> pd.DataFrame:
     """Read a table as text, indexed by line. Columns with the `leading` headings come first."""
-    source, least_columns = open_source(path, _topic_of, None), len(leading)
-    columns, parts = source.plain_columns(), []
+    source = open_source(path, _topic_of, None)
+    least_columns = len(leading)
+    columns = source.plain_columns()
+    parts = []
     names = [split_heading(heading)[0].removesuffix("id") for heading in source.header]
     named = [names.index(name) for name in leading if name and name in names]
     columns = list(dict.fromkeys([*named, *columns]))
@@ -91,7 +97,8 @@ def _read(path: Path, leading: list[str]) -> pd.DataFrame:
     if not any(map(_topic_of, source.header)):
         parts.append(header)
     for batch in source.batches(columns):
-        for line, reason in batch.damaged[:1]:
+        if batch.damaged:
+            line, reason = batch.damaged[0]
             raise UrmoveError(f"{path.name} line {line} cannot be read: {reason}.")
         texts = (Text.of(column) for column in batch.columns)
         cells = np.array([text.values.take(text.index).to_pylist() for text in texts], object)
@@ -109,7 +116,8 @@ def _topic_of(cell: str) -> str:
 
 def _numbers(table: pd.DataFrame, path: Path) -> Floats:
     numbers = table.apply(lambda of: pd.to_numeric(of.str.replace(",", "."), errors="coerce"))
-    if len(bad := np.argwhere(~np.isfinite(numbers.to_numpy(float)))):
+    bad = np.argwhere(~np.isfinite(numbers.to_numpy(float)))
+    if len(bad):
         line, column = table.index[bad[0, 0]], table.columns[bad[0, 1]] + 1
         raise UrmoveError(f"{path.name} line {line}, column {column} is not a number.")
     return np.asarray(numbers, float)

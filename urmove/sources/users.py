@@ -26,17 +26,16 @@ class Users:
 
     def pseudonyms(self, ids: pa.Array, key: bytes, addresses: Addresses) -> Ints:
         """Give each id's pseudonym, and add the ids not seen before to `addresses`."""
-        known, found, is_new = (
-            self._known[:],
-            np.zeros(len(ids), np.uint64),
-            np.ones(len(ids), bool),
-        )
+        known = self._known[:]
+        found = np.zeros(len(ids), np.uint64)
+        is_new = np.ones(len(ids), bool)
         if known:
             at = from_nullable(pc.index_in(pa.chunked_array([part[0] for part in known]), ids))
             again = np.flatnonzero(at != UNKNOWN)
             found[at[again]] = np.concatenate([part[1] for part in known])[again]
             is_new[at[again]] = False
-        found[is_new] = pseudonyms(new_ids := ids.filter(is_new), key)
+        new_ids = ids.filter(is_new)
+        found[is_new] = pseudonyms(new_ids, key)
         addresses.add(new_ids, found[is_new])
         if sum(len(part[1]) for part in known) < _MOST_REMEMBERED:
             self._known.append((new_ids, found[is_new]))

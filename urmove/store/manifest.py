@@ -143,14 +143,18 @@ def _check_tables(manifest: Manifest) -> None:
     for name, file in manifest.tables.items():
         if not is_file_of(name, file):  # so none leads out of the folder
             raise ValueError(f"{file!r} cannot be the file of the table {name!r}")
-    logs, days = manifest.cell_logs.values(), manifest.totals.visits_by_utc_day
+    logs = manifest.cell_logs.values()
+    days = manifest.totals.visits_by_utc_day
     needed = [log.tables + name for log in logs for name in ("changes", "positions")]
-    if has_streets := bool(manifest.names("streets/")):
+    has_streets = bool(manifest.names("streets/"))
+    if has_streets:
         needed += [f"streets/{name}" for name in _STREET_TABLES]
     if manifest.has_wifi or days:
         if not (days and manifest.names("rows/")):
             raise ValueError("it lists no rows")
-        derived = ["places", *(f"visits/{day}" for day in days), *["paths"] * has_streets]
+        derived = ["places", *(f"visits/{day}" for day in days)]
+        if has_streets:
+            derived.append("paths")
         needed += [f"{level}/{name}" for level in ("ap", "zone") for name in derived]
     for name in needed:
         if name not in manifest.tables:

@@ -22,7 +22,8 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 def zone_ids(access_points: pd.DataFrame) -> pd.Series:
     """Give each access point's zone. An access point with no zone is a zone of its own."""
-    ap, zone = access_points["ap"], access_points["zone"]
+    ap = access_points["ap"]
+    zone = access_points["zone"]
     return zone.fillna(ap.mask(ap.isin(zone), ap + " (access point)"))
 
 
@@ -64,7 +65,8 @@ class Places:
     def fanned_lon_lat(self) -> Floats:
         """Positions for drawing: places that share one are laid around it like sunflower seeds."""
         sharing = self.frame.groupby(["lon", "lat"], dropna=False)["ap"]
-        seed, seeds = sharing.cumcount().to_numpy(), sharing.transform("size").to_numpy()
+        seed = sharing.cumcount().to_numpy()
+        seeds = sharing.transform("size").to_numpy()
         radius_m = np.where(seeds > 1, np.sqrt(seed + 0.5) * _SEED_M * (1 + 2 / seeds), 0)
         away_m = radius_m * [np.cos(seed * _GOLDEN_ANGLE), np.sin(seed * _GOLDEN_ANGLE)]
         fanned: Floats = self.lon_lat + away_m.T / self.metres_per_degree
@@ -96,7 +98,8 @@ class Places:
         """Find a box around most of the people in these stats, leaving out far-off sites."""
         weight = np.full(len(self), 0.01)
         weight[self.labels.get_indexer(stats["ap"])] = stats["people"].fillna(1)
-        lon_lat, weight = self.fanned_lon_lat[self.on_map], weight[self.on_map]
+        lon_lat = self.fanned_lon_lat[self.on_map]
+        weight = weight[self.on_map]
         if not len(weight):
             return None
         metres = lon_lat * self.metres_per_degree
@@ -112,13 +115,15 @@ class Places:
 
     def code(self, place: str) -> int:
         """The code of a place given by any of its ids, in any spelling."""
-        if (place := str(place)) in self.labels:
+        place = str(place)
+        if place in self.labels:
             return int(self.labels.get_loc(place))
         key = canonical_ap(pa.array([place]))[0]
         code: int = pc.index(canonical_ap(self.ids), key).as_py()
         if code < 0 and "aliases" in self.table.column_names:
             aliases = self.table["aliases"].combine_chunks()
-            if (at := pc.index(aliases.flatten(), key).as_py()) >= 0:
+            at = pc.index(aliases.flatten(), key).as_py()
+            if at >= 0:
                 code = aliases.value_parent_indices()[at].as_py()
         if code < 0:
             some = ", ".join(self.ids[:3].to_pylist())

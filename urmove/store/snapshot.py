@@ -36,7 +36,9 @@ class Level:
     """The visits, by access point or by zone."""
 
     def __init__(self, tables: Tables, places: Places, memory: DayMemory) -> None:
-        self._tables, self.places, self._memory = tables, places, memory
+        self._tables = tables
+        self.places = places
+        self._memory = memory
         self._days = np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
 
     def visits(self, from_us: int, to_us: int) -> Visits:
@@ -47,7 +49,9 @@ class Level:
         """Read the same visits a day at a time, so that they can be filtered before joining."""
         first_day, last_day = from_us // DAY_US, (to_us - 1) // DAY_US
         days = self._days[bisect_left(self._days, first_day) : bisect_right(self._days, last_day)]
-        days, parts = days if from_us < to_us else [], []
+        if from_us >= to_us:
+            days = []
+        parts = []
         stored = in_parallel(self._day, days) if len(days) > 2 else map(self._day, days)
         for day, visits in zip(days, stored, strict=True):
             begun = self._with_true_ends(
@@ -79,11 +83,15 @@ class Level:
 
     def _with_true_ends(self, visits: Visits, day: int, to_us: int) -> Visits:
         """Correct the ends of very long visits, which only later days' tables keep up to date."""
-        rows = np.arange(len(visits) * (to_us > (day + SURE_DAYS) * DAY_US))
+        if to_us <= (day + SURE_DAYS) * DAY_US:
+            return visits
+        rows = np.arange(len(visits))
         while (sure_us := (day + SURE_DAYS) * DAY_US) < to_us:
-            if not len(rows := rows[visits.end_us[rows] >= sure_us]):
+            rows = rows[visits.end_us[rows] >= sure_us]
+            if not len(rows):
                 break
-            later = self._day(day := day + 1)
+            day += 1
+            later = self._day(day)
             carried = later[: np.searchsorted(later.start_us, day * DAY_US)]
             end_us = visits.end_us.copy()
             end_us[rows] = carried.end_us[pd.Index(carried.user).get_indexer(visits.user[rows])]
@@ -91,7 +99,8 @@ class Level:
         return visits
 
     def _day(self, day: int) -> Visits:
-        name, tables = f"visits/{day_name(day)}", self._tables
+        name = f"visits/{day_name(day)}"
+        tables = self._tables
         files = tables.file(name), tables.file("places")
         return self._memory.get(files, lambda: Visits.from_table(tables[name], self.places.ids))
 

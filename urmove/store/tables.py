@@ -35,7 +35,9 @@ class Tables(Mapping[str, pa.Table]):
     """The tables whose names start with a prefix. Each is read when it is asked for."""
 
     def __init__(self, folder: Path, manifest: Manifest, prefix: str = "") -> None:
-        self._folder, self._manifest, self._prefix = folder, manifest, prefix
+        self._folder = folder
+        self._manifest = manifest
+        self._prefix = prefix
 
     def under(self, prefix: str) -> "Tables":
         return Tables(self._folder, self._manifest, self._prefix + prefix)

@@ -77,7 +77,8 @@ class Transaction:
         self.manifest.tables[name] = staged.file
 
     def adopt_in(self, group: str, staged: Staged) -> str:
-        self.adopt(name := f"{group}/{staged.file.split('.')[1]}", staged)
+        name = f"{group}/{staged.file.split('.')[1]}"
+        self.adopt(name, staged)
         return name
 
     def drop(self, prefix: str) -> None:

@@ -9,7 +9,8 @@ MAY_BE_ABSENT = {"may_be_absent": True}  # for a field that early workspaces lac
 
 def from_json(kind: Any, value: Any, where: str) -> Any:
     """Convert `value` to the type `kind`, or raise a ValueError that says where it does not fit."""
-    origin, inner = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    inner = get_args(kind)
     if origin is UnionType:  # always `something | None`
         return None if value is None else from_json(inner[0], value, where)
     if origin is list and isinstance(value, list):
@@ -19,10 +20,10 @@ def from_json(kind: Any, value: Any, where: str) -> Any:
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         kinds = {field.name: field.type for field in fields(kind)}
         needed = {field.name for field in fields(kind) if field.metadata != MAY_BE_ABSENT}
-        for key in value.keys() - kinds.keys():
-            raise ValueError(f"{key!r} is not known to this version of urmove")
-        for key in needed - value.keys():
-            raise ValueError(f"{key!r} is missing")
+        if unknown := value.keys() - kinds.keys():
+            raise ValueError(f"{unknown.pop()!r} is not known to this version of urmove")
+        if missing := needed - value.keys():
+            raise ValueError(f"{missing.pop()!r} is missing")
         return kind(**{key: from_json(kinds[key], each, key) for key, each in value.items()})
     if type(value) is kind or (kind is float and type(value) is int):
         return value

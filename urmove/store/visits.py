@@ -104,7 +104,8 @@ class Visits:
 
 
 def to_nullable(codes: Ints) -> pa.Array:
-    codes, is_known = np.ascontiguousarray(codes), np.packbits(codes != UNKNOWN, bitorder="little")
+    is_known = np.packbits(codes != UNKNOWN, bitorder="little")
+    codes = np.ascontiguousarray(codes)
     buffers = [pa.py_buffer(is_known), pa.py_buffer(codes)]  # a mask is read a value at a time
     return pa.Array.from_buffers(pa.from_numpy_dtype(codes.dtype), len(codes), buffers)
 

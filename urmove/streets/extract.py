@@ -58,7 +58,10 @@ def _features(path: Path, window: Box, header_box: Box | None) -> Iterator[Featu
     for item in first_pass:
         if isinstance(item, osmium.osm.Node) and item.location.valid():
             lon, lat = item.lon, item.lat
-            if overlap((lon, lat, lon, lat), window) and osm_tags.venue(tags := _tags(item)):
+            if not overlap((lon, lat, lon, lat), window):
+                continue
+            tags = _tags(item)
+            if osm_tags.venue(tags):
                 yield Feature(tags, shapely.Point(lon, lat))
         elif isinstance(item, osmium.osm.Relation) and item.tags.get("type") == "multipolygon":
             relations.append((_tags(item), [m.ref for m in item.members if m.type == "w"]))

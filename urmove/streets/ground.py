@@ -51,7 +51,8 @@ class Ground:
         if not len(rows):
             return None
         spans = (self._boxes[2:, rows] - self._boxes[:2, rows]).T / (east - west, north - south)
-        sizes, kinds = spans.max(axis=1), self._kinds[rows]
+        sizes = spans.max(axis=1)
+        kinds = self._kinds[rows]
 
         # A palette image, whose colour n is that of the nth paint, is the fastest to draw on.
         canvas = Image.new("P", (_CANVAS_PX, _CANVAS_PX))

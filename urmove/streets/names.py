@@ -38,7 +38,9 @@ class Names:
 
     def draw(self, theme: str, z: int, x: int, y: int) -> Image.Image | None:
         """The tile, or None if it has no name on it."""
-        left, top, size = x * style.TILE_PX, y * style.TILE_PX, style.TILE_PX
+        left = x * style.TILE_PX
+        top = y * style.TILE_PX
+        size = style.TILE_PX
         with self._lock:
             placed, tree = self._placed(z)
             spots = tree.query(shapely.box(left, top, left + size, top + size), "intersects")
@@ -74,7 +76,8 @@ class Names:
         """A name's top left corner on the map, and the masks of its halo and its letters."""
         placed, _ = self._placed(z)
         row = placed.rows[spot]
-        text, size_px = self._texts[row], self._lettering[row].size_px
+        text = self._texts[row]
+        size_px = self._lettering[row].size_px
         font = self._fonts[size_px]
         width = math.ceil(font.getlength(text)) + 4 * _HALO_PX * _OVERSAMPLE
         letters = Image.new("L", (width, 2 * size_px * _OVERSAMPLE))

@@ -34,7 +34,8 @@ def place(
     along = _along_lines(shapes_px, widths_px, np.flatnonzero(is_line))
     within = _within_areas(shapes_px, widths_px, np.flatnonzero(~is_line))
     rows = np.concatenate([along[0], within[0]])
-    centres, directions = np.vstack([along[1], within[1]]), np.vstack([along[2], within[2]])
+    centres = np.vstack([along[1], within[1]])
+    directions = np.vstack([along[2], within[2]])
     order = np.lexsort((-shapely.length(shapes_px)[rows], ranks[rows]))
     rows, centres, directions = rows[order], centres[order], directions[order]
     boxes = _boxes(centres, directions, widths_px[rows])
@@ -68,7 +69,8 @@ def _along_lines(lines: Geometries, widths_px: Floats, rows: Ints) -> tuple[Ints
     along = middles[:, None] + widths_px[rows, None] * np.linspace(-0.5, 0.5, 5)
     samples = shapely.line_interpolate_point(lines[rows, None], along)
     points = (shapely.get_coordinates(samples) @ [1, 1j]).reshape(along.shape)
-    centres, chords = points.mean(axis=1), points[:, -1] - points[:, 0]
+    centres = points.mean(axis=1)
+    chords = points[:, -1] - points[:, 0]
     headings = np.exp(1j * np.angle(chords))
     bends = np.abs(((points - centres[:, None]) / headings[:, None]).imag).max(axis=1)
     straight = (bends <= _BEND_PX) & (np.abs(chords) >= 0.9 * widths_px[rows])

@@ -24,7 +24,8 @@ _CELLS_AT_ONCE = 4_000_000  # origins × junctions, at 12 bytes each
 class Router:
     def __init__(self, edges: pa.Table, geometries: Geometries) -> None:
         u, v = (edges[end].to_numpy().astype(np.int64) for end in "uv")
-        lengths_m, penalties = edges["length_m"].to_numpy(), edges["penalty"].to_numpy()
+        lengths_m = edges["length_m"].to_numpy()
+        penalties = edges["penalty"].to_numpy()
         self._ends = np.column_stack([u, v])
         self._size = int(self._ends.max()) + 1
 
@@ -38,7 +39,8 @@ class Router:
         self._costs = self._matrix(costs[by_cost[first]], *np.divmod(self._keys, self._size))
 
         lat = geometries[0].bounds[1]
-        self._scale, self._lines_m = metres_per_degree(lat), to_metres(geometries, lat)
+        self._scale = metres_per_degree(lat)
+        self._lines_m = to_metres(geometries, lat)
         open_air = ~edges["covered"].to_numpy()
         _, networks = csgraph.connected_components(
             self._matrix(lengths_m[open_air], u[open_air], v[open_air]), directed=False
@@ -56,7 +58,8 @@ class Router:
         sources, source_rows = np.unique(starts[pairs], return_inverse=True)
         limits = _DETOUR_FACTOR * distance_m(origins[pairs], destinations[pairs]) + _DETOUR_SLACK_M
 
-        found, paths = [], []
+        found = []
+        paths = []
         batch = max(1, _CELLS_AT_ONCE // self._size)
         for first in range(0, len(sources), batch):
             part = slice(*np.searchsorted(source_rows, [first, first + batch]))
@@ -66,7 +69,8 @@ class Router:
                 return_predecessors=True,
                 limit=limits[part].max(),
             )
-            rows, ends = source_rows[part] - first, goals[pairs[part]]
+            rows = source_rows[part] - first
+            ends = goals[pairs[part]]
             reached = costs[rows, ends] <= limits[part]
             found.append(pairs[part][reached])
             paths.append(self._backtrack(previous, rows[reached], ends[reached]))
@@ -90,7 +94,8 @@ class Router:
         places, back = np.unique(points[known] * self._scale @ [1, 1j], return_inverse=True)
         spots = shapely.points(places.real, places.imag)
 
-        edges, gaps_m = np.full(len(spots), -1), np.full(len(spots), np.inf)
+        edges = np.full(len(spots), -1)
+        gaps_m = np.full(len(spots), np.inf)
         for tree, pull_m in (self._any_street, 0.0), (self._main_street, _MAIN_STREET_PULL_M):
             (spot, edge), gap_m = tree.query_nearest(
                 spots, max_distance=_SNAP_WITHIN_M, return_distance=True, all_matches=False
@@ -98,7 +103,9 @@ class Router:
             better = gap_m - pull_m < gaps_m[spot]
             edges[spot[better]], gaps_m[spot[better]] = edge[better], gap_m[better]
         along = shapely.line_locate_point(self._lines_m[edges], spots, normalized=True)
-        junctions[known] = np.where(edges < 0, -1, self._ends[edges, (along > 0.5) * 1])[back]
+        junctions[known] = np.where(edges < 0, -1, self._ends[edges, (along > 0.5).astype(int)])[
+            back
+        ]
         return junctions
 
     def _backtrack(self, previous: Ints, rows: Ints, nodes: Ints) -> pa.Array:

@@ -30,14 +30,16 @@ class Segments:
         steps, lengths = _flatten(paths)
         if not len(lengths):
             return np.empty(0, dtype=object)
-        starts, counts = self._starts[steps] + 1, self._counts[steps] - 1
+        starts = self._starts[steps] + 1
+        counts = self._counts[steps] - 1
         # An edge's first point ends the edge before it, except at the start of a path.
         first_steps = np.cumsum(lengths) - lengths
         starts[first_steps[lengths > 0]] -= 1
         counts[first_steps[lengths > 0]] += 1
         # Leave a place before and after each path for its origin and destination.
         gaps = np.column_stack([first_steps, first_steps + lengths]).ravel()
-        starts, counts = np.insert(starts, gaps, 0), np.insert(counts, gaps, 1)
+        starts = np.insert(starts, gaps, 0)
+        counts = np.insert(counts, gaps, 1)
         stops = np.cumsum(counts)
         rows = np.repeat(starts - stops + counts, counts) + np.arange(stops[-1])
         points = self._points.take(rows, axis=0)

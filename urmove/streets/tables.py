@@ -43,13 +43,15 @@ def _clip(features: list[Feature], bounds: Box) -> list[list[Feature]]:
     crossing = ~shapely.covers(box, geometries)
     # Only clip_by_rect keeps a line's vertices and direction, and only intersection keeps an
     # area valid.
-    lines, others = crossing & (dimensions == _LINE), crossing & (dimensions != _LINE)
+    lines = crossing & (dimensions == _LINE)
+    others = crossing & (dimensions != _LINE)
     geometries[lines] = shapely.clip_by_rect(geometries[lines], *bounds)
     geometries[others] = shapely.intersection(geometries[others], box)
 
     inside: list[list[Feature]] = [[], [], []]
     for row in np.flatnonzero(~shapely.is_empty(geometries)):
-        dimension, geometry = dimensions[row], geometries[row]
+        dimension = dimensions[row]
+        geometry = geometries[row]
         parts = shapely.get_parts(geometry) if lines[row] else [geometry]
         inside[dimension] += [Feature(features[row].tags, part) for part in parts]
     return inside
@@ -88,14 +90,16 @@ def _shapes_table(shapes: list[_Shape]) -> pa.Table:
 def _labels(inside: list[list[Feature]]) -> pa.Table:
     streets = defaultdict(list)
     for tags, line in inside[_LINE]:
-        if (kind := osm_tags.line_kind(tags)) in _NAMED_LINES and (text := osm_tags.label(tags)):
+        kind = osm_tags.line_kind(tags)
+        if kind in _NAMED_LINES and (text := osm_tags.label(tags)):
             streets[text].append((kind, line))
     labels = []
     for text, stretches in streets.items():
         kind = min((kind for kind, _ in stretches), key=_NAMED_LINES.index)
         labels += [(kind, text, line) for line in _merge([line for _, line in stretches])]
     for tags, area in inside[_AREA]:
-        if (kind := osm_tags.area_kind(tags)) in _NAMED_AREAS and (text := osm_tags.label(tags)):
+        kind = osm_tags.area_kind(tags)
+        if kind in _NAMED_AREAS and (text := osm_tags.label(tags)):
             labels += [(kind, text, polygon) for polygon in _polygons(area)]
     rows = [{"kind": kind, "text": text, "geometry": shape.wkb} for kind, text, shape in labels]
     return pa.Table.from_pylist(rows, schema.LABELS)

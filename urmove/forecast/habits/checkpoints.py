@@ -14,7 +14,8 @@ from urmove.store.snapshot import Snapshot
 _FIRST_VISITS = 30
 # Below this many visits each new fit gains much, so the model is refitted more often.
 _YOUNG_VISITS = 60_000
-_YOUNG_GROWTH, _GROWTH = 1.25, 2
+_YOUNG_GROWTH = 1.25
+_GROWTH = 2
 _MOST_NEW_VISITS = 1_000_000
 _MOST_DAYS_APART = 14
 _HISTORY_VISITS = 1_500_000
@@ -43,7 +44,8 @@ def epoch_at(snapshot: Snapshot, at_us: int) -> Epoch:
         return -int(-start_us // MINUTE_US) * MINUTE_US
 
     # Whole fortnights since the first day are checkpoints too, for logs that grow slowly.
-    apart_us, first_us = _MOST_DAYS_APART * DAY_US, int(days[0]) * DAY_US
+    apart_us = _MOST_DAYS_APART * DAY_US
+    first_us = int(days[0]) * DAY_US
     fitted_us = at_us - (at_us - first_us) % apart_us
     until_us = fitted_us + apart_us
     counts = _visit_counts(totals.visits)
@@ -61,7 +63,8 @@ def epoch_at(snapshot: Snapshot, at_us: int) -> Epoch:
 
 
 def _visit_counts(visits: int) -> list[int]:
-    counts, count = [], _FIRST_VISITS
+    counts = []
+    count = _FIRST_VISITS
     while count <= visits:
         counts.append(count)
         growth = _YOUNG_GROWTH if count < _YOUNG_VISITS else _GROWTH

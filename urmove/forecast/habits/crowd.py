@@ -16,19 +16,27 @@ from urmove.forecast.habits.network import Network
 from urmove.forecast.model import MINUTES, Crowd
 
 _QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
-_CASES, _HIDDEN, _BATCH, _STEPS = 16_000, 32, 256, 1000
+_CASES = 16_000
+_HIDDEN = 32
+_BATCH = 256
+_STEPS = 1000
 _BEFORE = np.array([-60, -30, -20, -15, -12, -10, -8, -6, -5, -4, -3, -2, -1])  # minutes
 _ARRIVED_SINCE = np.array([0, 2, 5, 15, 60])
 _AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
 _NOW = 5  # in _AROUND
 _EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
-_OTHER_KIND_OF_DAY_WEIGHT, _SAME_WEEKDAY_WEIGHT = 0.05, 1.5
+_OTHER_KIND_OF_DAY_WEIGHT = 0.05
+_SAME_WEEKDAY_WEIGHT = 1.5
 # From a shorter log, the network would learn only that log's own trend.
 _FEWEST_MINUTES = 180
 _MINUTE_BITS = 24
-_LEAST_CHANGE, _LEAST_CHANGE_OF_INTERVAL = 0.6, 0.15
-_CHECK_EVERY_MINUTES, _CHECKED_MINUTES, _CHECKED_CASES = 30, 180, 1000
-_LARGE_CROWD, _FEWEST_CHECKED = 5, 100
+_LEAST_CHANGE = 0.6
+_LEAST_CHANGE_OF_INTERVAL = 0.15
+_CHECK_EVERY_MINUTES = 30
+_CHECKED_MINUTES = 180
+_CHECKED_CASES = 1000
+_LARGE_CROWD = 5
+_FEWEST_CHECKED = 100
 
 
 class _Past(NamedTuple):
@@ -64,7 +72,7 @@ class Crowds:
             swing = np.sqrt((now[place] + 1) * np.arange(1, MINUTES + 1) / MINUTES)
             change[:, place] = np.multiply.outer([-1, 0, 1], swing)
         elif len(place):
-            features, scale = self._describe(place, 0 * place + minute, present[place])
+            features, scale = self._describe(place, np.full_like(place, minute), present[place])
             low, median, high = self._quantiles(features, scale)
             checked = minute - minute % _CHECK_EVERY_MINUTES
             stretch = self._stretches.get(checked, lambda: self._find_stretch(checked))
@@ -100,7 +108,10 @@ class Crowds:
         """Find how far the last hours' intervals had to stretch to hold 80% of larger crowds."""
         from_minute = max(minute - _CHECKED_MINUTES, self._opening_minute)
         past = self._sample(from_minute, minute, _CHECKED_CASES, 1.5)
-        if past is None or (large := past.now[:, 0] >= _LARGE_CROWD).sum() < _FEWEST_CHECKED:
+        if past is None:
+            return np.ones(MINUTES)
+        large = past.now[:, 0] >= _LARGE_CROWD
+        if large.sum() < _FEWEST_CHECKED:
             return np.ones(MINUTES)
         low, median, high = self._quantiles(past.features[large], past.scale[large])
         miss = past.change[large] - median
@@ -116,13 +127,17 @@ class Crowds:
         drawn more often. Times are not drawn from the visits: that would teach that somebody is
         always about to come.
         """
-        history, last_minute = self._history, known_minute - MINUTES
+        history = self._history
+        last_minute = known_minute - MINUTES
         rows = np.flatnonzero((self._first <= last_minute) & (self._last >= from_minute))
         if not len(rows) or last_minute < from_minute:
             return None
-        at, first, last = history.place[self._held[rows]], self._first[rows], self._last[rows]
+        at = history.place[self._held[rows]]
+        first = self._first[rows]
+        last = self._last[rows]
         minutes_used = np.bincount(at, last.clip(max=last_minute) - first.clip(from_minute) + 1)
-        places, weight = np.flatnonzero(minutes_used), minutes_used[minutes_used > 0] ** favour
+        places = np.flatnonzero(minutes_used)
+        weight = minutes_used[minutes_used > 0] ** favour
         random = np.random.default_rng(0)
         drawn = from_minute + np.round(random.random(count) ** 0.6 * (last_minute - from_minute))
         cases = np.unique(
@@ -175,9 +190,8 @@ class Crowds:
         history = self._history
         wall = history.wall_minute[minute]
         then = minute - _EARLIER_DAYS * 1440
-        then = then + (wall - _EARLIER_DAYS * 1440 - history.wall_minute[then.clip(0)]) * (
-            then >= 0
-        )
+        clock_change = wall - _EARLIER_DAYS * 1440 - history.wall_minute[then.clip(0)]
+        then = then + np.where(then >= 0, clock_change, 0)
         same_kind = is_weekend(wall) == is_weekend(wall - _EARLIER_DAYS * 1440)
         weight = np.where(same_kind, 1, _OTHER_KIND_OF_DAY_WEIGHT) * (then >= self._opening_minute)
         weight = weight * np.where(_EARLIER_DAYS % 7, 1, _SAME_WEEKDAY_WEIGHT)
@@ -192,10 +206,8 @@ class Crowds:
 
     def _count(self, place: Ints, minute: Ints) -> Ints:
         after = _key(place, minute + 1)
-        came, left = (
-            np.searchsorted(self._arrivals, after),
-            np.searchsorted(self._departures, after),
-        )
+        came = np.searchsorted(self._arrivals, after)
+        left = np.searchsorted(self._departures, after)
         return np.asarray(came - left)
 
 

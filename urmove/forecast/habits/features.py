@@ -63,8 +63,10 @@ def describe(
 
     `minute` is the last minute that is known in full.
     """
-    cases, states = len(visit), precedents.states(visit, minute)
-    found, own = precedents.find(states), _own_visits(history, visit, now_us)
+    cases = len(visit)
+    states = precedents.states(visit, minute)
+    found = precedents.find(states)
+    own = _own_visits(history, visit, now_us)
     approaches = _approaches(history, precedents, states, found)
     state = _choose_slots(history, states, found, own, approaches)
     slots = slot_table(history, state)
@@ -122,10 +124,8 @@ def _own_visits(history: History, visit: Ints, now_us: Ints) -> _Own:
     first = np.maximum(history.user_first[visit], visit - _OWN_VISITS)
     case, row = expand(first, visit - first + 1)
     end_us = np.minimum(history.end_us[row], now_us[case])  # the open one's end is not known
-    length_s, ago_s = (
-        (end_us - history.start_us[row]) / SECOND_US,
-        (now_us[case] - end_us) / SECOND_US,
-    )
+    length_s = (end_us - history.start_us[row]) / SECOND_US
+    ago_s = (now_us[case] - end_us) / SECOND_US
     return _Own(case, history.place[row], history.previous[row], visit[case] - row, length_s, ago_s)
 
 
@@ -133,7 +133,8 @@ def _approaches(
     history: History, precedents: Precedents, states: States, found: Found
 ) -> _Approaches:
     here = found.source == THIS_PLACE
-    case, visit = found.case[here], precedents.visit[found.observation[here]]
+    case = found.case[here]
+    visit = precedents.visit[found.observation[here]]
     first = np.maximum(history.user_first[visit], visit - 3)
     precedent, row = expand(first, visit - first)
     approaches = _Approaches(case[precedent], history.place[row], visit[precedent] - row)
@@ -151,13 +152,17 @@ def _choose_slots(
     own_votes = 4 + 100 // (own.back + 1) + 4 * np.log1p(own.length_s / 60).astype(np.int64)
     case = np.concatenate([found.case[row], own.case[away], approaches.case])
     place = np.concatenate([ahead[row, column], own.place[away], approaches.place])
-    votes = np.concatenate([_VOTES[found.source[row]], own_votes[away], 0 * approaches.case + 3])
+    votes = np.concatenate(
+        [_VOTES[found.source[row]], own_votes[away], np.full_like(approaches.case, 3)]
+    )
 
     # Packed as case, place and votes, since sorting plain numbers is by far the quickest grouping.
     ballots = np.sort((case << 44) | (place << 22) | votes)
-    first, low = np.flatnonzero(run_starts(ballots >> 22)), (1 << 22) - 1
+    first = np.flatnonzero(run_starts(ballots >> 22))
+    low = (1 << 22) - 1
     votes = np.add.reduceat(ballots & low, first).clip(max=low)
-    case, place = ballots[first] >> 44, (ballots[first] >> 22) & low
+    case = ballots[first] >> 44
+    place = (ballots[first] >> 22) & low
     ranked = np.sort((case << 44) | ((low - votes) << 22) | place) & low
     slot = (
         OTHER + 1 + np.arange(len(case)) - np.searchsorted(case, np.arange(len(states.place)))[case]
@@ -171,8 +176,10 @@ def _choose_slots(
 
 def _habits(own: _Own, cell: Ints, states: States) -> Floats:
     """How much, how often and how lately the user was at each slot's place."""
-    cells, closed = len(states.place) * SLOTS, np.flatnonzero(own.back)
-    own, cell = _Own(*(column[closed] for column in own)), cell[closed]
+    cells = len(states.place) * SLOTS
+    closed = np.flatnonzero(own.back)
+    own = _Own(*(column[closed] for column in own))
+    cell = cell[closed]
 
     def total(weights: np.ndarray | None) -> Floats:
         return np.bincount(cell, weights, cells).astype(np.float32)
@@ -180,8 +187,10 @@ def _habits(own: _Own, cell: Ints, states: States) -> Floats:
     def time_share(scale_s: float) -> Floats:
         return total(np.exp(-own.ago_s / scale_s) - np.exp(-(own.ago_s + own.length_s) / scale_s))
 
-    visits, log_length = total(None), _log_time(own.length_s)
-    ago_s, last_length = np.full(cells, 1e7), np.zeros(cells)
+    visits = total(None)
+    log_length = _log_time(own.length_s)
+    ago_s = np.full(cells, 1e7)
+    last_length = np.zeros(cells)
     np.minimum.at(ago_s, cell, own.ago_s)
     np.maximum.at(last_length, cell, log_length * (own.ago_s == ago_s[cell]))
     from_here = own.previous == states.place[own.case]
@@ -226,8 +235,10 @@ def _situation(history: History, own: _Own, states: States) -> Floats:
     def total(weights: np.ndarray) -> Floats:
         return np.bincount(own.case, weights, len(states.place)).astype(float)
 
-    log_length, fading = _log_time(own.length_s), 0.8**own.back * (own.back > 0)
-    dwell_s, began_ago_s = total((own.back == 0) * own.length_s), own.ago_s + own.length_s
+    log_length = _log_time(own.length_s)
+    fading = 0.8**own.back * (own.back > 0)
+    dwell_s = total((own.back == 0) * own.length_s)
+    began_ago_s = own.ago_s + own.length_s
     angle = history.wall_minute[states.minute] % 1440 * (2 * np.pi / 1440)
     return np.column_stack(
         [

@@ -23,13 +23,15 @@ class History:
     """Arrays with a row for each visit, by user and start. Minutes count from the epoch's start."""
 
     def __init__(self, level: Level, epoch: Epoch, zone: ZoneInfo) -> None:
-        self.places, self.from_us = level.places, epoch.from_us
+        self.places = level.places
+        self.from_us = epoch.from_us
         self.offline = len(level.places)
         self.fitted_minute = self.minute_of(epoch.fitted_us)
         visits = level.visits(epoch.from_us, epoch.until_us)
         user, self._pseudonyms = factorize(visits.user)
         order = group_order(user)
-        self.user, self.place = user[order], visits.place[order].astype(np.int64)
+        self.user = user[order]
+        self.place = visits.place[order].astype(np.int64)
         self.start_us, self.end_us = visits.start_us[order], visits.end_us[order]
         self.began, self.first, self.last = minutes_held(
             self.start_us, self.end_us, epoch.from_us, self.minute_of(epoch.until_us)

@@ -43,7 +43,8 @@ class _Once(Generic[T]):
     """A value that is made on first use, and only once however many threads ask for it."""
 
     def __init__(self, make: Callable[[], T]) -> None:
-        self._make, self._lock = lru_cache(make), threading.Lock()
+        self._make = lru_cache(make)
+        self._lock = threading.Lock()
 
     def __call__(self) -> T:
         with self._lock:
@@ -88,7 +89,8 @@ class Habits(Model):
         return self._fit.people().spread(slotted, self._used)
 
     def from_place(self, place: int) -> Floats:
-        found, states = self._newcomer(place), self.offline + 2
+        found = self._newcomer(place)
+        states = self.offline + 2
         counts = [
             count_by_minute(found.ahead[found.source == source], states)[:, :-1]
             for source in range(len(_IMPERSONAL))

@@ -39,7 +39,8 @@ class Network:
         batch: int,
     ) -> None:
         """`slope(outputs, cases)` is the gradient of those cases' loss at their outputs."""
-        inputs, cases = self._centred(inputs), len(inputs[0])
+        cases = len(inputs[0])
+        inputs = self._centred(inputs)
         passes = [self._random.permutation(cases) for _ in range(steps * batch // cases + 1)]
         batches = np.concatenate(passes)[: steps * batch].reshape(steps, batch)
         # One array behind all the layers, so that a step is a few calls.

@@ -15,10 +15,15 @@ from urmove.forecast.model import MINUTES
 
 # With few observations the network has more to learn, so it is fitted on more cases. With many,
 # each case takes longer to look up, and fewer are needed.
-_THIN_CASES, _RICH_CASES, _RICH_OBSERVATIONS = 20_000, 8_000, 200_000
+_THIN_CASES = 20_000
+_RICH_CASES = 8_000
+_RICH_OBSERVATIONS = 200_000
 _JUST_CONNECTED_SHARE = 0.75
-_HIDDEN, _BATCH, _PASSES = 64, 64, 6
-_FEWEST_CASES, _FEWEST_STEPS = 200, 60
+_HIDDEN = 64
+_BATCH = 64
+_PASSES = 6
+_FEWEST_CASES = 200
+_FEWEST_STEPS = 60
 _CASES_AT_ONCE = 500  # bounds the memory that the counts take
 _SPREAD_M = 100
 # This is added to each chance from the counts, so that the network can overrule thin ones.
@@ -33,7 +38,8 @@ class Slotted(NamedTuple):
 
 class People:
     def __init__(self, history: History, precedents: Precedents) -> None:
-        self._history, self._precedents = history, precedents
+        self._history = history
+        self._precedents = precedents
         precedents.add_personal_sources()
         self._network = self._fit()
 
@@ -67,8 +73,10 @@ class People:
         The chance in the slot OTHER is shared among the places that have no slot, favouring those
         that are near and much `used`.
         """
-        state, chances = slotted.state, slotted.chances.astype(float)
-        places, people = self._history.places, np.arange(len(state))[:, None]
+        state = slotted.state
+        chances = slotted.chances.astype(float)
+        places = self._history.places
+        people = np.arange(len(state))[:, None]
         weight = np.zeros((len(state), len(places) + 2))  # the last column takes UNKNOWN
         away_m = places.distance_m(state[:, STAY, None], np.arange(len(places)))
         weight[:, :-2] = used / (1 + away_m / _SPREAD_M) ** 2
@@ -80,7 +88,8 @@ class People:
         return np.asarray(table[..., :-1])
 
     def _fit(self) -> Network | None:
-        history, seen = self._history, self._precedents
+        history = self._history
+        seen = self._precedents
         known = np.searchsorted(seen.minute, history.fitted_minute - MINUTES, side="right")
         if known < _FEWEST_CASES:
             return None
@@ -97,12 +106,14 @@ class People:
         )
         ahead = history.ahead[history.offset(seen.visit[picked], seen.minute[picked])]
         order = np.lexsort([*ahead.T, lot[picked]])
-        visit, minute = seen.visit[picked[order]], seen.minute[picked[order]]
+        visit = seen.visit[picked[order]]
+        minute = seen.minute[picked[order]]
         cases = self._describe(visit, minute, history.from_us + minute * MINUTE_US)
         truth = (cases.state[..., None] == ahead[order][:, None]).astype(np.float32)
         truth[:, OTHER] = 1 - truth.sum(axis=1)
 
-        inputs, guess = [cases.of_slot, cases.of_case], _first_guess(cases, _SOFTENING)
+        inputs = [cases.of_slot, cases.of_case]
+        guess = _first_guess(cases, _SOFTENING)
         network = Network(inputs, _HIDDEN, MINUTES)
         network.fit(
             inputs,

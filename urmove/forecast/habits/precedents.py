@@ -100,7 +100,8 @@ class Precedents:
 
     def newcomer(self, place: int, minute: int) -> States:
         """Describe someone unknown who has just connected at a place."""
-        minutes, none = np.array([minute]), np.zeros(1, np.int64)
+        minutes = np.array([minute])
+        none = np.zeros(1, np.int64)
         time_of_day = self._time_of_day[minutes]
         return States(minutes, none, none + place, self._block[[place]], time_of_day, none, none)
 
@@ -108,7 +109,8 @@ class Precedents:
         """Look up each case's precedents. `sources` are the first of SOURCES, at any depth."""
         found = []
         for index, source in enumerate(sources):
-            key, table = self._key(source, cases), self._tables[index]
+            key = self._key(source, cases)
+            table = self._tables[index]
             first, after = self._known(table, key, cases.minute - source.lag_minutes)
             deep = np.flatnonzero(after - first > source.depth)
             oldest = self._first_twin[table[after[deep] - source.depth] & self._mask]
@@ -117,9 +119,12 @@ class Precedents:
             found.append((case, np.full(len(case), index), table[row] & self._mask))
         case, source_index, observation = map(np.concatenate, zip(*found, strict=True))
 
-        history, visit, then = self._history, self.visit[observation], self.minute[observation]
+        history = self._history
+        visit = self.visit[observation]
+        then = self.minute[observation]
         ahead = history.ahead[history.offset(visit, then)]
-        ours, theirs = cases.place[case].astype(ahead.dtype), history.place[visit]
+        ours = cases.place[case].astype(ahead.dtype)
+        theirs = history.place[visit]
         # If a precedent was at another place, staying there counts as staying at the case's place.
         away = np.flatnonzero(ours != theirs)
         ahead[away] = np.where(ahead[away] == theirs[away, None], ours[away, None], ahead[away])
@@ -141,11 +146,13 @@ class Precedents:
         passed = np.searchsorted(self._marks, history.first - history.began)
         reached = np.searchsorted(self._marks, history.last - history.began, side="right")
         visit, dwell = expand(passed, np.maximum(reached - passed, 0))
-        visit, dwell = visit.astype(np.int32), dwell.astype(np.int8)
+        visit = visit.astype(np.int32)
+        dwell = dwell.astype(np.int8)
         tie_break = (history.fingerprint >> np.uint64(24)).view(np.int64)
         rank = ((history.began << 40) | tie_break)[visit]
         rank += (self._marks << 40)[dwell]
-        rank = rank[order := np.argsort(rank)]
+        order = np.argsort(rank)
+        rank = rank[order]
         return visit[order], rank >> 40, dwell[order], run_starts(rank)
 
     def _tables_of(self, sources: Sequence[Source]) -> list[Ints]:
@@ -167,8 +174,10 @@ class Precedents:
 
     def _states(self, visit: Ints, minute: Ints, dwell: Ints) -> States:
         history = self._history
-        place, previous = history.place[visit], history.previous[visit] + 1
-        time_of_day, user = self._time_of_day[minute], history.user[visit]
+        place = history.place[visit]
+        previous = history.previous[visit] + 1
+        time_of_day = self._time_of_day[minute]
+        user = history.user[visit]
         return States(minute, dwell, place, self._block[place], time_of_day, previous, user)
 
     def _key(self, source: Source, states: States) -> Ints:
@@ -179,10 +188,8 @@ class Precedents:
 def beyond_chance(counts: Floats, chances: Floats) -> float:
     """How much of the counts' difference from the chances is more than sampling noise, 0 to 1."""
     seen = counts.sum(axis=-1, keepdims=True)
-    noise, difference = (
-        (seen * chances * (1 - chances)).sum(),
-        ((counts - seen * chances) ** 2).sum(),
-    )
+    noise = (seen * chances * (1 - chances)).sum()
+    difference = ((counts - seen * chances) ** 2).sum()
     return float(1 - 1.5 * noise / difference) if difference > 1.5 * noise else 0
 
 

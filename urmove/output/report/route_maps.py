@@ -23,13 +23,16 @@ class RouteMaps:
     def __init__(
         self, places: Places, routes: pd.Series, lines: Geometries, load: pd.DataFrame
     ) -> None:
-        self._places, self._lines, self._load = places, lines, load
+        self._places = places
+        self._lines = lines
+        self._load = load
         self._stops = [places.labels.get_indexer(route) for route in routes]
         self.colours = [colour for colour, _ in zip(cycle(ROUTE_COLOURS), routes, strict=False)]
 
     def sheet_around(self, beyond: Flags, streets: Streets | None) -> SvgMap | None:
         """Frame a second map on the best route that is `beyond` the first, and those near it."""
-        if not len(lines := self._lines[beyond & ~shapely.is_missing(self._lines)]):
+        lines = self._lines[beyond & ~shapely.is_missing(self._lines)]
+        if not len(lines):
             return None
         site = shapely.box(*grow(lines[0].bounds, _SAME_SITE_M))
         return SvgMap(tuple(shapely.total_bounds(lines[shapely.contains(site, lines)])), streets)
@@ -58,7 +61,8 @@ class RouteMaps:
 
     def _landmarks(self, sheet: SvgMap) -> list[Dot]:
         """With no streets to go by: every place, and the stops' names where they have room."""
-        points, names = sheet.project(self._places.fanned_lon_lat), self._places.names
+        points = sheet.project(self._places.fanned_lon_lat)
+        names = self._places.names
         named: list[int] = []
         for stop in (stop for stops in self._stops for stop in stops):
             if not (np.abs(points[named] - points[stop]) < _NAME_ROOM).all(axis=1).any():

@@ -33,11 +33,16 @@ class Sections:
     def __init__(
         self, city: Workspace, start: Moment | None, end: Moment | None, by: str, where: Filter
     ) -> None:
-        self._city, self._limits, self._by, self._where = city, (start, end), by, where
+        self._city = city
+        self._limits = (start, end)
+        self._by = by
+        self._where = where
         self._window = city.window(start, end, by=by, where=where)
-        self._stats, self._places = self._window.stats(), self._window.places
+        self._stats = self._window.stats()
+        self._places = self._window.places
         self._shapes = city.shapes(by, fanned=True)
-        self.noun, self.everyone = self._places.noun, self._window.portrait()
+        self.noun = self._places.noun
+        self.everyone = self._window.portrait()
         self.period = self._describe(start, end)
         self.filters = [*phrases.hours_kept(where), *phrases.people_kept(where)]
         box = self._places.busy_bounds(self._stats)
@@ -59,7 +64,8 @@ class Sections:
         }
 
     def routes(self) -> Section:
-        flows, routes = self._window.flows(), self._window.top_routes(_ROUTES)
+        flows = self._window.flows()
+        routes = self._window.top_routes(_ROUTES)
         lines = self._shapes.routes(routes["route"])
         maps = RouteMaps(self._places, routes["route"], lines, self._shapes.street_load(flows))
         beyond = ~self._in_sight(lines)
@@ -97,7 +103,8 @@ class Sections:
         }
 
     def who(self, portrait: Portrait | None = None) -> dict[str, pd.Series]:
-        portrait, stated = portrait or self.everyone, self._city.manifest.totals.profiles
+        portrait = portrait or self.everyone
+        stated = self._city.manifest.totals.profiles
         if portrait.stats is None or not portrait.people > 0:
             return {}
         groups = {
@@ -121,7 +128,8 @@ class Sections:
     def changes(self, before: tuple[Moment | None, Moment | None]) -> Section:
         city = self._city
         comparison = city.compare(before, self._limits, by=self._by, where=self._where, fanned=True)
-        places, streets = changes.of_people(comparison, city), changes.of_streets(comparison, city)
+        places = changes.of_people(comparison, city)
+        streets = changes.of_streets(comparison, city)
         colours = [GREY if step < 0 else streets.scale.colours[step] for step in streets.step]
         in_sight = self._in_sight(streets.table["geometry"])
         share = (

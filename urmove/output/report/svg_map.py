@@ -15,7 +15,8 @@ from urmove.common.geometry import Box, Geometries, grow, metres_per_degree, to_
 from urmove.streets import Streets
 from urmove.streets.style import TILE_PX, ZOOMS
 
-_WIDTH, _HEIGHTS = 720, (400, 620)
+_WIDTH = 720
+_HEIGHTS = (400, 620)
 _LAYERS: list[Literal["ground", "names"]] = ["ground", "names"]
 _GROUND_PIXELS = 2  # to a unit, which prints at about 200 dpi
 
