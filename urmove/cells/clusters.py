@@ -8,11 +8,12 @@ from urmove.cells.log import NO_SERVICE, CellLog
 
 STAY_S = 600
 _MOST_CELLS = 6  # in one episode
-_MOST_CHANGES = 200  # likewise; a longer one is found in overlapping parts
+# An episode with more changes than this is found in overlapping parts.
+_MOST_CHANGES = 200
 
 
 def find_clusters(log: CellLog) -> list[frozenset[str]]:
-    """The cells of each episode of flipping, with those that overlap united."""
+    """Find the cells of each episode of flipping, and unite the sets that overlap."""
     neighbours: dict[str, set[str]] = defaultdict(set)
     for source, target, _ in log.graph.itertuples(index=False):
         neighbours[source] |= {source, target}
@@ -35,7 +36,10 @@ def _episodes(cells: list[str], stays_s: list[float]) -> Iterator[frozenset[str]
             times = seen[cell] = seen.get(cell, 0) + 1
             if cell == NO_SERVICE or len(seen) > _MOST_CELLS:
                 break
-            seen_once += (times == 1) - (times == 2)
+            if times == 1:
+                seen_once += 1
+            elif times == 2:
+                seen_once -= 1
             total_s += stays_s[index]
             longest_s = max(longest_s, stays_s[index])
             is_new = not seen_once and len(seen) > reported

@@ -26,7 +26,8 @@ from urmove.sources.report import ImportReport, count_of
 from urmove.sources.sample import Sample
 from urmove.sources.words import VALUES
 
-_SWITCHING_US = 600 * SECOND_US  # a phone that is back on a network this soon never left it
+# A phone that is back on a network this soon never left it.
+_SWITCHING_US = 600 * SECOND_US
 _MOST_STEPS_BACK = 0.1  # as a share of the steps: more is disorder, not a clock being set
 _FEW_STEPS_BACK = 2
 
@@ -42,14 +43,28 @@ def read_log(
     date_order: str | None = None,
     encoding: str | None = None,
 ) -> CellLog:
-    """Read `time` and `cell` (or `mcc`, `mnc`, `lac`, `cell_id`), and maybe `lat` and `lon`.
+    """Read one phone's cell log, without storing it.
 
-    `towers` is a table in OpenCelliD's layout, and `bases` a table or a list of cells. The time
-    zone is by default that of the positions, or else UTC. The result's `notes` say what was
-    assumed or left out.
+    Args:
+        log: A file or a DataFrame with `time` and `cell` (or `mcc`, `mnc`, `lac` and `cell_id`),
+            and optionally `lat` and `lon`.
+        towers: A table of the cells' positions, in OpenCelliD's layout.
+        bases: A table or a list of the cells that are bases. By default, bases are learnt.
+        name: What to call the log; by default, its file's name.
+        timezone: The phone's clock; by default that of the positions, or else UTC.
+        columns: The heading for a role, like {"cell": "tower"}.
+        date_order: "dmy", "mdy" or "ymd", for dates like 03/10/2015.
+        encoding: Of text files that are not UTF-8, UTF-16 or Windows-1252.
+
+    Returns:
+        A `CellLog`. Its `notes` say what was assumed or left out.
+
+    Example:
+        >>> log = urmove.cells.read_log("cells.csv", bases="bases.csv")
     """
     check_date_order(date_order)
-    roles, report = cell_roles(columns or {}), ImportReport()
+    roles = cell_roles(columns or {})
+    report = ImportReport()
     source = open_source(log, roles.topic_of, encoding)
     found = find_cell_columns(Sample(source), roles)
     roles.require(source, found)
@@ -113,7 +128,8 @@ def _read_rows(
         for role, said in [("neighboring", "yes"), ("serving", "no")]:
             if role in found:
                 heard_only = Text.of(columns.raw[role]).is_any_case_of(*VALUES[said]) & ~skip
-                skip, neighbours = skip | heard_only, neighbours + int(heard_only.sum())
+                skip = skip | heard_only
+                neighbours += int(heard_only.sum())
         faults = {f"its time {NOT_A_TIME}": times.unreadable, "it has no time": times.us == NO_TIME}
         keep = report.screen(source, batch, skip, faults | columns.faults)
         if "phone" in found:
@@ -133,7 +149,8 @@ def _read_rows(
                 Setting("column", "phone="),
             )
         )
-    kept, bad = sum(map(len, parts)), len(report.rejected)
+    kept = sum(map(len, parts))
+    bad = len(report.rejected)
     if bad > kept:
         heading = f"{source.name} was not read, as {bad:,} of {bad + kept:,} rows are bad:"
         raise UrmoveError(heading, *report.rejections(can_list_all=False))
@@ -145,20 +162,19 @@ def _read_rows(
 
 
 def _on_one_network(rows: pd.DataFrame, report: ImportReport) -> pd.DataFrame:
-    """Of a phone with two SIMs, the rows of the network that it logs most.
+    """If the phone has two SIMs, keep the rows of the network that it logs most.
 
-    The other network's rows stay where the first is silent, as it is abroad.
+    The other network's rows are kept where the first is silent, as it is abroad.
     """
     served = rows[rows["cell"] != NO_SERVICE]
     if served["network"].nunique() < 2:
         return rows
     main = served["network"].value_counts(sort=False).idxmax()
     main_us = np.sort(served["us"][served["network"] == main].to_numpy())
-    us, main_us = rows["us"].to_numpy(), np.concatenate([[0], main_us, [2**62]])
-    before_us, after_us = (
-        main_us[np.searchsorted(main_us, us, "right") - 1],
-        main_us[np.searchsorted(main_us, us)],
-    )
+    us = rows["us"].to_numpy()
+    main_us = np.concatenate([[0], main_us, [2**62]])
+    before_us = main_us[np.searchsorted(main_us, us, "right") - 1]
+    after_us = main_us[np.searchsorted(main_us, us)]
     is_second = (
         (rows["network"] != main) & (rows["network"] != 0) & (after_us - before_us <= _SWITCHING_US)
     )
@@ -193,13 +209,18 @@ def _timezone(
 def _in_order(
     rows: pd.DataFrame, zone: ZoneInfo, source: Source, report: ImportReport
 ) -> pd.DataFrame:
-    """With `us` in UTC. A phone writes in order, so the order is trusted over its clock."""
+    """Put the rows in order, and convert `us` to UTC.
+
+    A phone writes its rows in order, so their order is trusted over its clock.
+    """
     steps_us = np.diff(rows["us"])
     back, forward = int((steps_us < 0).sum()), int((steps_us > 0).sum())
     if back > forward:
         report.assumptions.append("the newest row comes first, so the log is read from its end")
-        rows, back = rows[::-1], forward
-    written_us, is_utc = rows["us"].to_numpy(), rows["is_utc"].to_numpy()
+        rows = rows[::-1]
+        back = forward
+    written_us = rows["us"].to_numpy()
+    is_utc = rows["is_utc"].to_numpy()
     first_us, second_us = (
         np.where(is_utc, written_us, wall_to_utc_us(written_us, zone, second_pass=again))
         for again in (False, True)
@@ -211,14 +232,16 @@ def _in_order(
         repeated_hour = (first_us < np.maximum.accumulate(first_us)) & (second_us > first_us)
         rows = rows.assign(us=np.where(repeated_hour, second_us, first_us))
 
-    steps_us, served = np.diff(rows["us"]), (rows["cell"] != NO_SERVICE).to_numpy()[:-1]
+    steps_us = np.diff(rows["us"])
+    served = (rows["cell"] != NO_SERVICE).to_numpy()[:-1]
     oddities = {
         "the clock steps back at {}; the rows keep their order": steps_us < 0,
         "over a day passes before {}; such a stay counts as one day": served
         & (steps_us > LONGEST_STAY_S * SECOND_US),
     }
     for note, odd in oddities.items():
-        if len(lines := rows["line"].to_numpy()[1:][odd]):
-            others = f" and {len(lines) - 1:,} more" * (len(lines) > 1)
+        lines = rows["line"].to_numpy()[1:][odd]
+        if len(lines):
+            others = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
             report.warnings.append(note.format(f"{source.unit} {lines[0]}{others}"))
     return rows

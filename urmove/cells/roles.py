@@ -12,13 +12,14 @@ _SECTORS = 256  # of one LTE mast
 
 
 def cell_roles(chosen: Mapping[str, str]) -> Roles:
-    for role in chosen.keys() - NAMES["cells"].keys():
+    if unknown := chosen.keys() - NAMES["cells"].keys():
+        role = unknown.pop()
         raise UrmoveError(f"{role!r} is not a role. The roles are {', '.join(NAMES['cells'])}.")
     return Roles("cells", [("time",), ("cell",)], chosen, loose={"cell": "cell"})
 
 
 def find_cell_columns(sample: Sample, roles: Roles) -> dict[str, int]:
-    """By name, but a cell's whole id comes before the number of its sector."""
+    """Find each role's column by its heading, preferring a cell's whole id to its sector number."""
     found = roles.guess([column.heading for column in sample])
     if "cell" not in roles.chosen:
         named = [sample[found["cell"]]] if "cell" in found else []

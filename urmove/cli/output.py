@@ -46,7 +46,10 @@ def show(
     *,
     on_its_side: bool = False,
 ) -> None:
-    """`on_its_side` suits a terminal to a few rows of many columns."""
+    """Write a table to `path`, or print it: laid out on a terminal, and as CSV in a pipe.
+
+    `on_its_side` swaps rows and columns on a terminal, which suits a few rows of many columns.
+    """
     from urmove.output.export import csv_text, plain, save
 
     if path:
@@ -72,9 +75,16 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
     if not is_graph and "timeout_share" in table:
         explain_timeout(table, city)
     if withheld := (table.graph if is_graph else table.attrs).get(WITHHELD):
-        what = "flow" if is_graph else "column" if table.index.name == "minute" else "row"
+        if is_graph:
+            what = "flow"
+        elif table.index.name == "minute":
+            what = "column"
+        else:
+            what = "row"
+        if withheld > 1:
+            what += "s"
         notice(
-            f"Withheld: {withheld:,} {what}{'s' * (withheld > 1)}, for resting on fewer than "
+            f"Withheld: {withheld:,} {what}, for resting on fewer than "
             f"{city.min_people} people. Zones and wider windows have more."
         )
     elif not len(table):

@@ -15,9 +15,8 @@ UNKNOWN = -1  # in any array of codes
 
 def factorize(values: Ints) -> tuple[Ints, Ints]:
     """A code from 0 up for each value, and the distinct values in the codes' order."""
-    codes, distinct = pd.factorize(
-        values, size_hint=min(len(values), 1 << 14)
-    )  # it grows as needed
+    size_hint = min(len(values), 1 << 14)  # the hash table grows as needed
+    codes, distinct = pd.factorize(values, size_hint=size_hint)
     return codes, distinct
 
 
@@ -31,10 +30,11 @@ def split_pair_key(key: Ints) -> tuple[Ints, Ints]:
 
 
 def group_order(codes: Ints) -> Ints:
-    """The stable order that sorts them."""
+    """Give the order that sorts the codes, keeping equal ones in their order."""
     # Sorting values packed with their rows is vectorised, and far faster than an argsort.
     values = codes - (codes.min() if len(codes) else 0)
-    bits, row_bits = int(values.max(initial=0)).bit_length(), len(values).bit_length()
+    bits = int(values.max(initial=0)).bit_length()
+    row_bits = len(values).bit_length()
     if bits + row_bits > 64:
         return np.argsort(values, kind="stable")
     kind: Any = np.uint32 if bits + row_bits <= 32 else np.uint64
@@ -62,9 +62,8 @@ def run_ends(starts: Flags) -> Flags:
 def count_people(group: Ints, user: Ints, groups: int) -> Ints:
     """Distinct users in each group; `user` holds codes in [0, 2**31)."""
     users = int(user.max(initial=0)) + 1
-    kind: Any = (
-        np.uint32 if groups * users < 2**32 else np.uint64
-    )  # the narrower sorts twice as fast
+    # The narrower type sorts twice as fast.
+    kind: Any = np.uint32 if groups * users < 2**32 else np.uint64
     pairs = group.astype(kind)
     pairs *= kind(users)
     pairs += user.astype(kind)
@@ -74,7 +73,10 @@ def count_people(group: Ints, user: Ints, groups: int) -> Ints:
 
 
 def count_people_up_to(enough: int, group: Ints, pseudonym: Ints, groups: int) -> Ints:
-    """As `count_people`, but exact only below `enough`. A sample settles the large groups."""
+    """Count as `count_people` does, but exactly only for groups of fewer than `enough`.
+
+    A sample of the rows is enough to show that a large group has at least that many.
+    """
     sampled = count_people(group[::16], factorize(pseudonym[::16])[0], groups)
     rest = np.flatnonzero((sampled < enough)[group])
     return np.maximum(sampled, count_people(group[rest], factorize(pseudonym[rest])[0], groups))
@@ -89,8 +91,12 @@ def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:
 
 
 def known_median(values: Floats) -> Floats:
-    """Along the second axis, without the NaNs. NumPy's own warns if all are, and is slow."""
-    ranked, known = np.sort(values, axis=1), np.isfinite(values).sum(axis=1, keepdims=True)
+    """Take the median along the second axis, ignoring NaNs.
+
+    NumPy's `nanmedian` is slow, and warns if all the values are NaN.
+    """
+    ranked = np.sort(values, axis=1)
+    known = np.isfinite(values).sum(axis=1, keepdims=True)
     low, high = (np.take_along_axis(ranked, (known - step) // 2, 1)[:, 0] for step in (1, 0))
     return np.asarray((low + high) / 2)
 
@@ -102,7 +108,7 @@ def expand(first: Ints, count: Ints) -> tuple[Ints, Ints]:
 
 
 def blocks(rows: int, size: int) -> list[slice]:
-    """Work on a block at a time stays in the processor's cache, and asks for little memory."""
+    """Cut rows into slices of `size`, so that work on each fits in the processor's cache."""
     return [slice(first, first + size) for first in range(0, rows, size)]
 
 

@@ -39,7 +39,9 @@ class _Outings:
     def __init__(
         self, kind: Kind, people: People, city: City, days: int, rng: np.random.Generator
     ) -> None:
-        self.kind, self.city, self.rng = kind, city, rng
+        self.kind = kind
+        self.city = city
+        self.rng = rng
         self.party, day = _days_in_town(kind, days, rng)
         self.midnight_s = day * DAY_S
         self.speed_m_s = kind.speed_m_s * rng.lognormal(0, 0.1, kind.parties)[self.party]
@@ -54,7 +56,8 @@ class _Outings:
         self.visits: list[Visits] = []
 
     def play(self) -> Visits:
-        everyone, places = np.arange(len(self.party)), self.city.places
+        everyone = np.arange(len(self.party))
+        places = self.city.places
         arrival = Stop(self.kind.gateway, self.kind.gateway_min, reach_m=ANYWHERE_M, habit=1)
         gateway = self._choose(everyone, arrival)
         self.ap = gateway.copy()
@@ -75,21 +78,23 @@ class _Outings:
         return visits._replace(who=self.party[visits.who])
 
     def _give_or_take_s(self, spread_min: float) -> Floats:
-        """An offset for each outing: mostly the party's own, and a little the day's."""
+        """Draw a time offset for each outing: mostly the party's habit, and a little chance."""
         own = self.rng.normal(0, 0.95, self.kind.parties)[self.party]
         deviations: Floats = own + self.rng.normal(0, 0.3, len(own))
         return deviations * spread_min * MINUTE_S
 
     def _choose(self, rows: Ints, stop: Stop) -> Ints:
         """Pick places by their pull, their distance and the party's taste."""
-        places, party = self.city.places, self.party[rows]
+        places = self.city.places
+        party = self.party[rows]
         options = np.flatnonzero(places.pull[stop.use])
         distance_m = self.city.walks.length_m[:, options]
         appeal = places.pull[stop.use][options] * np.exp(-distance_m / stop.reach_m)
         liked_by = places.crowd.to_numpy(float)[options].T
         taste = CROWD_PULL ** (self.crowds @ liked_by - liked_by.any(axis=0) / 2)
         running_total = (appeal[self.ap[rows]] * taste[party]).cumsum(axis=1)
-        # A habit is a die that always falls the same way: from one door, to one favourite.
+        # Out of habit, a party reuses its own random number. So from the same place, it always
+        # picks the same favourite.
         usual = self.rng.random(self.kind.parties)[party]
         die = np.where(self.rng.random(len(rows)) < stop.habit, usual, self.rng.random(len(rows)))
         picked: Ints = (running_total > die[:, None] * running_total[:, -1:]).argmax(axis=1)
@@ -108,7 +113,8 @@ class _Outings:
         self.visits.append(visits)
 
     def _leave_s(self, rows: Ints, stop: Stop) -> Floats:
-        now_s, stay_s = self.time_s[rows], stop.stay_min * MINUTE_S
+        now_s = self.time_s[rows]
+        stay_s = stop.stay_min * MINUTE_S
         if not stop.until_h:
             stretch: Floats = self.rng.lognormal(0, STAY_SIGMA, len(rows)).clip(max=STAY_CAP)
             return now_s + stay_s * stretch
@@ -119,7 +125,8 @@ class _Outings:
         return np.where(np.isfinite(next_end_s), next_end_s, earliest_s)
 
     def _stay(self, rows: Ints, leave_s: Floats, *, online: bool = True) -> None:
-        ap, now_s = self.ap[rows], self.time_s[rows]
+        ap = self.ap[rows]
+        now_s = self.time_s[rows]
         if online:
             self.visits.append(Visits(rows, ap, now_s, leave_s))
         else:

@@ -30,7 +30,8 @@ _DATE_AND_TIME = (
     r"[\s\x{202f}]*(?:Uhr\b)?(?P<half>[AP]M\b)?\s*(?P<zone>.*)$"
 )
 _SHORT_DATE = r"^\d\d-\d\d-([0-2]\d|3[01])[ T]"
-_SERIAL_DAY, _SERIAL_1970 = r"^\d{5}[.,]\d+$", 25_569  # a spreadsheet's count of days
+_SERIAL_DAY = r"^\d{5}[.,]\d+$"  # a spreadsheet's count of days
+_SERIAL_1970 = 25_569  # that count on 1 January 1970
 _MAY_BE_SPELLED = r"\d\D+\d|^(19|20)\d{12}Z?$"
 _SPACED_THOUSANDS = r"^(\d{1,3})[ \x{a0}\x{202f}](\d{3})$"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?(?:\[.+\])?")
@@ -76,16 +77,19 @@ def read_times(
     *,
     ignore_offsets: bool = False,
 ) -> Times:
-    """`date_order` is asked only if a date does not begin with a four-digit year.
+    """Read a column of times, in any of the forms that logs use.
 
-    An abbreviation such as CST names several zones, so only those of `zone` are read.
+    `date_order` is called only if a date does not begin with a four-digit year. An abbreviation
+    such as CST names several zones, so only those of `zone` are read.
     """
-    column, foreign = _cast_if_plain(column, with_offsets=not ignore_offsets), None
+    column = _cast_if_plain(column, with_offsets=not ignore_offsets)
+    foreign = None
     if pa.types.is_timestamp(column.type):
         if ignore_offsets:
             column = pc.local_timestamp(column)
         us = _int64(column.cast(pa.timestamp("us", column.type.tz), safe=False))
-        is_utc, blank = np.full(len(us), column.type.tz is not None), us == NO_TIME
+        is_utc = np.full(len(us), column.type.tz is not None)
+        blank = us == NO_TIME
     else:
         text = Text.of(column)
         us, is_utc, foreign = _read_text(text.values, date_order, zone, ignore_offsets)
@@ -97,7 +101,7 @@ def read_times(
 
 
 def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
-    """How many dates can only be day first, how many month first, and one that can be either."""
+    """Count the dates that must be day first and month first, and give one that can be either."""
     text = Text.of(column)
     parts = _split(text.values)
     first, second = _numbers(parts["a"]), _numbers(parts["b"])
@@ -107,13 +111,17 @@ def date_order_votes(column: pa.Array) -> tuple[int, int, str | None]:
     day_first = year_last & (first > 12) & (first <= 31) & (second <= 12)
     month_first = year_last & (second > 12) & (second <= 31) & (first <= 12)
     # With hyphens and a short year, the year may as well come first.
-    if len(short := text.values.filter(pc.match_substring_regex(text.values, _SHORT_DATE))):
+    short = text.values.filter(pc.match_substring_regex(text.values, _SHORT_DATE))
+    if len(short):
         return 0, 0, short[0].as_py()[:8]
     return int(day_first[text.index].sum()), int(month_first[text.index].sum()), example
 
 
 def date_order_of(votes: list[tuple[int, int, str | None]]) -> tuple[str | None, str | None]:
-    """dmy, mdy, ambiguous or None if no date depends on it; and a date that can be either."""
+    """Decide the order of dates from the votes, and give a date that can be read either way.
+
+    The order is "dmy", "mdy", "ambiguous", or None if no date depends on it.
+    """
     day_first, month_first = sum(vote[0] for vote in votes), sum(vote[1] for vote in votes)
     example = next((vote[2] for vote in votes if vote[2]), None)
     # A stray date against many is a bad row; more than that is a file in two orders.
@@ -130,7 +138,8 @@ def read_durations(column: pa.Array, unit_s: float, heading: str = "") -> tuple[
         return _int64(column.cast(pa.duration("us"), safe=False)), np.zeros(len(column), bool)
     text = Text.of(column)
     text = Text(pc.replace_substring_regex(text.values, _SPACED_THOUSANDS, r"\1\2"), text.index)
-    for form, whole in {"hh?:mm": r"\0:00", "mm?:ss": r"00:\0"}.items():  # only a heading can say
+    # Only the heading can say whether 12:34 is hours and minutes, or minutes and seconds.
+    for form, whole in {"hh?:mm": r"\0:00", "mm?:ss": r"00:\0"}.items():
         if re.search(rf"(?i)(?<!:)\b{form}\b(?!:)", heading):
             text = Text(pc.replace_substring_regex(text.values, r"^\d+:\d\d$", whole), text.index)
     distinct = text.distinct()
@@ -144,12 +153,15 @@ def read_durations(column: pa.Array, unit_s: float, heading: str = "") -> tuple[
 
 
 def intervals_us(start: Times, end: Times, duration_us: Ints, zone: ZoneInfo) -> tuple[Ints, Ints]:
-    """Each row's start and end in UTC. Any two give the third; one time alone has no end.
+    """Work out each row's start and end in UTC, from any two of start, end and duration.
 
-    Nor has a start with a duration of 0, which is how databases write a session that is still open.
+    A row with one time alone has no end. Nor has a start with a duration of 0, which is how
+    databases write a session that is still open.
     """
     start_us, end_us = to_utc_us(start, zone), to_utc_us(end, zone)
-    has_start, has_end, lasts = start_us != NO_TIME, end_us != NO_TIME, duration_us != NO_TIME
+    has_start = start_us != NO_TIME
+    has_end = end_us != NO_TIME
+    lasts = duration_us != NO_TIME
     too_early = np.flatnonzero(has_end & ~end.is_utc & (end_us < start_us))
     end_us[too_early] = wall_to_utc_us(end.us[too_early], zone, second_pass=True)
     only_end = np.flatnonzero(has_end & ~has_start)
@@ -165,7 +177,8 @@ def to_utc_us(times: Times, zone: ZoneInfo) -> Ints:
     on_wall = (times.us != NO_TIME) & ~times.is_utc
     if not on_wall.any():
         return times.us.copy()
-    wall_us = np.where(on_wall, times.us, times.us[on_wall.argmax()])  # quicker than leaving out
+    # Filling the other rows with any wall-clock time is quicker than leaving them out.
+    wall_us = np.where(on_wall, times.us, times.us[on_wall.argmax()])
     return np.where(on_wall, wall_to_utc_us(wall_us, zone), times.us)
 
 
@@ -174,7 +187,7 @@ def _int64(column: pa.Array) -> Ints:
 
 
 def _cast_if_plain(column: pa.Array, *, with_offsets: bool) -> pa.Array:
-    """A column that is all ISO 8601 in one style needs no closer look."""
+    """Cast a column straight to timestamps if it is all ISO 8601 in one style."""
     if column.type not in (pa.string(), pa.large_string()):
         return column
     length = np.asarray(pc.binary_length(column).fill_null(0))

@@ -25,24 +25,51 @@ from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
 HEADLINE_MINUTES = [1, 5, 10, 15]
-_MOST_MOMENTS, _MOST_ARRIVALS = 720, 30_000
+_MOST_MOMENTS = 720
+_MOST_ARRIVALS = 30_000
 _TASK_MOMENTS = 8
 _NAME_THEM = 'Name them, as in models={"mine": function}.'
 
 
 @dataclass(frozen=True)
 class Backtest:
-    """The people scored are those whose visit began less than 60 s before a forecast."""
+    """How well each model's forecasts matched what then happened.
 
-    first: datetime  # of the forecasts
+    The people scored are those whose visit began less than 60 s before a forecast.
+    docs/forecasts.md defines each score.
+
+    Attributes:
+        first: When the first forecast was made.
+        last: When the last one was made.
+        every_minutes: The time between forecasts.
+        scores: For each `model` and `minute` ahead: `cases`, `brier`, `top_1`, `top_3`, `movers`,
+            `movers_top_1`, `movers_top_3`, `crowd_error`, `large_crowds` and `interval_holds`.
+        calibration: For each `model` and band of chances: the mean chance `stated`, the share that
+            `came_true`, and their `count`.
+        places: For each `model` and place: `ap`, `name`, `brier`, `crowd_error` and `people`.
+
+    Example:
+        >>> backtest = urmove.Workspace("angers").backtest(models=["markov"], every_minutes=97)
+    """
+
+    first: datetime
     last: datetime
     every_minutes: int
-    scores: pd.DataFrame  # for each model and minute ahead
-    calibration: pd.DataFrame  # for each model and band of stated chances
-    places: pd.DataFrame  # for each model and place
+    scores: pd.DataFrame
+    calibration: pd.DataFrame
+    places: pd.DataFrame
 
     def summary(self) -> pd.DataFrame:
-        """For each model: people over minutes 1, 5, 10 and 15 together, and the crowd at 15."""
+        """Sum up each model's scores in one row.
+
+        Returns:
+            A table indexed by `model`. `cases`, `brier`, `top_1`, `top_3` and `movers_top_1` cover
+            minutes 1, 5, 10 and 15 together. `crowd_error` and `interval_holds` are those of minute
+            15.
+
+        Example:
+            >>> backtest.summary()["brier"]
+        """
         scores = self.scores[self.scores["minute"].isin(HEADLINE_MINUTES)].set_index("model")
         summary = scores[["cases"]].groupby("model", sort=False).sum()
         for share, total in [
@@ -96,7 +123,8 @@ def _model(name: str, choice: Choice) -> type[Model]:
 def choose_moments(
     snapshot: Snapshot, by: str, from_us: int | None, to_us: int | None, every_minutes: int | None
 ) -> range:
-    totals, level = snapshot.manifest.totals, snapshot.level(by)
+    totals = snapshot.manifest.totals
+    level = snapshot.level(by)
     if to_us is None or to_us > totals.last_us:
         to_us = _end_of_evidence_us(snapshot, from_us)
     from_us = max(to_us - DAY_US if from_us is None else from_us, totals.first_us)
@@ -111,7 +139,8 @@ def choose_moments(
         arrivals = len(level.visits(from_us, to_us))
         least = max((to_us - from_us) / MINUTE_US / _MOST_MOMENTS, arrivals / _MOST_ARRIVALS)
         every_minutes = math.ceil(least)
-        while math.gcd(every_minutes, 60) > 1:  # or it would keep step with timetables and slots
+        # A step that shares a factor with 60 would keep in step with timetables and time slots.
+        while math.gcd(every_minutes, 60) > 1:
             every_minutes += 1
     if not isinstance(every_minutes, int) or every_minutes < 1:
         raise UrmoveError(f"Forecasts are a whole number of minutes apart, not {every_minutes!r}.")
@@ -142,7 +171,8 @@ def _score(
         fresh = just_connected(actual.connected, at_us)
         origins.append(actual.connected.place[fresh])
         users.append(actual.connected.user[fresh].astype(np.uint64))
-        truth, crowd = actual.states_of(users[-1]), actual.crowd().people
+        truth = actual.states_of(users[-1])
+        crowd = actual.crowd().people
         for name, model in models.items():
             made = model(snapshot, by, at_us)
             scores[name].add_crowd(made.crowd(), crowd)
@@ -205,11 +235,16 @@ def run_backtest(
 
 
 def _end_of_evidence_us(snapshot: Snapshot, from_us: int | None) -> int:
-    """Past the last arrival everyone seems to leave, but it is only the log that ends."""
-    totals, level = snapshot.manifest.totals, snapshot.level("ap")
+    """Find the time after which the log cannot say what followed a forecast.
+
+    Past the last arrival everyone seems to leave, but only because the log ends.
+    """
+    totals = snapshot.manifest.totals
+    level = snapshot.level("ap")
     last_day_us = pd.Timestamp(max(totals.visits_by_utc_day)).value // 1000
     last_arrival_us = int(level.visits(last_day_us, last_day_us + DAY_US).start_us[-1])
     known_us = last_arrival_us - MINUTES * MINUTE_US + 1
     since_us = max(from_us or 0, known_us - DAY_US)
     has_earlier = (level.visits(since_us, known_us).start_us >= since_us).any()
-    return known_us if has_earlier else totals.last_us  # then that is all there is to score
+    # If nobody arrived before that, the log's last minutes are all that there is to score.
+    return known_us if has_earlier else totals.last_us

@@ -20,27 +20,57 @@ _SUM_WITHIN = 1e-4
 
 
 class Known:
-    """All that a forecast made `at` one moment may use, and nothing that came later.
+    """What your own forecast model may read: everything up to one moment, and nothing later.
 
-    `states` are the places' ids and then `(offline)`. No privacy rule applies here.
+    A model is a function of `known` and `people`, which `Workspace.backtest` calls. `people` has
+    the open visits of those to forecast, with the columns of `visits`. The function returns an
+    array of chances by person, minute (1 to 15) and state, in which each minute sums to 1. No
+    privacy rule applies to what it reads.
+
+    Attributes:
+        at: The moment of the forecast.
+        states: The places' ids, and then "(offline)".
+
+    Example:
+        >>> import numpy as np
+        >>> def nobody_moves(known, people):
+        ...     chances = np.zeros((len(people), 15, len(known.states)))
+        ...     chances[np.arange(len(people)), :, people["state"]] = 1
+        ...     return chances
+        >>> city = urmove.Workspace("angers")
+        >>> city.backtest(models=[nobody_moves], every_minutes=97).summary()
     """
 
     def __init__(self, model: Model) -> None:
-        self._model, self.at = model, local_time(model.at_us, model.snapshot.zone)
+        self._model = model
+        self.at = local_time(model.at_us, model.snapshot.zone)
         self.states = model.level.places.labels.append(pd.Index([OFFLINE]))
 
     def visits(self, last: timedelta | str) -> pd.DataFrame:
-        """Those of the last stretch of time, by start: `user`, `state`, `start` and `end`.
+        """List the visits of the last stretch of time before `at`.
 
-        `state` is a position in `states`, and `end` is NaT for a visit that is still open.
+        Args:
+            last: The length of that stretch, like "1h", or a timedelta.
+
+        Returns:
+            A row for each visit, in order of start: `user` (a pseudonym), `state` (a position in
+            `states`), `start`, and `end`, which is NaT if the visit is still open.
+
+        Example:
+            >>> def follow_the_crowd(known, people):
+            ...     counts = np.bincount(known.visits("1h")["state"], minlength=len(known.states))
+            ...     return np.tile((counts + 1) / (counts + 1).sum(), (len(people), 15, 1))
+            >>> city.backtest(models=[follow_the_crowd], every_minutes=97).summary()
         """
         if not isinstance(last, timedelta | str):
             raise UrmoveError(f"Give a length of time, such as '1h' or a timedelta, not {last!r}.")
-        at_us, last_us = self._model.at_us, pd.Timedelta(last) // timedelta(microseconds=1)
+        at_us = self._model.at_us
+        last_us = pd.Timedelta(last) // timedelta(microseconds=1)
         return _table(self._model, self._model.level.visits(at_us - last_us, at_us + 1))
 
 
-# From what is known and some people's open visits, to chances by person, minute and state.
+# A forecaster takes what is known and some people's open visits. It returns chances by person,
+# minute and state.
 Forecaster: TypeAlias = Callable[[Known, pd.DataFrame], ArrayLike]
 
 
@@ -60,8 +90,9 @@ class _Own(Model):
         return np.asarray(given, float)
 
     def crowd(self) -> Crowd:
-        """The sum over those connected now."""
-        everyone, people = np.arange(len(self.connected)), np.zeros((MINUTES, self.offline + 1))
+        """Add up the chances of everyone who is connected now."""
+        everyone = np.arange(len(self.connected))
+        people = np.zeros((MINUTES, self.offline + 1))
         at_once = max(CHANCES_AT_ONCE // people.size, 1)
         for first in range(0, len(everyone), at_once):
             people += self.for_people(everyone[first : first + at_once]).sum(axis=0)
@@ -89,9 +120,11 @@ def _fault(given: ArrayLike, shape: tuple[int, ...]) -> str | None:
     if chances.shape != shape:
         found = chances.shape or type(given).__name__
         return f"{found}, not an array by person, minute and state: {shape}"
-    if (wrong := chances[~(chances >= 0)]).size:
+    wrong = chances[~(chances >= 0)]
+    if wrong.size:
         return f"a chance of {wrong[0]}"
     sums = chances.sum(axis=2)
-    if (wrong := sums[np.abs(sums - 1) > _SUM_WITHIN]).size:
+    wrong = sums[np.abs(sums - 1) > _SUM_WITHIN]
+    if wrong.size:
         return f"chances for one minute that sum to {wrong[0]:g}, not 1"
     return None

@@ -1,4 +1,4 @@
-"""What every model is asked. States are the places' codes and then offline."""
+"""The interface of a forecast model. Its states are the places' codes, and then offline."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -33,13 +33,15 @@ class Model(ABC):
     is_replay: ClassVar[bool] = False  # it reads what happened after the moment
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
-        self.snapshot, self.by, self.at_us = snapshot, by, at_us
+        self.snapshot = snapshot
+        self.by = by
+        self.at_us = at_us
         self.level = snapshot.level(by)
         self.offline = len(self.level.places)
 
     @cached_property
     def connected(self) -> Visits:
-        """The visits that hold the moment. Only a replay may read their ends."""
+        """The visits that are open at the moment. Only a replay may read their ends."""
         return self.level.visits(self.at_us, self.at_us + 1)
 
     @abstractmethod

@@ -31,7 +31,7 @@ HISTORY_DAYS = 28
 
 
 class AreaUse:
-    """NaN stands for a figure withheld. `aps` are the ids of the access points inside."""
+    """Who uses an area. `aps` are the ids of its access points, and NaN is a withheld figure."""
 
     def __init__(
         self,
@@ -42,19 +42,21 @@ class AreaUse:
         where: Filter,
         privacy: Privacy,
     ) -> None:
-        level, self._zone, self._totals = (
-            snapshot.level("ap"),
-            snapshot.zone,
-            snapshot.manifest.totals,
-        )
-        self.outline, self._spans, self._privacy = outline, spans, privacy
+        level = snapshot.level("ap")
+        self._zone = snapshot.zone
+        self._totals = snapshot.manifest.totals
+        self.outline = outline
+        self._spans = spans
+        self._privacy = privacy
         inside = level.places.inside(outline)
         self._bounce_us = snapshot.manifest.bounce_us
         self._inside = np.append(inside, False)  # for an origin that is UNKNOWN
-        self._others, self._other_of_ap = snapshot.level(by).places, snapshot.place_of_ap(by)
+        self._others = snapshot.level(by).places
+        self._other_of_ap = snapshot.place_of_ap(by)
         self.aps: list[str] = level.places.labels[inside].tolist()
         from_us, to_us = spans.extent
-        until_us = to_us + HOUR_US + self._bounce_us  # to finish the last hour, and a long stay
+        # Read past the window, to finish its last hour and to see which stays are long.
+        until_us = to_us + HOUR_US + self._bounce_us
         self.history_days = int(
             np.clip((from_us - self._totals.first_us) // DAY_US, 0, HISTORY_DAYS)
         )
@@ -70,17 +72,17 @@ class AreaUse:
 
     @property
     def people(self) -> float:
-        """Distinct, however many of its access points each one used."""
+        """The number of people, each counted once however many access points they used."""
         return self.portrait.people
 
     @cached_property
     def portrait(self) -> Portrait:
-        """Their gender, age and languages."""
+        """The gender, age and languages of the people who were there."""
         return portrait(self._visits, self._privacy)
 
     @cached_property
     def stays(self) -> pd.Series:
-        """`passing` (under 3 min), `short`, and `long` (15 min and over)."""
+        """The number of stays that are `passing` (under 3 min), `short` or `long` (from 15 min)."""
         user, start_us, end_us, in_window = self._stays
         limits_us = np.array(STAY_LIMITS_MINUTES) * MINUTE_US
         kind = np.searchsorted(limits_us, (end_us - start_us)[in_window], "right")
@@ -89,7 +91,11 @@ class AreaUse:
 
     @cached_property
     def visitors(self) -> pd.Series:
-        """`returning` if also here on an earlier day, up to 28 before the window; else `new`."""
+        """The number of people who are `new` or `returning`.
+
+        Someone is returning if they were also here on an earlier day, looking back 28 days before
+        the window.
+        """
         user, start_us, _, in_window = self._stays
         day = utc_to_wall_us(start_us, self._zone) // DAY_US
         again = day > day[run_starts(user)][user]
@@ -100,7 +106,9 @@ class AreaUse:
     @cached_property
     def week(self) -> pd.DataFrame:
         """The mean people in each hour (columns) of each weekday; NaN with no data."""
-        first_us, last_us, visits = self._totals.first_us, self._totals.last_us, self._here
+        first_us = self._totals.first_us
+        last_us = self._totals.last_us
+        visits = self._here
         day = local_days(*self._spans.within(first_us, last_us).extent, self._zone)
         edges_us = hour_edges_us(day, self._zone)
         hours = Spans(edges_us[:, :-1].ravel(), edges_us[:, 1:].ravel())
@@ -125,6 +133,7 @@ class AreaUse:
 
     @cached_property
     def departures(self) -> pd.DataFrame:
+        """The `moves` and `people` that left, by the `ap` or zone that they went to."""
         return self._crossings(self._around.origin, self._around.place)
 
     @cached_property
@@ -138,7 +147,10 @@ class AreaUse:
 
     @cached_property
     def _stays(self) -> tuple[Ints, Ints, Ints, Flags]:
-        """User, start, end, and whether it is in the window. Crossing the area is one stay."""
+        """Give each stay's user, start and end, and whether it overlaps the window.
+
+        A walk across several of the area's access points is one stay.
+        """
         visits = self._here.by_user()
         begins = run_starts(visits.user)
         gap_us = visits.start_us[1:] - visits.end_us[:-1]
@@ -159,7 +171,8 @@ class AreaUse:
         )
 
     def _crossings(self, inner: Ints, outer: Ints) -> pd.DataFrame:
-        around, others = self._around, self._others
+        around = self._around
+        others = self._others
         crosses = self._inside[inner] & ~self._inside[outer] & (outer != UNKNOWN)
         rows = np.flatnonzero(crosses & (self._spans.holding(around.start_us) != UNKNOWN))
         other = self._other_of_ap[outer[rows]]
@@ -172,7 +185,7 @@ class AreaUse:
 
 
 def summary_table(uses: Iterable[AreaUse]) -> pd.DataFrame:
-    """With no access point, an area has no figures."""
+    """Give a row of figures for each area. They are missing if it has no access point."""
     columns = ["people", "new", "returning", *(f"{kind}_stays" for kind in STAY_CLASSES)]
     rows = [
         [

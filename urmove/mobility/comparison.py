@@ -62,7 +62,9 @@ class Comparison:
         shapes: Shapes,
     ) -> None:
         level = snapshot.level(by)
-        self._places, self._privacy, self._shapes = level.places, privacy, shapes
+        self._places = level.places
+        self._privacy = privacy
+        self._shapes = shapes
         before, after = _days(snapshot, periods, where)
         self.days = len(before), len(after)
         self._periods = range(len(before)), range(len(before), len(before) + len(after))
@@ -121,7 +123,8 @@ class Comparison:
                 count, _mean(total, count), count_people_up_to(enough, flow, user, len(pairs))
             )
 
-        sides, labels = in_parallel(side, self._periods), self._places.labels
+        sides = in_parallel(side, self._periods)
+        labels = self._places.labels
         ends = {"origin": labels[origin], "destination": labels[destination]}
         table = pd.DataFrame(ends | self._changes(*sides)).iloc[np.argsort(pairs)]
         shown = table["change"].notna() | (
@@ -152,18 +155,21 @@ class Comparison:
         return _Side(count, _mean(person_days, count), people), duration_s
 
     def _moves(self, day: int) -> tuple[Ints, Ints]:
-        visits, has_data = self._visits[day], self._has_data[day]
+        visits = self._visits[day]
+        has_data = self._has_data[day]
         moved = (visits.origin != UNKNOWN) & (visits.start_us >= self._from_us[day])
         rows = np.flatnonzero(moved & has_data[visits.origin] & has_data[visits.place])
         return pair_key(visits.origin[rows], visits.place[rows]), visits.user[rows]
 
     def _changes(self, before: _Side, after: _Side) -> dict[str, object]:
-        privacy, most = self._privacy, self._privacy.min_people - 1
+        privacy = self._privacy
+        most = self._privacy.min_people - 1
         hidden = [privacy.too_few(side.people) for side in (before, after)]
         change = np.where(hidden[1], most, after.per_day) - np.where(
             hidden[0], most, before.per_day
         )
-        # Few people can make many moves, and then the limit would not stand for them.
+        # `min_people` − 1 stands in for a withheld figure only if it is an upper bound. A few
+        # people can make more moves than that.
         change[(hidden[0] & (before.per_day > most)) | (hidden[1] & (after.per_day > most))] = (
             np.nan
         )
@@ -180,7 +186,11 @@ class Comparison:
 
 
 def _street_changes(flows: pd.DataFrame, shapes: Shapes) -> pd.DataFrame:
-    """A flow with no data in one period counts in neither, so that silence is never a drop."""
+    """Sum the flows' changes on each street segment.
+
+    A flow with no data in one period counts in neither, so that a silent access point never looks
+    like a drop.
+    """
     known = flows["change"].notna()
     before = flows["before"].fillna(flows["after"] - flows["change"])
     summed = {
@@ -203,11 +213,12 @@ def _street_changes(flows: pd.DataFrame, shapes: Shapes) -> pd.DataFrame:
 
 
 def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
-    """By day and place."""
+    """Say, by day and place, whether the place had an outage."""
     edges_us = np.array([[*(a + np.arange(24) * HOUR_US).clip(max=b), b] for a, b in days])
     out = find_outages(snapshot, by, edges_us).days(len(days))
     if out.any() and len(days) < _ENOUGH_DAYS:
-        # Among so few, one day's event would make the other days' calm look like a fault.
+        # With so few days, an event on one would make the calm of the others look like an outage.
+        # So look again with some nearby days added.
         totals = snapshot.manifest.totals
         near = (edges_us[0] + shift * DAY_US for away in range(1, 8) for shift in (-away, away))
         logged = [e for e in near if totals.first_us < e[-1] and e[0] < totals.last_us]
@@ -218,7 +229,8 @@ def _was_out(snapshot: Snapshot, by: str, days: list[Period]) -> Flags:
 
 
 def _days(snapshot: Snapshot, periods: tuple[Period, Period], where: Filter) -> list[Spans]:
-    zone, totals = snapshot.zone, snapshot.manifest.totals
+    zone = snapshot.zone
+    totals = snapshot.manifest.totals
     if not (utc_to_wall_us(np.ravel(periods), zone) % DAY_US).any():
         days = [where.days(*period, zone) for period in periods]
     elif periods[0][1] - periods[0][0] == periods[1][1] - periods[1][0] <= DAY_US:

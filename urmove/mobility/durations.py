@@ -19,7 +19,8 @@ from urmove.privacy import WITHHELD, Privacy
 from urmove.store.visits import Visits
 
 _LIMITS_S = np.append([0, 15, 30], 60 * np.array([1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 1440]))
-STAY_MEAN_MINUTES, PASS_MEDIAN_MINUTES = 10, 3
+STAY_MEAN_MINUTES = 10
+PASS_MEDIAN_MINUTES = 3
 _MOST_HOURS = 24 * 31  # beyond that, the course over time goes by day
 
 
@@ -44,7 +45,8 @@ def study_durations(
 
     classes = len(_LIMITS_S) - 1
     kind = np.searchsorted(_LIMITS_S[1:-1], length_s, side="right")
-    counts, people = np.bincount(kind, minlength=classes), count_people(kind, user, classes)
+    counts = np.bincount(kind, minlength=classes)
+    people = count_people(kind, user, classes)
     shown = privacy.breakdown(counts[np.newaxis], people[np.newaxis])[0]
     distribution = pd.DataFrame({"from_s": _LIMITS_S[:-1], "to_s": _LIMITS_S[1:], "visits": shown})
     distribution.attrs[WITHHELD] = int(np.isnan(shown).sum())
@@ -57,7 +59,8 @@ def study_durations(
     over_time = _by_group("time", period_us, length_s, user, privacy)
     over_time["time"] = local_index(over_time["time"].to_numpy(), zone)
 
-    lengths, times = pd.Series(length_s), pd.Series(of_day_us)
+    lengths = pd.Series(length_s)
+    times = pd.Series(of_day_us)
     varies = lengths.nunique() > 1 and times.nunique() > 1
     summary = pd.Series(
         {
@@ -89,7 +92,8 @@ def _by_group(name: str, key: Ints, length_s: Floats, user: Ints, privacy: Priva
     lengths = pd.Series(length_s).groupby(group)
     quantiles = lengths.quantile([0.1, 0.5, 0.9]).to_numpy().reshape(-1, 3).T
     people = count_people(group, user, len(keys))
-    # The counts add up to the summary's, so they are a breakdown.
+    # The counts add up to the summary's total, so one that is withheld alone could be worked out.
+    # `breakdown` prevents that.
     counts = lengths.size().to_numpy()[np.newaxis]
     visits = privacy.breakdown(counts, people[np.newaxis])[0] if len(keys) else np.zeros(0)
     figures = np.where(np.isnan(visits), np.nan, [visits, lengths.mean(), *quantiles])

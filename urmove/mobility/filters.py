@@ -21,7 +21,22 @@ _LANGUAGE_CODES = {code: number for number, code in enumerate(LANGUAGES.to_pylis
 
 @dataclass(frozen=True, init=False)
 class Filter:
-    """Keeps those who match every part given. Someone who stated no age matches no `age`."""
+    """A choice of people and hours, to pass as `where`.
+
+    It keeps the visits that match every part given. Someone who stated no age matches no `age`, and
+    likewise for gender and language.
+
+    Args:
+        language: Two-letter codes, like "en,sv" or ["en", "sv"].
+        age: A range with both ends included, like "18-29", "60+" or (18, 29).
+        gender: "women", "men" or "other".
+        weekdays: Days like "mon-fri" or "sat,sun".
+        hours: A stretch of the wall clock, like "7-9:30" or (7, 10). "22-2" passes midnight.
+
+    Example:
+        >>> commuters = urmove.Filter(weekdays="mon-fri", hours="7-9:30")
+        >>> urmove.Workspace("angers").stats(where=commuters)
+    """
 
     languages: tuple[str, ...]
     ages: tuple[int, int] | None  # both included
@@ -38,7 +53,6 @@ class Filter:
         weekdays: str | Iterable[str] | None = None,
         hours: str | tuple[int, int] | None = None,
     ) -> None:
-        """Like `language="en,sv"`, `age="60+"`, `weekdays="mon-fri"` and `hours="7-9:30"`."""
         if gender not in (None, *GENDER_NAMES):
             raise UrmoveError(f"A gender is women, men or other, not {gender!r}.")
         vars(self).update(
@@ -51,7 +65,7 @@ class Filter:
 
     @property
     def profiles(self) -> list[str]:
-        """Those that it looks at."""
+        """The parts of a profile (language, age, gender) that this filter tests."""
         asked = {"language": self.languages, "age": self.ages, "gender": self.gender}
         return [name for name, value in asked.items() if value]
 
@@ -71,7 +85,10 @@ class Filter:
         return visits[np.flatnonzero(keep)]
 
     def days(self, from_us: int, to_us: int, zone: ZoneInfo) -> Spans:
-        """The chosen hours of each chosen day that a period touches, even past its midnight."""
+        """Give a span for each chosen day that a period touches: that day's chosen hours.
+
+        A span is not cut to the period, and it may run past its day's midnight.
+        """
         day = local_days(from_us, to_us, zone)
         if self.weekdays:
             day = day[np.isin(weekday_of(day), self.weekdays)]
@@ -79,7 +96,7 @@ class Filter:
         return Spans(*(wall_to_utc_us(edge, zone) for edge in edges))
 
     def spans(self, from_us: int, to_us: int, zone: ZoneInfo) -> Spans:
-        """The unbroken stretches of a period that it keeps."""
+        """Give the unbroken stretches of a period that fall in the chosen days and hours."""
         if self.weekdays or self.minutes:
             return self.days(from_us - DAY_US, to_us, zone).within(from_us, to_us).joined()
         return Spans.one(from_us, to_us)
@@ -91,7 +108,8 @@ def _joined(given: object, separator: str) -> str:
 
 
 def _languages(text: str) -> tuple[str, ...]:
-    if not _LANGUAGE_CODES.keys() >= set(codes := text.split(",")):
+    codes = text.split(",")
+    if not _LANGUAGE_CODES.keys() >= set(codes):
         raise UrmoveError(f"Give languages as two-letter codes, like en or en,sv, not {text!r}.")
     return tuple(sorted(set(codes)))
 
@@ -119,8 +137,10 @@ def _weekdays(text: str) -> tuple[int, ...]:
 def _minutes(text: str) -> tuple[int, int]:
     if found := re.fullmatch(r"(\d\d?)(?::([0-5]\d))?-(\d\d?)(?::([0-5]\d))?", text):
         start, end = (int(found[at]) * 60 + int(found[at + 1] or 0) for at in (1, 3))
-        if start != end and start < _DAY_MINUTES >= end:
-            return start, end + _DAY_MINUTES * (end < start)
+        if start != end and start < _DAY_MINUTES and end <= _DAY_MINUTES:
+            if end < start:  # it ends on the next day
+                end += _DAY_MINUTES
+            return start, end
     raise UrmoveError(f"Give hours like 7-10, 7:30-9 or 22-2, not {text!r}.")
 
 

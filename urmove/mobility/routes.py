@@ -10,7 +10,8 @@ from urmove.mobility.flows import Moves
 
 MOST_MOVES = 4
 _STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
-_FIRST_TRY = 1000  # routes to rank before the rest are needed
+# Only this many of the best routes are sorted at first, and the rest only if they are needed.
+_FIRST_TRY = 1000
 
 
 def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame:
@@ -20,7 +21,8 @@ def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame
     """
     follows = np.append(moves.continues & ~run_starts(moves.user), False)
     first = np.arange(len(flow))  # the first move of each journey that is still growing
-    route, routes = flow, len(flow_moves)
+    route = flow
+    routes = len(flow_moves)
     tables = []
     for length in range(1, MOST_MOVES + 1):
         if length > 1:
@@ -44,8 +46,12 @@ def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame
 
 
 def top_routes(routes: pd.DataFrame, k: int) -> list[tuple[list[int], int, int]]:
-    """Stops, score and people, best first, without those that mostly repeat better ones."""
-    table, score = routes.to_numpy(), routes["score"].to_numpy()
+    """Give the stops, score and people of the `k` best routes, best first.
+
+    A route is skipped if it mostly repeats better ones.
+    """
+    table = routes.to_numpy()
+    score = routes["score"].to_numpy()
     best: list[tuple[list[int], int, int]] = []
     listed: set[tuple[int, int]] = set()
     cut = np.partition(score, -_FIRST_TRY)[-_FIRST_TRY] if len(score) > _FIRST_TRY else 0

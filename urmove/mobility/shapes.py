@@ -26,10 +26,12 @@ def located(table: pd.DataFrame, geometries: Geometries) -> "GeoDataFrame":
 
 
 class Shapes:
-    """A geometry is None for what is not on the map."""
+    """Turns places' ids into geometry, which is None for whatever is not on the map."""
 
     def __init__(self, level: Level, streets: Streets | None, *, fanned: bool) -> None:
-        self._level, self._places, self._streets = level, level.places, streets
+        self._level = level
+        self._places = level.places
+        self._streets = streets
         self._lon_lat = level.places.fanned_lon_lat if fanned else level.places.lon_lat
 
     def points(self, ids: pd.Series) -> Geometries:
@@ -67,13 +69,14 @@ class Shapes:
         origin, destination = (
             self._places.labels.get_indexer(flows[end]) for end in ("origin", "destination")
         )
-        amounts, parts = {name: flows[name].to_numpy() for name in columns}, []
+        amounts = {name: flows[name].to_numpy() for name in columns}
+        parts = []
         direct: Flags = self._places.on_map[origin] & self._places.on_map[destination]
         if self._streets:
             paths = self._level.paths(origin, destination)
             parts.append(self._streets.load(paths, **amounts).assign(direct=False))
             direct &= np.asarray(paths.is_null())
-        # By position, as many access points may share one.
+        # Direct lines are grouped by position and not by id, as many access points may share one.
         ends = np.stack([self._lon_lat[origin], self._lon_lat[destination]], axis=1)
         spots = np.sort(ends[direct] @ [1, 1j], axis=1)
         pairs, first, pair = np.unique(spots, axis=0, return_index=True, return_inverse=True)

@@ -48,19 +48,23 @@ class Window:
         *,
         is_all: bool,
     ) -> None:
-        """`is_all` if it holds every visit. Then the visits are read only if they are needed."""
+        """`is_all` says that the window holds every visit. They are then read only if needed."""
         self.places = level.places
-        self._level, self._spans, self._where = level, spans, where
-        self._privacy, self._zone = privacy, zone
-        self._is_all, self._parts = is_all, None if is_all else self._picked(spans)
+        self._level = level
+        self._spans = spans
+        self._where = where
+        self._privacy = privacy
+        self._zone = zone
+        self._is_all = is_all
+        self._parts = None if is_all else self._picked(spans)
 
     def people(self) -> float:
-        """Distinct users over all places; NaN if too few."""
+        """Count the distinct users over all places; NaN if they are too few."""
         people = np.array(self._visits.user.max(initial=-1) + 1)
         return float(self._privacy.figures(people, people))
 
     def portrait(self) -> Portrait:
-        """Everyone, over all places."""
+        """Describe all the people in the window, over all places."""
         return portrait(self._visits, self._privacy)
 
     def curve(self, step_us: int, ap: str | None = None) -> pd.Series:
@@ -70,7 +74,7 @@ class Window:
         return pd.Series(self._privacy.figures(people, people), index, name="people")
 
     def mean_day(self, step_us: int, ap: str | None = None) -> pd.Series:
-        """The curve's mean at each time on the clock, dated 1 January 1970."""
+        """Average `curve` over the days, for each time of day. The index is dated 1970-01-01."""
         starts_us, people = self._steps(step_us, ap)
         by_clock = pd.Series(people).groupby(utc_to_wall_us(starts_us, self._zone) % DAY_US)
         figures = by_clock.agg(["mean", "max"]).reindex(range(0, DAY_US, step_us), fill_value=0)
@@ -81,7 +85,7 @@ class Window:
         return self._stats.copy(deep=False)
 
     def flows(self) -> pd.DataFrame:
-        """Most moves first."""
+        """Count the moves and people between each two places, most moves first."""
         return self._shown_flows.copy(deep=False)
 
     def graph(self) -> "nx.DiGraph":
@@ -123,7 +127,8 @@ class Window:
         return study_durations(begun, self.stats(), self._zone, self._privacy)
 
     def details(self, ap: str) -> Details:
-        place, flows = self.places.code(ap), self._flows[0]
+        place = self.places.code(ap)
+        flows = self._flows[0]
         here = portrait(Visits.join(self._picked(self._spans, place)), self._privacy)
         stats = here.stats
         return Details(
@@ -143,7 +148,8 @@ class Window:
 
     @cached_property
     def _moves(self) -> Moves:
-        visits, spans = self._visits.begun_from(self._spans.extent[0]), self._spans
+        visits = self._visits.begun_from(self._spans.extent[0])
+        spans = self._spans
         rows = np.flatnonzero(visits.origin != UNKNOWN)
         rows = rows[group_order(visits.user[rows])]
         continues = visits.continues[rows]
@@ -163,7 +169,8 @@ class Window:
 
     def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
         place = None if ap is None else self.places.code(ap)
-        starts_us, until_us = np.arange(*self._spans.extent, step_us), self._spans.extent[1]
+        starts_us = np.arange(*self._spans.extent, step_us)
+        until_us = self._spans.extent[1]
         starts_us = starts_us[self._spans.overlaps(starts_us, starts_us + step_us)]
 
         def count(some_us: Ints) -> Ints:
@@ -179,7 +186,8 @@ class Window:
         return starts_us, np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
 
     def _picked(self, spans: Spans, place: int | None = None) -> list[Visits]:
-        parts, counted_us = [], NO_TIME
+        parts = []
+        counted_us = NO_TIME
         for from_us, to_us in spans:
             # A visit that began by the end of the last span was counted there.
             parts += [part.begun_from(counted_us) for part in self._level.parts(from_us, to_us)]

@@ -43,7 +43,7 @@ class Changes:
         return [self._tell(*row) for row in zip(rows.index, *columns, strict=True)]
 
     def largest(self, count: int) -> list[Change]:
-        """One for each place, or for each street with a name."""
+        """List the largest changes, with at most one for each place or named street."""
         changed = self.table[self.table["change"].abs() > 0].dropna(subset="name")
         return self.each((changed if "ap" in changed else changed.drop_duplicates("name"))[:count])
 
@@ -79,7 +79,8 @@ def of_durations(comparison: Comparison, _city: Workspace) -> Changes:
 
 
 def _changes(table: pd.DataFrame, what: str, write: Callable[[float], str]) -> Changes:
-    change, after = table["change"].to_numpy(), table["after"].to_numpy()
+    change = table["change"].to_numpy()
+    after = table["after"].to_numpy()
     before = table["before"].fillna(table["after"] - table["change"]).to_numpy()
     # Where little has changed, the marks stay small.
     most = max(np.nanmax(np.abs(change), initial=1e-9), 0.2 * np.nanmax(after, initial=0))

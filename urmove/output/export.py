@@ -19,9 +19,19 @@ _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
 def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[str]) -> None:
-    """Write a table or the routable graph, in the format that the extension names."""
+    """Write a table or the routable graph to a file.
+
+    Args:
+        result: A DataFrame, a GeoDataFrame, a Series, or the result of `Workspace.graph`.
+        path: The file, whose extension chooses the format: .csv, .xlsx, .parquet or .json for any
+            table, .geojson or .gpkg for one with geometry, and .graphml for the graph.
+
+    Example:
+        >>> urmove.save(urmove.Workspace("angers").flows(), "flows.geojson")
+    """
     path = Path(path)
-    suffix, is_graph = check_format(path), hasattr(result, "edges")
+    suffix = check_format(path)
+    is_graph = hasattr(result, "edges")
     if not (is_graph or isinstance(result, pd.DataFrame | pd.Series)):
         raise UrmoveError("Save one table at a time, like a comparison's `.places`.")
     if is_graph != (suffix == ".graphml"):
@@ -36,8 +46,9 @@ def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[s
 
 
 def plain(table: pd.DataFrame) -> pd.DataFrame:
-    """Without geometry, with routes as text, and with a named index as a column."""
-    return pd.DataFrame(_flat(table).drop(columns=["geometry"] * hasattr(table, "to_file")))
+    """Drop a table's geometry, write its routes as text, and make a named index a column."""
+    dropped = ["geometry"] if hasattr(table, "to_file") else []
+    return pd.DataFrame(_flat(table).drop(columns=dropped))
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -67,7 +78,8 @@ def _write_table(table: pd.DataFrame, path: Path, suffix: str) -> None:
         _flat(table).rename(columns=str).to_parquet(path, index=False)
     elif has_geometry:
         times = table.select_dtypes("datetimetz") if suffix == ".gpkg" else {}
-        in_utc = {name: table[name].dt.tz_convert("UTC") for name in times}  # its standard asks it
+        # The GeoPackage standard asks for times in UTC.
+        in_utc = {name: table[name].dt.tz_convert("UTC") for name in times}
         _flat(table).assign(**in_utc).to_file(path, index=False)
     else:
         raise UrmoveError("This table has no geometry. Write .csv, .xlsx, .parquet or .json.")
@@ -81,7 +93,7 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
     options = {"default_date_format": "yyyy-mm-dd hh:mm", "remove_timezone": True}
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet = book.add_worksheet()
-        # Or text that looks like a formula or a link would become one.
+        # Write all text as text, or what looks like a formula or a link would become one.
         sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))
         sheet.write_row(0, 0, list(map(str, table.columns)), book.add_format({"bold": True}))
         for position, (_, column) in enumerate(table.items()):

@@ -17,15 +17,19 @@ def people(value: float) -> str:
 
 
 def count(value: float, min_people: int) -> str:
-    """A mean below 10 keeps a decimal."""
+    """Write a count, or "<min_people" if it is withheld. A mean below 10 keeps a decimal."""
     if pd.isna(value):
         return f"<{min_people}"
     return f"{value:.1f}".removesuffix(".0") if abs(value) < 10 else f"{value:,.0f}"
 
 
 def signed(value: float, text: str) -> str:
-    """`text` is the size of `value`."""
-    return ("+" if value > 0 else "−" if value < 0 else "") + text
+    """Put the sign of `value` before `text`, which is its size in words or figures."""
+    if value > 0:
+        return f"+{text}"
+    if value < 0:
+        return f"−{text}"
+    return text
 
 
 def percent(share: float) -> str:
@@ -49,7 +53,8 @@ def days(first: date, last: date) -> str:
     if first == last:
         return day(first)
     same_month = (first.year, first.month) == (last.year, last.month)
-    return f"{f'{first:%a} {first.day}' if same_month else day(first)} to {day(last)}"
+    first_day = f"{first:%a} {first.day}" if same_month else day(first)
+    return f"{first_day} to {day(last)}"
 
 
 def period(start: datetime, end: datetime) -> str:
@@ -57,7 +62,8 @@ def period(start: datetime, end: datetime) -> str:
     if start.time() == end.time() == time():
         return days(start.date(), last)
     if last == start.date():
-        return f"{day(start)}, {start:%H:%M}–{'24:00' if end.date() > last else f'{end:%H:%M}'}"
+        end_time = "24:00" if end.date() > last else f"{end:%H:%M}"
+        return f"{day(start)}, {start:%H:%M}–{end_time}"
     return f"{day(start)} {start:%H:%M} to {day(end)} {end:%H:%M}"
 
 
@@ -83,12 +89,11 @@ def people_kept(where: Filter) -> list[str]:
 
 
 def timeout_note(stats: pd.DataFrame | pd.Series, timeout_s: float) -> str:
-    """For the durations of some rows of stats, or of one. It is "" unless they are mostly
-    assumed.
-    """
+    """Warn if the durations in these rows of stats are mostly the timeout; else give ""."""
     rows = stats if isinstance(stats, pd.DataFrame) else stats.to_frame().T
     shares = rows["timeout_share"].dropna().astype(float)
-    if not (assumed := int((shares > MOSTLY_TIMEOUT).sum())):
+    assumed = int((shares > MOSTLY_TIMEOUT).sum())
+    if not assumed:
         return ""
     which = (
         "These durations"

@@ -41,7 +41,9 @@ def derive(
 
     `spilled` has the tables of rows that were just read, by name.
     """
-    manifest, scratch, spilled = change.manifest, change.scratch, spilled or {}
+    manifest = change.manifest
+    scratch = change.scratch
+    spilled = spilled or {}
     with nullcontext(workers) if workers else on_this_machine() as workers:
         stored = [name for name in manifest.names("rows/") if name not in spilled]
         from_store = partial(
@@ -53,11 +55,13 @@ def derive(
         rows = [*spilled.values(), *workers.map(from_store, stored)]
         aps = pa.concat_arrays([part.aps for part in rows])
         rules = Rules(manifest, change.tables.get("access_points"), set(aps.unique().to_pylist()))
-        np.save(codes := scratch / "codes.npy", np.asarray(pc.index_in(aps, rules.seen)))
+        codes = scratch / "codes.npy"
+        np.save(codes, np.asarray(pc.index_in(aps, rules.seen)))
         row_count = sum(part.rows for part in rows)
         task_rows = int(np.clip(row_count // _USUAL_TASKS, *_TASK_ROWS))
 
-        buckets, totals = min(-(-row_count // task_rows), USER_SLOTS), []
+        buckets = min(-(-row_count // task_rows), USER_SLOTS)
+        totals = []
         spills: dict[str, list[Spill]] = {level: [] for level in LEVELS}
         flows: dict[str, list[Flows]] = {level: [] for level in LEVELS}
         for bucket in workers.map(
@@ -101,7 +105,7 @@ def _buckets(rows: list[SpilledRows], count: int) -> Iterator[Bucket]:
 
 
 def _runs_of_days(spills: list[Spill], visits: int) -> Iterator[list[Spill]]:
-    """Consecutive days with about that many visits between them."""
+    """Group consecutive days into runs of about `visits` visits, and yield each run's spills."""
     days, day = np.unique(np.concatenate([each.slots for each in spills]), return_inverse=True)
     counts = np.bincount(day, np.concatenate([np.diff(each.edges) for each in spills]))
     run = (np.cumsum(counts) - counts) // visits
@@ -110,7 +114,11 @@ def _runs_of_days(spills: list[Spill], visits: int) -> Iterator[list[Spill]]:
 
 
 def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
-    """As one; if `lazily`, only once the later ones outweigh the first."""
+    """Add tables of flows up into a list of one.
+
+    If `lazily`, the list is left as it is until the later tables hold twice as many rows as the
+    first, so that the running total is not sorted again for every small table.
+    """
     if lazily and sum(len(part.pairs) for part in parts) < 3 * len(parts[0].pairs):
         return parts
     pairs, moves, people = map(np.concatenate, zip(*parts, strict=True))
@@ -119,7 +127,8 @@ def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
 
 
 def _store_flows(change: Transaction, rules: Rules, flows: dict[str, Flows]) -> None:
-    streets = Streets(stored) if (stored := change.tables.under("streets/")) else None
+    stored = change.tables.under("streets/")
+    streets = Streets(stored) if stored else None
     for level, (pairs, moves, people) in flows.items():
         columns = [*split_pair_key(pairs), moves, people]
         change.put(

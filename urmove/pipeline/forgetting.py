@@ -39,7 +39,7 @@ class Forgotten:
         if self.rows:
             parts.append(f"{count_of(self.rows, 'Wi-Fi row')} ({self.rows_left:,} left)")
         if self.cell_changes:
-            whole = f" (all of {', '.join(self.cell_logs)})" * bool(self.cell_logs)
+            whole = f" (all of {', '.join(self.cell_logs)})" if self.cell_logs else ""
             parts.append(count_of(self.cell_changes, "cell change") + whole)
         if not parts:
             return "There was nothing to forget."
@@ -56,16 +56,31 @@ def forget(
     before: Moment | None = None,
     cell_log: str | None = None,
 ) -> Forgotten:
-    """Remove one user, every row that starts before a time, or one cell log; all or nothing.
+    """Remove one user, old rows or one cell log from a workspace for good, all or nothing.
 
-    An unknown user or cell log is an error, so that a slip never passes for an erasure.
+    Give exactly one of `user`, `before` and `cell_log`. An unknown user or cell log is an error, so
+    that a typing mistake never passes for an erasure.
+
+    Args:
+        workspace: Its folder.
+        user: A user's id, as in the log.
+        before: Remove every Wi-Fi row and cell change that starts before this time.
+        cell_log: The name of a cell log.
+
+    Returns:
+        The counts `rows`, `rows_left` and `cell_changes`, and the names of the `cell_logs` that
+        were removed whole.
+
+    Example:
+        >>> urmove.forget("angers", user="0a:1b:2c:3d:4e:5f").rows
     """
     if [user, before, cell_log].count(None) != 2:
         raise UrmoveError("Say what to forget, with just one of --user, --before and --cell-log.")
-    Workspace(workspace)  # or `changing` would make one
+    # Raise if there is no workspace, since `changing` would make one.
+    Workspace(workspace)
     gone = Forgotten()
     with changing(Path(workspace), lambda: None) as change:
-        # Also when nothing matches: that finishes the work of a `forget` that was killed.
+        # Erase even if nothing matches, which finishes the work of a `forget` that was killed.
         change.erase_outdated()
         if user is not None:
             pseudonym = pseudonyms(pa.array([str(user)]), change.key)[0]
@@ -92,11 +107,14 @@ def forget(
 def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: Forgotten) -> None:
     for name in change.manifest.names("rows/"):
         rows = change.tables[name]
-        if (going := goes(rows)).any():
+        going = goes(rows)
+        if going.any():
             gone.rows += int(going.sum())
             change.drop(name)
-            if len(kept := rows.filter(~going)):
-                # Encoded anew, or the dictionary would still list where the others had been.
+            kept = rows.filter(~going)
+            if len(kept):
+                # Encode the column again, or its dictionary would still list the places of the
+                # removed rows.
                 aps = kept["ap"].cast(pa.string()).combine_chunks().dictionary_encode()
                 store_rows(change, kept.set_column(kept.schema.get_field_index("ap"), "ap", aps))
     if not change.manifest.names("rows/"):
@@ -110,10 +128,12 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
 
 def _forget_cells(change: Transaction, from_us: dict[str, float], gone: Forgotten) -> None:
     """Keep each log named in `from_us` only from that time on."""
-    logs, kept = change.manifest.cell_logs, []
+    logs = change.manifest.cell_logs
+    kept = []
     for name, entry in list(logs.items()):
         tables = change.tables.under(entry.tables)
-        changes, positions = tables["changes"], tables["positions"]
+        changes = tables["changes"]
+        positions = tables["positions"]
         later = _changes_from(changes, from_us.get(name, -np.inf))
         gone.cell_changes += len(changes) - len(later)
         if not len(later):

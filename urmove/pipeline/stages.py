@@ -76,7 +76,10 @@ def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> Sp
 
 
 def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
-    """`codes` holds each file's access points end to end, as places in `rules.seen`."""
+    """Turn one bucket of users' rows into visits, and spill them by day.
+
+    The file `codes` holds each spill's access points end to end, as positions in `rules.seen`.
+    """
     columns = shuffle.unpack(shuffle.read(bucket.spills))
     first_code = np.repeat(bucket.first_codes, [each.size for each in bucket.spills])
     user, pseudonyms = factorize(columns["user"])
@@ -86,7 +89,9 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
         name: latest_stated(rows.user, rows.start_us, columns[name], len(pseudonyms))[0]
         for name in PROFILES
     }
-    derived, spilled, flows = rules.apply(rows, pseudonyms, profiles), {}, {}
+    derived = rules.apply(rows, pseudonyms, profiles)
+    spilled = {}
+    flows = {}
     for level, visits in derived.visits.items():
         spilled[level] = shuffle.spill(scratch, vars(visits), *days_overlapped(visits))
         flows[level] = _flows(visits)
@@ -96,7 +101,8 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
 
 
 def gather(folder: Path, days: Days) -> dict[str, Staged]:
-    records, staged = shuffle.read(days.spills), {}
+    records = shuffle.read(days.spills)
+    staged = {}
     day_of = np.concatenate([np.repeat(each.slots, np.diff(each.edges)) for each in days.spills])
     for day in np.unique(np.concatenate([each.slots for each in days.spills])):
         rows = np.flatnonzero(day_of == day)
@@ -108,7 +114,7 @@ def gather(folder: Path, days: Days) -> dict[str, Staged]:
 
 
 def _flows(visits: Visits) -> Flows:
-    """No user is in two buckets, so the buckets' people add up."""
+    """Count a bucket's flows. No user is in two buckets, so the buckets' people can be added up."""
     moved = np.flatnonzero(visits.origin != UNKNOWN)
     flow, pairs = factorize(pair_key(visits.origin[moved], visits.place[moved]))
     user = np.cumsum(np.diff(visits.user, prepend=visits.user[:1]) != 0)[moved]

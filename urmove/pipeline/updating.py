@@ -1,7 +1,7 @@
-"""Adding a few rows to a workspace, with the very result that importing them all would give.
+"""Adding a few rows to a workspace, with exactly the result that importing them all would give.
 
-Only the trips that the rows touch are derived again, with them and without. Where the two differ,
-the day's table is rewritten.
+Only the trips that the new rows touch are derived again, once with those rows and once without.
+Where the two results differ, the day's table is rewritten.
 """
 
 from collections import Counter
@@ -36,16 +36,18 @@ _MOST_MERGED_ROWS = 250_000
 
 
 class Updater:
-    """It keeps what it has read of a workspace from one batch to the next."""
+    """Adds batches of rows, and keeps what it has read of the workspace from one to the next."""
 
     def __init__(self) -> None:
         self._history = RowHistory()
         self._rules: Memory[Rules] = Memory(1)
 
     def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
-        """Gives the users whose rows begin a new trip."""
-        manifest, batch = change.manifest, part_of(rows, change.manifest)
-        stored, users = self._history.follow(manifest, change.tables), batch.digest.users
+        """Add the rows, and return the users for whom they begin a new trip."""
+        manifest = change.manifest
+        batch = part_of(rows, change.manifest)
+        stored = self._history.follow(manifest, change.tables)
+        users = batch.digest.users
         rules = self._rules_for(change, [digest.aps for digest in (*stored, batch.digest)])
         was, now = profiles_in(stored, users), profiles_in([*stored, batch.digest], users)
         # A profile is written into every visit, so a new one reaches back to the user's first.
@@ -65,13 +67,16 @@ class Updater:
             )
             _update_places(change, level, rules.places[level], after.visits[level], streets)
 
-        for level in LEVELS:  # their people cannot be added to; queries then count for themselves
+        # The stored flows count distinct people, which cannot be updated by adding. So they are
+        # dropped, and queries count the flows from the visits.
+        for level in LEVELS:
             manifest.tables.pop(f"{level}/flows", None)
         in_parallel(rewrite, LEVELS)
         known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
         _update_totals(change, before, after, len(users) - len(known))
         self._store(change, rows)
-        first_us, end_us = batch.digest.first_us[old.user], as_stays(old, rules.timeout_us).end_us
+        first_us = batch.digest.first_us[old.user]
+        end_us = as_stays(old, rules.timeout_us).end_us
         leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
         return np.delete(users, old.user[leads_up])
 
@@ -90,8 +95,9 @@ class Updater:
         )
 
     def _store(self, change: Transaction, rows: pa.Table) -> None:
-        """Joined with the stored tables that are no larger, so that files never pile up."""
-        tables, count = [rows], len(rows)
+        """Store the rows, merged with any small stored tables so that files never pile up."""
+        tables = [rows]
+        count = len(rows)
         for name, size in sorted(self._history.sizes().items(), key=lambda item: item[1]):
             if size > 2 * count or size + count > _MOST_MERGED_ROWS:
                 break
@@ -121,14 +127,20 @@ def _rewrite_days(
 
 
 def _are_alike(old: Visits, new: Visits, day: int) -> bool:
-    """But for far-off ends: a device that never leaves would have every day written each time."""
+    """Whether a day's visits are unchanged, ignoring ends that lie days later.
+
+    Otherwise a device that never leaves would have all its days rewritten with each batch.
+    """
     sure_us = (day + SURE_DAYS) * DAY_US
     one, other = (vars(replace(of, end_us=of.end_us.clip(max=sure_us))) for of in (old, new))
     return all(np.array_equal(one[column], other[column]) for column in one)
 
 
 def _among(stored: Visits, old: Visits) -> Flags:
-    """`old` is each of its users' visits from some time on."""
+    """Mark the stored visits that are in `old`.
+
+    For each of its users, `old` holds all their visits from some time on.
+    """
     users, first = np.unique(old.user, return_index=True)
     from_us = np.append(old.start_us[first], np.iinfo(np.int64).max)
     return np.asarray(stored.start_us >= from_us[pd.Index(users).get_indexer(stored.user)])
@@ -142,7 +154,8 @@ def _update_places(
         change.put(f"{level}/places", places.table)
     if not streets:
         return
-    name, code = f"{level}/paths", places.labels.get_indexer(earlier["ap"].to_pandas())
+    name = f"{level}/paths"
+    code = places.labels.get_indexer(earlier["ap"].to_pandas())
     ends = [code[end] for end in change.tables.read(name, columns=["origin", "destination"])]
     missing = np.setdiff1d(pairs_moved(visits), pair_key(*ends))
     if is_new or len(missing):
@@ -153,7 +166,9 @@ def _update_places(
 
 
 def _update_totals(change: Transaction, before: Derived, after: Derived, new_people: int) -> None:
-    totals, old, new = change.manifest.totals, before.totals, after.totals
+    totals = change.manifest.totals
+    old = before.totals
+    new = after.totals
     for name in ("rows", "repeated_rows", "visits", "moves", "zone_moves"):
         setattr(totals, name, getattr(totals, name) + getattr(new, name) - getattr(old, name))
     by_day = Counter(totals.visits_by_utc_day) + Counter(new.visits_by_utc_day)

@@ -29,7 +29,8 @@ from urmove.workspace import Workspace, stored_state
 
 MOST_RECOMMENDATIONS = 20
 _SETTLED_US = 3 * MINUTE_US  # at one place for this long, a user is static
-_NOTHING_TOLD, _USUAL = Told(), Settings()
+_NOTHING_TOLD = Told()
+_USUAL = Settings()
 
 
 class NotConnectedError(UrmoveError):
@@ -52,7 +53,7 @@ class Recommendation:
 
 
 class Knowledge:
-    """The services, and the learner as the notebook leaves it."""
+    """The services, and a learner restored from the stored feedback."""
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self.services = services = Services.of(city)
@@ -72,16 +73,48 @@ class Knowledge:
 
 
 class Recommender:
-    """Threads may share it. `at` is by default the newest moment in the log."""
+    """Ranks nearby services for connected users, and learns from what they take.
+
+    The context is that of Gutowski et al. (2017), section 3, and the ranking is LinUCB (Li, Chu,
+    Langford and Schapire, 2010). What it learns is kept in the workspace. Threads may share it. See
+    docs/recommending.md.
+
+    Args:
+        city: A workspace with a street extract or a table of services.
+        settings: The `alpha`, `ridge` and `penalty` of the ranking, as a
+            `urmove.recommend.learner.Settings`.
+
+    Example:
+        >>> recommender = urmove.Recommender(urmove.Workspace("angers"))
+        >>> context = recommender.context("0a:1b:2c:3d:4e:5f")
+    """
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
-        self._city, self._settings, self._lock = city, settings, threading.Lock()
+        self._city = city
+        self._settings = settings
+        self._lock = threading.Lock()
         self._notebook = FeedbackStore(city.path)
         self._known: Memory[Knowledge] = Memory(1)
         self._situations: Memory[Situation] = Memory(2)
 
     def context(self, user: str, at: Moment | None = None, told: Told = _NOTHING_TOLD) -> Context:
-        """Of a connected user, by their id in the log."""
+        """Describe a connected user's situation, for `recommend`.
+
+        Args:
+            user: Their id, as in the log.
+            at: The moment; by default, the newest in the log.
+            told: Their activity, their device and the weather, if you know them.
+
+        Returns:
+            A `Context`, with `state`, `profile`, `environment`, `forecast`, `moving_on`, `activity`
+            and `device`.
+
+        Raises:
+            UrmoveError: If the user is not connected at that moment.
+
+        Example:
+            >>> recommender.context("0a:1b:2c:3d:4e:5f", told=urmove.Told(weather="rain"))
+        """
         (context,) = self.contexts(pseudonyms(pa.array([str(user)]), self._key), at, told)
         if context is None:
             when, _ = self._city.limits(at or self._city.newest)
@@ -89,7 +122,21 @@ class Recommender:
         return context
 
     def contexts(self, users: Ints, at: Moment | None, told: Told) -> list[Context | None]:
-        """By pseudonym; None for those who are not connected."""
+        """Describe the situations of several users at once, given their pseudonyms.
+
+        Args:
+            users: An array of pseudonyms, such as the `user` column of `Known.visits`.
+            at: The moment, or None for the newest in the log.
+            told: What you know of all of them.
+
+        Returns:
+            A `Context` for each user, or None for one who is not connected.
+
+        Example:
+            >>> import numpy as np
+            >>> recommender.contexts(np.array([1234], np.uint64), None, urmove.Told())
+            [None]
+        """
         city = self._city.pinned()
         at_us = instant_us(at or city.newest, city.timezone)
         connected = stored_state(city).level("ap").visits(at_us, at_us + 1)
@@ -103,13 +150,41 @@ class Recommender:
         ]
 
     def recommend(self, context: Context, k: int = 5) -> list[Recommendation]:
-        """Best first. They count as shown, so the penalty on repeats grows."""
+        """Rank the open services near a person, or near where they are heading.
+
+        The services returned count as shown, so their penalty for repeats grows.
+
+        Args:
+            context: The person's situation, from `context`.
+            k: The most services to return, up to 20.
+
+        Returns:
+            Recommendations, best first. Each has an `id` for `feedback`; the `service`'s own id,
+            `name`, `category`, `lon` and `lat`; `distance_m` and a `reason`; and the parts of its
+            score: `expected`, `bonus` and `penalty`.
+
+        Example:
+            >>> [offer.name for offer in recommender.recommend(context, k=3)]
+        """
         return self.recommend_each([context], k)[0]
 
     def recommend_each(self, contexts: Sequence[Context], k: int) -> list[list[Recommendation]]:
+        """Do as `recommend` does for several people, with one write to the disk.
+
+        Args:
+            contexts: Each person's situation.
+            k: The most services to return for each, up to 20.
+
+        Returns:
+            A list of recommendations for each context.
+
+        Example:
+            >>> recommender.recommend_each([context], k=3)
+        """
         check_count(k)
         with self._lock:
-            known, chosen = self.knowledge(), []
+            known = self.knowledge()
+            chosen = []
             for context in contexts:
                 chosen.append(rank(known.learner, known.services, context, k))
                 known.learner.shown[[choice.service for choice in chosen[-1]]] += 1
@@ -117,7 +192,20 @@ class Recommender:
         return [[self._offer(known.services, choice) for choice in choices] for choices in chosen]
 
     def feedback(self, id: str, reward: float) -> bool:
-        """Teach it that a recommendation was taken (1) or not (0). Only the first answer counts."""
+        """Learn whether a recommendation was taken. Only the first answer to each counts.
+
+        Args:
+            id: The `id` of a recommendation made in the last week.
+            reward: From 0 (not taken) to 1 (taken).
+
+        Returns:
+            True if it learnt from this answer, and False if there had already been one.
+
+        Example:
+            >>> best, *others = recommender.recommend(context)
+            >>> recommender.feedback(best.id, 1)
+            True
+        """
         if not isinstance(reward, int | float) or not 0 <= reward <= 1:
             raise UrmoveError("The reward is a number from 0 to 1.")
         try:
@@ -127,20 +215,30 @@ class Recommender:
         except BadData:
             raise UrmoveError("That is not the id of a recommendation made here.") from None
         with self._lock:
-            known, features = self.knowledge(), np.array(features)
+            known = self.knowledge()
+            features = np.array(features)
             is_new = self._notebook.note_feedback(nonce, service, category, features, reward)
             if is_new and service in known.code:
                 known.learner.learn(known.code[service], features, reward)
         return is_new
 
     def knowledge(self) -> Knowledge:
+        """Load the services and what has been learnt of them, again if the services have changed.
+
+        Returns:
+            The `services`, the `learner`, and `code`, which gives a service's position by its id.
+
+        Example:
+            >>> recommender.knowledge().services.names
+        """
         tables = self._city.manifest.tables
         source = tables.get("services") or tables.get("streets/venues")
         return self._known.get(source, lambda: Knowledge(self._city, self._settings))
 
     def _offer(self, services: Services, choice: Choice) -> Recommendation:
         code = choice.service
-        service, category = services.ids[code], services.categories[code]
+        service = services.ids[code]
+        category = services.categories[code]
         # The id carries what feedback needs, so nothing about the person is kept meanwhile.
         ticket = [secrets.token_urlsafe(9), service, category, choice.features.tolist()]
         lon, lat = services.lon_lat[code].tolist()

@@ -24,7 +24,7 @@ class Services:
         self.names: list[str] = table["name"].tolist()
         self.categories: list[str] = table["category"].tolist()
         self.lon_lat: Floats = table[["lon", "lat"]].to_numpy(float)
-        # The same in any later table, so that what was learnt of a service stays with it.
+        # A service gets the same id in any later table, so what was learnt of it stays with it.
         self.ids = [
             hashlib.sha256(f"{name}\n{category}\n{lon:.4f},{lat:.4f}".encode()).hexdigest()[:12]
             for name, category, (lon, lat) in zip(
@@ -38,15 +38,17 @@ class Services:
 
     @staticmethod
     def of(city: Workspace) -> "Services":
-        if (own := stored_state(city).tables.get("services")) is not None:
+        own = stored_state(city).tables.get("services")
+        if own is not None:
             return Services(own.to_pandas())
         venues = city.streets.venues if city.streets else pd.DataFrame(columns=["name", "kind"])
-        if (named := venues[venues["name"].notna() & (venues["kind"] != "stop")]).empty:
+        named = venues[venues["name"].notna() & (venues["kind"] != "stop")]
+        if named.empty:
             raise NoServicesError(
                 Notice(
                     "This workspace has no services to recommend. Import a table of them "
-                    "(name, category, lat, lon), or an OpenStreetMap extract for its "
-                    "shops and cafés.",
+                    "(name, category, lat, lon), or an OpenStreetMap extract for its shops and "
+                    "cafés.",
                     " Use {}.",
                     Setting("services"),
                     Setting("osm"),
@@ -63,7 +65,8 @@ class Services:
 
     def are_open(self, codes: Ints, at: datetime) -> Flags:
         """With no hours, or none that can be read, a service counts as open."""
-        wall, hours = at.replace(tzinfo=None), (self._hours[code] for code in codes.tolist())
+        wall = at.replace(tzinfo=None)
+        hours = (self._hours[code] for code in codes.tolist())
         return np.array([own is None or not own.is_closed(wall) for own in hours], bool)
 
     def speak(self, codes: Ints, language: str | None) -> Floats:

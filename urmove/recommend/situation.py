@@ -12,14 +12,17 @@ from urmove.workspace import Workspace
 
 _MOST_HEADINGS = 3
 _LEAST_CHANCE = 0.05
-_DECIMALS = 9  # the last bits follow the pseudonyms' order, and a learner would amplify them
+# Chances are rounded, as their last bits depend on the pseudonyms' order and a learner would
+# amplify the difference.
+_DECIMALS = 9
 
 
 class Situation:
-    """It passes the privacy rule like any result, since its reasons are shown to people."""
+    """The city at one minute, under the privacy rule, since people are shown reasons from it."""
 
     def __init__(self, city: Workspace, at: datetime) -> None:
-        self.at, self.places = at, city.places()
+        self.at = at
+        self.places = city.places()
         self._forecast = city.forecast(at, "markov")  # the paper's λ, and quick to renew
         lately = city.window(pd.Timestamp(at) - timedelta(minutes=15), at).stats()
         self._lately = lately.set_index("ap")[["people", "main_language"]]

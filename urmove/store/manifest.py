@@ -40,7 +40,7 @@ class Totals:
 
     @property
     def utc_days(self) -> list[int]:
-        """Those on which a visit starts, counted from 1970."""
+        """The UTC days on which a visit starts, counted from 1970."""
         return list(np.array(list(self.visits_by_utc_day), "datetime64[D]").astype(int))
 
 
@@ -67,11 +67,13 @@ class Manifest:
     totals: Totals = field(default_factory=Totals)
     tables: dict[str, str] = field(default_factory=dict)  # table name -> file in tables/
     cell_logs: dict[str, CellLogEntry] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
-    # Of the rows when everything was last derived: an import or `forget` changes it, live rows not.
+    # A checksum of the rows from which everything was last derived. An import or `forget` changes
+    # it, and live rows do not.
     rows_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
     has_live_rows: bool = field(default=False, metadata=MAY_BE_ABSENT)  # since the last log
     key_check: str | None = field(default=None, metadata=MAY_BE_ABSENT)
-    # By a digest of a log's header, the heading for each role that its rows have settled.
+    # For each log header, by its digest: the heading of each role, as the log's rows have settled
+    # it.
     layouts: dict[str, dict[str, str]] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
 
     @property
@@ -141,14 +143,18 @@ def _check_tables(manifest: Manifest) -> None:
     for name, file in manifest.tables.items():
         if not is_file_of(name, file):  # so none leads out of the folder
             raise ValueError(f"{file!r} cannot be the file of the table {name!r}")
-    logs, days = manifest.cell_logs.values(), manifest.totals.visits_by_utc_day
+    logs = manifest.cell_logs.values()
+    days = manifest.totals.visits_by_utc_day
     needed = [log.tables + name for log in logs for name in ("changes", "positions")]
-    if has_streets := bool(manifest.names("streets/")):
+    has_streets = bool(manifest.names("streets/"))
+    if has_streets:
         needed += [f"streets/{name}" for name in _STREET_TABLES]
     if manifest.has_wifi or days:
         if not (days and manifest.names("rows/")):
             raise ValueError("it lists no rows")
-        derived = ["places", *(f"visits/{day}" for day in days), *["paths"] * has_streets]
+        derived = ["places", *(f"visits/{day}" for day in days)]
+        if has_streets:
+            derived.append("paths")
         needed += [f"{level}/{name}" for level in ("ap", "zone") for name in derived]
     for name in needed:
         if name not in manifest.tables:
@@ -156,7 +162,7 @@ def _check_tables(manifest: Manifest) -> None:
 
 
 def key_check(key: bytes) -> str:
-    """Tells a key from any other, and gives nothing of it away."""
+    """Hash the key, so that it can be told from any other without being revealed."""
     return hashlib.blake2b(key=key, person=b"key check", digest_size=8).hexdigest()
 
 

@@ -21,7 +21,8 @@ from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
 
-SURE_DAYS = 2  # in a day's table, an end this long after the day's start may be out of date
+# In a day's table, a visit's end may be out of date if it is this many days after the day's start.
+SURE_DAYS = 2
 DayMemory = Memory[Visits]
 _CLOCK_ERROR_US = 5 * MINUTE_US
 _VISITS_IN_MEMORY = 16_000_000  # about 600 MB
@@ -35,18 +36,22 @@ class Level:
     """The visits, by access point or by zone."""
 
     def __init__(self, tables: Tables, places: Places, memory: DayMemory) -> None:
-        self._tables, self.places, self._memory = tables, places, memory
+        self._tables = tables
+        self.places = places
+        self._memory = memory
         self._days = np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
 
     def visits(self, from_us: int, to_us: int) -> Visits:
-        """Those that overlap [from, to), in start order."""
+        """Read the visits that overlap [from, to), in order of start."""
         return Visits.join(self.parts(from_us, to_us))
 
     def parts(self, from_us: int, to_us: int) -> list[Visits]:
-        """The same a day at a time, to thin out before they are joined."""
+        """Read the same visits a day at a time, so that they can be filtered before joining."""
         first_day, last_day = from_us // DAY_US, (to_us - 1) // DAY_US
         days = self._days[bisect_left(self._days, first_day) : bisect_right(self._days, last_day)]
-        days, parts = days if from_us < to_us else [], []
+        if from_us >= to_us:
+            days = []
+        parts = []
         stored = in_parallel(self._day, days) if len(days) > 2 else map(self._day, days)
         for day, visits in zip(days, stored, strict=True):
             begun = self._with_true_ends(
@@ -60,7 +65,7 @@ class Level:
         return parts
 
     def all_flows(self) -> pd.DataFrame | None:
-        """Of the whole log, as the last import counted them; None after live rows."""
+        """Read the whole log's flows as the last import counted them; None after live rows."""
         return self._tables["flows"].to_pandas() if "flows" in self._tables else None
 
     def paths(self, origin: Ints, destination: Ints) -> pa.Array:
@@ -77,12 +82,16 @@ class Level:
         return keys, table["path"].combine_chunks()
 
     def _with_true_ends(self, visits: Visits, day: int, to_us: int) -> Visits:
-        """A far-off end is kept up to date only in later days, so it is taken from those."""
-        rows = np.arange(len(visits) * (to_us > (day + SURE_DAYS) * DAY_US))
+        """Correct the ends of very long visits, which only later days' tables keep up to date."""
+        if to_us <= (day + SURE_DAYS) * DAY_US:
+            return visits
+        rows = np.arange(len(visits))
         while (sure_us := (day + SURE_DAYS) * DAY_US) < to_us:
-            if not len(rows := rows[visits.end_us[rows] >= sure_us]):
+            rows = rows[visits.end_us[rows] >= sure_us]
+            if not len(rows):
                 break
-            later = self._day(day := day + 1)
+            day += 1
+            later = self._day(day)
             carried = later[: np.searchsorted(later.start_us, day * DAY_US)]
             end_us = visits.end_us.copy()
             end_us[rows] = carried.end_us[pd.Index(carried.user).get_indexer(visits.user[rows])]
@@ -90,7 +99,8 @@ class Level:
         return visits
 
     def _day(self, day: int) -> Visits:
-        name, tables = f"visits/{day_name(day)}", self._tables
+        name = f"visits/{day_name(day)}"
+        tables = self._tables
         files = tables.file(name), tables.file("places")
         return self._memory.get(files, lambda: Visits.from_table(tables[name], self.places.ids))
 
@@ -128,7 +138,11 @@ class Snapshot:
 
     @cached_property
     def newest_us(self) -> int:
-        """The latest start. One in the future, from a wrong clock, counts only if all are."""
+        """The start of the latest visit.
+
+        A start in the future comes from a wrong clock, and counts only if all starts are in the
+        future.
+        """
         days = np.array(self.manifest.totals.utc_days)
         for until_us in (time.time_ns() // 1000 + _CLOCK_ERROR_US, self.manifest.totals.last_us):
             for day in days[days * DAY_US < until_us][::-1].tolist():
@@ -146,5 +160,5 @@ class Snapshot:
 
 @lru_cache(maxsize=1)
 def _opened(folder: Path, manifest: bytes) -> Snapshot:
-    """A worker's tasks share one, with the days that it has read and the models fitted on it."""
+    """Open one snapshot for all of a worker's tasks, so they share its days and fitted models."""
     return Snapshot(folder, manifest=pickle.loads(manifest))

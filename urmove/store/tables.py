@@ -14,7 +14,7 @@ from urmove.store.manifest import RESTORE, Manifest, read_manifest
 
 
 class OutdatedError(UrmoveError):
-    """A query outlived its files. The same query would now succeed."""
+    """A change deleted the files that a query was reading. The same query would now succeed."""
 
 
 def is_intact(path: Path) -> bool:
@@ -35,7 +35,9 @@ class Tables(Mapping[str, pa.Table]):
     """The tables whose names start with a prefix. Each is read when it is asked for."""
 
     def __init__(self, folder: Path, manifest: Manifest, prefix: str = "") -> None:
-        self._folder, self._manifest, self._prefix = folder, manifest, prefix
+        self._folder = folder
+        self._manifest = manifest
+        self._prefix = prefix
 
     def under(self, prefix: str) -> "Tables":
         return Tables(self._folder, self._manifest, self._prefix + prefix)
@@ -45,7 +47,7 @@ class Tables(Mapping[str, pa.Table]):
         return [self.file(name) for name in self]
 
     def file(self, name: str) -> str:
-        """It changes whenever the table does."""
+        """Give the name of a table's file, which changes whenever the table does."""
         return self._manifest.tables[self._prefix + name]
 
     def read(self, name: str, **options: Any) -> pa.Table:

@@ -1,7 +1,7 @@
 """An epoch's visits, arranged to answer "what was known at this minute?" for any minute in it.
 
-The arrays run past the moment of a forecast. Nothing reads them there: every lookup takes the
-moment, and tests remove the later rows to check it.
+The arrays also hold visits from after the moment of a forecast, but those are never read. Every
+lookup is given the moment, and tests check this by removing the later rows.
 """
 
 import zlib
@@ -23,13 +23,15 @@ class History:
     """Arrays with a row for each visit, by user and start. Minutes count from the epoch's start."""
 
     def __init__(self, level: Level, epoch: Epoch, zone: ZoneInfo) -> None:
-        self.places, self.from_us = level.places, epoch.from_us
+        self.places = level.places
+        self.from_us = epoch.from_us
         self.offline = len(level.places)
         self.fitted_minute = self.minute_of(epoch.fitted_us)
         visits = level.visits(epoch.from_us, epoch.until_us)
         user, self._pseudonyms = factorize(visits.user)
         order = group_order(user)
-        self.user, self.place = user[order], visits.place[order].astype(np.int64)
+        self.user = user[order]
+        self.place = visits.place[order].astype(np.int64)
         self.start_us, self.end_us = visits.start_us[order], visits.end_us[order]
         self.began, self.first, self.last = minutes_held(
             self.start_us, self.end_us, epoch.from_us, self.minute_of(epoch.until_us)
@@ -41,7 +43,8 @@ class History:
         self._user_and_minute = (self.user << 32) | self.first
         self._lay_out_minutes()
 
-        # Stands in for the pseudonym wherever an order is needed, and depends only on the past.
+        # A visit's fingerprint is a hash of its user's visits so far. It is used in place of the
+        # pseudonym wherever an order is needed, and it depends only on the past.
         names = np.array([zlib.crc32(ap.encode()) for ap in self.places.labels.tolist()], np.int64)
         ended_us = np.where(is_first, 0, np.roll(self.end_us, 1))  # known by the next start
         steps = scramble(self.start_us + names[self.place] + (ended_us << 20))
@@ -70,7 +73,7 @@ class History:
         return row
 
     def offset(self, visit: Ints, minute: Ints) -> Ints:
-        """The row of `ahead` with the user's next states, from a minute that the visit holds."""
+        """Find the row of `ahead` that has the user's next states after `minute` of a visit."""
         return self._offset[visit] + (minute - self.first[visit]) + 1
 
     def _lay_out_minutes(self) -> None:

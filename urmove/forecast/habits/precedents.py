@@ -66,7 +66,7 @@ class Found(NamedTuple):
 
 
 class Precedents:
-    """Observations are numbered in time order: `visit`, `minute` and `dwell` follow that."""
+    """Past observations, numbered in time order. `visit`, `minute` and `dwell` describe each."""
 
     def __init__(self, history: History) -> None:
         self._history = history
@@ -78,7 +78,8 @@ class Precedents:
         self._block, _ = factorize(corner.astype(np.int64) @ [1 << 32, 1])
 
         self.visit, self.minute, self.dwell, twins = self._observe()
-        # Twins have no order but their pseudonyms', so they are taken all or none.
+        # Twins are observations with the same minute and fingerprint. Only their pseudonyms could
+        # order them, so a lookup takes all of them or none.
         self._first_twin = np.maximum.accumulate(np.arange(len(twins), dtype=np.int32) * twins)
 
         # A table is sorted numbers: the key in the high bits, and the observation in the low ones.
@@ -90,7 +91,7 @@ class Precedents:
         self._settled = np.cumsum(np.append(False, settled), dtype=np.int32)
 
     def add_personal_sources(self) -> None:
-        """Only a forecast for a known person needs them."""
+        """Index the sources about the person, which only a forecast for a known user needs."""
         self._tables[IMPERSONAL:] = self._tables_of(SOURCES[IMPERSONAL:])
 
     def states(self, visit: Ints, minute: Ints) -> States:
@@ -98,16 +99,18 @@ class Precedents:
         return self._states(visit, minute, np.searchsorted(self._marks, lasted, side="right") - 1)
 
     def newcomer(self, place: int, minute: int) -> States:
-        """Someone unknown who has just connected."""
-        minutes, none = np.array([minute]), np.zeros(1, np.int64)
+        """Describe someone unknown who has just connected at a place."""
+        minutes = np.array([minute])
+        none = np.zeros(1, np.int64)
         time_of_day = self._time_of_day[minutes]
         return States(minutes, none, none + place, self._block[[place]], time_of_day, none, none)
 
     def find(self, cases: States, sources: Sequence[Source] = SOURCES) -> Found:
-        """`sources` are the first of SOURCES, maybe with other depths."""
+        """Look up each case's precedents. `sources` are the first of SOURCES, at any depth."""
         found = []
         for index, source in enumerate(sources):
-            key, table = self._key(source, cases), self._tables[index]
+            key = self._key(source, cases)
+            table = self._tables[index]
             first, after = self._known(table, key, cases.minute - source.lag_minutes)
             deep = np.flatnonzero(after - first > source.depth)
             oldest = self._first_twin[table[after[deep] - source.depth] & self._mask]
@@ -116,10 +119,14 @@ class Precedents:
             found.append((case, np.full(len(case), index), table[row] & self._mask))
         case, source_index, observation = map(np.concatenate, zip(*found, strict=True))
 
-        history, visit, then = self._history, self.visit[observation], self.minute[observation]
+        history = self._history
+        visit = self.visit[observation]
+        then = self.minute[observation]
         ahead = history.ahead[history.offset(visit, then)]
-        ours, theirs = cases.place[case].astype(ahead.dtype), history.place[visit]
-        away = np.flatnonzero(ours != theirs)  # their staying stands for ours
+        ours = cases.place[case].astype(ahead.dtype)
+        theirs = history.place[visit]
+        # If a precedent was at another place, staying there counts as staying at the case's place.
+        away = np.flatnonzero(ours != theirs)
         ahead[away] = np.where(ahead[away] == theirs[away, None], ours[away, None], ahead[away])
         elapsed = cases.minute[case] - then
         young = np.flatnonzero(elapsed < MINUTES)
@@ -139,11 +146,13 @@ class Precedents:
         passed = np.searchsorted(self._marks, history.first - history.began)
         reached = np.searchsorted(self._marks, history.last - history.began, side="right")
         visit, dwell = expand(passed, np.maximum(reached - passed, 0))
-        visit, dwell = visit.astype(np.int32), dwell.astype(np.int8)
+        visit = visit.astype(np.int32)
+        dwell = dwell.astype(np.int8)
         tie_break = (history.fingerprint >> np.uint64(24)).view(np.int64)
         rank = ((history.began << 40) | tie_break)[visit]
         rank += (self._marks << 40)[dwell]
-        rank = rank[order := np.argsort(rank)]
+        order = np.argsort(rank)
+        rank = rank[order]
         return visit[order], rank >> 40, dwell[order], run_starts(rank)
 
     def _tables_of(self, sources: Sequence[Source]) -> list[Ints]:
@@ -165,8 +174,10 @@ class Precedents:
 
     def _states(self, visit: Ints, minute: Ints, dwell: Ints) -> States:
         history = self._history
-        place, previous = history.place[visit], history.previous[visit] + 1
-        time_of_day, user = self._time_of_day[minute], history.user[visit]
+        place = history.place[visit]
+        previous = history.previous[visit] + 1
+        time_of_day = self._time_of_day[minute]
+        user = history.user[visit]
         return States(minute, dwell, place, self._block[place], time_of_day, previous, user)
 
     def _key(self, source: Source, states: States) -> Ints:
@@ -177,10 +188,8 @@ class Precedents:
 def beyond_chance(counts: Floats, chances: Floats) -> float:
     """How much of the counts' difference from the chances is more than sampling noise, 0 to 1."""
     seen = counts.sum(axis=-1, keepdims=True)
-    noise, difference = (
-        (seen * chances * (1 - chances)).sum(),
-        ((counts - seen * chances) ** 2).sum(),
-    )
+    noise = (seen * chances * (1 - chances)).sum()
+    difference = ((counts - seen * chances) ** 2).sum()
     return float(1 - 1.5 * noise / difference) if difference > 1.5 * noise else 0
 
 
