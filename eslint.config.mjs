@@ -1,6 +1,6 @@
 // The scripts may use no global but these of the browser's. Everything else must be imported.
 const BROWSER = `cancelAnimationFrame clearTimeout crypto document Element fetch getComputedStyle history
-  localStorage location matchMedia Option performance Range requestAnimationFrame ResizeObserver setTimeout
+  localStorage location matchMedia Option performance PerformanceObserver Range requestAnimationFrame ResizeObserver setTimeout
   URL URLSearchParams window XMLHttpRequest`;
 const RULES = `eqeqeq no-const-assign no-dupe-class-members no-dupe-keys no-duplicate-imports no-import-assign
   no-self-assign no-undef no-unreachable no-unsafe-optional-chaining no-unused-vars no-var prefer-const`;

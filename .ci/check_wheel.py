@@ -32,8 +32,9 @@ def main(folder: Path) -> None:
         for asset in filter(Path.is_file, (ROOT / "assets").rglob("*")):
             name = asset.relative_to(ROOT).as_posix()
             assert fetch(address + name) == asset.read_bytes(), f"{name} is not served"
-            assert asset.suffix not in (".js", ".css") or name in page, f"{name} is not loaded"
-        assert b"simulated" in fetch(address + "_dash-layout")
+            assert asset.suffix != ".css" or name in page, f"{name} is not loaded"
+        assert "main.js" in page
+        assert b"masthead" in fetch(address + "_dash-layout")
         [(_, frame)] = json.loads(fetch(address + "frames"))
         assert len(frame["dots"]["place"]) > 200
         # Street names at the railway station, drawn with the bundled font.

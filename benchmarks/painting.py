@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from scripts.chromium import launch
+from scripts.chromium import EXPOSE_DASHBOARD, launch
 
-_DRAWN = """() => document.getElementById("app")?.ariaBusy === "false" && (!dashboard.city.tiles
+_DRAWN = """() => window.dashboard && byId("app").ariaBusy === "false"
+    && (!dashboard.map.level.ground.tiles
     || ["ground", "names"].every((layer) => document.querySelector(`img[src*="/${layer}/"]`))
     && !document.querySelector(".leaflet-tile:not(.leaflet-tile-loaded)"))"""
 
@@ -15,6 +16,7 @@ _DRAWN = """() => document.getElementById("app")?.ariaBusy === "false" && (!dash
 def new_page(browser: Browser) -> Page:
     """With an empty browser cache. Nothing plays by itself, or rows would move under a click."""
     page = browser.new_page(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
+    page.add_init_script(EXPOSE_DASHBOARD)
     page.set_default_timeout(120_000)
     return page
 

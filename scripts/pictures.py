@@ -60,9 +60,10 @@ def _take(page: Page, name: str, scratch: Path) -> None:
         return _film(page)
     if name == "live":
         page.wait_for_function("document.querySelectorAll('#live-scores .point').length > 17")
-    if name in ("filter", "report"):
-        page.click("#share")
+    if name == "filter":
+        page.click("#filter")
     if name == "report":
+        page.click("#share")
         with page.expect_download() as download:
             page.click("[data-download='report.html']")
         download.value.save_as(scratch / "report.html")

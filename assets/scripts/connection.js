@@ -1,7 +1,8 @@
 // Sends the viewer's steps to the server until it answers. The server holds every rule of the view.
 import { byId, setProps } from "./dom.js";
 
-const RETRY_MS = 1500;
+const RETRY_MS = 1000;
+const PATIENCE_MS = 30_000; // for a request that neither ends nor fails
 
 export class Connection {
   constructor(knownLevels) {
@@ -10,6 +11,11 @@ export class Connection {
     this.steps = []; // The changes and actions that have no answer yet.
     this.request = 0;
     this.tries = 0;
+    // Dash drops a failed request in silence, so the browser's own record tells when one has ended.
+    new PerformanceObserver((list) => {
+      const isLatest = ({ name, startTime }) => name.includes("_dash-update-component") && startTime >= this.sentMs;
+      if (list.getEntries().some(isLatest)) this.retryIn(RETRY_MS);
+    }).observe({ type: "resource" });
   }
 
   restart(state) {
@@ -19,26 +25,26 @@ export class Connection {
 
   send(request) {
     if (request !== this.request || request === this.answered) return;
-    const { state, steps } = this;
-    setProps("view", { data: { ...state, steps: [...steps], request, levels: this.knownLevels(), try: ++this.tries } });
-    this.watch(request);
+    const { state, steps, workspace } = this;
+    this.sentMs = performance.now();
+    setProps("view", { data: { ...state, steps: [...steps], request, workspace, levels: this.knownLevels(), try: ++this.tries } });
+    this.retryIn(PATIENCE_MS);
   }
 
-  // Dash drops a failed request in silence, so it shows as one that has ended with no answer.
-  watch(request) {
+  retryIn(ms) {
+    const { request } = this;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       if (request !== this.request || request === this.answered) return;
-      if (this.isAsking) return this.watch(request);
       byId("app").classList.add("unheard");
       this.send(request);
-    }, RETRY_MS);
+    }, ms);
   }
 
   // False if the viewer has moved on since.
-  accept({ request, state }) {
+  accept({ request, state, workspace }) {
     if (request !== this.request) return false;
-    Object.assign(this, { state, steps: [], answered: request });
+    Object.assign(this, { state, workspace, steps: [], answered: request });
     byId("app").classList.remove("unheard");
     return true;
   }

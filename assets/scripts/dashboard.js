@@ -140,6 +140,7 @@ export class Dashboard {
     this.slots.confirm();
     if (request !== this.connection.request) return; // The viewer has moved on.
     const before = this.scene;
+    if (before && before.workspace !== scene.workspace) this.stage = {};
     const isNewPage = scene.view.page !== before?.view.page;
     const isNewSubject = !isNewPage && scene.subject !== before.subject;
     const isNewPlace = !before || scene.view.place !== before.view.place;

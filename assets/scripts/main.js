@@ -12,7 +12,6 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
   urmove: {
     fillSlots: (text) => dashboard.receive(JSON.parse(text)),
     showScene: (request) => void dashboard.show(request),
-    noteAsking: (isAsking) => void (dashboard.connection.isAsking = isAsking),
     readBound: () => void dashboard?.fields.readBound(window.dash_clientside.callback_context.triggered),
   },
 });

@@ -73,7 +73,7 @@ def test_the_outcome_the_matrix_and_the_crowd_chart(viewer, demo):
     place = forecast.crowd().loc[15].idxmax()
     viewer.open(demo, "forecast", subject="crowd", place=place)
     expect(viewer["#crowd-course .scatterlayer .trace"].first).to_be_attached()
-    lines = viewer["#crowd-course.js-plotly-plot"].evaluate(
+    lines = viewer["#crowd-course .js-plotly-plot"].evaluate(
         "plot => Object.fromEntries(plot._fullData.map((line) => [line.name, [...line.y]]))"
     )
     assert lines["Forecast"][1:] == forecast.crowd()[place].tolist()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 
 def choose(viewer, label, option):
-    viewer.page.get_by_role("combobox", name=label).select_option(label=option)
+    viewer.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
     viewer.settle()
 
 

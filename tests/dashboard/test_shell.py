@@ -12,7 +12,7 @@ from urmove.common.bundled import ASSETS
 
 def test_a_page_of_ones_own_with_a_slider_and_a_chart(viewer, serve, demo):
     def busy(least):
-        return (demo.city.stats(*viewer.window())["people"] >= least).sum()
+        return int((demo.city.stats(*viewer.window())["people"] >= least).sum())
 
     viewer.open(serve(demo.city, BUSY))
     viewer.press("Busy")
@@ -42,9 +42,7 @@ def test_a_tab_needs_its_data(viewer, serve, demo, odd_city):
 
 def test_no_script_names_a_page():
     for script in Path(ASSETS).rglob("*.js"):
-        assert not re.search(
-            r'"(explore|routes|forecast|recommend|cells|data)"', script.read_text()
-        )
+        assert not re.search(r'"(explore|routes|forecast|recommend|cells)"', script.read_text())
 
 
 def test_the_ranked_list_is_in_sight_with_the_filter_open(viewer, demo):

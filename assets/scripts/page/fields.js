@@ -9,9 +9,10 @@ export class Fields {
     this.dashboard = dashboard;
     const on = (name, handle) => document.addEventListener(name, (event) => event.target.closest?.("[data-sends]") && handle(event.target, event));
     on("input", (control, event) => this.onInput(control, event));
-    on("change", (control) => control.matches("select, [type=range], [type=date]:valid") && control.value !== undefined && this.send(control));
+    on("change", (control) => control.matches("select, [type=range], [type=date]:valid") && this.send(control));
     on("focusout", (control) => this.send(control));
     on("keydown", (control, { key }) => key === "Enter" && this.send(control));
+    on("click", (control) => control.list && !this.unsent && control.select());
     on("focusin", (control) => this.onFocus(control));
   }
 

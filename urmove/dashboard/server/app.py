@@ -62,12 +62,7 @@ def create_app(
     add_downloads(app.server, current, site, live)
     add_uploads(app.server, current, site)
 
-    @app.callback(
-        Output("scene", "data"),
-        Input("view", "data"),
-        running=[(Output("is-asking", "data"), True, False)],
-        prevent_initial_call=True,
-    )
+    @app.callback(Output("scene", "data"), Input("view", "data"), prevent_initial_call=True)
     def answer(asked: dict[str, Any]) -> str:
         # As text, which Dash passes on without walking through it.
         return to_json(site.answer(current, asked)).decode()
@@ -89,7 +84,6 @@ def _add_browser_callbacks(app: Dash) -> None:
             Input("scene", "data"),
         ],
         "showScene": [Input("drawn", "data")],
-        "noteAsking": [Input("is-asking", "data")],
         "readBound": [Input({"parameter": ALL}, "value")],
     }
     for name, dependencies in wiring.items():

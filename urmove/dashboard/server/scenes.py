@@ -5,6 +5,7 @@ knows none of its rules. Each page reads its own view from it.
 """
 
 import threading
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
@@ -77,7 +78,11 @@ class Site:
                 state = self._known(state | self._outcome(current(), state, step))
             except UrmoveError as error:
                 refusal = error.worded(as_field)
-        reply = self._reply(current(), state)
+        city = current()
+        workspace = f"{zlib.crc32(bytes(city.path)):x}"
+        if asked.get("workspace") not in (None, workspace):
+            state = self._known({"page": state.get("page")})  # The rest was about another city.
+        reply = self._reply(city, state) | {"workspace": workspace}
         level = reply.pop("level")
         is_known = level.version in str(asked.get("levels")).split()
         reply |= {"level_version": level.version, "level": None if is_known else level}

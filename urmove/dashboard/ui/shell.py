@@ -26,7 +26,7 @@ def layout() -> Component:
     """The same for every workspace and viewer. The scripts fill what is not one of the SLOTS."""
     return html.Div(
         [
-            *(dcc.Store(id=name) for name in ("view", "scene", "drawn", "is-asking")),
+            *(dcc.Store(id=name) for name in ("view", "scene", "drawn")),
             html.Button("Skip to the timeline", id="skip", className="card"),
             _sidebar(),
             _stage(),

@@ -49,7 +49,8 @@ def _scene(city: Workspace, view: CellsView) -> Scene:
             job_progress(city, job, "Replaying every model"),
         ]
         scene.unfinished = job.is_running
-    scene.camera, scene.details_width = "fit", "widest" if view.tab == "scores" else "wide"
+    scene.camera, scene.subject = "fit", repr((view.log, view.tab, view.trip))
+    scene.details_width = "widest" if view.tab == "scores" else "wide"
     return scene
 
 
@@ -79,7 +80,7 @@ def _replayed(cell_map: CellMap, view: CellsView) -> Scene:
         return replace(saying(replace(view, place=None), text), focus=cell_map.bounds([]))
     number = min(view.trip or studied.opening_trip or 0, len(studied.trips))
     scene = _TAB_OF[view.tab](cell_map, replace(view, trip=number or None))
-    scene.playback, scene.subject = None, repr((view.log, view.tab, number))
+    scene.playback = None
     if view.tab == "trip":
         scene.playback, scene.bar = "steps", [trip_picker(cell_map, number)]
     whose = "A simulated phone: this person is made up."

@@ -137,7 +137,7 @@ def _add_routes_between(picture: Frame, city: Workspace, view: RoutesView, windo
     places, ends = window.places, {"A": view.origin, "B": view.destination}
     picture.pins = [(places.code(ap), end, ROUTE_COLOURS[0]) for end, ap in ends.items() if ap]
     if not view.origin or not view.destination or view.origin == view.destination:
-        picture.notice = Notice(f"Choose two {places.noun}s, in the lists or on the map.", [], True)
+        picture.notice = Notice(f"Choose two {places.noun}s, by name or on the map.", [], True)
         return
     routes = window.routes_between(view.origin, view.destination, view.k)
     picture.title, notes = "Likeliest routes, by chance", [""] * len(routes)
