@@ -57,7 +57,7 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
     manifest = (demo_path / "manifest.json").read_bytes()
     viewer.open(serve(urmove.Workspace(demo_path)))
     viewer.mock_osm()  # the new workspace has no extract
-    viewer["nav"].get_by_text("Data", exact=True).click()
+    viewer["#sidebar header"].get_by_text("Data", exact=True).click()
     viewer.settle()
     drop(viewer, "spreadsheet_fr.csv", "access_points_fr.csv")
     expect(viewer[".file"].first.get_by_label("Start")).to_have_value("Début")
@@ -79,6 +79,7 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
     assert (demo_path / "manifest.json").read_bytes() == manifest
 
     viewer.open(serve(urmove.Workspace(demo_path)), "data")
+    viewer.mock_osm()
     viewer["#workspaces button"].filter(has_text="Angers").click()
     expect(viewer["#sidebar header > p"]).to_have_text("<b>Angers</b>")
     viewer.settle()

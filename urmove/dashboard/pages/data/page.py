@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import IO
 
+from dash.development.base_component import Component
+
 from urmove.dashboard.pages.data.import_form import ImportForm
-from urmove.dashboard.pages.data.sheet import import_sheet
+from urmove.dashboard.pages.data.sheet import import_sheet, timezone_list
 from urmove.dashboard.pages.data.sidebar import sidebar
 from urmove.dashboard.pages.data.uploads import MOST_BYTES
 from urmove.dashboard.server.workspace_list import WorkspaceList
@@ -23,6 +25,10 @@ def data_page(workspaces: WorkspaceList) -> Page[Parameters]:
         # This is read first, so that the browser asks again if the import ends meanwhile.
         is_importing = form.is_importing
         return Scene(view, playback=None, sheet=import_sheet(form), unfinished=is_importing)
+
+    def controls(_city: Workspace, _view: Parameters) -> list[Component]:
+        # The long list is here because the sheet is drawn again after every change to the form.
+        return [*sidebar(workspaces), timezone_list()] if form.files else sidebar(workspaces)
 
     def act(_city: Workspace, _view: Parameters, name: str, value: str) -> Change | None:
         match name:
@@ -50,7 +56,7 @@ def data_page(workspaces: WorkspaceList) -> Page[Parameters]:
         title="Data",
         view=Parameters,
         scene=scene,
-        controls=lambda city, view: sidebar(workspaces),
+        controls=controls,
         lacks=lambda city: None,
         act=act,
         upload=upload,

@@ -85,7 +85,6 @@ def _settings_card(form: ImportForm) -> Component:
         html.Div(switches, className="actions"),
         *map(problem, problems),
         html.Div([start, hint(_advice(form))], className="actions"),
-        _timezones(),
     ]
     return html.Section(parts, className="card")
 
@@ -149,6 +148,7 @@ def _advice(form: ImportForm) -> str:
 
 
 @cache
-def _timezones() -> Component:
+def timezone_list() -> Component:
+    """The names that the browser suggests in the two fields for a time zone."""
     options = [html.Option(value=zone) for zone in sorted(available_timezones())]
     return html.Datalist(options, id="timezones")

@@ -43,9 +43,11 @@ def _summary(city: Workspace) -> str:
     facts = []
     if city.has_wifi:
         first, last = city.days
-        facts += [f"{first:%d %b %Y} to {last:%d %b %Y}", f"{manifest.totals.visits:,} visits"]
+        days = f"{first:%d %b %Y}" if first == last else f"{first:%d %b %Y} to {last:%d %b %Y}"
+        facts += [days, f"{manifest.totals.visits:,} visits"]
     if manifest.cell_logs:
-        facts.append(f"cell logs: {len(manifest.cell_logs)}")
+        count = len(manifest.cell_logs)
+        facts.append("1 cell log" if count == 1 else f"{count} cell logs")
     if manifest.simulated:
         facts.append("simulated")
     return " · ".join(facts)
