@@ -15,7 +15,7 @@ from scripts.serving import serving
 _TIME_NEXT_CLICK = """() => { window.clickToPaint = new Promise((done) =>
     addEventListener("click", async ({ timeStamp }) => {
         const isDrawing = () => byId("app").ariaBusy === "true"
-            || document.querySelector(".chart-due, .dash-graph--pending")
+            || document.querySelector(".chart-due")
             || [...document.querySelectorAll(".dash-graph")].some((c) => !c.querySelector("svg"));
         do await new Promise(requestAnimationFrame); while (dashboard.waiting || isDrawing());
         setTimeout(() => done(performance.now() - timeStamp));

@@ -9,7 +9,7 @@ export class Address {
     const entries = [...new URLSearchParams(location.search)];
     const part = (isStage) => Object.fromEntries(entries.filter(([name]) => STAGE.includes(name) === isStage));
     this.isNew = false;
-    return { state: { ...part(false), ...(page && { page }) }, stage: part(true) };
+    return { state: { ...part(false), page: page || null }, stage: part(true) };
   }
 
   // The next one that is written becomes a new step for Back.

@@ -5,7 +5,7 @@ const RETRY_MS = 1000;
 const PATIENCE_MS = 30_000; // for a request that neither ends nor fails
 
 export class Connection {
-  constructor(knownLevels) {
+  constructor(knownLevels, onRefused) {
     this.knownLevels = knownLevels;
     this.state = {}; // What the viewer has chosen on all pages, as the server last gave it.
     this.steps = []; // The changes and actions that have no answer yet.
@@ -14,7 +14,10 @@ export class Connection {
     // Dash drops a failed request in silence, so the browser's own record tells when one has ended.
     new PerformanceObserver((list) => {
       const isLatest = ({ name, startTime }) => name.includes("_dash-update-component") && startTime >= this.sentMs;
-      if (list.getEntries().some(isLatest)) this.retryIn(RETRY_MS);
+      const ended = list.getEntries().find(isLatest);
+      // A proxy answers 502 to 504 while the server is down. Any other error would only come again.
+      if (ended?.responseStatus >= 400 && ended.responseStatus < 502) onRefused(ended.responseStatus);
+      else if (ended) this.retryIn(RETRY_MS);
     }).observe({ type: "resource" });
   }
 
@@ -39,6 +42,12 @@ export class Connection {
       byId("app").classList.add("unheard");
       this.send(request);
     }, ms);
+  }
+
+  // True if there were steps to give up.
+  giveUp() {
+    clearTimeout(this.timer);
+    return this.steps.splice(0).length > 0;
   }
 
   // False if the viewer has moved on since.

@@ -19,13 +19,14 @@ import { followPulse } from "./pulse.js";
 import { switchTheme } from "./theme.js";
 
 const UNFINISHED_MS = 500;
+const REFUSALS = { 401: "Open the link that you were given, with its token.", 403: "This link is read-only." };
 
 export class Dashboard {
   constructor(leafletMap) {
     this.view = {};
     this.address = new Address();
     this.map = new CityMap(leafletMap, this);
-    this.connection = new Connection(() => this.map.knownLevels);
+    this.connection = new Connection(() => this.map.knownLevels, (status) => this.onRefused(status));
     this.slots = new Slots(() => this.change({}));
     this.fields = new Fields(this);
     this.popovers = new Popovers();
@@ -123,6 +124,12 @@ export class Dashboard {
     const request = ++connection.request;
     if (paintFirst) afterPaint(() => connection.send(request));
     else connection.send(request);
+  }
+
+  onRefused(status) {
+    refuse(REFUSALS[status] ?? "That did not work. The server's terminal says why.");
+    if (this.connection.giveUp()) this.change({});
+    else byId("app").ariaBusy = "false";
   }
 
   // Gives Dash the panels to draw. It calls `show` when it has.

@@ -204,3 +204,19 @@ def test_the_audience_gets_no_profile_filter_and_no_area(build):
             limited.unusual(where=where)
     with pytest.raises(urmove.UrmoveError, match="read-only"):
         limited.areas(shapely.box(-1, 47, 0, 48))
+
+
+def test_the_audience_cannot_ask_for_the_owners_loaded_areas(clients):
+    owner, audience = clients
+    assert owner.put(
+        "/explore/upload?name=a.geojson", data=shapely.to_geojson(shapely.box(-1, 47, 0, 48))
+    ).json
+    steps = [{"change": {"loaded_area": "0"}}]
+    assert "area" in scene(owner, steps=steps)["state"]
+    assert "area" not in scene(audience, steps=steps)["state"]
+
+
+def test_a_wrong_token_does_not_replace_the_right_one(clients):
+    owner, _ = clients
+    owner.get("/healthz?token=wrong")
+    assert owner.get("/data").status_code == 200

@@ -97,3 +97,20 @@ def test_a_live_row_for_an_unknown_place_does_not_reload_the_page(viewer, serve,
     intake.add(log(f"{people(6, 'n')} newcomer 10:02"))
     expect(viewer["#readout"]).to_contain_text("newcomer")
     assert viewer.page.evaluate("isSamePage && dashboard.map.level.ids.includes('newcomer')")
+
+
+def test_a_refused_click_is_given_up(viewer, town):
+    viewer.open(town)
+    viewer.page.route("**/_dash-update-component", lambda route: route.fulfill(status=403), times=1)
+    viewer.press("Data")
+    expect(viewer["#refusal"]).to_have_text("This link is read-only.")
+    viewer.press("Routes")
+    assert viewer.view["page"] == "routes"
+    viewer.problems.clear()  # The browser reports the 403.
+
+
+def test_a_base_does_not_take_the_place_of_the_chosen_place(viewer, town):
+    open_paused(viewer, town, place="a")
+    viewer.click_dot("W")
+    viewer.press("Explore")
+    assert viewer.view["place"] == "a"

@@ -129,3 +129,18 @@ def test_what_does_not_exist_is_never_a_server_error(demo_path, path):
     response = client_of(Workspace(demo_path)).get(path)
     assert response.status_code < 500
     assert response.mimetype == "text/html"
+
+
+def test_a_and_b_stay_cleared(odd_city):
+    client = client_of(odd_city("midnight"))
+    state = scene(client, page="routes", show="between", minutes=1440)["state"]
+    assert state["origin"]
+    steps = [{"change": {"origin.name": " "}}, {"change": {"destination.name": None}}]
+    view = scene(client, **state, steps=steps)["view"]
+    assert (view["origin"], view["destination"]) == (None, None)
+
+
+def test_what_was_chosen_in_another_workspace_is_dropped(odd_city):
+    client, steps = client_of(odd_city("midnight")), [{"change": {"page": "forecast"}}]
+    asked = {"page": "routes", "minute": 5, "workspace": "another", "steps": steps}
+    assert scene(client, **asked)["view"] == scene(client, page="routes")["view"]

@@ -1,5 +1,6 @@
 """Results as files."""
 
+import io
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ import pandas as pd
 from urmove.common.progress import printable
 from urmove.errors import UrmoveError
 from urmove.output.formats import check_format
+from urmove.output.replacing import replacing
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,11 +39,12 @@ def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[s
     if is_graph != (suffix == ".graphml"):
         raise UrmoveError("The routable graph, and nothing else, is written as .graphml.")
     try:
-        if is_graph:
-            _write_graph(result, path)
-        else:
-            _write_table(result.to_frame() if result.ndim == 1 else result, path, suffix)
-    except (OSError, RuntimeError) as error:  # GDAL's errors are RuntimeErrors
+        with replacing(path) as draft:
+            if is_graph:
+                _write_graph(result, draft)
+            else:
+                _write_table(result.to_frame() if result.ndim == 1 else result, draft, suffix)
+    except RuntimeError as error:  # GDAL's errors are RuntimeErrors.
         raise UrmoveError(f"Could not write {path}: {error}") from error
 
 
@@ -69,7 +72,9 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
 def _write_table(table: pd.DataFrame, path: Path, suffix: str) -> None:
     has_geometry = hasattr(table, "to_file")
     if suffix == ".csv":
-        path.write_bytes(csv_text(table).encode())
+        text = csv_text(table)
+        # Excel shows accents rightly only after a byte order mark.
+        path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
     elif suffix == ".json":
         plain(table).to_json(path, orient="records", date_format="iso", force_ascii=False, indent=1)
     elif suffix == ".xlsx":
@@ -91,7 +96,8 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
     if len(table) >= _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
         raise UrmoveError("This table is too large for a spreadsheet. Write .csv or .parquet.")
     options = {"default_date_format": "yyyy-mm-dd hh:mm", "remove_timezone": True}
-    with path.open("wb") as file, Workbook(file, options) as book:
+    content = io.BytesIO()
+    with Workbook(content, options | {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         # Write all text as text, or what looks like a formula or a link would become one.
         sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))
@@ -100,6 +106,7 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
             sheet.write_column(1, position, column.astype(object).where(column.notna(), None))
         sheet.freeze_panes(1, 0)
         sheet.autofit()
+    path.write_bytes(content.getvalue())
 
 
 def _write_graph(graph: "nx.DiGraph", path: Path) -> None:

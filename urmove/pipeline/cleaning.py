@@ -4,8 +4,8 @@ import numpy as np
 
 from urmove.common.arrays import UNKNOWN, Flags, Ints, run_ends, run_starts
 from urmove.common.clock import NO_TIME
+from urmove.pipeline.events_to_sessions import stays_of_events
 from urmove.pipeline.placing import Lottery, best_heard, one_for_each_start
-from urmove.pipeline.sessions import stays_of_events
 from urmove.pipeline.stays import (
     LONGEST_BREAK_US,
     Rows,

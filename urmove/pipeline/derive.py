@@ -17,9 +17,10 @@ from urmove.common.tasks import Workers, on_this_machine
 from urmove.errors import UrmoveError
 from urmove.pipeline import stages
 from urmove.pipeline.notices import Watch
+from urmove.pipeline.paths import KnownPaths
 from urmove.pipeline.shuffle import Spill
 from urmove.pipeline.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
-from urmove.pipeline.visiting import Rules, paths_table
+from urmove.pipeline.visiting import Rules
 from urmove.store.manifest import Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction
@@ -80,6 +81,7 @@ def derive(
         if not any(bucket.visits for bucket in totals):
             raise UrmoveError(f"In {manifest.timezone}, every row would end before it starts.")
 
+        known_paths = {level: KnownPaths(change, level, rules.places[level]) for level in LEVELS}
         for level, places in rules.places.items():
             change.drop(f"{level}/")
             change.put(f"{level}/places", places.table)
@@ -92,7 +94,7 @@ def derive(
             for name, table in staged.items():
                 change.adopt(name, table)
             progress(0.6 + 0.35 * done / len(days))
-    _store_flows(change, rules, {level: _added_up(flows[level])[0] for level in LEVELS})
+    _store_flows(change, known_paths, {level: _added_up(flows[level])[0] for level in LEVELS})
     manifest.totals = _add_up(totals)
     manifest.rows_check = f"{zlib.crc32(' '.join(manifest.names('rows/')).encode()):08x}"
     return row_count - manifest.totals.rows
@@ -126,7 +128,9 @@ def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
     return [Flows(distinct, *(np.bincount(flow, of).astype(np.int64) for of in (moves, people)))]
 
 
-def _store_flows(change: Transaction, rules: Rules, flows: dict[str, Flows]) -> None:
+def _store_flows(
+    change: Transaction, known_paths: dict[str, KnownPaths], flows: dict[str, Flows]
+) -> None:
     stored = change.tables.under("streets/")
     streets = Streets(stored) if stored else None
     for level, (pairs, moves, people) in flows.items():
@@ -135,7 +139,7 @@ def _store_flows(change: Transaction, rules: Rules, flows: dict[str, Flows]) -> 
             f"{level}/flows", pa.table(columns, ["origin", "destination", "moves", "people"])
         )
         if streets:
-            change.put(f"{level}/paths", paths_table(streets, rules.places[level], pairs))
+            known_paths[level].store(streets, pairs)
 
 
 def _add_up(buckets: list[Totals]) -> Totals:

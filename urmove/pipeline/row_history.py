@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from urmove.common.arrays import Ints, expand, factorize, run_starts
 from urmove.common.caches import Memory
 from urmove.pipeline.cleaning import latest_stated
-from urmove.pipeline.sessions import LONGEST_SILENCE_US
+from urmove.pipeline.events_to_sessions import LONGEST_SILENCE_US
 from urmove.pipeline.stays import (
     LONGEST_BREAK_US,
     Rows,

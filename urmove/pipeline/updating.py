@@ -15,6 +15,7 @@ from urmove.common.arrays import Flags, Ints, pair_key
 from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US
 from urmove.common.tasks import in_parallel
+from urmove.pipeline.paths import KnownPaths
 from urmove.pipeline.row_history import RowHistory, part_of, profiles_in, rows_in
 from urmove.pipeline.stays import LONGEST_BREAK_US, as_stays, join
 from urmove.pipeline.visiting import (
@@ -23,7 +24,6 @@ from urmove.pipeline.visiting import (
     Rules,
     by_day,
     pairs_moved,
-    paths_table,
     store_rows,
 )
 from urmove.store.places import LEVELS, Places
@@ -150,19 +150,16 @@ def _update_places(
     change: Transaction, level: str, places: Places, visits: Visits, streets: Streets | None
 ) -> None:
     earlier = change.tables[f"{level}/places"]
-    if is_new := not earlier["ap"].combine_chunks().equals(places.ids):
+    is_new = not earlier["ap"].combine_chunks().equals(places.ids)
+    if streets:
+        pairs = pairs_moved(visits)
+        # Most batches bring no new pair, and then the paths themselves need not be read.
+        ends = change.tables.read(f"{level}/paths", columns=["origin", "destination"])
+        if is_new or not np.isin(pairs, pair_key(*(end.to_numpy() for end in ends))).all():
+            known = KnownPaths(change, level, places)
+            known.store(streets, np.union1d(known.pairs, pairs))
+    if is_new:
         change.put(f"{level}/places", places.table)
-    if not streets:
-        return
-    name = f"{level}/paths"
-    code = places.labels.get_indexer(earlier["ap"].to_pandas())
-    ends = [code[end] for end in change.tables.read(name, columns=["origin", "destination"])]
-    missing = np.setdiff1d(pairs_moved(visits), pair_key(*ends))
-    if is_new or len(missing):
-        known = pa.table([*ends, change.tables[name]["path"]], ["origin", "destination", "path"])
-        found = [paths_table(streets, places, missing).cast(known.schema)] if len(missing) else []
-        order = [(end, "ascending") for end in ("origin", "destination")]
-        change.put(name, pa.concat_tables([known, *found]).sort_by(order))
 
 
 def _update_totals(change: Transaction, before: Derived, after: Derived, new_people: int) -> None:

@@ -17,12 +17,11 @@ from urmove.common.arrays import (
     factorize,
     group_order,
     pair_key,
-    split_pair_key,
 )
 from urmove.common.clock import DAY_US, NO_TIME, SECOND_US, local_years
 from urmove.pipeline.cleaning import distinct_stays, find_moves, merge
+from urmove.pipeline.events_to_sessions import session_extents
 from urmove.pipeline.placing import Lottery
-from urmove.pipeline.sessions import session_extents
 from urmove.pipeline.stays import Rows, Stays, pick
 from urmove.sources import places as access_points
 from urmove.sources.intervals import stored_intervals_us
@@ -33,7 +32,6 @@ from urmove.store.rows import OPTIONAL_COLUMNS, Event, optional_columns
 from urmove.store.snapshot import day_name
 from urmove.store.transaction import Transaction
 from urmove.store.visits import GENDERS, LANGUAGES, Visits, from_nullable, to_codes
-from urmove.streets import Streets
 
 PROFILES = ["age", "gender", "language"]
 TABLE_OPTIONS: dict[str, Any] = {
@@ -195,10 +193,3 @@ def by_day(visits: Visits) -> dict[int, Visits]:
 def pairs_moved(visits: Visits) -> Ints:
     moved = visits.origin != UNKNOWN
     return factorize(pair_key(visits.origin[moved], visits.place[moved]))[1]
-
-
-def paths_table(streets: Streets, places: Places, pairs: Ints) -> pa.Table:
-    """The walk for each pair that has a move, so that no query has to search the streets."""
-    origin, destination = split_pair_key(pairs)
-    paths = streets.find_paths(places.lon_lat[origin], places.lon_lat[destination])
-    return pa.table({"origin": origin, "destination": destination, "path": paths})

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from urmove.common.arrays import UNKNOWN, Flags, Floats, Ints
 from urmove.sources.casting import Casting
-from urmove.sources.events import event_columns
+from urmove.sources.event_columns import event_columns
 from urmove.sources.faults import is_placeholder
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.places import ids_in_path

@@ -15,7 +15,7 @@ from urmove.errors import Notice, Setting
 from urmove.files.headings import UTC_WORDS, split_heading
 from urmove.files.times import Times, intervals_us, read_durations, read_times
 from urmove.files.values import Text
-from urmove.sources.events import NO_PRESENCE, NOT_UNDERSTOOD, read_events
+from urmove.sources.event_columns import NO_PRESENCE, NOT_UNDERSTOOD, read_events
 from urmove.sources.faults import NOT_A_TIME
 from urmove.sources.layout import TIME_ROLES, Layout
 from urmove.store.rows import Event

@@ -41,17 +41,25 @@ def ids_of(listed: pa.Table, numbers: Sequence[int] | None = None) -> list[Ids]:
 
 
 def update_access_points(known: pa.Table, new: pa.Table) -> pa.Table:
-    """A new table replaces the rows that it has, and leaves the others.
+    """A new table replaces the rows that it has, and leaves the others and the columns it lacks.
 
     A row is also the same one if each of the two has the other's id among its aliases.
     """
     (old_ids, _, old_aliases), (new_ids, _, new_aliases) = ids_of(known), ids_of(new)
-    crossed = {(alias, new_ids[row][1]) for row, alias in new_aliases}
-    replaced = {row for row, alias in old_aliases if (old_ids[row][1], alias) in crossed}
-    new_keys = {key for _, key in new_ids}
-    replaced |= {row for row, key in old_ids if key in new_keys}
-    kept = [row for number, row in enumerate(known.to_pylist()) if number not in replaced]
-    return to_listed([*kept, *new.to_pylist()])
+    crossed = {(alias, new_ids[row][1]): row for row, alias in new_aliases}
+    row_of = {key: row for row, key in new_ids}
+    replaced_by = {
+        row: crossed[pair]
+        for row, alias in old_aliases
+        if (pair := (old_ids[row][1], alias)) in crossed
+    }
+    replaced_by |= {row: row_of[key] for row, key in old_ids if key in row_of}
+    lacking = [name for name in ("name", "zone", "lat", "lon") if new[name].null_count == len(new)]
+    old_rows, new_rows = known.to_pylist(), new.to_pylist()
+    for old_row, new_row in replaced_by.items():
+        new_rows[new_row] |= {name: old_rows[old_row][name] for name in lacking}
+    kept = [row for number, row in enumerate(old_rows) if number not in replaced_by]
+    return to_listed([*kept, *new_rows])
 
 
 def timezone_of(access_points: pa.Table) -> str | None:

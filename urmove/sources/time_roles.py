@@ -9,7 +9,7 @@ import pandas as pd
 from urmove.common.arrays import Floats, Ints
 from urmove.files.headings import unit_seconds
 from urmove.sources.casting import Casting
-from urmove.sources.events import event_columns, is_unknown_events, lacks_a_word, read_events
+from urmove.sources.event_columns import event_columns, is_unknown_events, lacks_a_word, read_events
 from urmove.sources.sample import Column, is_most, listed
 from urmove.sources.time_columns import (
     TimeColumn,

@@ -41,6 +41,7 @@ class Transaction:
         self.is_new = not (folder / MANIFEST_FILE).exists()
         self.manifest = Manifest(folder.resolve().name) if self.is_new else read_manifest(folder)
         self.tables = Tables(folder, self.manifest)
+        self._tables_before = dict(self.manifest.tables)
         self._files_before = set(self.manifest.tables.values())
         self._files_added: list[Path] = []
         self._erasing = False
@@ -84,6 +85,11 @@ class Transaction:
     def drop(self, prefix: str) -> None:
         for name in self.manifest.names(prefix):
             del self.manifest.tables[name]
+
+    def has_changed(self, prefix: str) -> bool:
+        """Whether any table whose name begins so has been added, replaced or dropped."""
+        changed = self._tables_before.items() ^ self.manifest.tables.items()
+        return any(name.startswith(prefix) for name, _ in changed)
 
     def erase_outdated(self) -> None:
         """Make the commit delete all outdated files, even if queries are still reading them."""

@@ -68,7 +68,7 @@ def guard(
     @server.after_request
     def finish(response: flask.Response) -> flask.Response:
         token = flask.request.args.get("token")
-        if tokens and token and response.status_code < 400:
+        if tokens and token and (_matches(tokens.owner) or _matches(tokens.read_only)):
             response.set_cookie(_cookie_name(), token, httponly=True, samesite="Lax")
         response.headers["X-Frame-Options"] = "SAMEORIGIN"
         response.headers["X-Content-Type-Options"] = "nosniff"

@@ -35,7 +35,6 @@ from urmove.workspace import Workspace
 State = dict[str, Any]
 
 _MOST_TRIES = 3  # Live rows may replace a file while it is wanted.
-_MOST_STEPS = 100  # changes and actions in one request
 _OPENING = ("day", "minute", "minutes", "by")  # Their defaults depend on the data.
 _SENT_AS_THEY_ARE = (
     *("frames", "unfinished", "playback", "subject", "camera", "focus", "strips"),
@@ -73,13 +72,15 @@ class Site:
     def answer(self, current: CurrentCity, asked: Mapping[str, Any]) -> dict[str, Any]:
         state, refusal = self._known(asked), None
         steps = asked.get("steps")
-        for step in steps[:_MOST_STEPS] if isinstance(steps, list) else []:
+        for step in steps if isinstance(steps, list) else []:
             try:
+                if asked.get("workspace") not in (None, _key_of(current())):
+                    break  # The step was meant for a workspace that is no longer the open one.
                 state = self._known(state | self._outcome(current(), state, step))
             except UrmoveError as error:
                 refusal = error.worded(as_field)
         city = current()
-        workspace = f"{zlib.crc32(bytes(city.path)):x}"
+        workspace = _key_of(city)
         if asked.get("workspace") not in (None, workspace):
             state = self._known({"page": state.get("page")})  # The rest was about another city.
         reply = self._reply(city, state) | {"workspace": workspace}
@@ -199,6 +200,10 @@ class Site:
             return shell.masthead(city, self.pages.values(), current)
         except UrmoveError:
             return shell.bare_masthead(city, self.pages.values(), current)
+
+
+def _key_of(city: Workspace) -> str:
+    return f"{zlib.crc32(bytes(city.path)):x}"
 
 
 def _has_data(city: Workspace, page: Page[Any]) -> bool:

@@ -16,8 +16,8 @@ from urmove.output.colours import FLOW
 
 # No toolbar: one of its buttons sends the chart to a cloud service.
 _CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
-MINUTES_AHEAD = {"title": {"text": "Minutes ahead"}, "tickvals": [0, 1, 5, 10, 15]}
-_AXIS = {"fixedrange": True, "zeroline": False, "automargin": True, "ticklabelstandoff": 3}
+MINUTES_AHEAD = {"title": {"text": "Minutes ahead", "standoff": 4}, "tickvals": [0, 1, 5, 10, 15]}
+_AXIS = {"fixedrange": True, "zeroline": False, "ticklabelstandoff": 3}
 
 
 def day_curve(people: pd.Series, view: View) -> Component:
@@ -114,7 +114,8 @@ def chart(
     **more: Any,
 ) -> Component:
     layout = {
-        "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
+        # Plotly draws a chart again for each margin that it must measure, so they are fixed.
+        "margin": {"l": 40, "r": 8, "t": 8, "b": 38 if "title" in x_axis else 22},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"family": "Inter, sans-serif", "size": 11},

@@ -24,7 +24,7 @@ SLOTS = ("masthead", "controls", "under-list", "legend", "details", "bar", "file
 
 def layout() -> Component:
     """The same for every workspace and viewer. The scripts fill what is not one of the SLOTS."""
-    return html.Div(
+    shell = html.Div(
         [
             *(dcc.Store(id=name) for name in ("view", "scene", "drawn")),
             html.Button("Skip to the timeline", id="skip", className="card"),
@@ -39,6 +39,19 @@ def layout() -> Component:
         ],
         id="app",
     )
+    _stop_counting_clicks(shell)
+    return shell
+
+
+def _stop_counting_clicks(part: Any) -> None:
+    """Dash would draw again each element with an id that a click passes through."""
+    if isinstance(part, list):
+        for each in part:
+            _stop_counting_clicks(each)
+    elif hasattr(part, "children"):
+        if "disable_n_clicks" in part.available_properties:
+            part.disable_n_clicks = True
+        _stop_counting_clicks(part.children)
 
 
 def masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[Component]:

@@ -21,7 +21,8 @@ def resolved(
     for key, value in change.items():
         name, _, part = key.partition(".")
         if part == "name":
-            result[name] = _place_named(str(value), places) if value else None
+            typed = str(value or "")
+            result[name] = _place_named(typed, places) if typed.strip() else None
         elif part in ("first", "last") and name in periods:
             first, last = _moved(periods[name], part, _day_of_log(str(value), log_days))
             result |= {name: first, f"{name}s": (last - first).days + 1}

@@ -10,10 +10,10 @@ import jinja2
 from urmove.common.bundled import ASSETS
 from urmove.common.clock import Moment, describe_span
 from urmove.common.progress import OnProgress
-from urmove.errors import UrmoveError
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.output import phrases
 from urmove.output.formats import check_format
+from urmove.output.replacing import replacing
 from urmove.output.report.sections import Sections
 from urmove.workspace import Workspace
 
@@ -76,7 +76,5 @@ def write_report(
     page = templates.get_template("report.html").render(
         city=city, about=sections, font=b64encode(font).decode(), **parts
     )
-    try:
-        Path(path).write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise UrmoveError(f"Could not write {path}: {error.strerror}.") from error
+    with replacing(Path(path)) as draft:
+        draft.write_text(page, encoding="utf-8")

@@ -23,7 +23,12 @@ from urmove.output.colours import GREY, SEA, Scale
 _ACCURACY = Scale.stepped("Accuracy on trips to this base, %", SEA, [15, 30, 45, 60, 75])
 _MOST_ROWS = 8
 _SHARES = {"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25}
-_MODELS_DOWN = {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 8}
+_MODELS_DOWN = {
+    "autorange": "reversed",
+    "showgrid": False,
+    "ticklabelstandoff": 8,
+    "automargin": True,
+}
 
 
 def show(cell_map: CellMap, view: CellsView) -> Scene:

@@ -1,6 +1,5 @@
 """The parameters of the Cells page."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
@@ -12,26 +11,31 @@ from urmove.workspace import Workspace
 
 TABS = {"trip": "Trip", "bases": "Bases", "routes": "Learnt routes", "scores": "Scores"}
 HISTORY_RANGE = 1, 30
+_MOST_TRIPS = 10**9
 
 
 @dataclass(frozen=True)
 class CellsView(Parameters):
     log: str = ""
     tab: Annotated[str, one_of(TABS)] = "trip"
-    trip: Annotated[int, within(1, math.inf)] | None = None  # None leaves it to the page.
-    route: Annotated[int, within(1, math.inf)] = 1  # by rank
-    place: str | None = None  # a base
+    trip: Annotated[int, within(1, _MOST_TRIPS)] | None = None  # None leaves it to the page.
+    route: Annotated[int, within(1, _MOST_TRIPS)] = 1  # by rank
+    place: str | None = None  # the base that is shown
+    base: str | None = None  # The viewer's choice is kept apart from the other pages' `place`.
     predictor: Annotated[str, one_of(MODELS)] = DEFAULT_MODEL
     threshold: Annotated[FiniteFloat, within(0, 1)] = THRESHOLD
     history: Annotated[int, within(*HISTORY_RANGE)] = HISTORY_CELLS
 
     def fitted(self, city: Workspace) -> Self:
         logs = city.manifest.cell_logs
-        return self if self.log in logs else replace(self, log=next(iter(logs)))
+        log = self.log if self.log in logs else next(iter(logs))
+        return replace(self, log=log, place=self.base or self.place)
 
     def after(self, city: Workspace, change: Change) -> Change:
         if "log" in change:
-            return change | {"trip": None, "place": None, "route": None}
+            return change | {"trip": None, "base": None, "route": None}
         if "clicked" in change:
-            return {"tab": "bases", "place": change["clicked"]}
+            return {"tab": "bases", "base": change["clicked"]}
+        if "place" in change:
+            change["base"] = change.pop("place")
         return change

@@ -43,6 +43,8 @@ class RoutesView(QuestionView):
                 {"destination": place} if is_second else {"origin": place, "destination": None}
             )
         change = super().after(city, change)
+        if change.keys() & {"origin", "destination"}:
+            change["has_ends"] = True
         if change.keys() & {"show", "origin", "destination", "by"}:
             change.setdefault("rank", None)
         return change
