@@ -102,3 +102,25 @@ def test_a_route_at_another_site_gets_its_own_map(build, tmp_path):
 def test_a_report_with_little_in_it_and_no_positions(build, tmp_path, lines, window, expected):
     urmove.write_report(build(*lines, min_people=5), tmp_path / "r.html", *window)
     assert expected in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_csv_file_with_accents_says_that_it_is_utf_8(tmp_path):
+    urmove.save(pd.DataFrame({"name": ["Théâtre"]}), path := tmp_path / "places.csv")
+    assert path.read_bytes() == "\ufeffname\nThéâtre\n".encode()
+    assert pd.read_csv(path)["name"].tolist() == ["Théâtre"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json", ".parquet", ".geojson", ".gpkg"])
+def test_a_full_disk_leaves_the_earlier_file_whole(city, tmp_path, suffix):
+    resource = pytest.importorskip("resource")
+    (folder := tmp_path / "exports").mkdir()
+    urmove.save(stats := city.stats(), path := folder / f"places{suffix}")
+    earlier, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50, limits[1]))
+    try:
+        with pytest.raises(urmove.UrmoveError, match="Could not write"):
+            urmove.save(stats, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == earlier
+    assert list(folder.iterdir()) == [path]

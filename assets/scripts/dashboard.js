@@ -27,8 +27,8 @@ export class Dashboard {
     this.address = new Address();
     this.map = new CityMap(leafletMap, this);
     this.connection = new Connection(() => this.map.knownLevels, (status) => this.onRefused(status));
-    this.slots = new Slots(() => this.change({}));
     this.fields = new Fields(this);
+    this.slots = new Slots(this.fields, () => this.change({}));
     this.popovers = new Popovers();
     this.timeline = new Timeline(this);
     this.steps = new Steps(this);
@@ -155,6 +155,7 @@ export class Dashboard {
     Object.assign(this, { scene, view: { ...scene.view, ...this.moved }, mustPlaceMap: false, wasRowChosen: false });
     this.writeAddress();
     Object.assign(byId("app").dataset, { page: scene.view.page, playback: scene.playback ?? "none", details: scene.details_width });
+    byId("app").classList.toggle("has-sheet", scene.panels.sheet?.length > 0);
     byId("narrowing").textContent = scene.narrowing ?? "";
     byId("unmapped").hidden = !scene.is_unmapped;
     this.map.setLevel(scene.level_version);

@@ -227,3 +227,13 @@ def test_the_page_works_when_the_open_workspace_has_gone(build, home):
 def test_a_bad_value_is_refused(build, home, name, value, said):
     client = create_app(build("ann A 10:00")).server.test_client()
     assert said in act(client, "data", name, value)["refusal"]
+
+
+def test_a_bare_number_is_a_sighting_in_minutes(build, home):
+    client = create_app(build("ann A 10:00")).server.test_client()
+    upload(client, "log.csv", "user,ap,start\nbob,B,2015-10-17 10:00\n")
+    act(client, "data", "timeout", "35")
+    act(client, "data", "import")
+    while scene(client, page="data")["unfinished"]:
+        time.sleep(0.05)
+    assert urmove.Workspace(home / "log-1").manifest.timeout_s == 35 * 60

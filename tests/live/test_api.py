@@ -220,3 +220,13 @@ def test_the_manuals_curl_examples_and_feed(city, load, tmp_path):
     assert len(replies) == script.count("curl") - script.count("$(curl") >= 4
     assert not any("error" in reply for reply in replies)
     assert replies[-1] == {"counted": True}
+
+
+def test_the_demo_takes_no_rows(demo_path, monkeypatch):
+    monkeypatch.setenv("URMOVE_CACHE", str(demo_path.parent))
+    demo = urmove.Workspace(demo_path)
+    version, client = demo.version, create_app(demo, Tokens("secret")).server.test_client()
+    rows, bearer = "user,ap,start\nann,a088,2026-05-20 12:00", {"Authorization": "Bearer secret"}
+    reply = client.post("/api/sessions", data=rows, headers=bearer)
+    assert (reply.status_code, demo.version) == (400, version)
+    assert "takes no rows" in reply.json["error"]

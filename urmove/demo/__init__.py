@@ -29,13 +29,18 @@ def demo_workspace() -> Path:
     Example:
         >>> city = urmove.Workspace(urmove.demo_workspace())
     """
-    cache = Path(os.environ.get("URMOVE_CACHE") or platformdirs.user_cache_path("urmove"))
-    path = cache / f"demo-{DEMO_VERSION}"
+    path = demo_folder()
     if not (path / "manifest.json").exists():
         _make(path)
     if not (path / _COMPLETE).exists():
         _add_phones(path)
     return path
+
+
+def demo_folder() -> Path:
+    """Where the demo is kept, whether or not it has been made."""
+    cache = Path(os.environ.get("URMOVE_CACHE") or platformdirs.user_cache_path("urmove"))
+    return cache / f"demo-{DEMO_VERSION}"
 
 
 def is_demo(city: "Workspace") -> bool:

@@ -81,8 +81,13 @@ def _write_table(table: pd.DataFrame, path: Path, suffix: str) -> None:
         _write_workbook(plain(table), path)
     elif suffix == ".parquet":
         _flat(table).rename(columns=str).to_parquet(path, index=False)
+    elif has_geometry and suffix == ".geojson":
+        # GDAL reports no error when the disk fills under a GeoJSON file, so it writes to memory.
+        content = io.BytesIO()
+        _flat(table).to_file(content, driver="GeoJSON", layer=path.stem, index=False)
+        path.write_bytes(content.getvalue())
     elif has_geometry:
-        times = table.select_dtypes("datetimetz") if suffix == ".gpkg" else {}
+        times = table.select_dtypes("datetimetz")
         # The GeoPackage standard asks for times in UTC.
         in_utc = {name: table[name].dt.tz_convert("UTC") for name in times}
         _flat(table).assign(**in_utc).to_file(path, index=False)

@@ -132,7 +132,7 @@ def import_logs(
     )
     known = knowledge(folder, table, timezone)
     readers = read_logs(logs, options, known, report)
-    if not readers and table is None:
+    if not readers and table is None and not Workspace(workspace).has_wifi:
         Workspace(workspace).places()  # raises if there is no Wi-Fi log for the settings
     listed = (
         table.listed((r.place_ids() for r in readers), report) if table else SCHEMA.empty_table()

@@ -1,5 +1,5 @@
 // Reports what is chosen or typed in the pages' lists and fields. See inputs.py for the other side.
-import { byId, replaceIfChanged, setProps } from "../dom.js";
+import { replaceIfChanged, setProps } from "../dom.js";
 
 const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
 const TYPING_PAUSE_MS = 1200;
@@ -12,12 +12,12 @@ export class Fields {
     on("change", (control) => control.matches("select, [type=range], [type=date]:valid") && this.send(control));
     on("focusout", (control) => this.send(control));
     on("keydown", (control, { key }) => key === "Enter" && this.send(control));
-    on("click", (control) => control.list && !this.unsent && control.select());
+    on("click", (control) => isPlaceField(control) && !this.unsent && control.select());
     on("focusin", (control) => this.onFocus(control));
   }
 
   onFocus(control) {
-    if (control.list?.id !== "place-names") return;
+    if (!isPlaceField(control)) return;
     control.select(); // Typing then replaces the place that it holds.
     const { version, ids, names } = this.dashboard.map.level;
     replaceIfChanged(control.list, version, () => {
@@ -46,6 +46,12 @@ export class Fields {
     else this.dashboard.change({ [name]: value || null });
   }
 
+  // A field that Dash is about to draw again keeps what is being typed in it.
+  withUnsent(part) {
+    const isTypedIn = part?.type === "Input" && this.unsent && part.props.id === this.unsent.id;
+    return isTypedIn ? { ...part, props: { ...part.props, value: this.unsent.value } } : part;
+  }
+
   // Each field shows the server's value, unless the viewer is still typing in it.
   show() {
     for (const label of document.querySelectorAll("[data-sends]")) {
@@ -58,7 +64,7 @@ export class Fields {
       if (control.value === value) continue;
       if (control.matches("select")) control.value = value;
       else setProps(control.id, { value });
-      if (control.list && control === document.activeElement && !isUnsent) requestAnimationFrame(() => byId(control.id)?.select());
+      if (isPlaceField(control) && control === document.activeElement && !isUnsent) requestAnimationFrame(() => this.unsent || control.select());
     }
   }
 
@@ -72,4 +78,8 @@ export class Fields {
       if (!isAsDrawn || (waiting && this.dashboard.connection.steps.length)) this.dashboard.change({ [parameter]: value ?? null });
     }
   }
+}
+
+function isPlaceField(control) {
+  return control.list?.id === "place-names";
 }

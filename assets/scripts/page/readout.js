@@ -18,7 +18,7 @@ function rowElement({ label, value, share, colour, change, note, badge, chosen, 
 }
 
 export function drawReadout({ figures, title, rows, notice }) {
-  replaceIfChanged(byId("readout"), [figures, title, rows], () => [
+  replaceIfChanged(byId("readout"), (figures.length || rows.length) && [figures, title, rows], () => [
     element("div", { className: "figures" }, ...figures.map(([value, what]) => element("p", {}, element("b", {}, value), what))),
     ...(rows.length ? [element("h2", {}, title, ...(rows[0].actual ? [element("em", {}, "actual")] : [])), ...rows.map(rowElement)] : []),
   ]);

@@ -3,7 +3,8 @@ import { byId, rememberFocus } from "../dom.js";
 import { loadPlotly } from "./charts.js";
 
 export class Slots {
-  constructor(onChartsReady) {
+  constructor(fields, onChartsReady) {
+    this.fields = fields;
     this.onChartsReady = onChartsReady;
     this.drawn = {};
   }
@@ -20,7 +21,7 @@ export class Slots {
       // Dash may yet drop this answer for a later one, so the slot is unknown until `confirm`.
       this.due[id] = text;
       this.drawn[id] = null;
-      return JSON.parse(text);
+      return JSON.parse(text, (_, part) => this.fields.withUnsent(part));
     });
   }
 

@@ -9,6 +9,7 @@ import orjson
 from werkzeug.exceptions import HTTPException
 
 from urmove.dashboard.server.endpoints import json_reply
+from urmove.demo import demo_folder
 from urmove.errors import Setting, UnavailableError, UrmoveError
 from urmove.pipeline.intake import Intake, Receipt
 from urmove.recommend.context import Told
@@ -49,6 +50,11 @@ def api(city: Workspace) -> flask.Blueprint:
 
     @routes.post("/sessions")
     def sessions() -> dict[str, Any]:
+        if city.path.resolve() == demo_folder().resolve():
+            raise UrmoveError(
+                "This server started on the demo, which takes no rows: real people would be shown "
+                "as simulated. Serve a workspace of your own, or a copy of the demo."
+            )
         request = flask.request
         request.max_content_length = MOST_BATCH_BYTES
         told, wanted = _told(), _count("recommend", 0)

@@ -26,7 +26,7 @@ from urmove.workspace import Workspace
 class Followed(NamedTuple):
     city: Workspace
     nowcast: Nowcast
-    is_rehearsal: bool
+    is_replay: bool
 
 
 class Live:
@@ -104,8 +104,8 @@ def _newest(city: Workspace, view: View) -> View:
 
 
 def _panel(followed: Followed) -> list[Component]:
-    city, nowcast, is_rehearsal = followed
-    about = f"The demo's last day, replayed at {SPEED} times its speed." * is_rehearsal
+    city, nowcast, is_replay = followed
+    about = f"The demo's last day, replayed at {SPEED} times its speed." if is_replay else ""
     panel = [heading("Live", [about], {"live": None})]
     if isinstance(city, Audience) and city.is_fed:  # to the second, these would show each arrival
         return [*panel, hint("The read-only link follows a quarter of an hour at a time.")]
@@ -116,7 +116,7 @@ def _panel(followed: Followed) -> list[Component]:
     title, scores = "How the recent forecasts did", nowcast.scores()
     if scores.empty:
         wait = "Each is scored as its minutes pass, once enough people have just connected."
-        feed = [] if is_rehearsal else [hint("Rows come by POST /api/sessions, or `urmove feed`.")]
+        feed = [] if is_replay else [hint("Rows come by POST /api/sessions, or `urmove feed`.")]
         return [*panel, section(title, html.P("No score yet."), hint(wait), *feed)]
     rows, lines = [], []
     for model, own in scores.groupby("model", sort=False):

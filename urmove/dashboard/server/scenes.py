@@ -83,7 +83,8 @@ class Site:
         workspace = _key_of(city)
         if asked.get("workspace") not in (None, workspace):
             state = self._known({"page": state.get("page")})  # The rest was about another city.
-        reply = self._reply(city, state) | {"workspace": workspace}
+        reply = self._reply(city, state)
+        reply["workspace"] = workspace
         level = reply.pop("level")
         is_known = level.version in str(asked.get("levels")).split()
         reply |= {"level_version": level.version, "level": None if is_known else level}

@@ -1,5 +1,6 @@
 """The state of the Data page: the dropped files, the settings, and the last import."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -117,7 +118,10 @@ class ImportForm:
     @property
     def applied_settings(self) -> dict[str, str]:
         """A hidden field cannot be seen or changed, so what it holds does not apply."""
-        return {name: self.settings.get(name, "") for name in self.shown_settings}
+        settings = {name: self.settings.get(name, "") for name in self.shown_settings}
+        if re.fullmatch(r"[\d.]+", settings["timeout"]):  # The field's hint is in minutes.
+            settings["timeout"] += " min"
+        return settings
 
     def problems(self) -> list[str]:
         """What must be put right before the import can start."""
