@@ -86,7 +86,7 @@ export class Dashboard {
   }
 
   writeAddress() {
-    this.address.write(this.scene.path, { ...this.connection.state, ...this.stage });
+    this.address.write(this.scene.path, { ...this.connection.state, ...this.stage, of: this.scene.of });
   }
 
   query(change = {}) {
@@ -147,7 +147,7 @@ export class Dashboard {
     this.slots.confirm();
     if (request !== this.connection.request) return; // The viewer has moved on.
     const before = this.scene;
-    if (before && before.workspace !== scene.workspace) this.stage = {};
+    if (before ? before.workspace !== scene.workspace : scene.refusal) Object.assign(this, { stage: {}, mustPlaceMap: false });
     const isNewPage = scene.view.page !== before?.view.page;
     const isNewSubject = !isNewPage && scene.subject !== before.subject;
     const isNewPlace = !before || scene.view.place !== before.view.place;

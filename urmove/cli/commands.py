@@ -140,7 +140,11 @@ def import_(
 @app.command()
 def serve(
     workspace: Annotated[
-        Path | None, Argument(metavar="[WORKSPACE]", help="By default, the demo city.")
+        Path | None,
+        Argument(
+            metavar="[WORKSPACE]",
+            help="A folder, or the name of one made on the Data page; else the demo.",
+        ),
     ] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8050,

@@ -17,6 +17,7 @@ from urmove.dashboard.server.access import CurrentCity
 from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.server.live import Live
+from urmove.dashboard.server.workspace_list import readable_manifest
 from urmove.dashboard.ui import shell, words
 from urmove.dashboard.ui.frames import Scene, saying
 from urmove.dashboard.ui.levels import NO_LEVEL, wifi_level
@@ -75,7 +76,7 @@ class Site:
         for step in steps if isinstance(steps, list) else []:
             try:
                 if asked.get("workspace") not in (None, _key_of(current())):
-                    break  # The step was meant for a workspace that is no longer the open one.
+                    raise UrmoveError("Another workspace has been opened, so that was not done.")
                 state = self._known(state | self._outcome(current(), state, step))
             except UrmoveError as error:
                 refusal = error.worded(as_field)
@@ -83,7 +84,14 @@ class Site:
         workspace = _key_of(city)
         if asked.get("workspace") not in (None, workspace):
             state = self._known({"page": state.get("page")})  # The rest was about another city.
+        name = manifest.name if (manifest := readable_manifest(city)) else None
+        if "workspace" not in asked and asked.get("of") not in (None, name):
+            refusal = (
+                f"This address is of {str(asked['of'])[:80]}, but the open workspace is {name}."
+            )
+            state = self._known({"page": state.get("page")})
         reply = self._reply(city, state)
+        reply["of"] = name  # The address holds it, since a restart may open another workspace.
         reply["workspace"] = workspace
         level = reply.pop("level")
         is_known = level.version in str(asked.get("levels")).split()

@@ -24,6 +24,7 @@ from urmove.dashboard.pages.data.uploads import MOST_BYTES
 from urmove.dashboard.server.access import LOOPBACK, Tokens
 from urmove.dashboard.server.app import create_app
 from urmove.dashboard.server.warming import warm_up
+from urmove.dashboard.server.workspace_list import folder_called
 from urmove.dashboard.ui.page import Page
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
@@ -42,7 +43,7 @@ def run(
     """Serves a workspace, or the demo, as `urmove serve` does, with any `pages` of your own."""
     tokens = None if host in LOOPBACK else Tokens.from_setting() or Tokens(secrets.token_hex(16))
     with _listen(host, port) as listening:  # first, so that nobody waits for the demo in vain
-        city = Workspace(path or demo_workspace(), min_people=min_people)
+        city = Workspace(folder_called(path) if path else demo_workspace(), min_people=min_people)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # tiles always queue
         listener = create_server(
             create_app(city, tokens, pages=pages).server,

@@ -3,15 +3,40 @@
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
 from urmove.dashboard.server.audience import Audience
 from urmove.errors import UrmoveError
-from urmove.store.manifest import MANIFEST_FILE, Manifest
+from urmove.store.manifest import MANIFEST_FILE, Manifest, read_manifest
 from urmove.workspace import Workspace
+
+
+def _home() -> Path:
+    return Path(os.environ.get("URMOVE_HOME") or platformdirs.user_data_path("urmove"))
+
+
+def _made_in(home: Path) -> list[Path]:
+    return sorted(path.parent.absolute() for path in home.glob(f"*/{MANIFEST_FILE}"))
+
+
+def folder_called(name: Path) -> Path:
+    """That folder if it exists, or else the workspace of that name from the Data page."""
+    if name.exists():
+        return name
+    found = []
+    for folder in _made_in(_home()):
+        with suppress(UrmoveError):
+            if str(name).casefold() in (folder.name, read_manifest(folder).name.casefold()):
+                found.append(folder)
+    if len(found) > 1:
+        folders = ", ".join(folder.name for folder in found)
+        raise UrmoveError(f"Several workspaces are called {name}. Give one of these: {folders}.")
+    return found[0] if found else name
 
 
 def readable_manifest(city: Workspace) -> Manifest | None:
@@ -27,14 +52,27 @@ class WorkspaceList:
 
     def __init__(self, first: Workspace) -> None:
         self.first = self.opened = first
-        self.home = Path(os.environ.get("URMOVE_HOME") or platformdirs.user_data_path("urmove"))
+        self.home = _home()
         self.shared_cell_logs: set[str] = set()
         self.audience = self._audience(first.min_people)
 
     def folders(self) -> list[Path]:
         """The first workspace, and those made on the Data page."""
-        made = sorted(path.parent.absolute() for path in self.home.glob(f"*/{MANIFEST_FILE}"))
-        return list(dict.fromkeys([self.first.path, *made]))
+        return list(dict.fromkeys([self.first.path, *_made_in(self.home)]))
+
+    @property
+    def can_delete(self) -> bool:
+        """Only one that was made on the Data page, and that the server did not start with."""
+        return self.opened.path != self.first.path and self.opened.path in _made_in(self.home)
+
+    def delete_opened(self) -> None:
+        if not self.can_delete:
+            raise UrmoveError("Only a workspace that was made on this page can be deleted here.")
+        folder = self.opened.path
+        self.open(self.first.path)
+        # It leaves the list in one step, so a kill never leaves half a workspace there.
+        with TemporaryDirectory(prefix=".deleting-", dir=self.home) as away:
+            folder.rename(Path(away, folder.name))
 
     def open(self, folder: Path) -> None:
         self.opened = Workspace(folder, min_people=self.opened.min_people)

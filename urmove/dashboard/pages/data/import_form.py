@@ -5,6 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+import pyarrow as pa
+
+from urmove.common.arrays import UNKNOWN
 from urmove.common.clock import find_zone, span_s
 from urmove.dashboard.pages.data.importing import Import, check
 from urmove.dashboard.pages.data.uploads import Upload, Uploads
@@ -15,7 +18,9 @@ from urmove.pipeline.rhythm import suited_timeout_minutes
 from urmove.sources.coordinates import Axes
 from urmove.sources.known import Known, knowledge
 from urmove.sources.layout import KINDS as LOG_KINDS
+from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.place_table import PlaceTable
+from urmove.sources.places import ids_of
 
 KINDS = {
     "log": "Wi-Fi log",
@@ -111,7 +116,7 @@ class ImportForm:
             "crs": any(each.needs_crs for each in seen) or "crs" in asked_for,
             "swap_positions": any(each.has_positions for each in seen)
             or "swap_positions" in asked_for,
-            "force": "force" in asked_for,
+            "force": "force" in asked_for or bool(self._strangers()),
         }
         return [name for name in _SETTINGS if is_shown.get(name, True)]
 
@@ -131,6 +136,12 @@ class ImportForm:
             problems.append("These dates can be read two ways. Choose the date order.")
         if any(file.seen.needs_crs for file in self.files) and not settings.get("crs"):
             problems.append("The positions are not degrees. Give their coordinate system.")
+        if not settings.get("force"):
+            problems += [
+                f"No place in the first rows of {file.path.name} is known here. Is it another "
+                f"city's log? Remove it, or choose “{FIELDS['force']}”."
+                for file in self._strangers()
+            ]
         try:
             find_zone(settings.get("timezone") or "UTC")
             find_zone(settings.get("log_timezone") or "UTC")
@@ -140,15 +151,37 @@ class ImportForm:
         return problems
 
     def add(self, name: str, content: IO[bytes]) -> None:
-        self._look_again([self.uploads.add(name, content)])
-        self._forget_last_import()
+        self._look_again([file := self.uploads.add(name, content)])
+        if "target" not in self.settings and self._suits_opened(file):
+            self.correct("target", "opened")
+        self.forget_last_import()
+
+    def _suits_opened(self, file: Upload) -> bool:
+        """Whether most of a log's places are the open workspace's."""
+        if not (self.can_add and self.workspaces.opened.has_wifi):
+            return False
+        return _share_known(file, self._opened_places()) >= 0.5
+
+    def _opened_places(self) -> PlaceIndex:
+        """Those of its tables, and those that only its logs name."""
+        city = self.workspaces.opened
+        return knowledge(city.path, None).places.before(PlaceIndex(ids_of(city.places().table)))
+
+    def _strangers(self) -> list[Upload]:
+        """The logs that name none of the known places, where the workspace or other logs do."""
+        logs = [file for file in self.files if file.seen.kind == "log" and file.seen.place_ids]
+        places = self._known().places if logs else PlaceIndex([])
+        if self.adds_to_wifi:
+            places = places.before(self._opened_places())
+        strangers = [file for file in logs if not _share_known(file, places)]
+        return strangers if self.adds_to_wifi or len(strangers) < len(logs) else []
 
     def remove(self, key: str) -> None:
         if self.is_importing:
             return
         self.uploads.discard(key)
         self._asked_for.clear()
-        self._forget_last_import()
+        self.forget_last_import()
         self._look_again(self.files)
 
     def correct(self, name: str, value: str) -> None:
@@ -163,7 +196,7 @@ class ImportForm:
 
     def open_workspace(self, folder: Path) -> None:
         self.workspaces.open(folder)
-        self._forget_last_import()
+        self.forget_last_import()
         if self.settings.get("target") == "opened":  # The files were meant for the earlier one.
             self.correct("target", "new")
 
@@ -197,7 +230,7 @@ class ImportForm:
         if self.last_import:
             self.last_import.job.cancel()
 
-    def _forget_last_import(self) -> None:
+    def forget_last_import(self) -> None:
         if not self.is_importing:
             self.last_import = None
 
@@ -248,3 +281,8 @@ class ImportForm:
                 with suppress(UrmoveError):  # The table's own card says what is wrong with it.
                     return knowledge(folder, PlaceTable(file.described, {}, Axes(), self._encoding))
         return knowledge(folder, None)
+
+
+def _share_known(file: Upload, places: PlaceIndex) -> float:
+    ids = file.seen.place_ids
+    return float((places.find(pa.array(ids)) != UNKNOWN).mean()) if ids else 0

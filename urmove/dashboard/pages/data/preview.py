@@ -30,6 +30,7 @@ KINDS = ("log", "cells", "access_points", "services", "osm")
 _ROWS_SHOWN = 5
 _ADDRESS = r"(?i)([0-9a-f]{2}[:-]){5}|([0-9a-f]{4}\.){2}|^[0-9a-f]{12}$|\w@\w|^(\d+\.){3}\d+$"
 _POSITIONS_SAMPLED = 200
+_PLACES_SAMPLED = 50
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Preview:
     header_row: int | None = None
     timezone: str | None = None
     date_order: str | None = None  # dmy, mdy or ambiguous, from the first rows
+    place_ids: list[str] = field(default_factory=list)  # some of a log's
     has_positions: bool = False
     needs_crs: bool = False
     resighted_minutes: int = 0  # if its rows have no end, and devices sign in again at this pace
@@ -102,6 +104,9 @@ def preview(
     if kind in ("log", None):
         seen.roles, seen.missing, seen.log_kind = layout.headings, layout.missing, layout.kind
         seen.questions = [] if layout.missing else layout.questions
+        if "ap" in layout.roles and not layout.has_positions:
+            ids = sample[layout.roles["ap"]].text.by_row().unique()[:_PLACES_SAMPLED]
+            seen.place_ids = [each for each in ids.to_pylist() if each]
         if layout.kind == "sightings" and not layout.missing:
             seen.resighted_minutes = _pace_minutes(sample, layout, known)
     _look_at_dates(seen, sample, own)

@@ -19,14 +19,14 @@ _DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 def import_sheet(form: ImportForm) -> list[Component]:
     last, files = form.last_import, form.files
     if last and last.is_running:
-        return [html.Div(_progress(last), id="import-sheet")]
+        return [_progress(last)]
     parts = []
     if last:
         parts.append(_report(last) if last.report else problem(last.error, role="alert"))
-    parts.append(_drop_zone(is_small=bool(files or last)))
+    parts.append(_drop_zone(is_small=bool(files or last or form.can_add)))
     if files:
         parts += [_settings_card(form), *file_cards(files)]
-    return [html.Div(parts, id="import-sheet")]
+    return parts
 
 
 def _progress(running: Import) -> Component:
