@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from urmove.pipeline.forgetting import forget
     from urmove.pipeline.importing import import_logs
     from urmove.pipeline.intake import Intake
+    from urmove.pipeline.undoing import undo
     from urmove.recommend.context import Told
     from urmove.recommend.recommender import Recommender
     from urmove.workspace import Workspace
@@ -32,6 +33,7 @@ __all__ = [
     "forget",
     "import_logs",
     "save",
+    "undo",
     "write_report",
 ]
 
@@ -46,6 +48,7 @@ _MODULES = {
     "save": "urmove.output.export",
     "write_report": "urmove.output.report",
     "forget": "urmove.pipeline.forgetting",
+    "undo": "urmove.pipeline.undoing",
     "Workspace": "urmove.workspace",
     "import_logs": "urmove.pipeline.importing",
 }

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, Type
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import shapely
 
@@ -256,6 +257,23 @@ class Workspace:
             "bounce_s": manifest.bounce_s,
             **cell_logs,
         }
+
+    @from_one_state
+    def imports(self) -> pd.DataFrame:
+        """List the imports that `urmove.undo` can take back, the oldest first.
+
+        Returns:
+            A DataFrame of `number`, `time`, `files`, `rows`, `from`, `to` and the `settings` that
+            were given. The rows and their period leave out what was forgotten. A workspace of
+            format 1 has one import, with no time and no files.
+
+        Example:
+            >>> city.imports()
+        """
+        # It is imported here so that other queries do not load the readers of logs.
+        from urmove.sources.import_list import list_imports
+
+        return list_imports(self._current().snapshot)
 
     @from_one_state
     def window(

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 from store.mishaps import barrier, files, killed_at, start, status, strays, with_the_others
-from tiny_logs import everything, log, people, walk
+from tiny_logs import ACCESS_POINTS, everything, log, people, walk
 
 import urmove
 from urmove import UrmoveError, Workspace
@@ -59,6 +59,20 @@ def test_a_kill_at_any_step_of_forgetting_is_finished_by_doing_it_again(build, t
         else:
             urmove.forget(folder, user="ann")
         assert not strays(folder)
+    assert seen == {0, 1}
+
+
+@posix
+def test_a_kill_at_any_step_of_an_undo(build, tmp_path):
+    city = build("ann A 09:00", access_points=ACCESS_POINTS, timeout="1h")
+    urmove.import_logs(city.path, log(*BOB), quiet=True)
+    states, seen = [everything(city), everything(build(*BOB))], set()
+    for folder in kills(city.path, tmp_path, urmove.undo, 1):
+        seen.add(state := states.index(results(folder)))
+        assert Workspace(folder).imports()["number"].tolist() == [[1, 2], [2]][state]
+        if not state:
+            urmove.undo(folder, 1)
+            assert results(folder) == states[1] and not strays(folder)
     assert seen == {0, 1}
 
 

@@ -18,7 +18,7 @@ from urmove.files.times import Times
 from urmove.pipeline.derive import derive
 from urmove.pipeline.feeding import replay
 from urmove.pipeline.intake import Intake
-from urmove.pipeline.visiting import store_rows
+from urmove.pipeline.visiting import replace_rows
 from urmove.sources.intervals import stored_intervals, stored_intervals_us, with_intervals
 from urmove.store.transaction import changing
 from urmove.workspace import Workspace
@@ -92,9 +92,7 @@ def _rewind(folder: Path, from_us: int) -> tuple[pa.Table, Ints, Ints]:
             rows = change.tables[name]
             if (is_later := np.maximum(*stored_intervals_us(rows, zone)) >= from_us).any():
                 later.append(rows.filter(is_later))
-                change.drop(name)
-                if not is_later.all():
-                    store_rows(change, rows.filter(~is_later))
+                replace_rows(change, name, rows.filter(~is_later))
         derive(change)
     table = pa.concat_tables(later, promote_options="default").combine_chunks()
     return table, *stored_intervals_us(table, zone)

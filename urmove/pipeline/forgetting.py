@@ -16,7 +16,7 @@ from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
-from urmove.pipeline.visiting import store_rows
+from urmove.pipeline.visiting import replace_rows
 from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.report import count_of
 from urmove.store.manifest import CellLogEntry, Totals
@@ -104,23 +104,28 @@ def forget(
     return gone
 
 
+def drop_derived(change: Transaction) -> None:
+    """Drop everything that follows from the rows."""
+    for level in LEVELS:
+        change.drop(f"{level}/")
+    change.manifest.totals = Totals()
+    change.manifest.rows_check = None
+
+
 def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: Forgotten) -> None:
     for name in change.manifest.names("rows/"):
         rows = change.tables[name]
         going = goes(rows)
         if going.any():
             gone.rows += int(going.sum())
-            change.drop(name)
             kept = rows.filter(~going)
-            if len(kept):
-                # Encode the column again, or its dictionary would still list the places of the
-                # removed rows.
-                aps = kept["ap"].cast(pa.string()).combine_chunks().dictionary_encode()
-                store_rows(change, kept.set_column(kept.schema.get_field_index("ap"), "ap", aps))
+            # Encode the column again, or its dictionary would still list the places of the
+            # removed rows.
+            aps = kept["ap"].cast(pa.string()).combine_chunks().dictionary_encode()
+            kept = kept.set_column(kept.schema.get_field_index("ap"), "ap", aps)
+            replace_rows(change, name, kept)
     if not change.manifest.names("rows/"):
-        for level in LEVELS:
-            change.drop(f"{level}/")
-        change.manifest.totals = Totals()
+        drop_derived(change)
     elif gone.rows:
         upgrade(change)
         derive(change)

@@ -1,6 +1,7 @@
 """Making a workspace, or adding to one."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -16,12 +17,12 @@ from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import OnProgress, printable, showing_progress
 from urmove.common.tasks import Workers, on_cluster, on_this_machine
 from urmove.errors import Notice, Setting, UrmoveError
-from urmove.files.opening import Input
-from urmove.pipeline import rhythm
+from urmove.files.opening import Described, Input
+from urmove.pipeline import applying, rhythm
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.notices import Watch
-from urmove.pipeline.positions import add_positions, logged_positions
+from urmove.pipeline.positions import add_positions, logged_positions, unlisted
 from urmove.pipeline.stages import SpilledRows
 from urmove.pipeline.stays import LONGEST_BREAK_US
 from urmove.pipeline.storing import refuse_many_bad_rows, store_log
@@ -30,11 +31,14 @@ from urmove.sources.coordinates import Axes
 from urmove.sources.known import knowledge
 from urmove.sources.logs import LogOptions, read_logs
 from urmove.sources.place_table import PlaceTable
-from urmove.sources.places import SCHEMA, timezone_of, update_access_points
+from urmove.sources.places import SCHEMA, update_access_points
 from urmove.sources.readers import LogReader
+from urmove.sources.repeats import digests_of, without_repeats
 from urmove.sources.report import ImportReport, count_of
 from urmove.sources.services import read_services
-from urmove.store.manifest import DEFAULT_TIMEOUT_S
+from urmove.store.adoption import history_of
+from urmove.store.history import GivenFile, GivenSettings, ImportEntry
+from urmove.store.layout import given_prefix
 from urmove.store.places import Places
 from urmove.store.transaction import Transaction, changing
 from urmove.streets import Streets, read_streets
@@ -70,6 +74,8 @@ def import_logs(
 ) -> Workspace:
     """Add logs to a workspace, all or nothing, and open it.
 
+    A file that was imported before adds nothing. `undo` takes an import back.
+
     Args:
         workspace: Its folder, which is made if need be.
         logs: Files, folders or DataFrames of sessions, events or sightings.
@@ -104,15 +110,13 @@ def import_logs(
         >>> city = urmove.import_logs("angers", "october.csv", access_points="access_points.csv")
     """
     Privacy(min_people)  # refused now, not once the workspace has changed
-    settings: dict[str, object] = {}
-    if timezone is not None:
-        settings |= {"timezone": find_zone(str(timezone)).key, "timezone_given": True}
-    if timeout is not None:
-        settings["timeout_s"] = span_s(timeout, "The timeout")
-    if bounce is not None:
-        settings["bounce_s"] = span_s(bounce, "The bounce time")
-    if name is not None:
-        settings["name"] = name
+    settings = GivenSettings(
+        name,
+        None if timezone is None else find_zone(str(timezone)).key,
+        None if timeout is None else span_s(timeout, "The timeout"),
+        None if bounce is None else span_s(bounce, "The bounce time"),
+        bool(simulated),
+    )
     options = LogOptions(
         columns or {},
         kind,
@@ -138,6 +142,11 @@ def import_logs(
         table.listed((r.place_ids() for r in readers), report) if table else SCHEMA.empty_table()
     )
     offered = None if services is None else read_services(services, axes, encoding, report)
+    digests = digests_of(readers)
+    others = {"access points": access_points, "services": services, "streets": osm}
+    other_files = [
+        GivenFile(_name_of(given, what)) for what, given in others.items() if given is not None
+    ]
 
     with (
         nullcontext(progress) if progress else showing_progress(quiet=quiet) as tell,
@@ -146,27 +155,48 @@ def import_logs(
     ):
         upgrade(change)
         manifest = change.manifest
-        is_timeout_unset = timeout is None and not manifest.has_wifi
-        vars(manifest).update(settings, simulated=simulated or manifest.simulated)
-        manifest.has_live_rows &= not readers
-        manifest.layouts |= known.learnt
-        work = _Import(change, readers, options, report, force, workers, tell)
+        history = history_of(manifest, folder)
+        readers = without_repeats(digests, history, report)
+        files = [GivenFile(reader.name, digests[reader]) for reader in readers]
+        files += other_files
+        entry = ImportEntry(history.next_number, time.time_ns() // 1000, files, settings)
+        # An import that was given nothing new only derives again, which leaves nothing to undo.
+        if files or settings != GivenSettings():
+            history.imports.append(entry)
+        if readers:
+            entry.layouts = applying.newly_learnt(manifest, known.learnt)
+            manifest.layouts |= entry.layouts
+        applying.apply_settings(manifest, settings)
+        work = _Import(change, entry, readers, options, report, force, workers, tell)
         logged, located = work.locate(listed, axes)
         if offered is not None:
-            change.put("services", offered)
+            work.store_given("services", offered)
         if osm is not None:
             work.store_streets(osm, located)
+        applying.apply_services_and_streets(manifest, entry.owner)
         if spilled := work.add_rows():
-            add_positions(change, logged, [part.aps for part in spilled.values()])
+            entry.found_no_rows = not manifest.has_wifi
+            entry.follows_live_rows = manifest.has_live_rows
+            manifest.has_live_rows = False
+            add_positions(change, entry.owner, logged, [part.aps for part in spilled.values()])
             activity = rhythm.sample_activity(list(spilled.values()))
             work.check_clock(activity, located)
-            work.suit_timeout(activity, may_change=is_timeout_unset)
+            work.suit_timeout(activity)
         work.derive(spilled)
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)
     opened.import_report = report
     return opened
+
+
+def _name_of(given: Input | Streets, kind: str) -> str:
+    """Give a file's name without its folder, or the kind of what is not a file."""
+    if isinstance(given, Described):
+        return given.path.name
+    if isinstance(given, str | PathLike) and given != "download":
+        return Path(given).name
+    return f"({kind})"
 
 
 @contextmanager
@@ -189,6 +219,7 @@ class _Import:
     """The steps of an import, once it holds the workspace's lock."""
 
     change: Transaction
+    entry: ImportEntry
     readers: list[LogReader]
     options: LogOptions
     report: ImportReport
@@ -196,17 +227,21 @@ class _Import:
     workers: Workers
     progress: OnProgress
 
+    def store_given(self, name: str, table: pa.Table) -> None:
+        self.change.put(given_prefix(self.entry.owner) + name, table)
+
     def locate(self, listed: pa.Table, axes: Axes) -> tuple[pa.Table, pa.Table]:
         """Stores the table and settles the clock. Gives the logs' own positions, and all."""
         change, manifest, has_table = self.change, self.change.manifest, bool(len(listed))
-        listed = update_access_points(change.tables.get("access_points", listed), listed)
-        change.put("access_points", listed)
+        if has_table:
+            self.store_given("access_points", listed)
+        listed = applying.apply_table(change, self.entry.owner)
         logged = logged_positions(self.readers, listed, axes)
-        located = update_access_points(listed, logged)
+        new = unlisted(logged, listed)
+        located = update_access_points(listed, new)
 
         clock = "times with no offset are in {} ({})"
-        if not manifest.timezone_given:
-            manifest.timezone = (found := timezone_of(located)) or "UTC"
+        found = applying.apply_zone_of_places(manifest, located)
         if log_zone := self.options.log_timezone:
             said = (
                 f"these logs' {clock.format(log_zone, 'as given')}; the workspace is in "
@@ -224,7 +259,7 @@ class _Import:
         self.report.assumptions.append(said)
         if self.options.ignore_offsets:
             self.report.assumptions.append("these logs' offsets are ignored")
-        if has_table or len(logged):
+        if has_table or len(new):
             given = manifest.timezone if manifest.timezone_given else None
             offsets = (reader.stated_offsets() for reader in self.readers)
             self._weigh(rhythm.position_doubts(located, given, offsets))
@@ -235,9 +270,8 @@ class _Import:
             self.progress("Reading the streets")
             around = Places(located, "ap").bounds
             osm = read_streets(osm if isinstance(osm, str) else Path(osm), around)
-        self.change.drop("streets/")
         for name, table in osm.tables.items():
-            self.change.put(f"streets/{name}", table)
+            self.store_given(f"streets/{name}", table)
 
     def add_rows(self) -> dict[str, SpilledRows]:
         spilled: dict[str, SpilledRows] = {}
@@ -245,7 +279,9 @@ class _Import:
         for reader in self.readers:
             progress, own = partial(self.progress, f"Reading {reader.name}"), ImportReport()
             progress(0)
-            spilled |= store_log(self.change, reader, clock, own, self.workers, progress)
+            spilled |= store_log(
+                self.change, self.entry.owner, reader, clock, own, self.workers, progress
+            )
             if not self.is_forced:
                 refuse_many_bad_rows(reader.name, own)
             self.report.add(own)
@@ -268,14 +304,14 @@ class _Import:
         )
         self._weigh(rhythm.clock_doubts(activity, manifest.zone, has_offsets, mirrored))
 
-    def suit_timeout(self, activity: rhythm.Activity, *, may_change: bool) -> None:
+    def suit_timeout(self, activity: rhythm.Activity) -> None:
         """A device must not time out between two of its regular sightings."""
         manifest, pace = self.change.manifest, rhythm.pace_minutes(activity)
+        self.entry.pace_minutes = pace
         suited = rhythm.suited_timeout_minutes(pace)
         if pace * 60 >= manifest.timeout_s:
             seen_again = f"devices are seen again every {describe_span(pace * 60)}"
-            if may_change and manifest.timeout_s == DEFAULT_TIMEOUT_S:
-                manifest.timeout_s = suited * 60
+            if applying.apply_pace(manifest, self.entry, is_first_log=self.entry.found_no_rows):
                 self.report.assumptions.append(f"{seen_again}, so the timeout is set to suit that")
             else:
                 fact = f"{seen_again}, and time out between: visits are cut up, and moves missed"

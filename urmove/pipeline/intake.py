@@ -16,9 +16,10 @@ from urmove.common.clock import find_zone, local_time
 from urmove.common.tasks import IN_THIS_THREAD
 from urmove.errors import UrmoveError
 from urmove.files.opening import Input
+from urmove.pipeline.applying import newly_learnt
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
-from urmove.pipeline.positions import add_positions, logged_positions
+from urmove.pipeline.positions import add_positions, logged_positions, unlisted
 from urmove.pipeline.updating import Updater
 from urmove.pipeline.visiting import store_rows
 from urmove.sources.coordinates import Axes
@@ -26,6 +27,8 @@ from urmove.sources.known import knowledge
 from urmove.sources.logs import LogOptions, open_log
 from urmove.sources.places import SCHEMA, timezone_of, update_access_points
 from urmove.sources.report import ImportReport
+from urmove.store.adoption import history_of
+from urmove.store.layout import LIVE
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
@@ -83,8 +86,8 @@ class Intake:
                 listed = change.tables.get("access_points", SCHEMA.empty_table())
                 with suppress(UrmoveError):  # positions that are not degrees leave it off the map
                     logged = logged_positions([reader], listed, Axes())
-                if len(logged) and not manifest.timezone_given:
-                    zone = find_zone(timezone_of(update_access_points(listed, logged)) or "UTC")
+                if not manifest.timezone_given and len(new := unlisted(logged, listed)):
+                    zone = find_zone(timezone_of(update_access_points(listed, new)) or "UTC")
             checked = reader.read(
                 lambda part: part,
                 options.clock(zone),
@@ -94,12 +97,14 @@ class Intake:
                 workers=IN_THIS_THREAD,
             )
             if checked:
+                history = history_of(manifest, change.folder)
                 table = pa.concat_tables((part.rows for part in checked), promote_options="default")
                 kept_aps = [part.dictionary for part in table["ap"].chunks]
-                if has_new_positions := add_positions(change, logged, kept_aps):
+                if has_new_positions := add_positions(change, LIVE, logged, kept_aps):
                     manifest.timezone = zone.key
                 new_users = self._add(change, table, from_scratch=has_new_positions)
                 manifest.has_live_rows = True
+                history.live_layouts |= newly_learnt(manifest, known.learnt)
                 manifest.layouts |= known.learnt
                 last_us = max(part.times_us[0].max() for part in checked)
                 last_start = local_time(last_us, manifest.zone)

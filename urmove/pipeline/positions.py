@@ -1,25 +1,32 @@
 """Positions from a log's own columns, for access points that the table lacks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.common.arrays import UNKNOWN
+from urmove.common.arrays import UNKNOWN, Flags
 from urmove.common.ids import canonical_ap
+from urmove.errors import UrmoveError
+from urmove.files.source import Source
 from urmove.files.values import Text
 from urmove.sources.coordinates import Axes
 from urmove.sources.faults import id_faults
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.places import SCHEMA, ids_of, to_listed, update_access_points
 from urmove.sources.readers import LogReader
+from urmove.store.layout import LIVE, given_prefix
 from urmove.store.transaction import Transaction
 
 
 def logged_positions(readers: Sequence[LogReader], known: pa.Table, axes: Axes) -> pa.Table:
-    """Each at the median of its rows' distinct positions, over all the logs."""
+    """Each at the median of its rows' distinct positions, over all the logs.
+
+    Those of `known` access points are included, because their table may be undone.
+    """
     logged = SCHEMA.empty_table()
     for has_own_crs in (False, True):
         alike = [
@@ -28,23 +35,63 @@ def logged_positions(readers: Sequence[LogReader], known: pa.Table, axes: Axes) 
         if not (parts := [part for reader in alike for part in _distinct_positions(reader, axes)]):
             continue
         table = pd.concat(parts).drop_duplicates().groupby("ap", as_index=False).median()
-        table = table[PlaceIndex(ids_of(known)).find(pa.array(table["ap"].tolist())) == UNKNOWN]
-        if len(table):
-            x, y = table["x"].to_numpy(), table["y"].to_numpy()
-            table["lon"], table["lat"] = axes.in_degrees(x, y, alike[0].source)
-            logged = update_access_points(
-                logged, to_listed(pa.Table.from_pandas(table).to_pylist())
-            )
+        is_new = _lacks(known, pa.array(table["ap"].tolist()))
+        source = alike[0].source
+        logged = update_access_points(logged, _in_degrees(table[is_new], axes, source))
+        with suppress(UrmoveError):  # These are not needed now, so they cannot stop an import.
+            logged = update_access_points(logged, _in_degrees(table[~is_new], axes, source))
     return logged
 
 
-def add_positions(change: Transaction, logged: pa.Table, kept_aps: Sequence[pa.Array]) -> bool:
-    """Only of the access points in kept rows: a shifted row may have a user id in that column."""
+def unlisted(logged: pa.Table, listed: pa.Table) -> pa.Table:
+    """Keep the positions of the access points that are not listed."""
+    return logged.filter(_lacks(listed, logged["ap"].combine_chunks())) if len(logged) else logged
+
+
+def add_positions(
+    change: Transaction, owner: str, logged: pa.Table, kept_aps: Sequence[pa.Array]
+) -> bool:
+    """Store an owner's positions and apply them. Say whether any access point is new.
+
+    Only access points in kept rows count, as a shifted row may have a user id in that column.
+    """
     logged = logged.filter(pc.is_in(logged["ap"], pa.chunked_array(kept_aps, pa.string())))
-    if len(logged):
-        listed = change.tables.get("access_points", SCHEMA.empty_table())
-        change.put("access_points", update_access_points(listed, logged))
-    return bool(len(logged))
+    if not len(logged):
+        return False
+    # The first position that a log gives is the one that counts. Live rows are never undone, so
+    # no later position can take the place of theirs, and an undo can apply theirs last.
+    live = change.tables.get(_table_name(LIVE), SCHEMA.empty_table())
+    logged = logged.filter(pc.invert(pc.is_in(logged["ap"], live["ap"])))
+    if not len(logged):
+        return False
+    change.put(_table_name(owner), update_access_points(live, logged) if owner == LIVE else logged)
+    return apply_positions(change, owner)
+
+
+def apply_positions(change: Transaction, owner: str) -> bool:
+    """List the access points that only this owner's rows place. Say whether there were any."""
+    if _table_name(owner) not in change.tables:
+        return False
+    listed = change.tables.get("access_points", SCHEMA.empty_table())
+    new = unlisted(change.tables[_table_name(owner)], listed)
+    if len(new):
+        change.put("access_points", update_access_points(listed, new))
+    return bool(len(new))
+
+
+def _table_name(owner: str) -> str:
+    return f"{given_prefix(owner)}positions"
+
+
+def _lacks(listed: pa.Table, aps: pa.Array) -> Flags:
+    return np.asarray(PlaceIndex(ids_of(listed)).find(aps) == UNKNOWN)
+
+
+def _in_degrees(written: pd.DataFrame, axes: Axes, source: Source) -> pa.Table:
+    if not len(written):
+        return SCHEMA.empty_table()
+    lon, lat = axes.in_degrees(written["x"].to_numpy(), written["y"].to_numpy(), source)
+    return to_listed(pa.Table.from_pandas(written.assign(lon=lon, lat=lat)).to_pylist())
 
 
 def _distinct_positions(reader: LogReader, axes: Axes) -> list[pd.DataFrame]:

@@ -24,6 +24,7 @@ from urmove.pipeline.stays import (
     spell_starts,
 )
 from urmove.pipeline.visiting import PROFILES, Profiles, Rules, as_rows, decode
+from urmove.store.layout import LIVE
 from urmove.store.manifest import Manifest
 from urmove.store.tables import Tables
 
@@ -111,8 +112,13 @@ class RowHistory:
         self._digests = {name: known.get(name) or self._part(name).digest for name in self._rows}
         return list(self._digests.values())
 
-    def sizes(self) -> dict[str, int]:
-        return {name: int(digest.row_edges[-1]) for name, digest in self._digests.items()}
+    def live_sizes(self) -> dict[str, int]:
+        """Count the rows of each table that belongs to no import."""
+        return {
+            name: int(digest.row_edges[-1])
+            for name, digest in self._digests.items()
+            if name.startswith(f"{LIVE}/")
+        }
 
     def around(self, users: Ints, since_us: Ints, batch: Rows, rules: Rules) -> Rows:
         """Each user's stored rows from their last clean break before `since_us`.

@@ -14,7 +14,7 @@ from urmove.sources.intervals import LogClock
 from urmove.sources.readers import LogReader
 from urmove.sources.report import ImportReport
 from urmove.sources.rows import Checked
-from urmove.store.layout import SCRATCH_FOLDER
+from urmove.store.layout import SCRATCH_FOLDER, rows_group
 from urmove.store.staging import Staged, stage_table
 from urmove.store.transaction import Transaction
 
@@ -23,6 +23,7 @@ _MOST_BAD_SHARE, _FEW_BAD_ROWS = 0.1, 10
 
 def store_log(
     change: Transaction,
+    owner: str,
     reader: LogReader,
     clock: LogClock,
     report: ImportReport,
@@ -39,7 +40,7 @@ def store_log(
         workers=workers,
         progress=progress,
     )
-    return {change.adopt_in("rows", staged): spilled for staged, spilled in pieces}
+    return {change.adopt_in(rows_group(owner), staged): spilled for staged, spilled in pieces}
 
 
 def _stage_rows(folder: Path, zone: ZoneInfo, checked: Checked) -> tuple[Staged, SpilledRows]:

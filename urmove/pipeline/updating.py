@@ -95,10 +95,10 @@ class Updater:
         )
 
     def _store(self, change: Transaction, rows: pa.Table) -> None:
-        """Store the rows, merged with any small stored tables so that files never pile up."""
+        """Store the rows, merged with any small live tables so that files never pile up."""
         tables = [rows]
         count = len(rows)
-        for name, size in sorted(self._history.sizes().items(), key=lambda item: item[1]):
+        for name, size in sorted(self._history.live_sizes().items(), key=lambda item: item[1]):
             if size > 2 * count or size + count > _MOST_MERGED_ROWS:
                 break
             tables.append(change.tables[f"rows/{name}"])

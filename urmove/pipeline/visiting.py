@@ -27,6 +27,7 @@ from urmove.pipeline.stays import Rows, Stays, pick
 from urmove.sources import places as access_points
 from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.profiles import age_in
+from urmove.store.layout import LIVE, rows_group
 from urmove.store.manifest import Manifest, Totals
 from urmove.store.places import LEVELS, Places
 from urmove.store.rows import OPTIONAL_COLUMNS, Event, optional_columns
@@ -52,7 +53,15 @@ Profiles = dict[str, Ints]
 
 
 def store_rows(change: Transaction, rows: pa.Table) -> None:
-    change.append("rows", rows, **TABLE_OPTIONS)
+    """Store live rows, which belong to no import."""
+    change.append(rows_group(LIVE), rows, **TABLE_OPTIONS)
+
+
+def replace_rows(change: Transaction, name: str, rows: pa.Table) -> None:
+    """Replace a table of rows with others, or with none. They keep its owner."""
+    change.drop(name)
+    if len(rows):
+        change.append(name.rpartition("/")[0], rows, **TABLE_OPTIONS)
 
 
 def decode(

@@ -17,16 +17,38 @@ FIRST_MANIFEST_FILE = ".urmove-first"
 
 _TABLE_FILE = re.compile(r"([\w-]+)\.([0-9a-f]{24})\.parquet")
 
+# Rows, and the tables that came with them, have an owner in their names: an import, or this.
+LIVE = "live"
+_OWNER = re.compile(rf"^given/({LIVE}|import-\d+)/|(?<=^rows)/({LIVE}|import-\d+)\b")
+
+
+def import_owner(number: int) -> str:
+    return f"import-{number}"
+
+
+def rows_group(owner: str) -> str:
+    return f"rows/{owner}"
+
+
+def given_prefix(owner: str) -> str:
+    """Give the start of the names of an owner's tables other than rows, as they were given."""
+    return f"given/{owner}/"
+
 
 def table_file(name: str, content: bytes | memoryview) -> str:
     """Name a file by its content, so that an unchanged day is not rewritten and damage shows."""
-    return f"{name.replace('/', '-')}.{hashlib.sha256(content).hexdigest()[:24]}.parquet"
+    return f"{_stem(name)}.{hashlib.sha256(content).hexdigest()[:24]}.parquet"
 
 
 def is_file_of(name: str, file: str) -> bool:
     """Whether `file` can be the table `name`'s. A table in a group has its digest in its name."""
     parts = _TABLE_FILE.fullmatch(file)
-    return parts is not None and name.replace("/", "-") in (parts[1], f"{parts[1]}-{parts[2]}")
+    return parts is not None and _stem(name) in (parts[1], f"{parts[1]}-{parts[2]}")
+
+
+def _stem(name: str) -> str:
+    """A file's name leaves out the owner, so that a table is stored once however many have it."""
+    return _OWNER.sub("", name).replace("/", "-")
 
 
 def table_files(folder: Path) -> list[Path]:

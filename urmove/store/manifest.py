@@ -11,6 +11,7 @@ import numpy as np
 
 from urmove.common.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
+from urmove.store.history import History
 from urmove.store.layout import KEY_FILE as KEY_FILE
 from urmove.store.layout import MANIFEST_FILE as MANIFEST_FILE
 from urmove.store.layout import TABLES_FOLDER as TABLES_FOLDER
@@ -75,6 +76,8 @@ class Manifest:
     # For each log header, by its digest: the heading of each role, as the log's rows have settled
     # it.
     layouts: dict[str, dict[str, str]] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
+    # It is None until the first import or live batch, and in format 1. Use `history_of`.
+    history: History | None = field(default=None, metadata=MAY_BE_ABSENT)
 
     @property
     def has_wifi(self) -> bool:
@@ -96,9 +99,8 @@ class Manifest:
         return sorted(name for name in self.tables if name.startswith(prefix))
 
     def to_bytes(self) -> bytes:
-        unset = [
-            name for name in ("rows_check", "has_live_rows", "layouts") if not getattr(self, name)
-        ]
+        optional = "rows_check", "has_live_rows", "layouts", "history"
+        unset = [name for name in optional if not getattr(self, name)]
         stored = {name: value for name, value in asdict(self).items() if name not in unset}
         return json.dumps({"format": self.format} | stored, indent=1).encode()
 

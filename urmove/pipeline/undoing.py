@@ -1,0 +1,130 @@
+"""Taking an import back, so that the workspace is as if it had never been."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from urmove.errors import UrmoveError
+from urmove.pipeline import applying
+from urmove.pipeline.derive import derive
+from urmove.pipeline.forgetting import drop_derived
+from urmove.pipeline.migration import upgrade
+from urmove.pipeline.positions import apply_positions
+from urmove.sources.report import count_of
+from urmove.store.adoption import history_of
+from urmove.store.history import History, ImportEntry
+from urmove.store.layout import LIVE, given_prefix, rows_group
+from urmove.store.manifest import Manifest
+from urmove.store.transaction import Transaction, changing
+from urmove.workspace import Workspace
+
+_SETTINGS = ["name", "simulated", "timezone", "timezone_given", "timeout_s", "bounce_s"]
+
+
+@dataclass
+class Undone:
+    """The import that `undo` took back."""
+
+    number: int
+    files: list[str]
+    rows_left: int
+
+    def __str__(self) -> str:
+        files = f" ({', '.join(self.files)})" if self.files else ""
+        rows = count_of(self.rows_left, "Wi-Fi row")
+        return f"Undid import {self.number}{files}. The workspace now has {rows}."
+
+
+def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
+    """Take an import back, with its rows, tables, streets and settings, all or nothing.
+
+    Other imports, live rows and cell logs stay, and what was forgotten stays forgotten.
+
+    Args:
+        workspace: Its folder.
+        number: The import's number, as `Workspace.imports` lists it; by default the last.
+
+    Returns:
+        The import's `number`, the names of its `files`, and the count of `rows_left`.
+
+    Example:
+        >>> urmove.undo("angers").rows_left
+    """
+    # Raise if there is no workspace, since `changing` would make one.
+    Workspace(workspace)
+    with changing(Path(workspace), lambda: None) as change:
+        manifest = change.manifest
+        history = history_of(manifest, change.folder)
+        entry = _find(history, number)
+        _pass_on_live_rows(manifest, history, entry)
+        history.imports.remove(entry)
+        change.drop(f"{rows_group(entry.owner)}/")
+        change.drop(given_prefix(entry.owner))
+        upgrade(change)
+        _unlearn_layouts(manifest, history, entry)
+        _replay(change, history)
+        drop_derived(change)
+        if manifest.names("rows/"):
+            derive(change)
+        # The import may have been of data that should never have been here.
+        change.erase_outdated()
+    return Undone(entry.number, [file.name for file in entry.files], manifest.totals.rows)
+
+
+def _find(history: History, number: int | None) -> ImportEntry:
+    if not history.imports:
+        raise UrmoveError("There is no import to undo.")
+    for entry in reversed(history.imports):
+        if number in (None, entry.number):
+            return entry
+    raise UrmoveError(
+        f"There is no import {number!r}. The last is {history.imports[-1].number}, and "
+        "`urmove imports` lists them all."
+    )
+
+
+def _pass_on_live_rows(manifest: Manifest, history: History, undone: ImportEntry) -> None:
+    """Live rows that came just before the undone log now come just before the next, or last."""
+    if not undone.follows_live_rows:
+        return
+    for entry in history.imports:
+        if entry.number > undone.number and entry.has_log:
+            entry.follows_live_rows = True
+            return
+    manifest.has_live_rows = True
+
+
+def _unlearn_layouts(manifest: Manifest, history: History, undone: ImportEntry) -> None:
+    others = dict(history.live_layouts)
+    for entry in history.imports:
+        others |= entry.layouts
+    kept = {
+        key: roles for key, roles in manifest.layouts.items() if undone.layouts.get(key) != roles
+    }
+    manifest.layouts = others | kept
+
+
+def _replay(change: Transaction, history: History) -> None:
+    """Set the settings, places, services and streets from the imports and live rows alone."""
+    manifest = change.manifest
+    blank = Manifest(history.name, timezone=history.timezone)
+    for name in _SETTINGS:
+        setattr(manifest, name, getattr(blank, name))
+    for name in ("access_points", "services", "streets/"):
+        change.drop(name)
+
+    had_rows = False
+    for entry in history.imports:
+        applying.apply_settings(manifest, entry.settings)
+        # Most imports have no table, and writing the access points again for each would be slow.
+        has_table = f"{given_prefix(entry.owner)}access_points" in change.tables
+        if has_table or "access_points" not in change.tables:
+            applying.apply_table(change, entry.owner)
+        applying.apply_services_and_streets(manifest, entry.owner)
+        apply_positions(change, entry.owner)
+        had_rows |= entry.follows_live_rows
+        applying.apply_pace(manifest, entry, is_first_log=entry.found_no_rows or not had_rows)
+        had_rows |= entry.has_log
+    apply_positions(change, LIVE)
+    if "access_points" in change.tables:
+        applying.apply_zone_of_places(manifest, change.tables["access_points"])
