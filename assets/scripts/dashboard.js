@@ -19,15 +19,16 @@ import { followPulse } from "./pulse.js";
 import { switchTheme } from "./theme.js";
 
 const UNFINISHED_MS = 500;
+const REFUSALS = { 401: "Open the link that you were given, with its token.", 403: "This link is read-only." };
 
 export class Dashboard {
   constructor(leafletMap) {
     this.view = {};
     this.address = new Address();
     this.map = new CityMap(leafletMap, this);
-    this.connection = new Connection(() => this.map.knownLevels);
-    this.slots = new Slots(() => this.change({}));
+    this.connection = new Connection(() => this.map.knownLevels, (status) => this.onRefused(status));
     this.fields = new Fields(this);
+    this.slots = new Slots(this.fields, () => this.change({}));
     this.popovers = new Popovers();
     this.timeline = new Timeline(this);
     this.steps = new Steps(this);
@@ -125,6 +126,12 @@ export class Dashboard {
     else connection.send(request);
   }
 
+  onRefused(status) {
+    refuse(REFUSALS[status] ?? "That did not work. The server's terminal says why.");
+    if (this.connection.giveUp()) this.change({});
+    else byId("app").ariaBusy = "false";
+  }
+
   // Gives Dash the panels to draw. It calls `show` when it has.
   receive(scene) {
     if (!this.connection.accept(scene)) throw window.dash_clientside.PreventUpdate;
@@ -148,6 +155,7 @@ export class Dashboard {
     Object.assign(this, { scene, view: { ...scene.view, ...this.moved }, mustPlaceMap: false, wasRowChosen: false });
     this.writeAddress();
     Object.assign(byId("app").dataset, { page: scene.view.page, playback: scene.playback ?? "none", details: scene.details_width });
+    byId("app").classList.toggle("has-sheet", scene.panels.sheet?.length > 0);
     byId("narrowing").textContent = scene.narrowing ?? "";
     byId("unmapped").hidden = !scene.is_unmapped;
     this.map.setLevel(scene.level_version);

@@ -57,7 +57,7 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
     manifest = (demo_path / "manifest.json").read_bytes()
     viewer.open(serve(urmove.Workspace(demo_path)))
     viewer.mock_osm()  # the new workspace has no extract
-    viewer["nav"].get_by_text("Data", exact=True).click()
+    viewer["#sidebar header"].get_by_text("Data", exact=True).click()
     viewer.settle()
     drop(viewer, "spreadsheet_fr.csv", "access_points_fr.csv")
     expect(viewer[".file"].first.get_by_label("Start")).to_have_value("Début")
@@ -79,6 +79,7 @@ def test_from_french_spreadsheets_to_the_map_and_back_after_a_restart(
     assert (demo_path / "manifest.json").read_bytes() == manifest
 
     viewer.open(serve(urmove.Workspace(demo_path)), "data")
+    viewer.mock_osm()
     viewer["#workspaces button"].filter(has_text="Angers").click()
     expect(viewer["#sidebar header > p"]).to_have_text("<b>Angers</b>")
     viewer.settle()
@@ -226,3 +227,13 @@ def test_the_page_works_when_the_open_workspace_has_gone(build, home):
 def test_a_bad_value_is_refused(build, home, name, value, said):
     client = create_app(build("ann A 10:00")).server.test_client()
     assert said in act(client, "data", name, value)["refusal"]
+
+
+def test_a_bare_number_is_a_sighting_in_minutes(build, home):
+    client = create_app(build("ann A 10:00")).server.test_client()
+    upload(client, "log.csv", "user,ap,start\nbob,B,2015-10-17 10:00\n")
+    act(client, "data", "timeout", "35")
+    act(client, "data", "import")
+    while scene(client, page="data")["unfinished"]:
+        time.sleep(0.05)
+    assert urmove.Workspace(home / "log-1").manifest.timeout_s == 35 * 60
