@@ -11,6 +11,7 @@ from benchmarks.bench import Bench
 SUITES = [
     "features",
     "importing",
+    "adding",
     "window",
     "flows",
     "cluster",

@@ -1,5 +1,7 @@
 """Rows in any batches, open and then complete, late or twice, give what one import gives."""
 
+from unittest.mock import patch
+
 import pandas as pd
 import random_kinds
 from brute_force import DAY, Row
@@ -10,6 +12,7 @@ from tiny_logs import ACCESS_POINTS, everything, log, people, values
 
 import urmove
 from urmove.common.bundled import DATA
+from urmove.store.tables import Tables
 from urmove.streets import read_streets
 from urmove.workspace import stored_state
 
@@ -50,6 +53,53 @@ def test_any_way_of_arriving(rows, bounce, random):
         assert everything(city) == everything(batch)
         live, again = derived_again(city)
         assert live == again
+
+
+@settings(max_examples=25)
+@given(logs(), st.sampled_from([0, 60, 2000]), st.randoms(use_true_random=True))
+def test_small_imports_among_live_batches(rows, bounce, random):
+    sent = sorted(rows, key=lambda row: row.start + random.choice([0, 0, 0, 100, 2 * DAY]))
+    first = Row("first", "a", sent[0].start)
+    cuts = sorted(random.sample(range(1, len(sent)), min(5, len(sent) - 1)))
+    with (
+        patch("urmove.pipeline.importing._MOST_ADDED_SHARE", 1000),
+        imported([first], bounce=bounce) as city,
+        imported([first, *rows], bounce=bounce) as batch,
+    ):
+        intake = urmove.Intake(city)
+        for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+            if random.random() < 0.3:
+                intake.add(frame(sent[start:end]))
+            else:
+                rows_sent = frame([first, *sent[start:end]])  # A log of only bad rows is refused.
+                urmove.import_logs(city.path, rows_sent, quiet=True, force=True)
+        assert everything(city) == everything(batch)
+        added, again = derived_again(city)
+        assert added == again
+
+
+def test_one_more_day_reads_and_writes_only_the_last_days(build, monkeypatch):
+    def day(number):
+        return log(*(f"{people(4)} {ap} {number:02}T{10 + n}:00" for n, ap in enumerate("AB")))
+
+    city = build("ann C 01T09:00")
+    for number in range(2, 12):
+        urmove.import_logs(city.path, day(number), quiet=True)
+    read, read_table = [], Tables.read
+
+    def noting(tables, name, **options):
+        read.append(tables.file(name))
+        return read_table(tables, name, **options)
+
+    monkeypatch.setattr(Tables, "read", noting)
+    before = set(city.manifest.tables.values())
+    report = urmove.import_logs(city.path, day(14), quiet=True).import_report
+    assert not before & {file for file in read if file.startswith(("rows", "ap-visits"))}
+    assert sum("ap-visits" in file for file in set(city.manifest.tables.values()) - before) == 1
+    assert "2 days missing, with no visit at all: 2015-10-12, 2015-10-13" in report.warnings
+    assert not any("silent" in warning for warning in report.warnings)
+    added, again = derived_again(city)
+    assert added == again
 
 
 def test_a_device_that_never_leaves_does_not_have_every_day_written_again(build):

@@ -20,8 +20,9 @@ from urmove.pipeline.notices import Watch
 from urmove.pipeline.paths import KnownPaths
 from urmove.pipeline.shuffle import Spill
 from urmove.pipeline.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
+from urmove.pipeline.summary import Summary, joined, store_summary
 from urmove.pipeline.visiting import Rules
-from urmove.store.manifest import Totals
+from urmove.store.manifest import Manifest, Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction
 from urmove.streets import Streets
@@ -62,7 +63,7 @@ def derive(
         task_rows = int(np.clip(row_count // _USUAL_TASKS, *_TASK_ROWS))
 
         buckets = min(-(-row_count // task_rows), USER_SLOTS)
-        totals = []
+        totals, people = [], []
         spills: dict[str, list[Spill]] = {level: [] for level in LEVELS}
         flows: dict[str, list[Flows]] = {level: [] for level in LEVELS}
         for bucket in workers.map(
@@ -70,6 +71,7 @@ def derive(
             _buckets(rows, buckets),
         ):
             totals.append(bucket.totals)
+            people.append(bucket.people)
             for level in LEVELS:
                 spills[level].append(bucket.spills[level])
                 flows[level] = _added_up([*flows[level], bucket.flows[level]], lazily=True)
@@ -81,6 +83,9 @@ def derive(
         if not any(bucket.visits for bucket in totals):
             raise UrmoveError(f"In {manifest.timezone}, every row would end before it starts.")
 
+        names = (name.removeprefix("rows/") for name in [*spilled, *stored])
+        extents = {name: part.extent for name, part in zip(names, rows, strict=True)}
+        store_summary(change, Summary(joined(people), rules.seen, extents))
         known_paths = {level: KnownPaths(change, level, rules.places[level]) for level in LEVELS}
         for level, places in rules.places.items():
             change.drop(f"{level}/")
@@ -96,8 +101,13 @@ def derive(
             progress(0.6 + 0.35 * done / len(days))
     _store_flows(change, known_paths, {level: _added_up(flows[level])[0] for level in LEVELS})
     manifest.totals = _add_up(totals)
-    manifest.rows_check = f"{zlib.crc32(' '.join(manifest.names('rows/')).encode()):08x}"
+    mark_derived(manifest)
     return row_count - manifest.totals.rows
+
+
+def mark_derived(manifest: Manifest) -> None:
+    """Tell readers that more has changed than by a live batch."""
+    manifest.rows_check = f"{zlib.crc32(' '.join(manifest.names('rows/')).encode()):08x}"
 
 
 def _buckets(rows: list[SpilledRows], count: int) -> Iterator[Bucket]:

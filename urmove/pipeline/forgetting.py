@@ -16,6 +16,7 @@ from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
+from urmove.pipeline.summary import SUMMARY
 from urmove.pipeline.visiting import replace_rows
 from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.report import count_of
@@ -108,6 +109,7 @@ def drop_derived(change: Transaction) -> None:
     """Drop everything that follows from the rows."""
     for level in LEVELS:
         change.drop(f"{level}/")
+    change.drop(SUMMARY)
     change.manifest.totals = Totals()
     change.manifest.rows_check = None
 

@@ -19,13 +19,14 @@ from urmove.common.tasks import Workers, on_cluster, on_this_machine
 from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files.opening import Described, Input
 from urmove.pipeline import applying, rhythm
-from urmove.pipeline.derive import derive
+from urmove.pipeline.derive import derive, mark_derived
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.notices import Watch
 from urmove.pipeline.positions import add_positions, logged_positions, unlisted
 from urmove.pipeline.stages import SpilledRows
 from urmove.pipeline.stays import LONGEST_BREAK_US
 from urmove.pipeline.storing import refuse_many_bad_rows, store_log
+from urmove.pipeline.updating import Updater
 from urmove.privacy import Privacy
 from urmove.sources.coordinates import Axes
 from urmove.sources.known import knowledge
@@ -39,10 +40,16 @@ from urmove.sources.services import read_services
 from urmove.store.adoption import history_of
 from urmove.store.history import GivenFile, GivenSettings, ImportEntry
 from urmove.store.layout import given_prefix
+from urmove.store.manifest import Manifest
 from urmove.store.places import Places
 from urmove.store.transaction import Transaction, changing
 from urmove.streets import Streets, read_streets
 from urmove.workspace import Workspace
+
+# Up to these, new rows are worked into the stored visits. With more, deriving everything again is
+# as quick, and needs less memory.
+_MOST_ADDED_SHARE = 0.25
+_MOST_ADDED_ROWS = 2_000_000
 
 
 def import_logs(
@@ -153,8 +160,9 @@ def import_logs(
         _changing_or_making(folder, tell) as change,
         on_cluster(scheduler, change.scratch) if scheduler else on_this_machine() as workers,
     ):
-        upgrade(change)
         manifest = change.manifest
+        rules_before = _rules_of(manifest)
+        upgrade(change)
         history = history_of(manifest, folder)
         readers = without_repeats(digests, history, report)
         files = [GivenFile(reader.name, digests[reader]) for reader in readers]
@@ -182,12 +190,19 @@ def import_logs(
             activity = rhythm.sample_activity(list(spilled.values()))
             work.check_clock(activity, located)
             work.suit_timeout(activity)
-        work.derive(spilled)
+        work.derive(spilled, are_rules_new=_rules_of(manifest) != rules_before)
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)
     opened.import_report = report
     return opened
+
+
+def _rules_of(manifest: Manifest) -> tuple[object, ...]:
+    """All but the rows that the visits and paths follow from."""
+    tables = [manifest.tables[name] for name in manifest.names("streets/")]
+    settings = manifest.format, manifest.timezone, manifest.timeout_s, manifest.bounce_s
+    return *settings, manifest.tables.get("access_points"), tables
 
 
 def _name_of(given: Input | Streets, kind: str) -> str:
@@ -328,14 +343,20 @@ class _Import:
             )
             self.report.warnings.append(Notice(fact, "; see {}", Setting("timeout")))
 
-    def derive(self, spilled: dict[str, SpilledRows]) -> None:
+    def derive(self, spilled: dict[str, SpilledRows], *, are_rules_new: bool) -> None:
         change, manifest, report = self.change, self.change.manifest, self.report
         if not manifest.names("rows/"):
             report.warnings.append("the workspace has no rows yet: import a log, or send live rows")
             return
         progress, watch = partial(self.progress, "Finding visits and moves"), Watch()
         progress(0)
-        left_out = derive(change, progress, watch, self.workers, spilled)
+        new_rows, left_out = sum(part.rows for part in spilled.values()), 0
+        most_rows = min(manifest.totals.rows * _MOST_ADDED_SHARE, _MOST_ADDED_ROWS)
+        if not are_rules_new and 0 < new_rows <= most_rows:
+            Updater().add_imported(change, {name: of.extent for name, of in spilled.items()}, watch)
+            mark_derived(manifest)
+        else:
+            left_out = derive(change, progress, watch, self.workers, spilled)
         report.totals = manifest.totals
         timeout, bounce = describe_span(manifest.timeout_s), describe_span(manifest.bounce_s)
         report.assumptions += [
@@ -350,7 +371,7 @@ class _Import:
                 "left out of every result"
             )
         places = Places(change.tables["ap/places"], "ap")
-        report.warnings += watch.notices(places, manifest.zone, manifest.totals.moves)
+        report.warnings += watch.notices(places, manifest.zone)
         report.warnings += report.addresses.notices()
 
     def _weigh(self, doubts: Iterable[rhythm.Doubt]) -> None:

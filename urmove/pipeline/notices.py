@@ -7,10 +7,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Ints
+from urmove.common.arrays import UNKNOWN, Ints
 from urmove.common.clock import DAY_US, MINUTE_US, SECOND_US
 from urmove.errors import Notice, Setting
 from urmove.sources.report import count_of
+from urmove.store.manifest import Totals
 from urmove.store.places import Places
 from urmove.store.visits import MOSTLY_TIMEOUT, Visits
 
@@ -29,6 +30,7 @@ class Sightings(NamedTuple):
     too_fast: int
     assumed_s: int  # of the visits' time, the part that is the timeout running out
     length_s: int
+    moves: int
 
 
 def sightings(visits: Visits, places: Places) -> Sightings:
@@ -48,7 +50,8 @@ def sightings(visits: Visits, places: Places) -> Sightings:
     length_s = int((visits.end_us - visits.start_us).clip(max=DAY_US).sum() // SECOND_US)
     visited = np.flatnonzero(np.bincount(visits.place))
     assumed_s = int(visits.assumed_s.sum())
-    return Sightings(visited, slots, int(too_fast.sum()), assumed_s, length_s)
+    moves = int(np.count_nonzero(visits.origin != UNKNOWN))
+    return Sightings(visited, slots, int(too_fast.sum()), assumed_s, length_s, moves)
 
 
 class Watch:
@@ -56,11 +59,18 @@ class Watch:
 
     def __init__(self) -> None:
         self._buckets: list[Sightings] = []
+        self._earlier_days = np.zeros(0, "datetime64[D]")
 
     def add(self, more: Sightings) -> None:
         self._buckets.append(more)
 
-    def notices(self, places: Places, zone: ZoneInfo, moves: int) -> Iterator[str]:
+    def add_earlier(self, places: Ints, totals: Totals) -> None:
+        """For an import that derives only its own visits: what the workspace already had."""
+        last_slot = np.array([(totals.last_us - 1) // _SLOT_US])
+        self._buckets.append(Sightings(places, last_slot, 0, 0, 0, 0))
+        self._earlier_days = np.array(list(totals.visits_by_utc_day), "datetime64[D]")
+
+    def notices(self, places: Places, zone: ZoneInfo) -> Iterator[str]:
         visited, slots, *counts = zip(*self._buckets, strict=True)
         seen = Sightings(
             *(pd.unique(np.concatenate(of)) for of in (visited, slots)), *map(sum, counts)
@@ -80,7 +90,7 @@ class Watch:
         slots_us = seen.slots * _SLOT_US
         times = pd.to_datetime(slots_us, unit="us", utc=True).tz_convert(zone).tz_localize(None)
         days = np.unique(times.to_numpy().astype("datetime64[D]"))
-        missing = np.setdiff1d(np.arange(days[0], days[-1]), days)
+        missing = np.setdiff1d(np.arange(days[0], days[-1]), np.append(days, self._earlier_days))
         if len(missing):
             dates = _some(list(map(str, missing)))
             yield f"{count_of(len(missing), 'day')} missing, with no visit at all: {dates}"
@@ -90,7 +100,7 @@ class Watch:
                 f"durations mostly reflect the timeout, which makes up {share:.0%} of the visits' "
                 "time: they say little about how long people stay"
             )
-        too_fast = seen.too_fast
+        too_fast, moves = seen.too_fast, seen.moves
         if too_fast > _MANY_MOVES * moves:
             yield (
                 f"{count_of(too_fast, 'move')} of {moves:,} at an impossible speed, over "

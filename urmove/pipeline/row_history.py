@@ -1,9 +1,11 @@
-"""What a live batch needs of the rows before it, without reading them all each time.
+"""What new rows need of the rows before it, without reading them all each time.
 
 A table of rows never changes, so what is learnt of it holds for as long as it is stored.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,7 @@ import pyarrow.compute as pc
 
 from urmove.common.arrays import Ints, expand, factorize, run_starts
 from urmove.common.caches import Memory
+from urmove.common.clock import SECOND_US
 from urmove.pipeline.cleaning import latest_stated
 from urmove.pipeline.events_to_sessions import LONGEST_SILENCE_US
 from urmove.pipeline.stays import (
@@ -23,31 +26,25 @@ from urmove.pipeline.stays import (
     pick,
     spell_starts,
 )
+from urmove.pipeline.summary import SUMMARY, Extent, People, Summary, extent_of, read_summary
 from urmove.pipeline.visiting import PROFILES, Profiles, Rules, as_rows, decode
 from urmove.store.layout import LIVE
 from urmove.store.manifest import Manifest
 from urmove.store.tables import Tables
 
-_SIDES: list[Literal["left", "right"]] = ["left", "right"]
+_NEVER_US = np.iinfo(np.int64).max
 _ROWS_IN_MEMORY = 8_000_000  # about 250 MB
 
 
-class Digest(NamedTuple):
+@dataclass
+class Digest(People):
     """One table of rows, by user."""
 
     aps: pa.Array
-    users: Ints  # pseudonyms, in order
     row_edges: Ints
     first_us: Ints
     reach_us: Ints  # the latest end
-    stated: dict[str, tuple[Ints, Ints]]  # each one's latest value, and its time
-    has_events: bool
-
-    def find(self, users: Ints) -> tuple[Ints, Ints]:
-        """Which of these users it has, and where."""
-        at, after = (np.searchsorted(self.users, users, side) for side in _SIDES)
-        which = np.flatnonzero(at < after)
-        return which, at[which]
+    extent: Extent
 
 
 class Part(NamedTuple):
@@ -69,13 +66,12 @@ def part_of(table: pa.Table, manifest: Manifest) -> Part:
     rows = in_order(rows)
     firsts = np.flatnonzero(run_starts(rows.user))
     reach_us = np.maximum.reduceat(as_stays(rows, manifest.timeout_us).end_us, firsts)
-    edges, has_events = np.append(firsts, len(rows.user)), bool(rows.event.any())
-    return Part(
-        Digest(aps, users, edges, rows.start_us[firsts], reach_us, latest, has_events), rows
-    )
+    edges = np.append(firsts, len(rows.user))
+    extent = extent_of(rows.start_us, rows.end_us, rows.event)
+    return Part(Digest(users, latest, aps, edges, rows.start_us[firsts], reach_us, extent), rows)
 
 
-def profiles_in(digests: list[Digest], users: Ints) -> Profiles:
+def profiles_in(digests: Sequence[People], users: Ints) -> Profiles:
     found = [digest.find(users) for digest in digests]
     user = np.concatenate([which for which, _ in found])
     profiles = {}
@@ -102,15 +98,39 @@ class RowHistory:
         self._settings: tuple[object, ...] = ()
         self._digests: dict[str, Digest] = {}
         self._parts: Memory[Part] = Memory(_ROWS_IN_MEMORY, lambda part: len(part.rows.user))
+        self._summaries: Memory[Summary | None] = Memory(1)
 
-    def follow(self, manifest: Manifest, tables: Tables) -> list[Digest]:
-        """Catch up with the stored rows, whoever changed them."""
+    def follow(self, manifest: Manifest, tables: Tables, but_for: Collection[str] = ()) -> None:
+        """Catch up with the stored rows, whoever changed them, but for the tables named."""
         self._manifest, self._rows = manifest, tables.under("rows/")
         if self._settings != (settings := (manifest.timezone, manifest.timeout_s)):
             self._settings, self._digests = settings, {}
+        files = tuple(tables.under(SUMMARY).files)
+        self._summary = self._summaries.get(files, lambda: read_summary(tables))
+        covered = self._summary.extents if self._summary else {}
+        names = [name for name in self._rows if f"rows/{name}" not in but_for]
+        self._covered = {name: covered[name] for name in names if name in covered}
         known = self._digests
-        self._digests = {name: known.get(name) or self._part(name).digest for name in self._rows}
-        return list(self._digests.values())
+        self._digests = {
+            name: known.get(name) or self._part(name).digest
+            for name in names
+            if name not in covered
+        }
+
+    @property
+    def people(self) -> list[People]:
+        """Together, these have everyone in the stored rows."""
+        return [*self._digests.values(), *([self._summary.people] if self._summary else [])]
+
+    @property
+    def aps(self) -> list[pa.Array]:
+        """Together, these have every place id in the stored rows."""
+        uncovered = [digest.aps for digest in self._digests.values()]
+        return [*uncovered, self._summary.aps] if self._summary else uncovered
+
+    @property
+    def extents(self) -> dict[str, Extent]:
+        return self._covered | {name: digest.extent for name, digest in self._digests.items()}
 
     def live_sizes(self) -> dict[str, int]:
         """Count the rows of each table that belongs to no import."""
@@ -128,12 +148,21 @@ class RowHistory:
         """
         break_us = max(LONGEST_BREAK_US, rules.bounce_us)
         look_back_us = break_us
-        if batch.event.any() or any(digest.has_events for digest in self._digests.values()):
+        if batch.event.any() or any(extent.has_events for extent in self.extents.values()):
             look_back_us += LONGEST_SILENCE_US + rules.timeout_us
         unread = {name: digest.find(users) for name, digest in self._digests.items()}
         stored, from_us = pick(batch, np.zeros(0, int)), since_us - look_back_us
         cut_us = since_us
-        while more := self._read_reaching(from_us, unread, rules.seen):
+        covered = sorted(self._covered, key=lambda name: self._covered[name].latest_us)
+        summed_up = self._summary.people.find(users)[0] if self._summary else np.zeros(0, int)
+        while True:
+            # A table that the summary covers is opened only if it ends late enough to matter.
+            earliest_us = from_us[summed_up].min(initial=_NEVER_US) - rules.timeout_us - SECOND_US
+            while covered and self._covered[covered[-1]].latest_us >= earliest_us:
+                name = covered.pop()
+                unread[name] = self._part(name).digest.find(users)
+            if not (more := self._read_reaching(from_us, unread, rules.seen)):
+                break
             stored = join([stored, *more])
             extents = [as_stays(stored, rules.timeout_us), as_stays(batch, rules.timeout_us)]
             extents += [
@@ -152,7 +181,10 @@ class RowHistory:
         """Users' rows in each table in which they reach that time. They leave `unread`."""
         read = []
         for name, (which, at) in unread.items():
-            if (reaches := self._digests[name].reach_us[at] >= from_us[which]).any():
+            if not len(which):
+                continue
+            digest = self._digests.get(name) or self._part(name).digest
+            if (reaches := digest.reach_us[at] >= from_us[which]).any():
                 unread[name] = which[~reaches], at[~reaches]
                 read.append(rows_in(self._part(name), which[reaches], at[reaches], aps))
         return read

@@ -16,6 +16,7 @@ from urmove.pipeline import shuffle
 from urmove.pipeline.cleaning import latest_stated
 from urmove.pipeline.notices import Sightings, sightings
 from urmove.pipeline.shuffle import Spill
+from urmove.pipeline.summary import Extent, People, extent_of
 from urmove.pipeline.visiting import (
     PROFILES,
     TABLE_OPTIONS,
@@ -37,6 +38,7 @@ class SpilledRows(NamedTuple):
     spill: Spill
     aps: pa.Array  # what its places stand for
     rows: int  # with any that the time zone has made impossible
+    extent: Extent
 
 
 class Bucket(NamedTuple):
@@ -55,6 +57,7 @@ class Cleaned(NamedTuple):
     spills: dict[str, Spill]  # by level, with a slot for each day
     flows: dict[str, Flows]
     sightings: Sightings
+    people: People
 
 
 class Days(NamedTuple):
@@ -68,7 +71,8 @@ def spill_rows(
 ) -> SpilledRows:
     columns, aps = decode(table, zone, times_us)
     slot = (columns["user"] // (2**64 // USER_SLOTS)).astype(np.int32)
-    return SpilledRows(shuffle.spill(scratch, columns, None, slot), aps, len(table))
+    extent = extent_of(columns["start_us"], columns["end_us"], columns.get("event"))
+    return SpilledRows(shuffle.spill(scratch, columns, None, slot), aps, len(table), extent)
 
 
 def spill_stored(scratch: Path, tables: Tables, zone: ZoneInfo, name: str) -> SpilledRows:
@@ -85,19 +89,18 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
     user, pseudonyms = factorize(columns["user"])
     place = np.load(codes)[first_code + columns["place"]]
     rows = as_rows(columns)._replace(user=user.astype(np.int32), place=place)
-    profiles = {
-        name: latest_stated(rows.user, rows.start_us, columns[name], len(pseudonyms))[0]
+    stated = {
+        name: latest_stated(rows.user, rows.start_us, columns[name], len(pseudonyms))
         for name in PROFILES
     }
-    derived = rules.apply(rows, pseudonyms, profiles)
+    derived = rules.apply(rows, pseudonyms, {name: stated[name][0] for name in PROFILES})
     spilled = {}
     flows = {}
     for level, visits in derived.visits.items():
         spilled[level] = shuffle.spill(scratch, vars(visits), *days_overlapped(visits))
         flows[level] = _flows(visits)
-    return Cleaned(
-        derived.totals, spilled, flows, sightings(derived.visits["ap"], rules.places["ap"])
-    )
+    seen = sightings(derived.visits["ap"], rules.places["ap"])
+    return Cleaned(derived.totals, spilled, flows, seen, People(pseudonyms, stated))
 
 
 def gather(folder: Path, days: Days) -> dict[str, Staged]:

@@ -5,6 +5,8 @@ Where the two results differ, the day's table is rewritten.
 """
 
 from collections import Counter
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +17,11 @@ from urmove.common.arrays import Flags, Ints, pair_key
 from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US
 from urmove.common.tasks import in_parallel
+from urmove.pipeline.notices import Watch, sightings
 from urmove.pipeline.paths import KnownPaths
-from urmove.pipeline.row_history import RowHistory, part_of, profiles_in, rows_in
+from urmove.pipeline.row_history import Part, RowHistory, part_of, profiles_in, rows_in
 from urmove.pipeline.stays import LONGEST_BREAK_US, as_stays, join
+from urmove.pipeline.summary import Extent, Summary, joined, store_summary
 from urmove.pipeline.visiting import (
     TABLE_OPTIONS,
     Derived,
@@ -44,11 +48,37 @@ class Updater:
 
     def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
         """Add the rows, and return the users for whom they begin a new trip."""
-        manifest = change.manifest
-        batch = part_of(rows, change.manifest)
-        stored = self._history.follow(manifest, change.tables)
+        self._history.follow(change.manifest, change.tables)
+        new_users, _ = self._derive(change, part_of(rows, change.manifest), streets)
+        self._store(change, rows)
+        return new_users
+
+    def add_imported(
+        self, change: Transaction, extents: Mapping[str, Extent], watch: Watch
+    ) -> None:
+        """Take in these tables of rows, which the change has just stored."""
+        history, manifest = self._history, change.manifest
+        history.follow(manifest, change.tables, but_for=extents)
+        tables = (change.tables[name] for name in extents)
+        batch = part_of(pa.concat_tables(tables, promote_options="permissive"), manifest)
+        stored_streets = change.tables.under("streets/")
+        earlier = deepcopy(manifest.totals)
+        _, after = self._derive(change, batch, Streets(stored_streets) if stored_streets else None)
+        aps = pa.concat_arrays([*history.aps, batch.digest.aps])
+        rules = self._rules_for(change, [aps])
+        watch.add(sightings(after.visits["ap"], rules.places["ap"]))
+        watch.add_earlier(rules.place_of_seen, earlier)
+        new = {name.removeprefix("rows/"): extent for name, extent in extents.items()}
+        people = joined([*history.people, batch.digest])
+        store_summary(change, Summary(people, aps, history.extents | new))
+
+    def _derive(
+        self, change: Transaction, batch: Part, streets: Streets | None
+    ) -> tuple[Ints, Derived]:
+        """Give the users who begin a trip, and the visits that were derived again."""
+        manifest, stored = change.manifest, self._history.people
         users = batch.digest.users
-        rules = self._rules_for(change, [digest.aps for digest in (*stored, batch.digest)])
+        rules = self._rules_for(change, [*self._history.aps, batch.digest.aps])
         was, now = profiles_in(stored, users), profiles_in([*stored, batch.digest], users)
         # A profile is written into every visit, so a new one reaches back to the user's first.
         is_changed = np.any([was[name] != now[name] for name in was], axis=0)
@@ -74,11 +104,10 @@ class Updater:
         in_parallel(rewrite, LEVELS)
         known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
         _update_totals(change, before, after, len(users) - len(known))
-        self._store(change, rows)
         first_us = batch.digest.first_us[old.user]
         end_us = as_stays(old, rules.timeout_us).end_us
         leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
-        return np.delete(users, old.user[leads_up])
+        return np.delete(users, old.user[leads_up]), after
 
     def _rules_for(self, change: Transaction, aps: list[pa.Array]) -> Rules:
         manifest = change.manifest

@@ -112,7 +112,7 @@ class Rules:
         listed = access_points.SCHEMA.empty_table() if listed is None else listed
         aps, place_of_seen = access_points.find_places(listed, self.seen)
         zones, zone_of_place = access_points.find_zones(aps)
-        self._place_of_seen = place_of_seen.astype(np.int32)
+        self.place_of_seen = place_of_seen.astype(np.int32)
         self._zone_of_place = zone_of_place.astype(np.int32)
         self.places = {"ap": Places(aps, "ap"), "zone": Places(zones, "zone")}
         self._lottery = Lottery(self.places["ap"])
@@ -122,12 +122,12 @@ class Rules:
         events = pick(rows, rows.event != Event.NONE)
         if not len(events.user):
             return []
-        events = events._replace(place=self._place_of_seen[events.place])
+        events = events._replace(place=self.place_of_seen[events.place])
         return [session_extents(events, self.timeout_us, self._lottery)]
 
     def apply(self, rows: Rows, pseudonyms: Ints, profiles: Profiles) -> Derived:
         """`rows` have their places in `seen`, and `profiles` are by user."""
-        placed = rows._replace(place=self._place_of_seen[rows.place])
+        placed = rows._replace(place=self.place_of_seen[rows.place])
         distinct = distinct_stays(placed, self.timeout_us, self._lottery)
         by_ap = merge(distinct)
         by_zone = merge(by_ap._replace(place=self._zone_of_place[by_ap.place]))

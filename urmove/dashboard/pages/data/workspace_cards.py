@@ -48,7 +48,7 @@ def _imports(city: Workspace, confirming: str | None) -> list[Component]:
     latest = imports.tail(_MOST_IMPORTS)[::-1]
     rows = [_import_row(row) for _, row in latest.iterrows()]
     parts = [html.H2("Imports"), table(["", "When", "What", "Rows", "Period", ""], rows, "listing")]
-    if confirming in set(imports["number"].astype(str)):
+    if confirming and confirming in set(imports["number"].astype(str)):
         question = f"Undo import {confirming}? Its rows, tables and settings are deleted for good."
         parts.insert(
             1, _confirmation(question, action("Undo it", "undo", confirming, className="primary"))
@@ -92,7 +92,8 @@ def _places(city: Workspace) -> list[Component]:
 
 
 def _name_and_deletion(upkeep: Upkeep, confirming: str | None) -> list[Component]:
-    city, parts = upkeep.workspaces.opened, []
+    city = upkeep.workspaces.opened
+    parts: list[Component] = []
     name = city.manifest.name
     if city.has_wifi:
         field = entry("rename", "Rename it", name, acts=True, style="stacked")
