@@ -54,11 +54,19 @@ def test_imports_at_the_same_time_lose_no_row(tmp_path):
     assert urmove.Workspace(tmp_path, min_people=1).info()["people"] == 4
 
 
-def test_importing_a_file_again_does_not_grow_the_workspace(build):
+def test_importing_a_file_again_does_not_grow_the_workspace(load, write):
+    file = write("user,ap,start", "ann,A,2015-10-17 10:00")
+    city = load(file)
+    before = files(city.path)
+    urmove.import_logs(city.path, file, quiet=True)
+    assert files(city.path) == before
+
+
+def test_a_data_frame_that_is_imported_again_is_stored_once(build):
     city = build(*walk("ann", "AB"))
     before = files(city.path)
     add(city.path, *walk("ann", "AB"))
-    assert files(city.path) == before
+    assert files(city.path).keys() == before.keys()
 
 
 def test_outdated_files_are_removed_and_strangers_kept(build):

@@ -10,6 +10,8 @@ from tiny_logs import ACCESS_POINTS, everything, log, people, values, walk
 
 import urmove
 from urmove import UrmoveError, Workspace
+from urmove.common.bundled import DATA
+from urmove.streets import read_streets
 
 ANN, BOB = walk("ann", "AB"), walk("bob", "BC")
 HELSINKI = ACCESS_POINTS[1:].assign(lat=60.17, lon=[24.94, 24.95, 24.96], zone="Far")
@@ -90,6 +92,19 @@ def test_tables_and_settings_go_back_to_those_of_the_other_imports(folders, town
     assert state(city) == state(never)
     assert Workspace(city).imports()["number"].tolist() == [1, 3]
     assert not strays(city)
+
+
+def test_walks_go_back_to_the_earlier_streets_and_positions(town_path):
+    city = add(town_path)
+    before = values(city.flows(), "origin", "destination", "geometry")
+    moved = city.listed_places().to_pandas().drop(columns="aliases")
+    moved[["lat", "lon"]] = moved[["lat", "lon"]].to_numpy()[::-1]
+    add(town_path, access_points=moved)
+    add(town_path, osm=read_streets(DATA / "helsinki.osm.pbf", None))
+    for _ in range(2):
+        assert values(city.flows(), "origin", "destination", "geometry") != before
+        urmove.undo(town_path)
+    assert values(city.flows(), "origin", "destination", "geometry") == before
 
 
 def test_positions_that_a_table_overruled_count_once_it_is_undone(build):

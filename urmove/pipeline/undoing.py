@@ -63,9 +63,10 @@ def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
         upgrade(change)
         _unlearn_layouts(manifest, history, entry)
         _replay(change, history)
-        drop_derived(change)
         if manifest.names("rows/"):
             derive(change)
+        else:
+            drop_derived(change)
         # The import may have been of data that should never have been here.
         change.erase_outdated()
     return Undone(entry.number, [file.name for file in entry.files], manifest.totals.rows)
