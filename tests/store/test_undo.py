@@ -116,6 +116,31 @@ def test_positions_that_a_table_overruled_count_once_it_is_undone(build):
     assert city.timezone.key == "Europe/Helsinki"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_positions_from_logs_live_rows_and_tables_keep_their_order(folders, seed):
+    chance, city, never = random.Random(seed), next(folders), next(folders)
+    for folder in (city, never):
+        add(folder, log("ann Z 09:00"))
+    tables = [ACCESS_POINTS[:2], ACCESS_POINTS[2:], ACCESS_POINTS.assign(lat=None, lon=None)]
+    tables[2].loc[0, ["lat", "lon"]] = 47.4, -0.5
+    for step, action in enumerate(chance.sample(["live", "log", "table"] * 2 + ["slip"], 7)):
+        rows = log(
+            *(f"bob {ap} 1{step}:00 lat=47.{step} lon=-0.5" for ap in chance.sample("ABCD", 2))
+        )
+        table = chance.choice(tables)
+        if action == "slip":
+            slip = add(city, rows, access_points=HELSINKI, force=True).imports()["number"].max()
+        for folder in (city, never):
+            if action == "live":
+                urmove.Intake(folder).add(rows)
+            elif action == "log":
+                add(folder, rows)
+            elif action == "table":
+                add(folder, access_points=table)
+    urmove.undo(city, slip)
+    assert state(city) == state(never)
+
+
 @pytest.mark.parametrize(("live", "timeout_s"), [(False, 3900), (True, 900)])
 def test_the_timeout_suits_the_log_that_is_now_the_first(build, live, timeout_s):
     city = build(*ANN)

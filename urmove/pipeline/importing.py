@@ -22,7 +22,7 @@ from urmove.pipeline import applying, rhythm
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.notices import Watch
-from urmove.pipeline.positions import add_positions, logged_positions, unlisted
+from urmove.pipeline.positions import add_positions, logged_positions, positions_of, unlisted
 from urmove.pipeline.stages import SpilledRows
 from urmove.pipeline.stays import LONGEST_BREAK_US
 from urmove.pipeline.storing import refuse_many_bad_rows, store_log
@@ -38,7 +38,7 @@ from urmove.sources.report import ImportReport, count_of
 from urmove.sources.services import read_services
 from urmove.store.adoption import history_of
 from urmove.store.history import GivenFile, GivenSettings, ImportEntry
-from urmove.store.layout import given_prefix
+from urmove.store.layout import LIVE, given_prefix
 from urmove.store.places import Places
 from urmove.store.transaction import Transaction, changing
 from urmove.streets import Streets, read_streets
@@ -160,6 +160,7 @@ def import_logs(
         files = [GivenFile(reader.name, digests[reader]) for reader in readers]
         files += other_files
         entry = ImportEntry(history.next_number, time.time_ns() // 1000, files, settings)
+        entry.live_positions = len(positions_of(change, LIVE))
         # An import that was given nothing new only derives again, which leaves nothing to undo.
         if files or settings != GivenSettings():
             history.imports.append(entry)

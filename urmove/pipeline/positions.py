@@ -18,7 +18,7 @@ from urmove.sources.faults import id_faults
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.places import SCHEMA, ids_of, to_listed, update_access_points
 from urmove.sources.readers import LogReader
-from urmove.store.layout import LIVE, given_prefix
+from urmove.store.layout import given_prefix
 from urmove.store.transaction import Transaction
 
 
@@ -58,29 +58,28 @@ def add_positions(
     logged = logged.filter(pc.is_in(logged["ap"], pa.chunked_array(kept_aps, pa.string())))
     if not len(logged):
         return False
-    # The first position that a log gives is the one that counts. Live rows are never undone, so
-    # no later position can take the place of theirs, and an undo can apply theirs last.
-    live = change.tables.get(_table_name(LIVE), SCHEMA.empty_table())
-    logged = logged.filter(pc.invert(pc.is_in(logged["ap"], live["ap"])))
+    # Only an owner's first position of an access point counts. They stay in order of arrival, so
+    # that a count says which of the live ones came before an import.
+    earlier = positions_of(change, owner)
+    logged = logged.filter(pc.invert(pc.is_in(logged["ap"], earlier["ap"])))
+    if len(logged):
+        change.put(f"{given_prefix(owner)}positions", pa.concat_tables([earlier, logged]))
+    return apply_positions(change, logged)
+
+
+def positions_of(change: Transaction, owner: str) -> pa.Table:
+    return change.tables.get(f"{given_prefix(owner)}positions", SCHEMA.empty_table())
+
+
+def apply_positions(change: Transaction, logged: pa.Table) -> bool:
+    """List those of the access points that are not yet listed. Say whether there were any."""
     if not len(logged):
         return False
-    change.put(_table_name(owner), update_access_points(live, logged) if owner == LIVE else logged)
-    return apply_positions(change, owner)
-
-
-def apply_positions(change: Transaction, owner: str) -> bool:
-    """List the access points that only this owner's rows place. Say whether there were any."""
-    if _table_name(owner) not in change.tables:
-        return False
     listed = change.tables.get("access_points", SCHEMA.empty_table())
-    new = unlisted(change.tables[_table_name(owner)], listed)
+    new = unlisted(logged, listed)
     if len(new):
         change.put("access_points", update_access_points(listed, new))
     return bool(len(new))
-
-
-def _table_name(owner: str) -> str:
-    return f"{given_prefix(owner)}positions"
 
 
 def _lacks(listed: pa.Table, aps: pa.Array) -> Flags:

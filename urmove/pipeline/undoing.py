@@ -9,7 +9,7 @@ from urmove.pipeline import applying
 from urmove.pipeline.derive import derive
 from urmove.pipeline.forgetting import drop_derived
 from urmove.pipeline.migration import upgrade
-from urmove.pipeline.positions import apply_positions
+from urmove.pipeline.positions import apply_positions, positions_of
 from urmove.sources.report import count_of
 from urmove.store.adoption import history_of
 from urmove.store.history import History, ImportEntry
@@ -115,17 +115,21 @@ def _replay(change: Transaction, history: History) -> None:
         change.drop(name)
 
     had_rows = False
+    live = positions_of(change, LIVE)
+    live_applied = 0
     for entry in history.imports:
+        apply_positions(change, live[live_applied : entry.live_positions])
+        live_applied = entry.live_positions
         applying.apply_settings(manifest, entry.settings)
         # Most imports have no table, and writing the access points again for each would be slow.
         has_table = f"{given_prefix(entry.owner)}access_points" in change.tables
         if has_table or "access_points" not in change.tables:
             applying.apply_table(change, entry.owner)
         applying.apply_services_and_streets(manifest, entry.owner)
-        apply_positions(change, entry.owner)
+        apply_positions(change, positions_of(change, entry.owner))
         had_rows |= entry.follows_live_rows
         applying.apply_pace(manifest, entry, is_first_log=entry.found_no_rows or not had_rows)
         had_rows |= entry.has_log
-    apply_positions(change, LIVE)
+    apply_positions(change, live[live_applied:])
     if "access_points" in change.tables:
         applying.apply_zone_of_places(manifest, change.tables["access_points"])

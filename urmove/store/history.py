@@ -31,6 +31,7 @@ class ImportEntry:
     layouts: dict[str, dict[str, str]] = field(default_factory=dict)  # those that it learnt
     # How often its devices are seen again: 0 if no pace stands out, and None if it added no rows.
     pace_minutes: int | None = None
+    live_positions: int = 0  # how many positions live rows had given before it
     found_no_rows: bool = False  # whether the workspace had none when it began
     follows_live_rows: bool = False  # whether any came between the log before and its own
 
