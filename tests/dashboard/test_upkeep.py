@@ -52,7 +52,7 @@ def test_the_servers_own_workspace_and_the_demo_are_kept(made, demo_path):
     assert act(create_app(made).server.test_client(), "data", "delete")["refusal"]
     assert made.path.exists()
     demo = create_app(urmove.Workspace(demo_path)).server.test_client()
-    assert act(demo, "data", "undo", "1")["refusal"] == "The demo stays as it is."
+    assert act(demo, "data", "rename", "Mine")["refusal"] == "The demo stays as it is."
 
 
 @pytest.mark.parametrize(("place", "is_offered"), [("A", True), ("elsewhere", False)])

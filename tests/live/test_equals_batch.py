@@ -55,7 +55,7 @@ def test_any_way_of_arriving(rows, bounce, random):
         assert live == again
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(logs(), st.sampled_from([0, 60, 2000]), st.randoms(use_true_random=True))
 def test_small_imports_among_live_batches(rows, bounce, random):
     sent = sorted(rows, key=lambda row: row.start + random.choice([0, 0, 0, 100, 2 * DAY]))

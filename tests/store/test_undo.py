@@ -10,6 +10,8 @@ from tiny_logs import ACCESS_POINTS, everything, log, people, values, walk
 
 import urmove
 from urmove import UrmoveError, Workspace
+from urmove.common.bundled import DATA
+from urmove.streets import read_streets
 
 ANN, BOB = walk("ann", "AB"), walk("bob", "BC")
 HELSINKI = ACCESS_POINTS[1:].assign(lat=60.17, lon=[24.94, 24.95, 24.96], zone="Far")
@@ -92,6 +94,19 @@ def test_tables_and_settings_go_back_to_those_of_the_other_imports(folders, town
     assert not strays(city)
 
 
+def test_walks_go_back_to_the_earlier_streets_and_positions(town_path):
+    city = add(town_path)
+    before = values(city.flows(), "origin", "destination", "geometry")
+    moved = city.listed_places().to_pandas().drop(columns="aliases")
+    moved[["lat", "lon"]] = moved[["lat", "lon"]].to_numpy()[::-1]
+    add(town_path, access_points=moved)
+    add(town_path, osm=read_streets(DATA / "helsinki.osm.pbf", None))
+    for _ in range(2):
+        assert values(city.flows(), "origin", "destination", "geometry") != before
+        urmove.undo(town_path)
+    assert values(city.flows(), "origin", "destination", "geometry") == before
+
+
 def test_positions_that_a_table_overruled_count_once_it_is_undone(build):
     city = build("ann A 10:00", access_points=ACCESS_POINTS)
     urmove.Intake(city).add(log("bob B 10:00 lat=60.1 lon=24.9"))
@@ -99,6 +114,31 @@ def test_positions_that_a_table_overruled_count_once_it_is_undone(build):
     urmove.undo(city.path, 1)
     assert values(city.places().frame, "ap", "lat") == [("B", 60.1), ("C", 60.3)]
     assert city.timezone.key == "Europe/Helsinki"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_positions_from_logs_live_rows_and_tables_keep_their_order(folders, seed):
+    chance, city, never = random.Random(seed), next(folders), next(folders)
+    for folder in (city, never):
+        add(folder, log("ann Z 09:00"))
+    tables = [ACCESS_POINTS[:2], ACCESS_POINTS[2:], ACCESS_POINTS.assign(lat=None, lon=None)]
+    tables[2].loc[0, ["lat", "lon"]] = 47.4, -0.5
+    for step, action in enumerate(chance.sample(["live", "log", "table"] * 2 + ["slip"], 7)):
+        rows = log(
+            *(f"bob {ap} 1{step}:00 lat=47.{step} lon=-0.5" for ap in chance.sample("ABCD", 2))
+        )
+        table = chance.choice(tables)
+        if action == "slip":
+            slip = add(city, rows, access_points=HELSINKI, force=True).imports()["number"].max()
+        for folder in (city, never):
+            if action == "live":
+                urmove.Intake(folder).add(rows)
+            elif action == "log":
+                add(folder, rows)
+            elif action == "table":
+                add(folder, access_points=table)
+    urmove.undo(city, slip)
+    assert state(city) == state(never)
 
 
 @pytest.mark.parametrize(("live", "timeout_s"), [(False, 3900), (True, 900)])

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from urmove.common.progress import OnProgress
 from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.server.workspace_list import WorkspaceList
@@ -11,6 +13,11 @@ from urmove.pipeline.importing import import_logs
 from urmove.pipeline.undoing import undo
 
 _LONGEST_NAME = 80
+
+
+def import_key(row: pd.Series) -> str:
+    """Its number may pass to a later import once it is undone, so the key has its time too."""
+    return f"{row['number']} {row['time']}"
 
 
 class Upkeep:
@@ -22,10 +29,12 @@ class Upkeep:
     def is_busy(self) -> bool:
         return bool(self.job and self.job.is_running)
 
-    def undo(self, number: str) -> None:
-        if not number.isdecimal():
-            raise UrmoveError("There is no such import.")
-        self._start(partial(_undo, self.workspaces.opened.path, int(number)))
+    def undo(self, key: str) -> None:
+        city = self.workspaces.opened
+        numbers = {import_key(row): int(row["number"]) for _, row in city.imports().iterrows()}
+        if key not in numbers:
+            raise UrmoveError("That import is no longer in the workspace.")
+        self._start(partial(_undo, city.path, numbers[key]))
 
     def rename(self, typed: str) -> None:
         name = " ".join(typed.split())[:_LONGEST_NAME]

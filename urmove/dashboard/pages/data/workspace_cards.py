@@ -5,7 +5,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.data.file_cards import problem
-from urmove.dashboard.pages.data.upkeep import Upkeep
+from urmove.dashboard.pages.data.upkeep import Upkeep, import_key
 from urmove.dashboard.server.workspace_list import readable_manifest
 from urmove.dashboard.ui.inputs import action, entry
 from urmove.dashboard.ui.remembering import remembered
@@ -22,7 +22,7 @@ _MOST_FILES = 120  # characters of their names
 
 
 def workspace_cards(upkeep: Upkeep, confirming: str | None) -> list[Component]:
-    """`confirming` is DELETING, or the number of the import that is about to be undone."""
+    """`confirming` is DELETING, or the key of the import that is about to be undone."""
     city, job = upkeep.workspaces.opened, upkeep.job
     if job and job.is_running:
         return [html.Section([html.P(f"{job.stage}…"), html.Progress()], className="card")]
@@ -48,8 +48,12 @@ def _imports(city: Workspace, confirming: str | None) -> list[Component]:
     latest = imports.tail(_MOST_IMPORTS)[::-1]
     rows = [_import_row(row) for _, row in latest.iterrows()]
     parts = [html.H2("Imports"), table(["", "When", "What", "Rows", "Period", ""], rows, "listing")]
-    if confirming and confirming in set(imports["number"].astype(str)):
-        question = f"Undo import {confirming}? Its rows, tables and settings are deleted for good."
+    numbers = {import_key(row): row["number"] for _, row in latest.iterrows()}
+    if confirming and confirming in numbers:
+        question = (
+            f"Undo import {numbers[confirming]}? Its rows, tables and settings are "
+            "deleted for good."
+        )
         parts.insert(
             1, _confirmation(question, action("Undo it", "undo", confirming, className="primary"))
         )
@@ -72,7 +76,7 @@ def _import_row(row: pd.Series) -> list[object]:
         (row["files"] or row["settings"] or "–")[:_MOST_FILES],
         f"{row['rows']:,}",
         "–" if pd.isna(row["from"]) else phrases.days(row["from"].date(), row["to"].date()),
-        html.Td(button("Undo…", {"confirming": number}, className="chip", **about)),
+        html.Td(button("Undo…", {"confirming": import_key(row)}, className="chip", **about)),
     ]
 
 
