@@ -55,4 +55,4 @@ def run(bench: Bench) -> None:
                 page.goto(address + path)
                 plays.append(play(page, name, speed, seconds=3))
     header = ["playing", "speed", "frames a second", "ms between frames, median / worst"]
-    print_table("Playback at 1440 × 900; the target is 30 frames a second", header, plays)
+    print_table("Playback at 1440 × 900; the target is 60 frames a second", header, plays)

@@ -44,7 +44,7 @@ export class Dashboard {
     for (const name of ["pointerover", "focusin"]) {
       document.addEventListener(name, ({ target }) => this.map.pointAt(JSON.parse(target.closest("button")?.dataset.change ?? "{}").place));
     }
-    leafletMap.on("moveend", () => !this.waiting && this.scene.camera !== "fit" && this.map.level.ground.home && this.setStage({ map: this.map.position }));
+    leafletMap.on("moveend", () => this.scene && !this.mustPlaceMap && this.scene.camera !== "fit" && this.map.level.ground.home && this.setStage({ map: this.map.position }));
     byId("skip").onclick = () => byId("play").focus();
     window.addEventListener("popstate", () => this.readAddress());
     this.map.restyle();

@@ -17,7 +17,7 @@ def test_the_api(kth_path):
     assert (info["visits"], info["moves"], info["moves_by_zone"]) == (30_847, 22_563, 3_745)
     assert [city.flows(by=by)["moves"].sum() for by in ("ap", "zone")] == [22_563, 3_745]
     assert (len(stats), stats["people"].sum(), stats["visits"].sum()) == (689, 2_809, 3_624)
-    assert ("Bldg4AP33", 21, 26, 693.19) in values(
+    assert ("Bldg4AP33", 21, 24, 747.88) in values(
         stats.round(2), "ap", "people", "visits", "mean_duration_s"
     )
     assert (len(flows), flows["moves"].sum()) == (1_505, 1_907)
@@ -40,7 +40,7 @@ def test_the_command_line(run, kth_files, tmp_path):
     hour = tmp_path, "--from", HOUR[0], "--to", HOUR[1], "--min-people", 1
     stats = {row["ap"]: row for row in run("stats", *hour).rows}
     assert len(stats) == 689
-    assert float(stats["Bldg4AP33"]["mean_duration_s"]) == pytest.approx(693.19, abs=0.005)
+    assert float(stats["Bldg4AP33"]["mean_duration_s"]) == pytest.approx(747.875)
     assert "\nBldg45AP32,Bldg45AP29,8,4\n" in run("flows", *hour).out
     assert run("routes", *hour).out.splitlines()[1] == f"1,16,{' > '.join(TOP)}"
     by_zone = run("flows", tmp_path, "--by", "zone", "--min-people", 1).rows

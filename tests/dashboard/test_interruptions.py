@@ -30,6 +30,7 @@ def _is_about_the_network(problem):
 
 
 def test_threshold_stays_when_dragged_during_a_replay(viewer, town):
+    viewer.page.emulate_media(reduced_motion="reduce")
     with jobs._running_slots, jobs._running_slots:
         viewer.open(town, "cells")
         slider = viewer.page.get_by_label("Threshold")
@@ -101,7 +102,9 @@ def test_a_live_row_for_an_unknown_place_does_not_reload_the_page(viewer, serve,
 
 def test_a_refused_click_is_given_up(viewer, town):
     viewer.open(town)
-    viewer.page.route("**/_dash-update-component", lambda route: route.fulfill(status=403), times=1)
+    viewer.page.route(
+        "**/_dash-update-component*", lambda route: route.fulfill(status=403), times=1
+    )
     viewer.press("Data")
     expect(viewer["#refusal"]).to_have_text("This link is read-only.")
     viewer.press("Routes")

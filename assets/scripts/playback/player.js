@@ -32,16 +32,17 @@ export class Player {
   // `isFresh` frames are about something new, so they play from the start.
   load({ frames, playback }, { isFresh, glides }) {
     this.frames = frames;
+    this.isFresh ||= isFresh; // The frames may come some scenes later, when a job has made them.
     if (this.isStill) {
       this.stop();
       return this.dashboard.draw(frames[0], 0);
     }
     if (this.hasAllFrames) this.ahead = Math.min(this.ahead, frames.length - 1);
-    if (this.hasAllFrames && isFresh && !this.wasScrubbed) {
+    if (this.hasAllFrames && this.isFresh && !this.wasScrubbed) {
       if (mayAnimate() || playback === "steps") this.ahead = 0;
       if (mayAnimate()) this.setPlaying(true);
     }
-    this.wasScrubbed = false;
+    this.wasScrubbed = this.isFresh = false;
     this.dashboard.draw(frames[this.hasAllFrames ? this.ahead : 0], glides ? GLIDE_MS : 0);
     if (this.playing) this.play();
     else this.preview();
