@@ -97,7 +97,7 @@ def test_services_are_added_to_the_open_workspace(viewer, serve, build, write, h
 
 
 def test_corrections_are_asked_for_before_the_import(viewer, serve, build, write, home):
-    city = build("ann A 10:00")
+    city = build("ann B 10:00")
     log = write("badge,ap,start", "bob,B,03/10/2015 10:00", name="odd.csv")
     viewer.open(serve(city), "data")
     viewer["#files"].set_input_files(log)
@@ -113,7 +113,7 @@ def test_corrections_are_asked_for_before_the_import(viewer, serve, build, write
 
 
 def test_a_failure_or_a_cancel_changes_nothing(viewer, serve, build, write, home):
-    city = build("ann A 10:00")
+    city = build("ann 02:00:00:00:0a:01 10:00")
     viewer.open(serve(city), "data")
     viewer["#files"].set_input_files(write("user,ap,start", "bob,B,soon", "cy,B,later"))
     viewer["#import"].click()
@@ -192,7 +192,7 @@ def test_daily_files_share_one_set_of_lists_and_one_correction(viewer, serve, bu
 
 
 def test_a_hidden_field_does_not_apply(build, home):
-    client = create_app(build("ann A 10:00")).server.test_client()
+    client = create_app(build("ann Z 10:00")).server.test_client()
     upload(client, "log.csv", "user,ap,start\nbob,A,2015-10-17 10:00\n")
     upload(client, "metres.csv", "name,x,y\nA,432500,6713900\n")
     assert "Coordinate system" in sheet_text(client)

@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def page(viewer, serve, build, home):
-    viewer.open(serve(build("ann A 10:00")), "data")
+    viewer.open(serve(build("ann Z 10:00")), "data")
     return viewer
 
 
@@ -76,6 +76,8 @@ def test_a_logs_clock_does_not_move_the_workspace(viewer, serve, load, home):
     city = load(NETWORKS / "plain.csv", access_points=NETWORKS / "aps.csv")
     viewer.open(serve(city), "data")
     drop(viewer, NETWORKS / "utc_unmarked.csv")
+    expect(viewer["#target"]).to_have_value("opened")
+    viewer["#target"].select_option("new")
     viewer["#timezone"].fill("UTC")
     viewer["#target"].select_option("opened")
     expect(viewer["#timezone"]).to_be_hidden()

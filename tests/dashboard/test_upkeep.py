@@ -1,5 +1,7 @@
 """Looking after a workspace on the Data page."""
 
+import re
+import time
 from pathlib import Path
 
 import pytest
@@ -87,3 +89,16 @@ def test_an_address_of_another_workspace_says_so(viewer, serve, made, demo):
         "This address is of Angers, but the open workspace is Central Helsinki."
     )
     assert scene(create_app(made).server.test_client(), of="Angers")["refusal"] is None
+
+
+def test_a_column_that_is_changed_and_changed_back_can_be_imported(build, tmp_path):
+    client = create_app(build("ann Z 10:00")).server.test_client()
+    for day in (17, 18):
+        upload(client, f"{day}.csv", f"{HEADER}dee,A,2015-10-{day} 10:00\n")
+    key = re.search(r'"(\w+)-user"', sheet_text(client))[1]
+    for heading in ("ap", "user"):
+        act(client, "data", f"{key}.user", heading)
+    act(client, "data", "import")
+    while scene(client, page="data")["unfinished"]:
+        time.sleep(0.05)
+    assert urmove.Workspace(tmp_path / "home" / "my-city-1").info()["rows"] == 2

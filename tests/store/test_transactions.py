@@ -66,7 +66,8 @@ def test_a_data_frame_that_is_imported_again_is_stored_once(build):
     city = build(*walk("ann", "AB"))
     before = files(city.path)
     add(city.path, *walk("ann", "AB"))
-    assert files(city.path).keys() == before.keys()
+    added = files(city.path).keys() - before.keys()
+    assert [file.name.split(".")[0] for file in added] == ["summary-tables"]  # the list of them
 
 
 def test_outdated_files_are_removed_and_strangers_kept(build):

@@ -1,12 +1,12 @@
 // What part of the city is in sight, and what is under the pointer.
 import { byId, clamp, element } from "../dom.js";
-import { Canvases } from "./canvases.js";
+import { FramePainter } from "./frame_painter.js";
 import { Ground, HOME_FIT } from "./ground.js";
 import { flattenTiles, L } from "./leaflet_private.js";
 
 const KEPT_LEVELS = 6;
 
-export class CityMap extends Canvases {
+export class CityMap extends FramePainter {
   constructor(map, dashboard) {
     super(map, dashboard);
     this.ground = new Ground(map);

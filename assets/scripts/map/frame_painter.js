@@ -10,7 +10,7 @@ const SILENT_COLOUR = -3;
 const SERVICE_COLOUR = "#e0600a";
 const STAY_COLOUR = "#00a884";
 
-export class Canvases {
+export class FramePainter {
   constructor(map, dashboard) {
     Object.assign(this, { map, dashboard, layers: new Map(), dots: new Map(), earlierDots: new Map(), glide: 1, textScale: 1 });
     this.projected = new WeakMap();
