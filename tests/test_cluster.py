@@ -114,6 +114,20 @@ def test_no_scheduler_is_one_message_and_no_workspace(tmp_path, log, monkeypatch
     assert not (tmp_path / "new").exists()
 
 
+def test_losing_every_worker_is_one_message_and_no_workspace(cluster, tmp_path, log, monkeypatch):
+    monkeypatch.setattr("urmove.common.tasks._WORKER_PATIENCE_S", 0.5)
+    kills = [killing(worker, "Reading") for worker in cluster.workers]
+
+    def progress(*stage):
+        for kill in kills:
+            kill(*stage)
+
+    with pytest.raises(urmove.UrmoveError, match="no worker left"):
+        urmove.import_logs(tmp_path / "new", log, scheduler=cluster.address, progress=progress)
+    assert not (tmp_path / "new").exists()
+    cluster.workers.append(cluster.new_worker())
+
+
 def test_a_lost_scheduler_is_one_message_and_no_workspace(cluster, tmp_path, log):
     """Last, as it ends the cluster."""
     progress = killing(cluster.scheduler, "Reading")

@@ -5,18 +5,22 @@ A task is a plain function of values that can be pickled. It may be run twice, i
 
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from urmove.errors import UrmoveError
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -24,6 +28,7 @@ _Result = TypeVar("_Result")
 THREADS = 2  # for a query, which shares the machine with others
 _MOST_THREADS = 6  # each holds about 250 MB
 _PATIENCE_S = 10
+_WORKER_PATIENCE_S = 60  # It is long enough for a worker that died to be started again.
 
 
 @dataclass(frozen=True)
@@ -37,9 +42,29 @@ class Workers:
         for item in items:
             under_way.append(self.executor.submit(task, item))
             if len(under_way) > self.at_once:
-                yield under_way.popleft().result()
+                yield self._result(under_way.popleft())
         while under_way:
-            yield under_way.popleft().result()
+            yield self._result(under_way.popleft())
+
+    def _result(self, future: Future[_Result]) -> _Result:
+        return future.result()
+
+
+@dataclass(frozen=True)
+class _OnCluster(Workers):
+    client: "Client"
+
+    def _result(self, future: Future[_Result]) -> _Result:
+        """Dask leaves a future waiting for ever if its scheduler, or the last worker, has gone."""
+        had_worker_s = time.monotonic()
+        while not wait([future], timeout=1).done:
+            if self.client.status != "running" or future.cancelled():
+                raise CancelledError
+            if self.client.nthreads():
+                had_worker_s = time.monotonic()
+            elif time.monotonic() - had_worker_s > _WORKER_PATIENCE_S:
+                raise UrmoveError("The cluster has no worker left. Nothing changed.")
+        return future.result()
 
 
 class _InThisThread(Workers):
@@ -88,8 +113,10 @@ def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
     """Every worker must see the folder `shared` at the same path."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
-        raise UrmoveError("--scheduler needs Dask: pip install 'urmove[cluster]'") from None
+        raise UrmoveError("A cluster needs Dask: pip install 'urmove[cluster]'") from None
     try:
         client = Client(scheduler, timeout=_PATIENCE_S, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -108,11 +135,12 @@ def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
             if not is_there:
                 raise UrmoveError(f"The worker {worker} cannot see {shared}. Use a shared disk.")
         try:
-            with client.get_executor(pure=False) as executor:
-                yield Workers(executor, 4 * sum(client.nthreads().values()))
+            # Closing the client ends its tasks. The executor's own exit would wait for them.
+            executor = client.get_executor(pure=False)
+            yield _OnCluster(executor, 4 * sum(client.nthreads().values()), client)
         except KilledWorker as error:
             raise UrmoveError("A task kept killing its worker. Give them more memory.") from error
-        except CancelledError as error:
+        except (CancelledError, CommClosedError, ClosedClientError) as error:
             raise UrmoveError(f"The scheduler at {scheduler} was lost. Nothing changed.") from error
 
 
