@@ -25,6 +25,7 @@ SUITES = [
     "start",
     "forecast_speed",
     "cells",
+    "disclosure",
 ]
 
 if __name__ == "__main__":

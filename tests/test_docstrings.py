@@ -30,7 +30,8 @@ SHOWN_BY_METHOD = {urmove.Intake}
 
 
 def public_members(owner):
-    return [member for name, member in vars(owner).items() if not name.startswith("_")]
+    ours = [each for each in owner.__mro__ if each.__module__.startswith("urmove")]
+    return [member for each in ours for name, member in vars(each).items() if name[0] != "_"]
 
 
 def methods(owner):

@@ -61,5 +61,5 @@ def test_a_backtest_leaves_out_places_with_few_people(city):
     places = city.backtest(NOW, at("10:05")).places
     assert set(places["ap"]) == {"A", "B"}
     assert places.attrs["withheld_rows"] == 3
-    with pytest.raises(UrmoveError, match="Fewer than 10"):
+    with pytest.raises(UrmoveError, match="Too few people"):
         Workspace(city.path, min_people=10).backtest(NOW, at("10:05"))

@@ -24,10 +24,12 @@ from urmove.cli.options import (
     MinPeople,
     Only,
     Output,
+    Published,
     Scheduler,
     To,
     chosen_columns,
     chosen_filter,
+    opened,
 )
 from urmove.cli.output import check_destination, explain_timeout, notice, show
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
@@ -159,13 +161,13 @@ def serve(
 
 
 @app.command()
-def info(workspace: Folder) -> None:
+def info(workspace: Folder, published: Published = False) -> None:
     """Say what a workspace holds."""
     import pandas as pd
 
     facts = {
         name: ", ".join(value) if isinstance(value, list) else str(value)
-        for name, value in urmove.Workspace(workspace).info().items()
+        for name, value in opened(workspace, DEFAULT_MIN_PEOPLE, published).info().items()
     }
     show(pd.DataFrame(facts.items(), columns=["fact", "value"]), None)
 
@@ -178,10 +180,11 @@ def stats(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """People, durations, age, gender and language at each access point."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     show(city.stats(start, end, by=by.value, where=chosen_filter(only)), output, city)
 
 
@@ -193,10 +196,11 @@ def flows(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """Moves and people from each access point to each other one; as .graphml, the graph."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     ask = city.graph if output and output.suffix.lower() == ".graphml" else city.flows
     show(ask(start, end, by=by.value, where=chosen_filter(only)), output, city)
 
@@ -214,10 +218,11 @@ def routes(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """The top routes that people travelled."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     where = chosen_filter(only)
     if between:
         table = city.routes_between(*between, start, end, k, by=by.value, where=where)
@@ -239,10 +244,11 @@ def forecast(
     ] = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """Where people will be in 1 to 15 minutes."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     made = city.forecast(at, model, by=by.value)
     if made.is_replay:
         notice(f"{made.model} replays what then happened. It is not a forecast.")
@@ -268,10 +274,11 @@ def backtest(
     scheduler: Scheduler = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """Score each model's forecasts against what then happened; by default, over the last day."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     with showing_progress(quiet=False) as progress:
         result = city.backtest(
             start,
@@ -302,10 +309,11 @@ def durations(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """How long visits last, and whether that depends on the time of day."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     study = city.durations(start, end, by=by.value, where=chosen_filter(only))
     show(study.summary.to_frame().T if table == "summary" else getattr(study, table), output, city)
     if table != "places":

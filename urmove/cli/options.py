@@ -11,6 +11,7 @@ from urmove.errors import UrmoveError
 
 if TYPE_CHECKING:
     from urmove.mobility.filters import Filter
+    from urmove.workspace import Workspace
 
 _FILTER_PARTS = ["language", "age", "gender", "weekdays", "hours"]
 
@@ -26,6 +27,9 @@ From = Annotated[
 To = Annotated[str | None, Option("--to", metavar="TIME", help="The end, which is left out.")]
 By = Annotated[Level, Option(help="By access point or by zone.")]
 MinPeople = Annotated[int, Option(metavar="N", help="Withhold what rests on fewer people.")]
+Published = Annotated[
+    bool, Option("--published/--exact", help="Blurred figures for other people, or exact ones.")
+]
 Only = Annotated[
     list[str] | None,
     Option(
@@ -63,6 +67,13 @@ Output = Annotated[
         help="Write .csv, .xlsx, .parquet, .json, .geojson or .gpkg.",
     ),
 ]
+
+
+def opened(folder: Path, min_people: int, published: bool) -> "Workspace":
+    from urmove.workspace import Workspace
+
+    city = Workspace(folder, min_people=min_people)
+    return city.published() if published else city
 
 
 def chosen_columns(pairs: list[str] | None) -> dict[str, str]:

@@ -67,14 +67,19 @@ def show(
 
 
 def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
-    from urmove.privacy import WITHHELD
+    from urmove.privacy import WITHHELD, WITHHELD_SHARE
 
     if city.manifest.simulated:
         notice("These people are simulated.")
+    if city.privacy.blurs:
+        notice("These are published figures: blurred, rounded, and without what has few people.")
     is_graph = not hasattr(table, "columns")
     if not is_graph and "timeout_share" in table:
         explain_timeout(table, city)
-    if withheld := (table.graph if is_graph else table.attrs).get(WITHHELD):
+    attrs = table.graph if is_graph else table.attrs
+    if share := attrs.get(WITHHELD_SHARE):
+        notice(f"The flows left out hold {share:.1%} of the moves.")
+    if withheld := attrs.get(WITHHELD):
         if is_graph:
             what = "flow"
         elif table.index.name == "minute":

@@ -8,7 +8,19 @@ import typer
 from typer import Argument, Option
 
 import urmove
-from urmove.cli.options import By, Folder, From, Level, MinPeople, Only, Output, To, chosen_filter
+from urmove.cli.options import (
+    By,
+    Folder,
+    From,
+    Level,
+    MinPeople,
+    Only,
+    Output,
+    Published,
+    To,
+    chosen_filter,
+    opened,
+)
 from urmove.cli.output import notice, show
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import showing_progress
@@ -35,10 +47,11 @@ def compare(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """What changed from one period to another, per day, largest first."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     comparison = city.compare(before, after, by=by.value, where=chosen_filter(only))
     show(getattr(comparison, table), output, city)
 
@@ -52,10 +65,11 @@ def unusual(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """The places and hours that differ most from the usual for their kind of day."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     show(city.unusual(start, end, by=by.value, where=chosen_filter(only)).head(k), output, city)
 
 
@@ -67,10 +81,11 @@ def areas(
     end: To = None,
     only: Only = None,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
     output: Output = None,
 ) -> None:
     """Distinct people, new and returning visitors, and stays in each polygon of a file."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     show(city.areas(outlines, start, end, where=chosen_filter(only)), output, city)
 
 
@@ -89,9 +104,10 @@ def report(
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = True,
 ) -> None:
     """Write one HTML file with maps, charts and top routes, which opens offline."""
-    city = urmove.Workspace(workspace, min_people=min_people)
+    city = opened(workspace, min_people, published)
     where = chosen_filter(only)
     with showing_progress(quiet=False) as progress:
         urmove.write_report(
@@ -103,6 +119,7 @@ def report(
             where=where,
             compare_with=compare_with,
             area=area,
+            exact=not published,
             progress=progress,
         )
     notice(f"Wrote {output}")

@@ -72,16 +72,6 @@ def count_people(group: Ints, user: Ints, groups: int) -> Ints:
     return np.asarray(np.diff(np.searchsorted(pairs[run_starts(pairs)], limits)))
 
 
-def count_people_up_to(enough: int, group: Ints, pseudonym: Ints, groups: int) -> Ints:
-    """Count as `count_people` does, but exactly only for groups of fewer than `enough`.
-
-    A sample of the rows is enough to show that a large group has at least that many.
-    """
-    sampled = count_people(group[::16], factorize(pseudonym[::16])[0], groups)
-    rest = np.flatnonzero((sampled < enough)[group])
-    return np.maximum(sampled, count_people(group[rest], factorize(pseudonym[rest])[0], groups))
-
-
 def sum_rows(values: Floats, group: Ints, groups: int) -> Floats:
     """The sum of each group's rows."""
     sums = np.zeros((groups, *values.shape[1:]))
@@ -118,3 +108,14 @@ def scramble(values: Ints) -> Ints:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
     return mixed ^ (mixed >> np.uint64(31))
+
+
+def ratio(total: Floats | Ints, count: Floats | Ints) -> Floats:
+    """Divide, with NaN where the count is not above 0."""
+    return np.asarray(total / np.where(count > 0, count, np.nan))
+
+
+def distinct_pairs(group: Ints, user: Ints) -> tuple[Ints, Ints]:
+    """List each pair of codes once, in order of group."""
+    pairs = np.sort(pair_key(group, user))
+    return split_pair_key(pairs[run_starts(pairs)])

@@ -2,8 +2,10 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -51,3 +53,8 @@ def pseudonyms(users: pa.Array, key: bytes) -> Ints:
         digest.update(user)
         digests += digest.digest()
     return np.frombuffer(digests, dtype="<u8")
+
+
+def label_keys(labels: Iterable[str]) -> Ints:
+    """A 64-bit hash of each label, the same in every workspace and process."""
+    return np.asarray(pd.util.hash_array(np.array(list(labels), object), categorize=False))

@@ -114,7 +114,7 @@ def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise UrmoveError("A cluster needs Dask: pip install 'urmove[cluster]'") from None
     try:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from urmove.common.arrays import Flags, Floats, Ints, expand, factorize
 from urmove.common.clock import MINUTE_US
-from urmove.forecast.model import MINUTES, Basis, Crowd, Model, count_by_minute, people_by_minute
+from urmove.forecast.model import MINUTES, Crowd, Model, count_by_minute, groups_by_minute
 from urmove.forecast.transitions import minutes_held
 from urmove.privacy import Privacy
 
@@ -37,20 +37,21 @@ class Actual(Model):
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
         # These are real counts with a known total, so the pool itself must not be a few people.
-        people = people_by_minute(*self._arrivals(place), self.offline + 1)
-        return (people > 0) & ~privacy.pooled(people)
+        groups = groups_by_minute(*self._arrivals(place), self.state_keys, privacy)
+        shape = MINUTES, self.offline + 1
+        return groups.has_row.reshape(shape) & ~privacy.pooled(groups, shape)
 
-    def basis(self, place: int) -> Basis:
+    def basis(self, place: int) -> tuple[int, Ints]:
         user, _ = self._arrivals(place)
-        return Basis(len(user), len(set(user.tolist())))
+        return len(user), user
 
     def crowd(self) -> Crowd:
         return Crowd(count_by_minute(self._grid[1][:, 1 : MINUTES + 1], self.offline + 1)[:, :-1])
 
     def _arrivals(self, place: int) -> tuple[Ints, Ints]:
-        _, states, is_fresh = self._grid
+        users, states, is_fresh = self._grid
         user, minute = np.nonzero((is_fresh & (states == place))[:, :MINUTES])
-        return user, states[user[:, None], minute[:, None] + np.arange(1, MINUTES + 1)]
+        return users[user], states[user[:, None], minute[:, None] + np.arange(1, MINUTES + 1)]
 
     @cached_property
     def _grid(self) -> tuple[Ints, Ints, Flags]:

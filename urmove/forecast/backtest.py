@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Ints, count_people, factorize
+from urmove.common.arrays import Ints
 from urmove.common.clock import DAY_US, MINUTE_US, local_time
 from urmove.common.progress import OnProgress
 from urmove.common.tasks import Workers, one_blas_thread
@@ -20,7 +20,7 @@ from urmove.forecast.custom_model import Forecaster, as_model
 from urmove.forecast.model import CHANCES_AT_ONCE, MINUTES, Model
 from urmove.forecast.models import MODELS, find_model
 from urmove.forecast.scores import Scores
-from urmove.privacy import WITHHELD, Privacy
+from urmove.privacy import WITHHELD, Groups, Privacy, Users
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
@@ -170,7 +170,7 @@ def _score(
         actual = Actual(snapshot, by, at_us)
         fresh = just_connected(actual.connected, at_us)
         origins.append(actual.connected.place[fresh])
-        users.append(actual.connected.user[fresh].astype(np.uint64))
+        users.append(actual.connected.user[fresh])
         truth = actual.states_of(users[-1])
         crowd = actual.crowd().people
         for name, model in models.items():
@@ -207,31 +207,49 @@ def run_backtest(
         if progress:
             progress("Scoring forecasts", len(users) / len(tasks))
 
-    user, everyone = factorize(np.concatenate(users))
-    if not len(everyone) or privacy.too_few(np.array(len(everyone))):
-        who = f"Fewer than {privacy.min_people} people" if privacy.withholds else "Nobody"
+    privacy = privacy.about("backtest", places.noun, moments_us)
+    scored = Users.of(np.concatenate(users))
+    at_places = privacy.groups(np.concatenate(origins), scored, places.keys)
+    everyone = privacy.everyone(scored[at_places.counted()])
+    if not everyone.people()[0] > 0:
+        who = "Too few people" if privacy.withholds else "Nobody"
         raise UrmoveError(
             f"{who} had just connected at the moments tried, "
             "so there is nothing to show. Try a longer period."
         )
-    people = count_people(np.concatenate(origins), user, len(places))
 
     def by_place(model: Scores) -> pd.DataFrame:
-        return pd.concat([places.frame[["ap", "name"]], model.by_place()], axis=1).assign(
-            people=people
-        )[people > 0]
+        table = places.frame[["ap", "name"]].join(_shown(model.by_place(), at_places))
+        return at_places.listed(table.assign(people=at_places.people())).astype({"people": int})
+
+    def calibration(model: Scores) -> pd.DataFrame:
+        table = model.calibration()
+        # One person gives a chance for each minute, so a band this small may be a few people's.
+        is_small = privacy.blurs & privacy.too_few(table["count"].to_numpy() / MINUTES)
+        return _shown(table[~is_small], everyone)
 
     def each(table: Callable[[Scores], pd.DataFrame]) -> pd.DataFrame:
         tables = pd.concat({name: table(scores[name]) for name in models}, names=["model"])
         return tables.reset_index("model").reset_index(drop=True)
 
-    shown_places = privacy.rows(each(by_place))
-    shown_places.attrs[WITHHELD] //= len(models)
+    shown_places = each(by_place)
+    shown_places.attrs[WITHHELD] = at_places.withheld
     first, last = (local_time(moments_us[end], snapshot.zone) for end in (0, -1))
     every_minutes = moments_us.step // MINUTE_US
-    return Backtest(
-        first, last, every_minutes, each(Scores.by_minute), each(Scores.calibration), shown_places
-    )
+    by_minute = each(lambda model: _shown(model.by_minute(), everyone))
+    return Backtest(first, last, every_minutes, by_minute, each(calibration), shown_places)
+
+
+def _shown(scores: pd.DataFrame, groups: Groups) -> pd.DataFrame:
+    """Pass each count and each mean in a table of scores through the privacy rule."""
+    shown = scores.copy()
+    for name in scores.columns.drop("minute", errors="ignore"):
+        values = scores[name].to_numpy()
+        if pd.api.types.is_integer_dtype(values):
+            shown[name] = groups.count(values).astype(int)
+        else:
+            shown[name] = groups.figure(values, effect=0.5, step=0.001).clip(0)
+    return shown
 
 
 def _end_of_evidence_us(snapshot: Snapshot, from_us: int | None) -> int:

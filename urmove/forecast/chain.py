@@ -13,15 +13,14 @@ from urmove.common.arrays import (
     Flags,
     Floats,
     Ints,
-    count_people,
     factorize,
     pair_key,
     split_pair_key,
 )
 from urmove.common.clock import MINUTE_US, instant_us, local_time
-from urmove.forecast.model import MINUTES, Basis, Crowd, Model
+from urmove.forecast.model import MINUTES, Crowd, Model
 from urmove.forecast.transitions import Transitions, observe
-from urmove.privacy import Privacy
+from urmove.privacy import Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
 
 _RECENT_MINUTES = 24 * 60
@@ -77,20 +76,25 @@ class Chain(Model):
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
         """Mark the states reached by each minute through transitions that enough people made."""
-        edge_people, place_people = self._people
-        solid = ~privacy.too_few(edge_people)
+        keys = self.state_keys
+        edges = privacy.groups(
+            self._edge, self._users, joint_key(keys[self._origin], keys[self._destination])
+        )
+        solid = edges.is_shown
         tail, head = self._origin[solid], self._destination[solid]
         reached = np.zeros(self._states, bool)
-        reached[place] = not privacy.too_few(place_people)[place]
+        reached[place] = privacy.everyone(Users.of(self.basis(place)[1])).is_shown[0]
         rows = np.empty((MINUTES, self._states), bool)
         for minute in range(MINUTES):
             reached[head[reached[tail]]] = True
             rows[minute] = reached
         return rows
 
-    def basis(self, place: int) -> Basis:
+    def basis(self, place: int) -> tuple[int, Ints]:
         minutes = sum((seen.after - seen.first)[seen.origin == place].sum() for seen in self._seen)
-        return Basis(int(minutes), int(self._people[1][place]))
+        return int(minutes), np.concatenate(
+            [seen.user[seen.origin == place] for seen in self._seen]
+        )
 
     def _from(self, places: Ints) -> Floats:
         starts = (np.arange(self._states)[:, None] == places).astype(float)
@@ -104,12 +108,8 @@ class Chain(Model):
         return rows
 
     @cached_property
-    def _people(self) -> tuple[Ints, Ints]:
-        user, _ = factorize(np.concatenate([seen.user for seen in self._seen]))
-        return (
-            count_people(self._edge, user, len(self._origin)),
-            count_people(self._origin[self._edge], user, self._states),
-        )
+    def _users(self) -> Users:
+        return Users.of(np.concatenate([seen.user for seen in self._seen]))
 
 
 class Stay(Chain):

@@ -6,8 +6,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Flags, Floats, Ints, count_people, factorize
-from urmove.privacy import Privacy
+from urmove.common.arrays import Flags, Floats, Ints
+from urmove.privacy import Groups, Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
@@ -44,6 +44,10 @@ class Model(ABC):
         """The visits that are open at the moment. Only a replay may read their ends."""
         return self.level.visits(self.at_us, self.at_us + 1)
 
+    @cached_property
+    def state_keys(self) -> Ints:
+        return np.append(self.level.places.keys, joint_key(0))
+
     @abstractmethod
     def for_people(self, rows: Ints) -> Floats:
         """Chances by person, minute and state, for these rows of `connected`."""
@@ -57,7 +61,8 @@ class Model(ABC):
         """Which of `from_place`'s chances may be shown."""
 
     @abstractmethod
-    def basis(self, place: int) -> Basis: ...
+    def basis(self, place: int) -> tuple[int, Ints]:
+        """Count the observations that `from_place` rests on, and give their pseudonyms."""
 
     @abstractmethod
     def crowd(self) -> Crowd: ...
@@ -69,8 +74,9 @@ def count_by_minute(ahead: Ints, states: int) -> Floats:
     return np.bincount(cells.ravel(), minlength=MINUTES * states).reshape(MINUTES, -1).astype(float)
 
 
-def people_by_minute(user: Ints, ahead: Ints, states: int) -> Ints:
-    """As `count_by_minute`, but counting each user once."""
-    cells = (ahead + np.arange(MINUTES) * states).ravel()
-    people = count_people(cells, np.repeat(factorize(user)[0], MINUTES), MINUTES * states)
-    return people.reshape(MINUTES, states)
+def groups_by_minute(user: Ints, ahead: Ints, state_keys: Ints, privacy: Privacy) -> Groups:
+    """Group the observations by minute and then by state, as `count_by_minute` counts them."""
+    cells = (ahead + np.arange(MINUTES) * len(state_keys)).ravel()
+    users = Users.of(user)[np.repeat(np.arange(len(user)), MINUTES)]
+    # The minutes share a key, or each would be another chance for a small group to be shown.
+    return privacy.groups(cells, users, np.tile(state_keys, MINUTES))

@@ -12,7 +12,7 @@ from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
 from urmove.forecast.model import MINUTES, Basis, Crowd, Model
-from urmove.privacy import WITHHELD, Privacy
+from urmove.privacy import WITHHELD, Groups, Privacy, Users, checksums, joint_key
 from urmove.store.manifest import read_key
 
 OFFLINE = "(offline)"
@@ -40,7 +40,8 @@ class Forecast:
         self.is_replay = model.is_replay
         self._model = model
         self._places = model.level.places
-        self._privacy = privacy
+        self._rule = privacy
+        self._privacy = privacy.about("forecast", model.level.places.noun, model.at_us)
         self._from_place: dict[int, pd.DataFrame] = {}
         self._states = self._places.labels.append(pd.Index([OFFLINE]))
 
@@ -51,7 +52,7 @@ class Forecast:
         Its `from_ap` follows those who connected there within 15 minutes, and is NaN if nobody did.
         """
         model = self._model
-        return Forecast(Actual(model.snapshot, model.by, model.at_us), "actual", self._privacy)
+        return Forecast(Actual(model.snapshot, model.by, model.at_us), "actual", self._rule)
 
     def from_ap(self, ap: str) -> pd.DataFrame:
         """Forecast where someone unknown will be, if they have just connected at a place.
@@ -73,18 +74,26 @@ class Forecast:
 
     def _work_out(self, origin: int) -> pd.DataFrame:
         chances = self._model.from_place(origin)
-        shown = self._model.rests_on_enough(origin, self._privacy)
-        pooled = np.where(shown, 0, chances)
-        if not (pooled > 0).any():
+        privacy = self._privacy.about(self._places.labels[origin], self.is_replay)
+        is_shown = self._model.rests_on_enough(origin, privacy)
+        withheld = int(((chances > 0) & ~is_shown).any(axis=0).sum())
+        if not (withheld or privacy.blurs):
             return self._table(chances, self._states, withheld=0)
+        _, basis = self._basis(origin)
+        shown, pool = privacy.chances(chances, is_shown, basis, self._model.state_keys)
         # Impossible states go too, or the columns left would point to the pooled ones.
-        kept = shown.sum(axis=0) > 0
+        kept = is_shown.any(axis=0) & basis.is_shown[0]
         kept[[origin, -1]] = True
         return self._table(
-            np.column_stack([(chances - pooled)[:, kept], pooled.sum(axis=1)]),
+            np.column_stack([shown[:, kept], pool]),
             self._states[kept].append(pd.Index([ELSEWHERE])),
-            withheld=int(pooled.any(axis=0).sum()),
+            withheld=privacy.admitted(withheld),
         )
+
+    def _basis(self, origin: int) -> tuple[int, Groups]:
+        observations, users = self._model.basis(origin)
+        privacy = self._privacy.about(self._places.labels[origin], self.is_replay)
+        return observations, privacy.everyone(Users.of(users))
 
     def for_user(self, user: str) -> pd.DataFrame:
         """Forecast where one connected user will be.
@@ -98,6 +107,8 @@ class Forecast:
         Example:
             >>> forecast.for_user("0a:1b:2c:3d:4e:5f")
         """
+        if self._privacy.blurs:
+            raise UrmoveError("A forecast for one user cannot be published.")
         pseudonym = pseudonyms(pa.array([str(user)]), self._key)
         rows = np.flatnonzero(self._model.connected.user == pseudonym)
         if not len(rows):
@@ -151,8 +162,10 @@ class Forecast:
         Example:
             >>> forecast.basis("a406")
         """
-        basis = self._model.basis(self._places.code(ap))
-        return None if self._privacy.too_few(np.array(basis.people)) else basis
+        observations, groups = self._basis(self._places.code(ap))
+        if not groups.is_shown[0]:
+            return None
+        return Basis(int(groups.count(np.array([observations]))[0]), int(groups.people()[0]))
 
     def matrix(self, ap: str, minute: int = 1, size: int = 6) -> pd.DataFrame:
         """Give the transition matrix among a place and its likeliest next places.
@@ -181,7 +194,8 @@ class Forecast:
         matrix = pd.DataFrame(
             [row.reindex([*around, OFFLINE], fill_value=0) for row in rows], around
         )
-        matrix.insert(len(around), ELSEWHERE, (1 - matrix.sum(axis=1)).clip(0).round(12))
+        rest = 1 - matrix.sum(axis=1, skipna=False)
+        matrix.insert(len(around), ELSEWHERE, rest.clip(0).round(12))
         return matrix
 
     @cached_property
@@ -193,8 +207,14 @@ class Forecast:
         return self._model.crowd()
 
     def _crowd_table(self, values: Floats, people: Floats) -> pd.DataFrame:
-        shown = self._privacy.figures(values, people)
-        withheld = int(np.isnan(shown).any(axis=0).sum())
+        connected, keys = self._model.connected, self._places.keys
+        who = checksums(connected.place, Users.of(connected.user), len(keys))
+        # A forecast's minutes share one draw of noise, or their mean would remove it. In a replay
+        # they are separate counts, whose difference would otherwise show one person.
+        if self.is_replay:
+            keys = joint_key(keys, np.array(_INDEX)[:, np.newaxis])
+        shown = self._privacy.counts(people, who, keys).beside_people(values)
+        withheld = self._privacy.admitted(int(np.isnan(shown).any(axis=0).sum()))
         return self._table(shown, self._places.labels, withheld=withheld)
 
     @staticmethod

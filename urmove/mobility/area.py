@@ -1,13 +1,22 @@
 """Who uses an area, and how. Its access points count as one place. See docs/definitions.md."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import shapely
 
-from urmove.common.arrays import UNKNOWN, Flags, Ints, count_people, factorize, run_ends, run_starts
+from urmove.common.arrays import (
+    UNKNOWN,
+    Flags,
+    Ints,
+    distinct_pairs,
+    group_order,
+    run_ends,
+    run_starts,
+)
 from urmove.common.clock import (
     DAY_US,
     HOUR_US,
@@ -18,10 +27,12 @@ from urmove.common.clock import (
     utc_to_wall_us,
     weekday_of,
 )
+from urmove.common.ids import label_keys
 from urmove.common.tasks import in_parallel
+from urmove.mobility.extent import extent_us
 from urmove.mobility.filters import WEEKDAYS, Filter
-from urmove.mobility.stats import Portrait, portrait
-from urmove.privacy import WITHHELD, Privacy
+from urmove.mobility.stats import Portrait, as_series, portrait
+from urmove.privacy import WITHHELD, Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
@@ -44,11 +55,13 @@ class AreaUse:
     ) -> None:
         level = snapshot.level("ap")
         self._zone = snapshot.zone
-        self._totals = snapshot.manifest.totals
+        self._extent_us = extent_us(snapshot, privacy)
         self.outline = outline
         self._spans = spans
-        self._privacy = privacy
         inside = level.places.inside(outline)
+        # The question names the places and not the outline, so redrawing it gives no new noise.
+        self._key = level.places.keys[inside].sum(keepdims=True)
+        self._privacy = privacy.about("area", int(self._key[0]), list(spans), where.who)
         self._bounce_us = snapshot.manifest.bounce_us
         self._inside = np.append(inside, False)  # for an origin that is UNKNOWN
         self._others = snapshot.level(by).places
@@ -58,7 +71,7 @@ class AreaUse:
         # Read past the window, to finish its last hour and to see which stays are long.
         until_us = to_us + HOUR_US + self._bounce_us
         self.history_days = int(
-            np.clip((from_us - self._totals.first_us) // DAY_US, 0, HISTORY_DAYS)
+            np.clip((from_us - self._extent_us[0]) // DAY_US, 0, HISTORY_DAYS)
         )
 
         def ours(visits: Visits) -> Visits:
@@ -67,7 +80,7 @@ class AreaUse:
 
         parts = level.parts(from_us - HISTORY_DAYS * DAY_US, until_us)
         everyone = Visits.join(in_parallel(ours, parts))
-        self._heard_us = everyone.start_us[self._inside[everyone.place]]
+        self._heard = everyone[np.flatnonzero(self._inside[everyone.place])]
         self._around = where.people(everyone)
 
     @property
@@ -78,16 +91,15 @@ class AreaUse:
     @cached_property
     def portrait(self) -> Portrait:
         """The gender, age and languages of the people who were there."""
-        return portrait(self._visits, self._privacy)
+        return portrait(self._visits, self._key, self._privacy)
 
     @cached_property
     def stays(self) -> pd.Series:
         """The number of stays that are `passing` (under 3 min), `short` or `long` (from 15 min)."""
-        user, start_us, end_us, in_window = self._stays
+        users, start_us, end_us, in_window = self._stays
         limits_us = np.array(STAY_LIMITS_MINUTES) * MINUTE_US
         kind = np.searchsorted(limits_us, (end_us - start_us)[in_window], "right")
-        people = count_people(kind, user[in_window], len(STAY_CLASSES))
-        return self._breakdown("stays", STAY_CLASSES, np.bincount(kind, minlength=3), people)
+        return self._breakdown("stays", STAY_CLASSES, kind, users[in_window])
 
     @cached_property
     def visitors(self) -> pd.Series:
@@ -96,45 +108,44 @@ class AreaUse:
         Someone is returning if they were also here on an earlier day, looking back 28 days before
         the window.
         """
-        user, start_us, _, in_window = self._stays
+        users, start_us, _, in_window = self._stays
+        user = users.code
         day = utc_to_wall_us(start_us, self._zone) // DAY_US
         again = day > day[run_starts(user)][user]
-        returning = len(np.unique(user[in_window & again]))
-        counts = np.array([len(np.unique(user[in_window])) - returning, returning])
-        return self._breakdown("people", ["new", "returning"], counts, counts)
+        came = np.unique(user[in_window])
+        kind = np.isin(came, user[in_window & again]).astype(int)
+        return self._breakdown("people", ["new", "returning"], kind, replace(users, code=came))
 
     @cached_property
     def week(self) -> pd.DataFrame:
         """The mean people in each hour (columns) of each weekday; NaN with no data."""
-        first_us = self._totals.first_us
-        last_us = self._totals.last_us
+        first_us, last_us = self._extent_us
         visits = self._here
         day = local_days(*self._spans.within(first_us, last_us).extent, self._zone)
         edges_us = hour_edges_us(day, self._zone)
         hours = Spans(edges_us[:, :-1].ravel(), edges_us[:, 1:].ravel())
         counted = self._spans.within(first_us, last_us).overlaps(hours.from_us, hours.to_us)
-        is_heard = np.diff(np.searchsorted(self._heard_us, edges_us[:, [0, -1]])) > 0
-        counted &= np.repeat(is_heard, 24)  # a silent day is no data, and not an empty one
+        counted &= np.repeat(self._is_heard(edges_us), 24)
         cell = (weekday_of(day)[:, np.newaxis] * 24 + np.arange(24)).ravel()
         visit, hour = hours.touched(visits.start_us, visits.end_us)
-        user = factorize(visits.user)[0][visit]
-        in_all = np.bincount(cell, count_people(hour, user, len(cell)) * counted, 7 * 24)
-        times = np.bincount(cell, counted, 7 * 24)
-        people = count_people(cell[hour[counted[hour]]], user[counted[hour]], 7 * 24)
-        mean = self._privacy.figures(in_all / np.where(times, times, np.nan), people)
+        users = Users.of(visits.user)
+        hour, user = distinct_pairs(hour[counted[hour]], users.code[visit[counted[hour]]])
+        keys = joint_key(np.arange(7 * 24))
+        groups = self._privacy.about("week").groups(cell[hour], replace(users, code=user), keys)
+        mean = groups.rows(per=np.bincount(cell, counted, 7 * 24))
         table = pd.DataFrame(mean.reshape(7, 24), pd.Index(WEEKDAYS, name="weekday"))
-        table.attrs[WITHHELD] = int(self._privacy.too_few(people).sum())
+        table.attrs[WITHHELD] = groups.withheld
         return table
 
     @cached_property
     def arrivals(self) -> pd.DataFrame:
         """The `moves` and `people` that came in, by the `ap` or zone that they came from."""
-        return self._crossings(self._around.place, self._around.origin)
+        return self._crossings("in", self._around.place, self._around.origin)
 
     @cached_property
     def departures(self) -> pd.DataFrame:
         """The `moves` and `people` that left, by the `ap` or zone that they went to."""
-        return self._crossings(self._around.origin, self._around.place)
+        return self._crossings("out", self._around.origin, self._around.place)
 
     @cached_property
     def _here(self) -> Visits:
@@ -146,42 +157,50 @@ class AreaUse:
         return here[np.flatnonzero(self._spans.overlaps(here.start_us, here.end_us))]
 
     @cached_property
-    def _stays(self) -> tuple[Ints, Ints, Ints, Flags]:
+    def _stays(self) -> tuple[Users, Ints, Ints, Flags]:
         """Give each stay's user, start and end, and whether it overlaps the window.
 
         A walk across several of the area's access points is one stay.
         """
-        visits = self._here.by_user()
-        begins = run_starts(visits.user)
+        users = Users.of(self._here.user)
+        order = group_order(users.code)
+        visits, users = self._here[order], users[order]
+        begins = run_starts(users.code)
         gap_us = visits.start_us[1:] - visits.end_us[:-1]
         begins[1:] |= (gap_us > 0) & (gap_us >= self._bounce_us)
         in_window = self._spans.overlaps(visits.start_us, visits.end_us)
         counted = np.bincount(np.cumsum(begins) - 1, in_window) > 0
         return (
-            visits.user[begins],
+            users[begins],
             visits.start_us[begins],
             visits.end_us[run_ends(begins)],
             counted,
         )
 
-    def _breakdown(self, name: str, groups: list[str], counts: Ints, people: Ints) -> pd.Series:
-        shown = self._privacy.breakdown(counts[np.newaxis], people[np.newaxis])[0]
-        return pd.Series(
-            np.nan if np.isnan(self.people) else shown, pd.Index(groups, name="kind"), name=name
-        )
+    def _is_heard(self, edges_us: Ints) -> Flags:
+        """Say on which days the area was heard from. A silent day is no data, and not empty."""
+        day = Spans(edges_us[:, 0], edges_us[:, -1]).holding(self._heard.start_us)
+        users = Users.of(self._heard.user[day != UNKNOWN])
+        return self._privacy.groups(day[day != UNKNOWN], users, joint_key(edges_us[:, 0])).has_row
 
-    def _crossings(self, inner: Ints, outer: Ints) -> pd.DataFrame:
+    def _breakdown(self, name: str, kinds: list[str], kind: Ints, users: Users) -> pd.Series:
+        keys = self._key, label_keys(kinds)
+        found = self._privacy.breakdown(kind, users, keys, is_of_people=name == "people")
+        counts = as_series(found, kinds).rename(name).rename_axis("kind")
+        return counts * np.nan if np.isnan(self.people) else counts
+
+    def _crossings(self, way: str, inner: Ints, outer: Ints) -> pd.DataFrame:
         around = self._around
         others = self._others
         crosses = self._inside[inner] & ~self._inside[outer] & (outer != UNKNOWN)
         rows = np.flatnonzero(crosses & (self._spans.holding(around.start_us) != UNKNOWN))
         other = self._other_of_ap[outer[rows]]
-        table = others.frame[["ap", "name"]].assign(
-            moves=np.bincount(other, minlength=len(others)),
-            people=count_people(other, factorize(around.user[rows])[0], len(others)),
+        groups = self._privacy.about(way, others.noun).groups(
+            other, Users.of(around.user[rows]), others.keys
         )
-        busiest = table[table["moves"] > 0].sort_values("moves", ascending=False, kind="stable")
-        return self._privacy.rows(busiest)
+        table = others.frame[["ap", "name"]].assign(moves=groups.rows(), people=groups.people())
+        table = groups.listed(table).astype({"moves": np.int64, "people": np.int64})
+        return table.sort_values("moves", ascending=False, kind="stable", ignore_index=True)
 
 
 def summary_table(uses: Iterable[AreaUse]) -> pd.DataFrame:

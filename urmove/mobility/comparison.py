@@ -1,5 +1,6 @@
 """Two periods side by side, per day. See docs/definitions.md."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,10 +12,10 @@ from urmove.common.arrays import (
     Flags,
     Floats,
     Ints,
-    count_people,
-    count_people_up_to,
+    distinct_pairs,
     factorize,
     pair_key,
+    ratio,
     split_pair_key,
 )
 from urmove.common.clock import DAY_US, HOUR_US, SECOND_US, Spans, utc_to_wall_us
@@ -23,7 +24,7 @@ from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
 from urmove.mobility.outages import find_outages
 from urmove.mobility.shapes import Shapes, located
-from urmove.privacy import WITHHELD, Privacy
+from urmove.privacy import WITHHELD, Groups, Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
@@ -40,8 +41,8 @@ class _Side(NamedTuple):
     """One period's figures for each place or flow."""
 
     days: Ints  # those with data
-    per_day: Floats  # NaN with no data
-    people: Ints  # in the whole period; exact only if they are too few
+    per_day: Floats  # NaN with no data, or if it is withheld
+    groups: Groups
 
 
 class Comparison:
@@ -63,12 +64,13 @@ class Comparison:
     ) -> None:
         level = snapshot.level(by)
         self._places = level.places
-        self._privacy = privacy
+        self._privacy = privacy.about("per day", level.places.noun, where.who)
         self._shapes = shapes
         before, after = _days(snapshot, periods, where)
         self.days = len(before), len(after)
         self._periods = range(len(before)), range(len(before), len(before) + len(after))
         days = [*before, *after]
+        self._spans = days
         self._from_us = [from_us for from_us, _ in days]
         everyone = in_parallel(lambda day: level.visits(*day), days)
         heard = [np.bincount(visits.place, minlength=len(level.places)) > 0 for visits in everyone]
@@ -87,8 +89,8 @@ class Comparison:
             days_before=sides[0].days,
             days_after=sides[1].days,
         )
-        table = _largest_first(table[sides[0].people + sides[1].people > 0])
-        table.attrs[WITHHELD] = int((table["status"] == "withheld").sum())
+        table = _largest_first(table[sides[0].groups.has_row | sides[1].groups.has_row])
+        table.attrs[WITHHELD] = self._privacy.admitted(int((table["status"] == "withheld").sum()))
         return located(table, self._shapes.points(table["ap"]))
 
     @cached_property
@@ -112,16 +114,14 @@ class Comparison:
         origin, destination = split_pair_key(pairs)
         has_data = self._has_data[:, origin] & self._has_data[:, destination]
 
-        enough = self._privacy.min_people
+        keys = joint_key(self._places.keys[origin], self._places.keys[destination])
 
         def side(days: range) -> _Side:
             flow = np.concatenate([flows[day] for day in days])
             user = np.concatenate([moves[day][1] for day in days])
             count = has_data[days].sum(axis=0)
-            total = np.bincount(flow, minlength=len(pairs))
-            return _Side(
-                count, _mean(total, count), count_people_up_to(enough, flow, user, len(pairs))
-            )
+            groups = self._about(days).groups(flow, Users.of(user), keys)
+            return _Side(count, groups.rows(per=count), groups)
 
         sides = in_parallel(side, self._periods)
         labels = self._places.labels
@@ -131,28 +131,24 @@ class Comparison:
             (table["status"] == "no data") & table[["before", "after"]].notna().any(axis=1)
         )
         table = _largest_first(table[shown])
-        table.attrs[WITHHELD] = int((~shown).sum())
+        table.attrs[WITHHELD] = self._privacy.admitted(int((~shown).sum()))
         return table
 
     def _people(self, days: range) -> tuple[_Side, Floats]:
-        places = len(self._places)
-        person_days, visit_count, length_us = np.zeros((3, places))
-        pairs = []
-        for day in days:
-            visits: Visits = self._visits[day]
-            user, _ = factorize(visits.user)
-            counts = self._has_data[day]
-            person_days += count_people(visits.place, user, places) * counts
-            visit_count += np.bincount(visits.place, minlength=places) * counts
-            lengths_us = (visits.end_us - visits.start_us).clip(max=DAY_US)
-            length_us += np.bincount(visits.place, lengths_us, places) * counts
-            kept = counts[visits.place]
-            pairs.append((visits.place[kept], visits.user[kept]))
-        place, user = map(np.concatenate, zip(*pairs, strict=True))
-        people = count_people_up_to(self._privacy.min_people, place, user, places)
+        each_day = [self._visits[day][self._has_data[day][self._visits[day].place]] for day in days]
+        visits = Visits.join(each_day)
+        users = Users.of(visits.user)
+        day = np.repeat(np.arange(len(days)), [len(of_day) for of_day in each_day])
+        cell, user = distinct_pairs(visits.place.astype(np.int64) * len(days) + day, users.code)
+        privacy, keys = self._about(days), self._places.keys
+        groups = privacy.groups(cell // len(days), replace(users, code=user), keys)
+        lengths_s = (visits.end_us - visits.start_us).clip(max=DAY_US) / SECOND_US
+        duration_s = privacy.groups(visits.place, users, keys).mean(lengths_s)
         count = self._has_data[days].sum(axis=0)
-        duration_s = self._privacy.figures(_mean(length_us, visit_count) / SECOND_US, people)
-        return _Side(count, _mean(person_days, count), people), duration_s
+        return _Side(count, groups.rows(per=count), groups), duration_s
+
+    def _about(self, days: range) -> Privacy:
+        return self._privacy.about([self._spans[day] for day in days])
 
     def _moves(self, day: int) -> tuple[Ints, Ints]:
         visits = self._visits[day]
@@ -162,26 +158,18 @@ class Comparison:
         return pair_key(visits.origin[rows], visits.place[rows]), visits.user[rows]
 
     def _changes(self, before: _Side, after: _Side) -> dict[str, object]:
-        privacy = self._privacy
-        most = self._privacy.min_people - 1
-        hidden = [privacy.too_few(side.people) for side in (before, after)]
-        change = np.where(hidden[1], most, after.per_day) - np.where(
-            hidden[0], most, before.per_day
-        )
-        # `min_people` − 1 stands in for a withheld figure only if it is an upper bound. A few
-        # people can make more moves than that.
-        change[(hidden[0] & (before.per_day > most)) | (hidden[1] & (after.per_day > most))] = (
-            np.nan
-        )
+        hidden = [~side.groups.is_shown for side in (before, after)]
+        most = [side.groups.most_rows(per=side.days) for side in (before, after)]
+        shown = [side.per_day for side in (before, after)]
+        change = np.where(hidden[1], most[1], shown[1]) - np.where(hidden[0], most[0], shown[0])
         change[(hidden[0] & ~(change > 0)) | (hidden[1] & ~(change < 0))] = np.nan
-        shown = [privacy.figures(side.per_day, side.people) for side in (before, after)]
         silent = (before.days == 0) | (after.days == 0)
         return {
             "status": np.select([silent, hidden[0] | hidden[1]], ["no data", "withheld"], "ok"),
             "before": shown[0],
             "after": shown[1],
             "change": change,
-            "change_percent": 100 * _mean(shown[1] - shown[0], shown[0]),
+            "change_percent": 100 * ratio(shown[1] - shown[0], shown[0]),
         }
 
 
@@ -208,7 +196,7 @@ def _street_changes(flows: pd.DataFrame, shapes: Shapes) -> pd.DataFrame:
     load[["before", "after"]] = load[["before", "after"]].mask(silent)
     load.insert(1, "status", np.select([silent, rough], ["no data", "rough"], "ok"))
     load.insert(4, "change", load["after"] - load["before"])
-    load.insert(5, "change_percent", 100 * _mean(load["change"].mask(rough), load["before"]))
+    load.insert(5, "change_percent", 100 * ratio(load["change"].mask(rough), load["before"]))
     return _largest_first(load)
 
 
@@ -245,10 +233,6 @@ def _days(snapshot: Snapshot, periods: tuple[Period, Period], where: Filter) -> 
         if not len(spans):
             raise UrmoveError(f"The log has no data for the {name} of the two periods.")
     return days
-
-
-def _mean(total: Floats | Ints, count: Floats | Ints) -> Floats:
-    return np.asarray(total / np.where(count > 0, count, np.nan))
 
 
 def _largest_first(table: pd.DataFrame) -> pd.DataFrame:

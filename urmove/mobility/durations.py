@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats, Ints, count_people, factorize
+from urmove.common.arrays import Floats, Ints
 from urmove.common.clock import (
     DAY_US,
     HOUR_US,
@@ -15,7 +15,8 @@ from urmove.common.clock import (
     utc_to_wall_us,
     wall_to_utc_us,
 )
-from urmove.privacy import WITHHELD, Privacy
+from urmove.mobility.stats import ranked_lengths_s
+from urmove.privacy import EVERYWHERE, WITHHELD, Privacy, Users, joint_key
 from urmove.store.visits import Visits
 
 _LIMITS_S = np.append([0, 15, 30], 60 * np.array([1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 1440]))
@@ -38,42 +39,28 @@ class Durations:
 def study_durations(
     visits: Visits, stats: pd.DataFrame, zone: ZoneInfo, privacy: Privacy
 ) -> Durations:
-    length_s = (visits.end_us - visits.start_us).clip(max=DAY_US) / SECOND_US
-    user, users = factorize(visits.user)
+    length_us = (visits.end_us - visits.start_us).clip(max=DAY_US)
+    length_s = length_us / SECOND_US
+    users = Users.of(visits.user)
+    privacy = privacy.about("begun")
     wall_us = utc_to_wall_us(visits.start_us, zone)
     of_day_us = wall_us % DAY_US
 
-    classes = len(_LIMITS_S) - 1
     kind = np.searchsorted(_LIMITS_S[1:-1], length_s, side="right")
-    counts = np.bincount(kind, minlength=classes)
-    people = count_people(kind, user, classes)
-    shown = privacy.breakdown(counts[np.newaxis], people[np.newaxis])[0]
+    shown = privacy.breakdown(kind, users, (EVERYWHERE, joint_key(_LIMITS_S[1:]))).counts[0]
     distribution = pd.DataFrame({"from_s": _LIMITS_S[:-1], "to_s": _LIMITS_S[1:], "visits": shown})
-    distribution.attrs[WITHHELD] = int(np.isnan(shown).sum())
+    distribution.attrs[WITHHELD] = privacy.admitted(int(np.isnan(shown).sum()))
 
     is_long = len(visits) and np.ptp(visits.start_us) > _MOST_HOURS * HOUR_US
     if is_long:  # by the wall clock, or a day on which it changes would be cut in two
         period_us = wall_to_utc_us(wall_us - of_day_us, zone)
     else:
         period_us = visits.start_us - of_day_us % HOUR_US
-    over_time = _by_group("time", period_us, length_s, user, privacy)
+    over_time = _by_group("time", period_us, length_us, users, privacy)
     over_time["time"] = local_index(over_time["time"].to_numpy(), zone)
 
-    lengths = pd.Series(length_s)
-    times = pd.Series(of_day_us)
-    varies = lengths.nunique() > 1 and times.nunique() > 1
-    summary = pd.Series(
-        {
-            "visits": len(visits),
-            "mean_s": lengths.mean(),
-            "median_s": lengths.median(),
-            "deviation_s": lengths.std(),
-            "pearson": lengths.corr(times) if varies else np.nan,
-            "spearman": lengths.rank().corr(times.rank()) if varies else np.nan,
-        }
-    )
-    summary[:] = privacy.figures(summary.to_numpy(), np.array(len(users)))
-    by_hour = _by_group("hour", of_day_us // HOUR_US, length_s, user, privacy)
+    summary = _summary(length_s, of_day_us, users, privacy)
+    by_hour = _by_group("hour", of_day_us // HOUR_US, length_us, users, privacy)
     return Durations(summary, distribution, over_time, by_hour, place_kinds(stats))
 
 
@@ -87,17 +74,45 @@ def place_kinds(stats: pd.DataFrame) -> pd.DataFrame:
     return shown[columns].assign(kind=kind, timeout_share=shown["timeout_share"])
 
 
-def _by_group(name: str, key: Ints, length_s: Floats, user: Ints, privacy: Privacy) -> pd.DataFrame:
+def _summary(length_s: Floats, of_day_us: Ints, users: Users, privacy: Privacy) -> pd.Series:
+    everyone = privacy.everyone(users)
+    lengths, times = pd.Series(length_s), pd.Series(of_day_us)
+    varies = lengths.nunique() > 1 and times.nunique() > 1
+    correlations = {
+        "pearson": lengths.corr(times) if varies else np.nan,
+        "spearman": lengths.rank().corr(times.rank()) if varies else np.nan,
+    }
+    deviation_s = np.array([lengths.std()])
+    figures = {
+        "visits": everyone.rows(),
+        "mean_s": everyone.mean(length_s),
+        "median_s": everyone.quantile(np.sort(length_s), 0.5),
+        "deviation_s": everyone.figure(deviation_s, effect=deviation_s, step=10),
+        **{
+            name: everyone.figure(np.array([value]), effect=1, step=0.01).clip(-1, 1)
+            for name, value in correlations.items()
+        },
+    }
+    return pd.Series({name: value[0] for name, value in figures.items()})
+
+
+def _by_group(
+    name: str, key: Ints, length_us: Ints, users: Users, privacy: Privacy
+) -> pd.DataFrame:
     keys, group = np.unique(key, return_inverse=True)
-    lengths = pd.Series(length_s).groupby(group)
-    quantiles = lengths.quantile([0.1, 0.5, 0.9]).to_numpy().reshape(-1, 3).T
-    people = count_people(group, user, len(keys))
+    privacy = privacy.about(name)
+    groups = privacy.groups(group, users, joint_key(EVERYWHERE, keys))
+    ranked_s = ranked_lengths_s(group, length_us)
+    # Noise must not put the quantiles out of order.
+    quantiles = np.sort([groups.quantile(ranked_s, share) for share in (0.1, 0.5, 0.9)], axis=0)
     # The counts add up to the summary's total, so one that is withheld alone could be worked out.
     # `breakdown` prevents that.
-    counts = lengths.size().to_numpy()[np.newaxis]
-    visits = privacy.breakdown(counts, people[np.newaxis])[0] if len(keys) else np.zeros(0)
-    figures = np.where(np.isnan(visits), np.nan, [visits, lengths.mean(), *quantiles])
+    visits = privacy.breakdown(group, users, (EVERYWHERE, keys)).counts[0] if len(keys) else keys
+    figures = np.where(
+        np.isnan(visits), np.nan, [visits, groups.mean(length_us / SECOND_US), *quantiles]
+    )
     table = pd.DataFrame(figures.T, columns=["visits", "mean_s", "p10_s", "median_s", "p90_s"])
     table.insert(0, name, keys)
-    table.attrs[WITHHELD] = int(np.isnan(visits).sum())
+    table = table[groups.has_row].reset_index(drop=True)
+    table.attrs[WITHHELD] = int(table["visits"].isna().sum())
     return table

@@ -69,6 +69,11 @@ class Filter:
         asked = {"language": self.languages, "age": self.ages, "gender": self.gender}
         return [name for name, value in asked.items() if value]
 
+    @property
+    def who(self) -> tuple[object, ...]:
+        """The parts that choose people, and not hours."""
+        return self.languages, self.ages, self.gender
+
     def at_any_time(self) -> "Filter":
         return Filter(language=self.languages or None, age=self.ages, gender=self.gender)
 

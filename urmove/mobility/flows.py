@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Flags, Ints, count_people, factorize, pair_key, split_pair_key
+from urmove.common.arrays import Flags, Floats, Ints, factorize, pair_key, split_pair_key
+from urmove.privacy import WITHHELD, Groups, Privacy, Users, joint_key
+from urmove.store.places import Places
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -16,24 +18,45 @@ if TYPE_CHECKING:
 class Moves(NamedTuple):
     """Moves as arrays, grouped by user and in order of time for each."""
 
-    user: Ints  # numbered from 0
+    users: Users
     origin: Ints
     place: Ints
     # Whether the move follows the user's previous one with no break.
     continues: Flags
 
 
-def count_flows(moves: Moves) -> tuple[pd.DataFrame, Ints]:
-    """Count each flow, with its places as codes. Also give each move's row in that table."""
+class Flows(NamedTuple):
+    """Each distinct flow, with its places as codes, and NaN for a figure withheld."""
+
+    origin: Ints
+    destination: Ints
+    moves: Floats
+    groups: Groups
+    of_move: Ints  # each move's flow
+
+    def table(self, places: Places, wanted: Flags | bool = True) -> pd.DataFrame:
+        """List those that are shown, most moves first."""
+        groups = self.groups
+        rows = np.flatnonzero(groups.has_row & groups.is_shown & wanted)
+        rows = rows[np.lexsort([self.destination[rows], self.origin[rows], -self.moves[rows]])]
+        table = pd.DataFrame(
+            {
+                "origin": places.labels[self.origin[rows]],
+                "destination": places.labels[self.destination[rows]],
+                "moves": self.moves[rows].astype(np.int64),
+                "people": groups.people()[rows].astype(np.int64),
+            }
+        )
+        table.attrs[WITHHELD] = int((groups.has_row & ~groups.is_shown & wanted).sum())
+        return table
+
+
+def count_flows(moves: Moves, keys: Ints, privacy: Privacy) -> Flows:
+    """`keys` are those of the places."""
     flow, pairs = factorize(pair_key(moves.origin, moves.place))
     origin, destination = split_pair_key(pairs)
-    table = {
-        "origin": origin,
-        "destination": destination,
-        "moves": np.bincount(flow, minlength=len(pairs)),
-        "people": count_people(flow, moves.user, len(pairs)),
-    }
-    return pd.DataFrame(table), flow
+    groups = privacy.groups(flow, moves.users, joint_key(keys[origin], keys[destination]))
+    return Flows(origin, destination, np.maximum(groups.rows(), groups.people()), groups, flow)
 
 
 def routable_graph(flows: pd.DataFrame, places: pd.DataFrame) -> "nx.DiGraph":

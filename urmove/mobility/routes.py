@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import UNKNOWN, Ints, count_people, factorize, pair_key, run_starts
-from urmove.mobility.flows import Moves
+from urmove.common.arrays import UNKNOWN, Ints, factorize, pair_key, run_starts
+from urmove.mobility.flows import Flows, Moves
+from urmove.privacy import WITHHELD, Privacy, joint_key
 
 MOST_MOVES = 4
 _STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
@@ -14,16 +15,16 @@ _STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
 _FIRST_TRY = 1000
 
 
-def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame:
-    """Each distinct route with its `score` and `people`.
+def travelled_routes(moves: Moves, flows: Flows, keys: Ints, privacy: Privacy) -> pd.DataFrame:
+    """List each route that enough people travelled, with its `score` and `people`.
 
-    `flow` is the flow of each move, and `flow_moves` the weight of each flow.
+    `keys` are those of the places.
     """
-    follows = np.append(moves.continues & ~run_starts(moves.user), False)
+    follows = np.append(moves.continues & ~run_starts(moves.users.code), False)
+    flow = flows.of_move
     first = np.arange(len(flow))  # the first move of each journey that is still growing
-    route = flow
-    routes = len(flow_moves)
-    tables = []
+    route, routes, groups = flow, len(flows.moves), flows.groups
+    tables, withheld = [], 0
     for length in range(1, MOST_MOVES + 1):
         if length > 1:
             grows = np.flatnonzero(follows[first + length - 1])
@@ -36,13 +37,22 @@ def travelled_routes(moves: Moves, flow: Ints, flow_moves: Ints) -> pd.DataFrame
             routes = len(distinct)
         example = np.zeros(routes, np.int64)
         example[route] = first
-        table = np.full((len(_STOPS) + 2, routes), UNKNOWN, np.int32)
-        table[0] = moves.origin[example]
-        table[1 : length + 1] = [moves.place[example + step] for step in range(length)]
-        table[-2] = sum(flow_moves[flow[example + step]] for step in range(length))
-        table[-1] = count_people(route, moves.user[first], routes)
+        stops = [moves.origin[example], *(moves.place[example + step] for step in range(length))]
+        if length > 1:
+            route_keys = joint_key(*(keys[stop] for stop in stops))
+            groups = privacy.groups(route, moves.users[first], route_keys)
+        weights = np.array([flows.moves[flow[example + step]] for step in range(length)])
+        # Noise must not make a route's people more than the moves on one of its steps.
+        people = np.minimum(groups.people(), weights.min(axis=0))
+        shown = np.flatnonzero(people > 0)
+        table = np.full((len(_STOPS) + 2, len(shown)), UNKNOWN, np.int32)
+        table[: length + 1] = [stop[shown] for stop in stops]
+        table[-2:] = weights[:, shown].sum(axis=0), people[shown]
         tables.append(table)
-    return pd.DataFrame(np.hstack(tables).T, columns=[*_STOPS, "score", "people"], copy=False)
+        withheld += groups.withheld
+    found = pd.DataFrame(np.hstack(tables).T, columns=[*_STOPS, "score", "people"], copy=False)
+    found.attrs[WITHHELD] = withheld
+    return found
 
 
 def top_routes(routes: pd.DataFrame, k: int) -> list[tuple[list[int], int, int]]:

@@ -11,16 +11,15 @@ from urmove.common.arrays import (
     UNKNOWN,
     Floats,
     Ints,
-    count_people,
-    factorize,
-    group_order,
     pair_key,
+    ratio,
     run_ends,
     run_starts,
     split_pair_key,
 )
-from urmove.common.clock import DAY_US, MINUTE_US, SECOND_US, Spans
-from urmove.privacy import WITHHELD, Privacy
+from urmove.common.clock import DAY_US, MINUTE_US, SECOND_US
+from urmove.common.ids import label_keys
+from urmove.privacy import ABOUT, WITHHELD, Breakdown, Privacy, Users
 from urmove.store.visits import LANGUAGES, Visits
 
 DECADES = [*(f"{age}–{age + 9}" for age in range(0, 90, 10)), "90–100"]
@@ -33,113 +32,114 @@ GENDER_LABELS = {
 DURATION_CLASSES = ["<1", "1–3", "3–5", "5–15", "15–30", "30–60", "60+"]
 _CLASS_LIMITS_US = np.array([1, 3, 5, 15, 30, 60]) * MINUTE_US
 _DURATION_BITS = 37  # 24 h in microseconds fits
+_AGE_EFFECT_YEARS = 15  # It is about the standard deviation of a crowd's ages.
 
 
 class Census:
     """The figures of each place that has a visit, with the privacy rule applied.
 
-    Takes visits with users numbered from 0. Rows follow `place`; NaN stands for a figure withheld.
+    Rows follow `place`, and NaN stands for a figure withheld. `keys` are those of all places.
     """
 
-    def __init__(self, visits: Visits, privacy: Privacy) -> None:
+    def __init__(self, visits: Visits, users: Users, keys: Ints, privacy: Privacy) -> None:
         self._privacy = privacy
         self._visits = visits
+        self._users = users
         per_place = np.bincount(visits.place)
         self.place = np.flatnonzero(per_place)
+        self._keys = keys[self.place]
         self._row = (np.cumsum(per_place > 0) - 1)[visits.place]
-        self._visit_count = per_place[self.place]
         # One entry for each person at each place, with their greatest age: it rises at New Year.
-        packed = (pair_key(self._row, visits.user) << 8) | (visits.age + 1)
+        packed = (pair_key(self._row, users.code) << 8) | (visits.age + 1)
         packed.sort()
         packed = packed[run_ends(run_starts(packed >> 8))]
         self._person_row, user = split_pair_key(packed >> 8)
+        self._persons = replace(users, code=user)
         self._age = (packed & 0xFF) - 1
-        self._people = np.bincount(self._person_row, minlength=len(self.place))
-        some_visit = np.zeros(visits.user.max(initial=-1) + 1, np.int64)
-        some_visit[visits.user] = np.arange(len(visits))
+        people = np.bincount(self._person_row, minlength=len(self.place))
+        self.groups = privacy.groups(self._row, users, self._keys, people)
+        some_visit = np.zeros(len(users.pseudonym_of_code), np.int64)
+        some_visit[users.code] = np.arange(len(visits))
         self._gender, self._language = (
             of[some_visit][user] for of in (visits.gender, visits.language)
         )
 
     def table(self) -> dict[str, object]:
-        genders = self._count(self._gender, 3)
-        languages = self._language_counts[1]
-        mean_duration_s, median_duration_s = self._durations_s()
-        shown_genders = self._shown(self._privacy.breakdown(genders).T)
-        women, men = genders[:, 0], genders[:, 1]
+        groups = self.groups
+        people = groups.people()
+        length_s = self._length_us / SECOND_US
+        genders = self.genders()
+        shown_genders = self._within_people(genders.counts).T
+        women, men = genders.usable[:, 0], genders.usable[:, 1]
         # Say "even" only if both counts are shown, or it would reveal the withheld one.
         even = (women > 0) & (shown_genders[0] == shown_genders[1])
-        main_gender = np.select([women > men, men > women, even], ["women", "men", "even"], "")
-        spoken = np.array([*self._language_counts[0], ""])
-        main_language = np.where(
-            languages[:, :-1].any(axis=1), spoken[languages[:, :-1].argmax(axis=1)], ""
-        )
+        main_gender = np.select([even, women > men, men > women], ["even", "women", "men"], "")
+        names, languages = self.languages
+        stated = languages.usable[:, :-1]
+        main_language = np.where(stated.any(axis=1), np.array(names)[stated.argmax(axis=1)], "")
         return {
-            "suppressed": self._privacy.too_few(self._people),
-            "people": _whole(self._shown(self._people)),
-            "visits": _whole(self._shown(self._visit_count)),
-            "mean_duration_s": self._shown(mean_duration_s),
-            "median_duration_s": self._shown(median_duration_s),
+            "suppressed": ~groups.is_shown,
+            "people": _whole(people),
+            "visits": _whole(np.maximum(groups.rows(), people)),
+            "mean_duration_s": groups.mean(length_s),
+            "median_duration_s": groups.quantile(ranked_lengths_s(self._row, self._length_us), 0.5),
             "mean_age": self._mean_age(),
             **dict(zip(GENDER_LABELS, map(_whole, shown_genders), strict=True)),
-            "main_gender": self._majority(main_gender, genders),
-            "main_language": self._majority(main_language, languages),
-            "timeout_share": self._shown(self._timeout_share(mean_duration_s)),
+            "main_gender": self._majority(main_gender, genders.usable),
+            "main_language": self._majority(main_language, languages.usable),
+            "timeout_share": self._timeout_share(length_s),
         }
 
-    def decades(self) -> pd.DataFrame:
-        decade = np.minimum(self._age // 10, len(DECADES) - 1)
-        return self._breakdown(self._count(decade, len(DECADES)), DECADES)
+    def genders(self) -> Breakdown:
+        return self._people_by("gender", self._gender, list(GENDER_LABELS)[:-1])
 
-    def languages(self) -> pd.DataFrame:
-        names, counts = self._language_counts
-        return self._breakdown(counts, names)
-
-    def durations(self) -> pd.DataFrame:
-        """Visits in each class of length, in minutes."""
-        shape = len(self.place), len(DURATION_CLASSES)
-        cell = self._row * shape[1] + np.searchsorted(_CLASS_LIMITS_US, self._length_us, "right")
-        visits = np.bincount(cell, minlength=np.prod(shape)).reshape(shape)
-        people = count_people(cell, self._visits.user, visits.size).reshape(shape)
-        return pd.DataFrame(self._privacy.breakdown(visits, people), columns=DURATION_CLASSES)
+    def decades(self) -> Breakdown:
+        return self._people_by("decade", np.minimum(self._age // 10, len(DECADES) - 1), DECADES)
 
     @cached_property
-    def _length_us(self) -> Ints:
-        return (self._visits.end_us - self._visits.start_us).clip(max=DAY_US)
-
-    @cached_property
-    def _language_counts(self) -> tuple[list[str], Ints]:
+    def languages(self) -> tuple[list[str], Breakdown]:
         language = self._language
         is_spoken = np.bincount(language[language != UNKNOWN], minlength=1) > 0
         is_spoken[0] |= not is_spoken.any()  # argmax needs a column, even an empty one
         group = np.append(np.cumsum(is_spoken) - 1, UNKNOWN)[language]
         names = LANGUAGES.take(np.flatnonzero(is_spoken)).to_pylist()
-        return names, self._count(group, len(names))
+        return names, self._people_by("language", group, names)
 
-    def _count(self, group: Ints, groups: int) -> Ints:
+    def durations(self) -> Breakdown:
+        """Visits in each class of length, in minutes."""
+        length_class = np.searchsorted(_CLASS_LIMITS_US, self._length_us, "right")
+        cell = self._row * len(DURATION_CLASSES) + length_class
+        keys = self._keys, label_keys(DURATION_CLASSES)
+        return self._privacy.about("length").breakdown(cell, self._users, keys)
+
+    @cached_property
+    def _length_us(self) -> Ints:
+        return (self._visits.end_us - self._visits.start_us).clip(max=DAY_US)
+
+    def _people_by(self, what: str, group: Ints, names: list[str]) -> Breakdown:
         """People at each place in each group, and in a last column those whose group is unknown."""
-        cell = self._person_row * (groups + 1) + np.arange(groups + 1)[group]
-        return np.bincount(cell, minlength=len(self.place) * (groups + 1)).reshape(-1, groups + 1)
+        cell = self._person_row * (len(names) + 1) + np.arange(len(names) + 1)[group]
+        keys = self._keys, label_keys([*names, "unknown"])
+        return self._privacy.about(what).breakdown(cell, self._persons, keys, is_of_people=True)
 
-    def _durations_s(self) -> tuple[Floats, Floats]:
-        count = self._visit_count
-        ranked = (self._row << _DURATION_BITS) | self._length_us
-        ranked.sort()
-        ranked &= (1 << _DURATION_BITS) - 1
-        first = np.cumsum(count) - count
-        median_us = (ranked[first + (count - 1) // 2] + ranked[first + count // 2]) / 2
-        mean_us = np.bincount(self._row, self._length_us) / count
-        return mean_us / SECOND_US, median_us / SECOND_US
+    def _within_people(self, counts: Floats) -> Floats:
+        """Noise may make a part larger than its whole, and a place with no figures has no parts."""
+        return np.minimum(counts, self.groups.people()[:, np.newaxis])
 
-    def _timeout_share(self, mean_duration_s: Floats) -> Floats:
+    def _timeout_share(self, length_s: Floats) -> Floats:
         """How much of the visits' time is only the timeout running out."""
-        assumed_s = np.bincount(self._row, self._visits.assumed_s, len(self.place))
-        return np.asarray(assumed_s / self._visit_count / mean_duration_s)
+        assumed_s, all_s = (
+            np.bincount(self._row, of, len(self.place)) for of in (self._visits.assumed_s, length_s)
+        )
+        return self.groups.figure(ratio(assumed_s, all_s), effect=0.5, step=0.05).clip(0, 1)
 
     def _mean_age(self) -> Floats:
-        people = np.bincount(self._person_row, self._age != UNKNOWN, len(self.place))
-        years = np.bincount(self._person_row, self._age.clip(0), len(self.place))
-        return self._privacy.figures(years / np.where(people, people, np.nan), people)
+        stated = np.flatnonzero(self._age != UNKNOWN)
+        row = self._person_row[stated]
+        people = np.bincount(row, minlength=len(self.place))
+        mean = ratio(np.bincount(row, self._age[stated], len(self.place)), people)
+        groups = self._privacy.about("age").groups(row, self._persons[stated], self._keys, people)
+        return groups.figure(mean, effect=_AGE_EFFECT_YEARS, step=1)
 
     def _majority(self, names: np.ndarray, counts: Ints) -> pd.api.extensions.ExtensionArray:
         stated = counts[:, :-1]
@@ -147,60 +147,58 @@ class Census:
         named = (names != "") & ~self._privacy.too_few(stated.sum(axis=1)) & ~is_one_persons
         return pd.array(pa.array(names, pa.large_string(), mask=~named), dtype="str")
 
-    def _breakdown(self, counts: Ints, names: list[str]) -> pd.DataFrame:
-        return pd.DataFrame(self._privacy.breakdown(counts), columns=[*names, "unknown"])
-
-    def _shown(self, values: Ints | Floats) -> Floats:
-        return self._privacy.figures(values, self._people)
-
 
 @dataclass(frozen=True)
 class Portrait:
     """The people of some visits, taken together. NaN stands for a withheld figure."""
 
-    stats: pd.Series | None  # as a row of the stats; None if nobody came
+    stats: pd.Series | None  # as a row of the stats; None if it would have none
+    genders: pd.Series  # people, named as in the stats
     decades: pd.Series  # people
     languages: pd.Series  # people, most first; withheld ones are not even named
     durations: pd.Series  # visits, by length in minutes
-
-    @property
-    def people(self) -> float:
-        people = 0 if self.stats is None else self.stats["people"]
-        return np.nan if pd.isna(people) else float(people)
+    people: float
 
 
-def portrait(visits: Visits, privacy: Privacy) -> Portrait:
-    census = Census(replace(visits, place=np.zeros_like(visits.place)).numbered(), privacy)
-    stats = pd.DataFrame(census.table())
-    has_figures = len(stats) and not stats["suppressed"].iloc[0]
-    decades, languages, durations = (
-        table.iloc[0] if has_figures else pd.Series(dtype=float)
-        for table in (census.decades(), census.languages(), census.durations())
-    )
+def portrait(visits: Visits, key: Ints, privacy: Privacy) -> Portrait:
+    """`key` holds the key of the place, or of the places that are taken as one."""
+    together = replace(visits, place=np.zeros_like(visits.place))
+    census = Census(together, Users.of(visits.user), key, privacy)
+    stats = pd.DataFrame(census.table())[census.groups.has_row]
+    if not (len(stats) and census.groups.is_shown[0]):
+        none = pd.Series(dtype=float)
+        none.attrs[WITHHELD] = 0
+        if len(stats):
+            return Portrait(stats.iloc[0], none, none, none, none, np.nan)
+        return Portrait(None, none, none, none, none, privacy.unlisted_count)
+    people = float(stats["people"].iloc[0])
+    names, spoken = census.languages
+    languages = as_series(spoken, [*names, "unknown"], most=people)
     named = languages[languages > 0].sort_values(ascending=False, kind="stable")
-    named.attrs[WITHHELD] = int(languages.isna().sum())
-    return Portrait(stats.iloc[0] if len(stats) else None, decades, named, durations)
+    named.attrs[WITHHELD] = privacy.admitted(int(languages.isna().sum()))
+    return Portrait(
+        stats.iloc[0],
+        as_series(census.genders(), list(GENDER_LABELS), most=people),
+        as_series(census.decades(), [*DECADES, "unknown"], most=people),
+        named,
+        as_series(census.durations(), DURATION_CLASSES),
+        people,
+    )
 
 
-def people_in_spans(visits: Visits, spans: Spans, places: int) -> Ints:
-    """Distinct users by place and span."""
-    visit, span = spans.touched(visits.start_us, visits.end_us)
-    cell = visits.place[visit].astype(np.int64) * len(spans) + span
-    people = count_people(cell, factorize(visits.user)[0][visit], places * len(spans))
-    return people.reshape(places, len(spans))
+def as_series(breakdown: Breakdown, labels: list[str], most: float = np.inf) -> pd.Series:
+    """Give the groups of one total, with any round figures in `attrs`."""
+    counts = pd.Series(np.minimum(breakdown.counts[0], most), labels)
+    counts.attrs[ABOUT] = pd.Series(breakdown.about[0], labels).dropna().to_dict()
+    return counts
 
 
-def people_by_step(visits: Visits, from_us: int, step_us: int, steps: int) -> Ints:
-    """Distinct users connected at some point of each step."""
-    user, _ = factorize(visits.user)
-    order = group_order(user)
-    first = ((visits.start_us - from_us) // step_us).clip(0)[order]
-    after = ((visits.end_us - 1 - from_us) // step_us + 1).clip(max=steps)[order]
-    # A user's visits never overlap, so only the step in which the last one ended can repeat.
-    first = np.where(run_starts(user[order]), first, np.maximum(first, np.roll(after, 1)))
-    return np.cumsum(
-        np.bincount(first, minlength=steps + 1) - np.bincount(after, minlength=steps + 1)
-    )[:-1]
+def ranked_lengths_s(group: Ints, length_us: Ints) -> Floats:
+    """Sort lengths of at most a day by group, and then by length."""
+    ranked = (group.astype(np.int64) << _DURATION_BITS) | length_us
+    ranked.sort()
+    ranked &= (1 << _DURATION_BITS) - 1
+    return np.asarray(ranked / SECOND_US)
 
 
 def _whole(values: Floats) -> pd.arrays.IntegerArray:

@@ -7,9 +7,10 @@ from urmove.common.arrays import Floats, Ints, known_median
 from urmove.common.clock import Spans, hour_edges_us, local_days, local_index, weekday_of
 from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
+from urmove.mobility.extent import extent_us
 from urmove.mobility.filters import Filter
 from urmove.mobility.outages import find_outages
-from urmove.mobility.stats import people_in_spans
+from urmove.mobility.steps import people_in_spans
 from urmove.privacy import WITHHELD, Privacy
 from urmove.store.snapshot import Snapshot
 
@@ -24,15 +25,15 @@ def find_unusual(
 ) -> pd.DataFrame:
     level = snapshot.level(by)
     zone = snapshot.zone
-    totals = snapshot.manifest.totals
-    logged = local_days(totals.first_us, totals.last_us, zone)
+    first_us, last_us = extent_us(snapshot, privacy)
+    logged = local_days(first_us, last_us, zone)
     if len(logged) < 2:
         raise UrmoveError("To know what is usual, the log needs at least two days.")
     asked = where.spans(from_us, to_us, zone)
     edges_us = hour_edges_us(logged, zone)
     is_asked = asked.overlaps(edges_us[:, :-1], edges_us[:, 1:])
     # An hour that the log covers only in part would pass for a quiet one.
-    is_whole = (edges_us[:, :-1] >= totals.first_us) & (edges_us[:, 1:] <= totals.last_us)
+    is_whole = (edges_us[:, :-1] >= first_us) & (edges_us[:, 1:] <= last_us)
     baselines = {day: _baselines(logged, int(day)) for day in np.flatnonzero(is_asked.any(axis=1))}
     used = np.unique(np.concatenate([[*baselines], *(b for bs in baselines.values() for b in bs)]))
     hours = np.flatnonzero(is_asked.any(axis=0))
@@ -40,9 +41,11 @@ def find_unusual(
     used = used.astype(int) if len(used) else np.arange(1)
     edges_us = edges_us[:, hours[0] : hours[-1] + 2]
 
-    def count(edges: Ints) -> Ints:
+    of_hours = privacy.about(level.places.noun, where.who, "hours")
+
+    def count(edges: Ints) -> Floats | Ints:
         visits = where.people(level.visits(edges[0], edges[-1]))
-        return people_in_spans(visits, Spans(edges[:-1], edges[1:]), len(level.places))
+        return people_in_spans(visits, Spans(edges[:-1], edges[1:]), level.places.keys, of_hours)
 
     people = np.stack(in_parallel(count, edges_us[used]), axis=1).astype(float)
     people[:, ~is_whole[used][:, hours]] = np.nan
@@ -57,7 +60,9 @@ def find_unusual(
         usual, score = _least_unusual(
             [_score(now, people[:, np.searchsorted(used, days)], privacy) for days in choices]
         )
-        place, hour = np.nonzero((now > 0) & np.isfinite(usual) & is_asked[day, hours])
+        place, hour = np.nonzero(
+            ((now > 0) | privacy.too_few(now)) & np.isfinite(usual) & is_asked[day, hours]
+        )
         figures = (values[place, hour] for values in (now, usual, score))
         parts.append(np.array([place, edges_us[day, hour], *figures]))
     place, hour_us, now, usual, score = np.hstack(parts)
@@ -70,7 +75,7 @@ def find_unusual(
         usual=privacy.figures(usual, usual)[shown],
         score=score[shown].round(2),
     )
-    table.attrs[WITHHELD] = len(place) - len(shown)
+    table.attrs[WITHHELD] = privacy.admitted(len(place) - len(shown))
     return table
 
 

@@ -1,6 +1,6 @@
 """The results of one window, by access point or by zone, as plain tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -8,16 +8,17 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import UNKNOWN, Ints, group_order, run_starts
+from urmove.common.arrays import UNKNOWN, Floats, Ints, group_order, run_starts
 from urmove.common.clock import DAY_US, NO_TIME, Spans, local_index, utc_to_wall_us
 from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.mobility.durations import Durations, study_durations
 from urmove.mobility.filters import Filter
-from urmove.mobility.flows import Moves, count_flows, likeliest_routes, routable_graph
+from urmove.mobility.flows import Flows, Moves, count_flows, likeliest_routes, routable_graph
 from urmove.mobility.routes import top_routes, travelled_routes
-from urmove.mobility.stats import Census, Portrait, people_by_step, portrait
-from urmove.privacy import WITHHELD, Privacy
+from urmove.mobility.stats import Census, Portrait, portrait
+from urmove.mobility.steps import people_by_step
+from urmove.privacy import EVERYWHERE, WITHHELD, WITHHELD_SHARE, Privacy, Users
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
 
@@ -53,19 +54,20 @@ class Window:
         self._level = level
         self._spans = spans
         self._where = where
-        self._privacy = privacy
+        self._of_people = privacy.about(self.places.noun, where.who)
+        self._privacy = self._of_people.about(list(spans))
         self._zone = zone
-        self._is_all = is_all
+        # The stored totals do not say who is in them, which published figures need.
+        self._is_all = is_all and not privacy.blurs
         self._parts = None if is_all else self._picked(spans)
 
     def people(self) -> float:
         """Count the distinct users over all places; NaN if they are too few."""
-        people = np.array(self._visits.user.max(initial=-1) + 1)
-        return float(self._privacy.figures(people, people))
+        return float(self._privacy.everyone(self._users[self._counted]).people()[0])
 
     def portrait(self) -> Portrait:
         """Describe all the people in the window, over all places."""
-        return portrait(self._visits, self._privacy)
+        return portrait(self._visits[self._counted], EVERYWHERE, self._privacy)
 
     def curve(self, step_us: int, ap: str | None = None) -> pd.Series:
         """Distinct users in each step of the window, at one place or at all."""
@@ -92,9 +94,7 @@ class Window:
         return routable_graph(self.flows(), self.places.frame)
 
     def top_routes(self, k: int) -> pd.DataFrame:
-        flows, flow_of_move = self._flows
-        routes = travelled_routes(self._moves, flow_of_move, flows["moves"].to_numpy())
-        routes = self._privacy.rows(routes)
+        routes = travelled_routes(self._moves, self._flows, self.places.keys, self._privacy)
         best = top_routes(routes, _checked(k))
         table = pd.DataFrame(
             {
@@ -123,61 +123,82 @@ class Window:
         return table
 
     def durations(self) -> Durations:
-        begun = self._visits[self._spans.holding(self._visits.start_us) != UNKNOWN]
+        visits = self._visits[self._counted]
+        begun = visits[self._spans.holding(visits.start_us) != UNKNOWN]
         return study_durations(begun, self.stats(), self._zone, self._privacy)
 
     def details(self, ap: str) -> Details:
         place = self.places.code(ap)
-        flows = self._flows[0]
-        here = portrait(Visits.join(self._picked(self._spans, place)), self._privacy)
-        stats = here.stats
+        flows = self._flows
+        visits = Visits.join(self._picked(self._spans, place))
+        here = portrait(visits, self.places.keys[[place]], self._privacy)
+        if here.stats is not None:
+            here = replace(here, stats=pd.concat([self.places.frame.iloc[place], here.stats]))
         return Details(
-            None if stats is None else pd.concat([self.places.frame.iloc[place], stats]),
-            here.decades,
-            here.languages,
-            here.durations,
-            arrivals=self._flow_table(flows[flows["destination"] == place]),
-            departures=self._flow_table(flows[flows["origin"] == place]),
+            **vars(here),
+            arrivals=flows.table(self.places, flows.destination == place),
+            departures=flows.table(self.places, flows.origin == place),
         )
 
     @cached_property
     def _visits(self) -> Visits:
-        return Visits.join(
-            self._picked(self._spans) if self._parts is None else self._parts
-        ).numbered()
+        return Visits.join(self._picked(self._spans) if self._parts is None else self._parts)
+
+    @cached_property
+    def _users(self) -> Users:
+        return Users.of(self._visits.user)
+
+    @cached_property
+    def _census(self) -> Census:
+        return Census(self._visits, self._users, self.places.keys, self._privacy)
+
+    @cached_property
+    def _counted(self) -> Ints | slice:
+        """The visits that count in a total over all places. Exact totals need no census for it."""
+        return self._census.groups.counted() if self._privacy.blurs else slice(None)
 
     @cached_property
     def _moves(self) -> Moves:
-        visits = self._visits.begun_from(self._spans.extent[0])
-        spans = self._spans
-        rows = np.flatnonzero(visits.origin != UNKNOWN)
-        rows = rows[group_order(visits.user[rows])]
+        visits, spans = self._visits, self._spans
+        first = np.searchsorted(visits.start_us, spans.extent[0])
+        rows = first + np.flatnonzero(visits.origin[first:] != UNKNOWN)
+        rows = rows[group_order(self._users.code[rows])]
         continues = visits.continues[rows]
         if len(spans) > 1:  # a route does not go on from one morning to the next
-            span = spans.holding(visits.start_us)[rows]
+            span = spans.holding(visits.start_us[rows])
             rows, continues = (of[span != UNKNOWN] for of in (rows, continues & ~run_starts(span)))
-        return Moves(visits.user[rows], visits.origin[rows], visits.place[rows], continues)
+        return Moves(self._users[rows], visits.origin[rows], visits.place[rows], continues)
 
     @cached_property
-    def _flows(self) -> tuple[pd.DataFrame, Ints]:
-        return count_flows(self._moves)
+    def _flows(self) -> Flows:
+        return count_flows(self._moves, self.places.keys, self._privacy)
 
     @cached_property
     def _shown_flows(self) -> pd.DataFrame:
-        counted = self._level.all_flows() if self._is_all else None
-        return self._flow_table(self._flows[0] if counted is None else counted)
+        if (stored := self._level.all_flows() if self._is_all else None) is None:
+            flows, moves = self._flows, None
+        else:
+            origin, destination, moves, people = stored.to_numpy().T
+            groups = self._privacy.counts(people, EVERYWHERE, EVERYWHERE)
+            flows = Flows(origin, destination, groups.count(moves), groups, origin[:0])
+        table = flows.table(self.places)
+        table.attrs[WITHHELD_SHARE] = flows.groups.share_left_out(moves)
+        return table
 
-    def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Ints]:
+    def _steps(self, step_us: int, ap: str | None) -> tuple[Ints, Floats]:
+        """Give each step's start, and its people as `Groups.usable_people` does."""
         place = None if ap is None else self.places.code(ap)
+        privacy = self._of_people.about(step_us, place is not None and self.places.labels[place])
         starts_us = np.arange(*self._spans.extent, step_us)
         until_us = self._spans.extent[1]
         starts_us = starts_us[self._spans.overlaps(starts_us, starts_us + step_us)]
 
-        def count(some_us: Ints) -> Ints:
+        def count(some_us: Ints) -> Floats | Ints:
             from_us, to_us = int(some_us[0]), min(int(some_us[-1]) + step_us, until_us)
-            visits = self._picked(self._spans.within(from_us, to_us), place)
-            step = (some_us - from_us) // step_us
-            return people_by_step(Visits.join(visits), from_us, step_us, step[-1] + 1)[step]
+            visits = Visits.join(self._picked(self._spans.within(from_us, to_us), place))
+            steps = range(from_us, int(some_us[-1]) + step_us, step_us)
+            people = people_by_step(visits, steps, self.places.keys, privacy)
+            return people[(some_us - from_us) // step_us]
 
         # A day at a time, which fits in the processor's cache.
         days = np.split(
@@ -198,25 +219,12 @@ class Window:
 
     @cached_property
     def _stats(self) -> pd.DataFrame:
-        census = Census(self._visits, self._privacy)
+        census = self._census
         where = {name: column.array[census.place] for name, column in self.places.frame.items()}
         table = pd.DataFrame(where | census.table(), copy=False)
-        table.attrs[WITHHELD] = int(table["suppressed"].sum())
-        return table
-
-    def _flow_table(self, flows: pd.DataFrame) -> pd.DataFrame:
-        shown = self._privacy.rows(flows)
-        origin, destination, moves, people = shown.to_numpy().T
-        order = np.lexsort([destination, origin, -moves])
-        table = pd.DataFrame(
-            {
-                "origin": self.places.labels[origin[order]],
-                "destination": self.places.labels[destination[order]],
-                "moves": moves[order],
-                "people": people[order],
-            }
-        )
-        table.attrs = shown.attrs
+        if not census.groups.has_row.all():
+            table = table[census.groups.has_row].reset_index(drop=True)
+        table.attrs[WITHHELD] = census.groups.withheld
         return table
 
 

@@ -61,11 +61,11 @@ class Changes:
 
 
 def of_people(comparison: Comparison, city: Workspace) -> Changes:
-    return _changes(comparison.places, "people", partial(phrases.count, min_people=city.min_people))
+    return _changes(comparison.places, "people", partial(phrases.count, privacy=city.privacy))
 
 
 def of_streets(comparison: Comparison, city: Workspace) -> Changes:
-    return _changes(comparison.streets, "moves", partial(phrases.count, min_people=city.min_people))
+    return _changes(comparison.streets, "moves", partial(phrases.count, privacy=city.privacy))
 
 
 def of_durations(comparison: Comparison, _city: Workspace) -> Changes:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from urmove.common.clock import describe_span
 from urmove.mobility.filters import GENDER_NAMES, OLDEST, WEEKDAYS, Filter
+from urmove.privacy import ABOUT, WITHHELD, WITHHELD_SHARE, Privacy
 from urmove.store.visits import MOSTLY_TIMEOUT
 
 _WEEKDAY_GROUPS = {(0, 1, 2, 3, 4): "Monday to Friday", (5, 6): "weekends"}
@@ -16,11 +17,35 @@ def people(value: float) -> str:
     return f"{value:,.0f} {'person' if round(value) == 1 else 'people'}"
 
 
-def count(value: float, min_people: int) -> str:
-    """Write a count, or "<min_people" if it is withheld. A mean below 10 keeps a decimal."""
+def count(value: float, privacy: Privacy) -> str:
+    """Write a count, or what can be said of it if it is withheld. A mean below 10 has a decimal."""
     if pd.isna(value):
-        return f"<{min_people}"
+        return privacy.few
     return f"{value:.1f}".removesuffix(".0") if abs(value) < 10 else f"{value:,.0f}"
+
+
+def groups(counts: pd.Series) -> pd.DataFrame:
+    """Give each group's `count` and its `text`: the figure, "about 770" or "withheld"."""
+    about = pd.Series(counts.attrs.get(ABOUT, {}), dtype=float)
+    counts = counts.reindex(counts.index.union(about.index, sort=False)).astype(float)
+    text = counts.map("{:,.0f}".format, na_action="ignore").astype(object)
+    text = text.fillna(about.map("about {:,.0f}".format)).fillna("withheld")
+    return pd.DataFrame({"count": counts.fillna(about), "text": text})
+
+
+def languages(counts: pd.Series) -> pd.DataFrame:
+    return groups(counts).sort_values("count", ascending=False, kind="stable")
+
+
+def left_out(flows: pd.DataFrame, privacy: Privacy) -> str:
+    """Say how much of the movement is on flows that are not listed; else give ""."""
+    share, withheld = flows.attrs[WITHHELD_SHARE], flows.attrs[WITHHELD]
+    if not share:
+        return ""
+    which = f"{withheld:,} of {withheld + len(flows):,} flows" if withheld else "Small flows"
+    return (
+        f"{which} are left out, with {privacy.few_people}. They hold {percent(share)} of the moves."
+    )
 
 
 def signed(value: float, text: str) -> str:

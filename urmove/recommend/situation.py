@@ -26,6 +26,7 @@ class Situation:
         self._forecast = city.forecast(at, "markov")  # the paper's λ, and quick to renew
         lately = city.window(pd.Timestamp(at) - timedelta(minutes=15), at).stats()
         self._lately = lately.set_index("ap")[["people", "main_language"]]
+        self._unlisted = city.privacy.unlisted_count
         self._around = cache(self._look_around)
 
     def context(self, place: int, state: State, profile: Profile, told: Told) -> Context:
@@ -35,7 +36,9 @@ class Situation:
 
     def _look_around(self, place: int) -> tuple[int | None, str | None, tuple[Heading, ...], float]:
         ap = self.places.labels[place]
-        people, language = self._lately.loc[ap] if ap in self._lately.index else (0, None)
+        people, language = (
+            self._lately.loc[ap] if ap in self._lately.index else (self._unlisted, None)
+        )
         connected = self._forecast.from_ap(ap).mean().drop(OFFLINE)
         away = connected.drop(ap)
         chances = (away / (away.sum() or np.nan)).drop(ELSEWHERE, errors="ignore").round(_DECIMALS)

@@ -10,7 +10,7 @@ import shapely
 
 from urmove.common.arrays import Flags, Floats, Ints
 from urmove.common.geometry import Box, metres_per_degree
-from urmove.common.ids import canonical_ap
+from urmove.common.ids import canonical_ap, label_keys
 from urmove.errors import UrmoveError
 
 LEVELS = {"ap": "access point", "zone": "zone"}
@@ -45,6 +45,11 @@ class Places:
     @cached_property
     def labels(self) -> pd.Index:
         return pd.Index(self.frame["ap"]).rename(None)
+
+    @cached_property
+    def keys(self) -> Ints:
+        """A number for each place that, unlike its code, does not change as places are added."""
+        return label_keys(self.labels)
 
     @cached_property
     def names(self) -> list[str]:

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US, MINUTE_US
 from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
-from urmove.store.manifest import Manifest, read_manifest
+from urmove.store.manifest import Manifest, key_check, read_key, read_manifest
 from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
@@ -117,9 +118,16 @@ class Snapshot:
         self.tables = Tables(folder, self.manifest)
         self.zone = self.manifest.zone
         self._levels: dict[str, Level] = {}
+        # Small facts that the analytics have worked out from this very state.
+        self.facts: Memory[Any] = Memory(64)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _opened, (self.folder, pickle.dumps(self.manifest))
+
+    @cached_property
+    def secret(self) -> bytes:
+        """What fixes the noise in published figures. A copy without the key has the same one."""
+        return (self.manifest.key_check or key_check(read_key(self.folder))).encode()
 
     def require_wifi(self) -> None:
         if not self.manifest.has_wifi:

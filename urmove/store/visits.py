@@ -61,7 +61,8 @@ class Visits:
             return parts[0]
         if not parts:
             none = np.zeros(0, dtype=np.int64)
-            return Visits(none, none, none, none, none, none.astype(bool), none, none, none, none)
+            users, flags = none.astype(np.uint64), none.astype(bool)
+            return Visits(users, none, none, none, none, flags, none, none, none, none)
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         return Visits(*map(np.concatenate, columns))
 

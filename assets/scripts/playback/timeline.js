@@ -23,7 +23,7 @@ export class Timeline {
       </div>`;
     this.window = this.track.querySelector(".window");
     this.track.onpointerdown = (event) => this.drag(event);
-    this.window.onfocus = () => this.day && !this.dragging && dashboard.player.fetchAround(this.day.stepMinutes);
+    this.window.onfocus = () => this.day && !this.dragging && dashboard.player.fetchAround(this.day.strideMinutes);
     this.window.onkeydown = (event) => this.onKey(event);
   }
 
@@ -77,7 +77,7 @@ export class Timeline {
   }
 
   moveTo(minute) {
-    const step = this.day.stepMinutes;
+    const step = this.day.strideMinutes;
     this.dashboard.moveWindow({ minute: clamp(Math.round(minute / step) * step, 0, this.dayMinutes - this.width) });
   }
 
@@ -113,7 +113,7 @@ export class Timeline {
 
   onKey(event) {
     if (!this.day) return;
-    const step = event.shiftKey ? 60 : this.day.stepMinutes;
+    const step = Math.max(event.shiftKey ? 60 : 0, this.day.strideMinutes);
     const by = { ArrowLeft: -step, ArrowRight: step, Home: -this.dayMinutes, End: this.dayMinutes }[event.key];
     if (!by) return;
     event.preventDefault();

@@ -1,4 +1,4 @@
-"""The workspace as the read-only link sees it. The limits are here, under every page."""
+"""The workspace as the read-only link sees it: published figures, in the link's scope."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,31 +6,28 @@ from pathlib import Path
 from typing import NoReturn
 
 from urmove.cells import CellLogs
-from urmove.common.clock import MINUTE_US, Moment, day_bounds_us, local_time
+from urmove.common.clock import Moment, day_bounds_us, instant_us
 from urmove.errors import UrmoveError
 from urmove.forecast.result import Forecast
 from urmove.mobility.filters import EVERYONE, Filter
+from urmove.privacy import Scope
 from urmove.store.manifest import Manifest
 from urmove.store.snapshot import Snapshot
 from urmove.workspace import Workspace
 
-QUARTER_MINUTES = 15
-_QUARTER_US = QUARTER_MINUTES * MINUTE_US
-
 
 class Audience(Workspace):
-    """Two windows a minute apart, or two filters or areas that nearly agree, can differ by one
-    person. So times snap to quarter hours, and there are no profile filters and no areas."""
+    """It lies under every page, so a page that ignores `scope` gets no finer answer."""
 
     def __init__(self, path: Path, *, min_people: int, shared_cell_logs: Collection[str]) -> None:
         """Logs are shared by version: another trace under the same name is not."""
         self._shared = shared_cell_logs
         super().__init__(path, min_people=min_people)
+        self._is_published = True
 
     @property
-    def is_fed(self) -> bool:
-        """With live rows. Then the quarter under way would show each arrival."""
-        return super().manifest.has_live_rows
+    def scope(self) -> Scope:
+        return Scope.of_link(self.min_people)
 
     @property
     def manifest(self) -> Manifest:
@@ -41,9 +38,8 @@ class Audience(Workspace):
         return replace(whole, cell_logs=shared)
 
     def forecast(self, at: Moment, model: str | None = None, *, by: str = "ap") -> Forecast:
-        forecast = super().forecast(
-            min(self.limits(at)) if self.is_fed else self.limits(at)[0], model, by=by
-        )
+        at = min(self.limits(at)[0], self.shown_until or self.limits(at)[0])
+        forecast = super().forecast(at, model, by=by)
         if forecast.is_replay:
             raise UrmoveError("The read-only link does not replay single minutes.")
         return forecast
@@ -54,15 +50,13 @@ class Audience(Workspace):
     def _limits_us(
         self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
     ) -> tuple[int, int]:
-        from_us, to_us = super()._limits_us(start, end, whole_days=whole_days)
-        from_us, to_us = from_us - from_us % _QUARTER_US, to_us + -to_us % _QUARTER_US
-        if not self.is_fed:
+        asked_us = super()._limits_us(start, end, whole_days=whole_days)
+        from_us, to_us = self.scope.snapped_us(*asked_us)
+        if not (until := self.shown_until):
             return from_us, to_us
-        newest_us = self._wifi().newest_us
-        today_us, _ = day_bounds_us(local_time(newest_us, self.timezone).date(), self.timezone)
-        return from_us, min(to_us, today_us if whole_days else newest_us - newest_us % _QUARTER_US)
+        today_us, _ = day_bounds_us(until.date(), self.timezone)
+        return from_us, min(to_us, today_us if whole_days else instant_us(until, self.timezone))
 
     def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
-        if where.profiles or any(minute % QUARTER_MINUTES for minute in where.minutes or ()):
-            raise UrmoveError("The read-only link filters only by weekday and quarter hour.")
+        self.scope.check_filter(where.profiles, where.minutes or ())
         return super()._wifi(where)

@@ -10,7 +10,6 @@ from urmove.dashboard.server.live import Live
 from urmove.dashboard.server.scenes import Site
 from urmove.dashboard.ui.choices import STEP_MINUTES
 from urmove.dashboard.ui.layers import LAYERS, layer
-from urmove.dashboard.ui.view import step_minutes
 from urmove.dashboard.ui.widgets import to_json
 from urmove.streets.style import ZOOMS
 
@@ -53,7 +52,8 @@ def add_endpoints(server: flask.Flask, current: CurrentCity, site: Site, live: L
         if not (frame := page.frame) or page.lacks(city):
             flask.abort(404)
         view = site.view_of(city, page, query).fitted(city)
-        step = max(view.minutes // 60 * STEP_MINUTES // step_minutes(city), 1) * step_minutes(city)
+        stride = city.scope.stride_minutes(view.minutes)
+        step = max(view.minutes // 60 * STEP_MINUTES // stride, 1) * stride
         last = max(view.day_minutes(city.timezone) - view.minutes, 0)
         first = view.minute + step * ("after" in query)
         count = min(query.get("count", 1, type=int), _MOST_FRAMES)

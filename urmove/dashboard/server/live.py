@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from dash import html
@@ -11,12 +11,11 @@ from dash.development.base_component import Component
 from urmove.common.caches import Memory
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.pages.forecast.shared import MODEL_COLOURS, MODEL_NAMES
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.nowcast import Nowcast
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.frames import Scene, saying
 from urmove.dashboard.ui.page import Page
-from urmove.dashboard.ui.view import View, step_minutes
+from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import figures, heading, hint, key, section, table
 from urmove.demo import is_demo
 from urmove.demo.live_replay import SPEED, LiveReplay
@@ -62,15 +61,18 @@ class Live:
         nowcast = self._nowcasts.get(
             (path, min_people), lambda: Nowcast(Workspace(path, min_people=min_people))
         )
-        nowcast.renew_in_background()
+        if city.scope.has_single_minutes:
+            nowcast.renew_in_background()
         return Followed(city, nowcast, is_replay)
 
     def pulse(self, city: Workspace, *, is_live: bool) -> str:
         """It changes when there is something new to show."""
         if not (is_live and city.has_wifi):
-            return str(city.version)
-        followed = self.follow(city)
-        return str(followed and (followed.city.version, (followed.nowcast.renewed or [None])[0]))
+            return _news(city)
+        if not (followed := self.follow(city)):
+            return ""
+        renewed = followed.nowcast.renewed if city.scope.has_single_minutes else None
+        return f"{_news(followed.city)} {renewed and renewed[0]}"
 
     def scene(self, city: Workspace, page: Page[Any], view: View) -> tuple[Workspace, Scene]:
         """The page at the newest rows, and the workspace that it shows."""
@@ -91,15 +93,23 @@ class Live:
         return city, scene
 
 
+def _news(city: Workspace) -> str:
+    """The version would tell a viewer who gets whole quarters the moment at which each row came."""
+    if city.has_wifi and (until := city.shown_until):
+        return f"{until} {city.manifest.rows_check}"
+    return str(city.version)
+
+
 def _into_day_us(city: Workspace, moment: datetime) -> int:
     return instant_us(moment, city.timezone) - day_bounds_us(moment.date(), city.timezone)[0]
 
 
 def _newest(city: Workspace, view: View) -> View:
     """The window that ends with the step now under way, or the last that this viewer may see."""
-    newest, step = city.newest, step_minutes(city)
+    newest, step = city.newest, city.scope.stride_minutes(view.minutes)
+    if until := city.shown_until:
+        newest = until - timedelta(minutes=1)
     end = (_into_day_us(city, newest) // MINUTE_US // step + 1) * step
-    end -= step * (isinstance(city, Audience) and city.is_fed)
     return replace(view, day=newest.date(), minute=max(end - view.minutes, 0)).fitted(city)
 
 
@@ -107,7 +117,7 @@ def _panel(followed: Followed) -> list[Component]:
     city, nowcast, is_replay = followed
     about = f"The demo's last day, replayed at {SPEED} times its speed." if is_replay else ""
     panel = [heading("Live", [about], {"live": None})]
-    if isinstance(city, Audience) and city.is_fed:  # to the second, these would show each arrival
+    if not city.scope.has_single_minutes:  # to the second, these would show each arrival
         return [*panel, hint("The read-only link follows a quarter of an hour at a time.")]
     renewed = f"{nowcast.renewed[0]:%H:%M}" if nowcast.renewed else "…"
     panel.append(

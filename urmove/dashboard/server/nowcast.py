@@ -17,7 +17,6 @@ from urmove.forecast.actual import Actual
 from urmove.forecast.backtest import choose_models, just_connected
 from urmove.forecast.model import MINUTES
 from urmove.forecast.scores import brier_scores
-from urmove.privacy import Privacy
 from urmove.store.places import Places
 from urmove.workspace import Workspace, stored_state
 
@@ -71,15 +70,14 @@ class Nowcast:
 
     def scores(self) -> pd.DataFrame:
         """For each recent forecast and model: `at`, the `minutes` known, its `people`, `brier`."""
-        privacy, zone = Privacy(self._city.min_people), self._city.timezone
+        privacy, zone = self._city.privacy, self._city.timezone
         rows = [
             (local_time(made.at_us, zone), model, len(brier), len(made.users), brier.mean())
             for made in self._made.copy()
             for model, brier in made.brier.items()
         ]
-        return privacy.rows(
-            pd.DataFrame(rows, columns=["at", "model", "minutes", "people", "brier"])
-        )
+        table = pd.DataFrame(rows, columns=["at", "model", "minutes", "people", "brier"])
+        return table[~privacy.too_few(table["people"].to_numpy())].reset_index(drop=True)
 
     def _score(self, made: _Made, city: Workspace, now_us: int) -> None:
         minutes = min((now_us - made.at_us) // MINUTE_US, MINUTES)

@@ -181,11 +181,11 @@ class Site:
         panels = {
             "masthead": masthead,
             "controls": page.controls(shown, scene.view),
-            "under-list": [*scene.under_list, *shell.off_map_note(shown, scene.view)],
+            "under-list": [*scene.under_list, *shell.figure_notes(shown, scene.view)],
             "legend": scene.legend,
             "details": scene.details,
             "bar": shell.bar(shown, scene),
-            "files-offered": shell.files_offered(page, scene.view),
+            "files-offered": shell.files_offered(shown, page, scene.view),
             "sheet": scene.sheet,
         }
         reply = _picture(scene) | {"panels": panels, "pulse": pulse}

@@ -9,11 +9,13 @@ import shapely
 from dash.development.base_component import Component
 
 from urmove.common.arrays import Floats, Ints
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui.choices import PROFILES, WIDTHS
 from urmove.dashboard.ui.levels import Level
+from urmove.dashboard.ui.opening import opening_view
 from urmove.dashboard.ui.parameters import Change, Parameters
 from urmove.dashboard.ui.view import View
+from urmove.dashboard.ui.widgets import key
+from urmove.output.colours import GREY
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 
@@ -185,16 +187,37 @@ def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> N
         actions.append((f"Widen to {label}", change))
     if view.where.profiles and (weeks := view.four_weeks(city)).days > view.days:
         actions.append((f"Use {weeks.days} days", {"day": weeks.day, "days": weeks.days}))
-    if city.manifest.totals.people < city.min_people:  # then no view would show more
+    is_exact = not city.privacy.blurs
+    if is_exact and city.manifest.totals.people < city.min_people:  # then no view would show more
         actions = []
-    if urgent and not actions and not isinstance(city, Audience):
+    if urgent and not actions and is_exact and city.privacy.withholds:
         text += " The limit is set on the Data page."
     return Notice(text, actions, urgent)
 
 
-def nobody_notice(view: View, busiest: View) -> Notice:
+def nobody_notice(city: Workspace, view: View) -> Notice:
+    """For a map with nothing on it."""
+    if (until := city.shown_until) and view.span(city.timezone)[0] >= until:
+        text = (
+            f"The figures go up to {until:%H:%M}. Each quarter of an hour appears when it is over."
+        )
+        return Notice(text, [("Follow live", {"live": 1})], True)
+    busiest = opening_view(city)
     change = {"day": busiest.day, "minute": busiest.minute, "weekdays": None}
+    if city.privacy.blurs:
+        notice = privacy_notice(
+            city, view, f"Each place has {city.privacy.few_people}.", urgent=True
+        )
+        notice.actions.append(("Go to the busiest time", change))
+        return notice
     if view.where.profiles:
         everyone = dict.fromkeys(PROFILES)
         return Notice("Nobody here matches the filter.", [("Show everyone", everyone)], True)
     return Notice("Nobody was connected at this time.", [("Go to the busiest time", change)], True)
+
+
+def withheld_keys(city: Workspace) -> list[Component]:
+    """The legend's entry for the ring around a place with no figures, if there can be one."""
+    privacy = city.privacy
+    has_rings = privacy.withholds and not privacy.blurs
+    return [key("ring", GREY, privacy.few_people.capitalize())] if has_rings else []

@@ -23,7 +23,7 @@ def opening_view(city: Workspace) -> View:
     visits = city.manifest.totals.visits_by_utc_day
     midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
     people = city.window(midnight, midnight + pd.Timedelta(days=1)).curve(15 * MINUTE_US)
-    peak = people.fillna(1).idxmax()  # withheld is still more than nobody
+    peak = people.fillna(1).idxmax() if len(people) else midnight  # withheld is more than nobody
     since_midnight_us = (
         instant_us(peak, city.timezone) - day_bounds_us(peak.date(), city.timezone)[0]
     )
@@ -31,9 +31,11 @@ def opening_view(city: Workspace) -> View:
 
     def merit(view: View) -> tuple[bool, bool, int]:
         window = view.window(city)
-        shown = ~window.stats()["suppressed"]
-        routes = len(window.top_routes(_ENOUGH_ROUTES))
-        return bool(shown.any()), bool(shown.mean() >= 0.5), routes
+        stats = window.stats()
+        shown = ~stats["suppressed"]
+        # Published stats have no row for what they withhold, so the people tell how much that is.
+        is_most = shown.mean() >= 0.5 and stats["people"].sum() >= 0.5 * window.people()
+        return bool(shown.any()), bool(is_most), len(window.top_routes(_ENOUGH_ROUTES))
 
     best, best_merit = busiest, (False, False, 0)
     for by, minutes in _FINEST_FIRST:

@@ -34,6 +34,7 @@ class Download(Generic[_View]):
     make: Callable[[Workspace, _View], Any]
     applies: Callable[[_View], bool] = lambda view: True
     write: Callable[[Any, Path], object] = save
+    needs_exact: bool = False  # It is not offered where the figures are published ones anyway.
 
 
 @dataclass(frozen=True, eq=False)

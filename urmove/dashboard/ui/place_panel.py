@@ -52,7 +52,7 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
     curve = day_curve(city, view, 15, view.place)
     day = section(
         "People in each quarter of an hour" + ", mean day" * (view.days > 1),
-        hint(f"None had {city.min_people} or more.")
+        hint(f"Each had {words.few_people(city)}.")
         if curve.isna().any() and not curve.any()
         else charts.day_curve(curve, view),
     )
@@ -60,10 +60,10 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
     panel = [heading(place["name"], [where, words.caption(view, city)], {"place": None}), *first]
     if pd.isna(place["lat"]):
         panel.append(hint("Not on the map: the access point table gives it no position."))
-    if details.stats is None:
+    if details.people == 0:
         panel += [html.P("Nobody was connected here in this window."), day]
-    elif details.stats["suppressed"]:
-        panel += [html.P(f"Here were {words.fewer_than(city)}, so no figures are shown."), day]
+    elif details.stats is None or np.isnan(details.people):
+        panel += [html.P(f"In this window there were {words.few_people(city)}."), day]
     else:
         panel += [
             _figures(details.stats),
@@ -71,7 +71,9 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
             day,
             *profiles(city, details),
         ]
-        panel.append(section("Visits by length, in minutes", *_columns(details.durations)))
+        panel.append(
+            section("Visits by length, in minutes", *_columns(phrases.groups(details.durations)))
+        )
         panel.append(flow_list("Came from", details.arrivals, "origin", ARRIVING, places, city))
         panel.append(flow_list("Went to", details.departures, "destination", LEAVING, places, city))
     return panel + _nearby(city, place) + _sharing(places, place)
@@ -95,34 +97,27 @@ def _figures(stats: pd.Series) -> Component:
 
 
 def profiles(city: Workspace, details: Portrait) -> list[Component]:
-    stats, stated, sections = details.stats, city.manifest.totals.profiles, []
+    stats, stated, sections = details.stats, city.profiles, []
     assert stats is not None
     if "gender" in stated:
+        genders = phrases.groups(details.genders)
         rows = [
-            bar(label, "withheld", 0, GREY)
-            if pd.isna(stats[column])
-            else bar(
-                label,
-                f"{stats[column]:,}",
-                stats[column] / stats["people"],
-                _GENDER_COLOURS.get(column, GREY),
-            )
-            for column, label in GENDER_LABELS.items()
-            if pd.isna(stats[column]) or stats[column]
+            bar(GENDER_LABELS[name], text, _share(count, details), _GENDER_COLOURS.get(name, GREY))
+            for name, count, text in genders[genders["count"] != 0].itertuples()
         ]
         sections.append(section(_GENDER_TITLES.get(stats["main_gender"], "Gender"), *rows))
     if "age" in stated:
         mean = "" if pd.isna(stats["mean_age"]) else f", mean {stats['mean_age']:.0f}"
-        decades = details.decades.rename(lambda label: label.split("–")[0] + "s")
+        decades = phrases.groups(details.decades).rename(lambda label: label.split("–")[0] + "s")
         sections.append(section(f"Age{mean}", *_columns(decades.rename({"unknowns": "?"}))))
     if "language" in stated:
         rows = [
-            bar(phrases.language_name(code), f"{people:,.0f}", people / stats["people"], FLOW)
-            for code, people in details.languages.items()
+            bar(phrases.language_name(code), text, _share(count, details), FLOW)
+            for code, count, text in phrases.languages(details.languages).itertuples()
         ]
-        if withheld := details.languages.attrs[WITHHELD]:
+        if withheld := details.languages.attrs[WITHHELD] - (len(rows) - len(details.languages)):
             rows.append(
-                hint(f"{withheld} withheld, to protect groups of {words.fewer_than(city)}.")
+                hint(f"{withheld} withheld, to protect groups of {words.few_people(city)}.")
             )
         main = stats["main_language"]
         title = "Languages" if pd.isna(main) else f"Languages, {phrases.language_name(main)} first"
@@ -130,11 +125,13 @@ def profiles(city: Workspace, details: Portrait) -> list[Component]:
     return sections
 
 
-def _columns(counts: pd.Series) -> list[Component]:
-    return [
-        columns(counts),
-        *([hint("A dot marks a count withheld.")] * counts.isna().any().item()),
-    ]
+def _share(count: float, whole: Portrait) -> float:
+    return 0 if np.isnan(count) else count / whole.people
+
+
+def _columns(groups: pd.DataFrame) -> list[Component]:
+    note = [hint("A dot marks a count withheld.")] if groups["count"].isna().any() else []
+    return [columns(groups), *note]
 
 
 def flow_list(
@@ -153,10 +150,10 @@ def flow_list(
     ]
     more = [f"{len(flows) - len(top)} smaller"] * (len(flows) > len(top))
     if withheld := flows.attrs[WITHHELD]:
-        more.append(f"{withheld} with {words.fewer_than(city)} each")
+        more.append(f"{withheld} with {words.few_people(city)} each")
     if more:
         rows.append(hint(f"Flows not listed: {', '.join(more)}."))
-    return section(f"{title}, in moves", *(rows or [hint("No moves in this window.")]))
+    return section(f"{title}, in moves", *(rows or [hint("No moves to show in this window.")]))
 
 
 def _nearby(city: Workspace, place: pd.Series) -> list[Component]:

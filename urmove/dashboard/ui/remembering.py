@@ -45,7 +45,7 @@ def remembered(
         def answer(
             city: Workspace, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
         ) -> _Answer:
-            asker = type(city).__name__, city.path, city.min_people
+            asker = type(city).__name__, city.path, city.min_people, city.privacy.blurs
             return memory.get(
                 (asker, version(city), tuple(args)), lambda: ask(city, *args, **kwargs)
             )

@@ -70,7 +70,7 @@ _scales = remembered(32, coarse_version)(Scales)
 @remembered(4, coarse_version)
 def _languages(city: Workspace) -> list[str]:
     """By how often each is a place's main language, over the busiest day."""
-    if "language" not in city.manifest.totals.profiles:
+    if "language" not in city.profiles:
         return []
     opening = opening_view(city)
     samples = [

@@ -89,19 +89,22 @@ def bar(city: Workspace, scene: Scene) -> list[Component]:
     return parts
 
 
-def off_map_note(city: Workspace, view: Parameters) -> list[Component]:
-    if isinstance(view, View) and (count := int((~city.places().on_map).sum())):
-        return [hint(f"Access points counted but not on the map: {count:,}.")]
-    return []
+def figure_notes(city: Workspace, view: Parameters) -> list[Component]:
+    if not isinstance(view, View):
+        return []
+    if city.privacy.blurs:
+        return [hint("Published figures: blurred a little and rounded. Quiet places are left out.")]
+    count = int((~city.places().on_map).sum())
+    return [hint(f"Access points counted but not on the map: {count:,}.")] if count else []
 
 
-def files_offered(page: Page[Any], view: Parameters) -> list[Component]:
+def files_offered(city: Workspace, page: Page[Any], view: Parameters) -> list[Component]:
     offers = [
         (download.label, {f"{name}.{suffix}": text for suffix, text in download.formats.items()})
         for name, download in page.downloads.items()
-        if download.applies(view)
+        if download.applies(view) and not (download.needs_exact and city.privacy.blurs)
     ]
-    offers.insert(1, ("The map, with its legend", {"map.png": "PNG"}))
+    offers.insert(0, ("The map, with its legend", {"map.png": "PNG"}))
     return [_offer(label, files) for label, files in offers]
 
 

@@ -10,7 +10,7 @@ from urmove.common.arrays import Ints
 from urmove.common.clock import MINUTE_US, day_bounds_us, local_index
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.remembering import remembered
-from urmove.dashboard.ui.view import View, step_minutes
+from urmove.dashboard.ui.view import View
 from urmove.output import phrases
 from urmove.workspace import Workspace
 
@@ -18,7 +18,7 @@ _CLOCK = [phrases.clock(minute) for minute in range(1440)]
 
 
 def day_of(city: Workspace, view: View) -> dict[str, Any]:
-    step = step_minutes(city)
+    step = city.scope.step_minutes
     # By access point, so that the curve stays put when the level changes.
     people = day_curve(city, replace(view, by="ap"), step)
     if view.live:  # past now, there is only the timeout of the open rows
@@ -28,6 +28,7 @@ def day_of(city: Workspace, view: View) -> dict[str, Any]:
         "name": words.days(view.day, view.days),
         "what": f"people in {step} min" + ", on the mean day" * (view.days > 1),
         "stepMinutes": step,
+        "strideMinutes": city.scope.stride_minutes(view.minutes),
         "people": people.fillna(0).round().astype(int).tolist(),
         "clock": [*clock_labels(people.index), "24:00"],
         "ticks": hour_ticks(people.index, step, every_hours=3),

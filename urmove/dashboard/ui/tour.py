@@ -25,8 +25,8 @@ _STOPS = [
     ),
     Stop(
         "Who is where",
-        "At lunch, Swedish (yellow) leads around the Swedish theatre, and the tourists' "
-        "languages at the cathedral and the market. A ring hides a place with too few people.",
+        "At lunch, Swedish leads around the Swedish theatre, and the tourists' "
+        "languages at the cathedral and the market.",
         _TUESDAY | {"page": "explore", "overlay": "language", "minute": 720, "minutes": 60},
     ),
     Stop(

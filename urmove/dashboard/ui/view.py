@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator
 
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us, local_time
-from urmove.dashboard.server.audience import QUARTER_MINUTES, Audience
 from urmove.dashboard.ui import outlines, typed_in
 from urmove.dashboard.ui.choices import (
     MOST_DAYS,
@@ -75,11 +74,14 @@ class View(Parameters):
         return self.has_width
 
     def fitted(self, city: Workspace) -> Self:
+        scope = city.scope
         view = self if self.has_width else replace(self.unfiltered(), minutes=15)
         barred: Change = {name: None for name in PROFILES if name not in filters_of(city)}
-        if isinstance(city, Audience):
+        if not scope.has_areas:
             barred["area"] = None
-        if view.ask not in self.questions or (view.ask == "area" and isinstance(city, Audience)):
+        if not scope.allows_weekdays(view.weekdays):
+            barred["weekdays"] = None
+        if view.ask not in self.questions or (view.ask == "area" and not scope.has_areas):
             barred["ask"] = None
         if view.live and view.can_follow(city):
             barred |= {"days": 1, "ask": None}
@@ -87,10 +89,11 @@ class View(Parameters):
             barred["live"] = None
         view = replace(view, **barred, place=place_at_level(view.place, view.by, city))
         view = view._within_log(city)
-        step = step_minutes(city)
-        minutes = math.ceil(view.minutes / step) * step
+        minutes = scope.width_minutes(view.minutes)
         minute = max(min(view.minute, view.day_minutes(city.timezone) - minutes), 0)
-        return replace(view, minute=minute - minute % step, minutes=minutes)
+        return replace(
+            view, minute=minute - minute % scope.stride_minutes(minutes), minutes=minutes
+        )
 
     def after(self, city: Workspace, change: Change) -> Change:
         shown = self.fitted(city)
@@ -203,10 +206,6 @@ class View(Parameters):
         return replace(self, minute=minute - minute % 15, minutes=minutes)
 
 
-def step_minutes(city: Workspace) -> int:
-    return QUARTER_MINUTES if isinstance(city, Audience) else STEP_MINUTES
-
-
 def midnights(first: date, days: int, zone: ZoneInfo) -> tuple[datetime, datetime]:
     start, end = (datetime.combine(first + timedelta(days=n), time(), zone) for n in (0, days))
     return start, end
@@ -214,7 +213,7 @@ def midnights(first: date, days: int, zone: ZoneInfo) -> tuple[datetime, datetim
 
 def filters_of(city: Workspace) -> list[str]:
     """The profiles that this viewer may filter by."""
-    stated = [] if isinstance(city, Audience) else city.manifest.totals.profiles
+    stated = city.profiles if city.scope.has_profile_filters else []
     return [name for name in PROFILES if name in stated]
 
 
@@ -226,7 +225,9 @@ def _window(city: Workspace, view: View) -> Window:
 def _within(day: date, days: int, city: Workspace) -> tuple[date, int]:
     first, last = city.days
     day = min(max(day, first), last)
-    return day, min(days, (last - day).days + 1)
+    start, days = city.scope.period(day, min(days, (last - day).days + 1))
+    day = max(start, first)
+    return day, min(days - (day - start).days, (last - day).days + 1)
 
 
 def _earlier(view: View, city: Workspace) -> tuple[date, int]:

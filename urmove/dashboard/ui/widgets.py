@@ -79,20 +79,21 @@ def bar(
     return button(parts, change, **options) if change else html.Div(parts, **options)
 
 
-def columns(counts: pd.Series) -> Component:
-    """A small column chart with its exact counts; a dot marks one withheld."""
-    most = max(counts.fillna(0).max(), 1)
+def columns(groups: pd.DataFrame) -> Component:
+    """A small column chart of `phrases.groups`; a dot marks a count withheld."""
+    most = max(groups["count"].fillna(0).max(), 1)
     return html.Div(
         [
             html.Div(
-                className="withheld" if pd.isna(value) else "",
-                style={"--share": 0 if pd.isna(value) else value / most},
-                title=f"{label}: withheld" if pd.isna(value) else f"{label}: {value:,.0f}",
+                className="withheld" if pd.isna(count) else "",
+                style={"--share": 0 if pd.isna(count) else count / most},
+                title=f"{label}: {text}",
                 **attributes(
-                    data_label=label, data_value="·" if pd.isna(value) else f"{value:,.0f}"
+                    data_label=label,
+                    data_value="·" if pd.isna(count) else text.replace("about ", "≈"),
                 ),
             )
-            for label, value in counts.items()
+            for label, count, text in groups.itertuples()
         ],
         className="columns",
     )

@@ -10,12 +10,12 @@ from urmove.output import phrases
 from urmove.workspace import Workspace
 
 
-def fewer_than(city: Workspace) -> str:
-    return f"fewer than {city.min_people} people"
+def few_people(city: Workspace) -> str:
+    return city.privacy.few_people
 
 
 def count(value: float, city: Workspace) -> str:
-    return phrases.count(value, city.min_people)
+    return phrases.count(value, city.privacy)
 
 
 def days(first: date, count: int) -> str:

@@ -28,7 +28,7 @@ class History:
         self.offline = len(level.places)
         self.fitted_minute = self.minute_of(epoch.fitted_us)
         visits = level.visits(epoch.from_us, epoch.until_us)
-        user, self._pseudonyms = factorize(visits.user)
+        user, self.pseudonyms = factorize(visits.user)
         order = group_order(user)
         self.user = user[order]
         self.place = visits.place[order].astype(np.int64)
@@ -39,7 +39,7 @@ class History:
         is_first = run_starts(self.user)
         self.user_first = np.flatnonzero(is_first)[self.user]  # the row of the user's first visit
         self.previous = np.where(is_first, UNKNOWN, np.roll(self.place, 1))
-        self._user_order = np.argsort(self._pseudonyms)
+        self._user_order = np.argsort(self.pseudonyms)
         self._user_and_minute = (self.user << 32) | self.first
         self._lay_out_minutes()
 
@@ -65,7 +65,7 @@ class History:
 
     def rows_of(self, visits: Visits) -> Ints:
         sorter = self._user_order
-        user = sorter[np.searchsorted(self._pseudonyms, visits.user, sorter=sorter)]
+        user = sorter[np.searchsorted(self.pseudonyms, visits.user, sorter=sorter)]
         first = np.maximum(-((self.from_us - visits.start_us) // MINUTE_US), 0)
         row: Ints = np.searchsorted(self._user_and_minute, (user << 32) | first)
         while (early := self.start_us[row] < visits.start_us).any():  # others in the same minute

@@ -24,8 +24,8 @@ from urmove.forecast.habits.precedents import (
     beyond_chance,
     blend,
 )
-from urmove.forecast.model import Basis, Crowd, Model, count_by_minute, people_by_minute
-from urmove.privacy import Privacy
+from urmove.forecast.model import MINUTES, Crowd, Model, count_by_minute, groups_by_minute
+from urmove.privacy import Privacy, joint_key
 from urmove.store.snapshot import Snapshot
 
 # Someone unknown can be matched only by place. As that is a single case, it can afford to look at
@@ -103,15 +103,18 @@ class Habits(Model):
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
         found = self._newcomer(place)
         user, ahead, _ = self._own_precedents(found)
-        people = people_by_minute(user, ahead, self.offline + 2)[:, :-1]
-        enough = ~privacy.too_few(people.clip(1))  # with nobody here, it rests on nearby places
+        keys = np.append(self.state_keys, joint_key(1))  # The last state is "not known yet".
+        groups = groups_by_minute(self._history.pseudonyms[user], ahead, keys, privacy)
+        # With nobody here, it rests on nearby places.
+        is_shown = groups.is_shown & (groups.has_row | (not privacy.withholds))
+        enough = is_shown.reshape(MINUTES, -1)[:, :-1]
         # With no precedent at all, staying is only the model's first guess.
         enough[:, place] |= not len(found.case)
         return enough
 
-    def basis(self, place: int) -> Basis:
+    def basis(self, place: int) -> tuple[int, Ints]:
         user, _, observation = self._own_precedents(self._newcomer(place))
-        return Basis(len(np.unique(observation)), len(np.unique(user)))
+        return len(np.unique(observation)), self._history.pseudonyms[user]
 
     def crowd(self) -> Crowd:
         return self._fit.crowds().predict(self._visits, self._minute)

@@ -31,6 +31,7 @@ def write_report(
     where: Filter = EVERYONE,
     compare_with: tuple[Moment | None, Moment | None] | None = None,
     area: "Areas | None" = None,
+    exact: bool = False,
     progress: OnProgress = lambda *_: None,
 ) -> None:
     """Write a report on a window: one HTML file of maps, charts and routes, which opens offline.
@@ -44,6 +45,7 @@ def write_report(
         where: A `Filter` of people, weekdays or hours.
         compare_with: Another period, as (start, end). The report adds the changes since then.
         area: A polygon, a GeoDataFrame or a map file. The report adds who uses it.
+        exact: Give exact figures. By default they are published ones, as a report is for others.
         progress: Called with a stage and the share done.
 
     Example:
@@ -52,6 +54,7 @@ def write_report(
     """
     check_format(Path(path), (".html",))
     progress("Writing the report", 0)
+    city = city if exact else city.published()
     sections = Sections(city, start, end, by, where)
     steps = {
         "changes": lambda: compare_with and sections.changes(compare_with),
@@ -70,7 +73,9 @@ def write_report(
         loader=jinja2.PackageLoader(__name__, "."), autoescape=True, trim_blocks=True
     )
     templates.filters.update(
-        count=lambda value: phrases.count(value, city.min_people), span=describe_span
+        count=lambda value: phrases.count(value, city.privacy),
+        span=describe_span,
+        groups=phrases.groups,
     )
     font = (ASSETS / "fonts" / "inter-latin-wght-normal.woff2").read_bytes()
     page = templates.get_template("report.html").render(

@@ -79,7 +79,7 @@ class Sections:
             "map": self.sheet and maps.draw(self.sheet),
             "elsewhere": elsewhere and (elsewhere, maps.draw(elsewhere)),
             "rows": rows,
-            "withheld": flows.attrs[WITHHELD],
+            "left_out": phrases.left_out(flows, self._city.privacy),
         }
 
     def course(self) -> Section | None:
@@ -102,18 +102,19 @@ class Sections:
             "colour": FLOW,
         }
 
-    def who(self, portrait: Portrait | None = None) -> dict[str, pd.Series]:
+    def who(self, portrait: Portrait | None = None) -> dict[str, pd.DataFrame]:
         portrait = portrait or self.everyone
-        stated = self._city.manifest.totals.profiles
+        stated = self._city.profiles
         if portrait.stats is None or not portrait.people > 0:
             return {}
         groups = {
-            "gender": portrait.stats[list(GENDER_LABELS)].rename(GENDER_LABELS),
-            "age": portrait.decades.rename({"unknown": "Not stated"}),
-            "language": portrait.languages.head(_ROWS).rename(phrases.language_name),
+            "gender": phrases.groups(portrait.genders).rename(GENDER_LABELS),
+            "age": phrases.groups(portrait.decades).rename({"unknown": "Not stated"}),
+            "language": phrases.languages(portrait.languages)[:_ROWS].rename(phrases.language_name),
         }
-        known = {name: pd.to_numeric(of).astype(float) for name, of in groups.items()}
-        return {name.capitalize(): of[of != 0] for name, of in known.items() if name in stated}
+        return {
+            name.capitalize(): of[of["count"] != 0] for name, of in groups.items() if name in stated
+        }
 
     def unusual(self) -> list[dict[str, Any]]:
         first, last = self._city.period

@@ -19,8 +19,8 @@ from urmove.dashboard.ui.frames import (
     dots,
     nobody_notice,
     privacy_notice,
+    withheld_keys,
 )
-from urmove.dashboard.ui.opening import opening_view
 from urmove.dashboard.ui.place_panel import FLOW_KEYS, place_lines, place_panel, timeout_hint
 from urmove.dashboard.ui.scales import Scales, scales_for
 from urmove.dashboard.ui.widgets import hint, key, legend
@@ -52,7 +52,7 @@ def frame(city: Workspace, view: QuestionView) -> Frame:
 
 
 def _legend(city: Workspace, picture: Frame, scale: Scale) -> list[Component]:
-    extra = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
+    extra = withheld_keys(city)
     if UNKNOWN_COLOUR in picture.dots.colour:
         extra.append(key("dot", GREY, "Not known"))
     entries = legend(scale, *extra, *(FLOW_KEYS if picture.lines else []))
@@ -68,7 +68,7 @@ def draw(
     overlay = _OVERLAYS[view.overlay](stats, scales)
     place, people = places.labels.get_indexer(stats["ap"]), _floats(stats["people"])
     tips = [
-        words.fewer_than(city).capitalize()
+        words.few_people(city).capitalize()
         if np.isnan(count)
         else " · ".join(filter(None, [text * (view.overlay != "density"), phrases.people(count)]))
         for count, text in zip(people.tolist(), overlay.texts, strict=True)
@@ -90,7 +90,7 @@ def draw(
     picture = Frame(
         [
             (words.count(window.people(), city), "people"),
-            (f"{len(stats):,}", f"{places.noun}s in use"),
+            (f"{len(stats):,}", f"{places.noun}s {'shown' if city.privacy.blurs else 'in use'}"),
         ],
         overlay.ranking,
         rows,
@@ -105,11 +105,11 @@ def draw(
 
 def _notice(city: Workspace, view: QuestionView, stats: pd.DataFrame) -> Notice | None:
     if stats.empty:
-        return nobody_notice(view, opening_view(city))
+        return nobody_notice(city, view)
     if not (withheld := stats.attrs[WITHHELD]):
         return None
     noun = city.places(view.by).noun
-    text = f"No figures for {withheld:,} of {len(stats):,} {noun}s, with {words.fewer_than(city)}."
+    text = f"No figures for {withheld:,} of {len(stats):,} {noun}s, with {words.few_people(city)}."
     return privacy_notice(city, view, text, urgent=withheld > 0.6 * len(stats))
 
 

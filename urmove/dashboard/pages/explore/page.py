@@ -44,7 +44,7 @@ def _controls(city: Workspace, view: ExploreView) -> list[Component]:
     if view.ask == "area":
         controls.append(area_files.area_fields(city, view))
     if view.ask in (None, "area"):
-        absent = [name for name in PROFILES if name not in city.manifest.totals.profiles]
+        absent = [name for name in PROFILES if name not in city.profiles]
         off = {name: f"This log has no {name}." for name in absent}
         why_off = [hint(f"Not in this log: {', '.join(absent)}.")] if absent else []
         controls.append(

@@ -101,7 +101,7 @@ def _frame(city: Workspace, view: ForecastView, result: Backtest) -> Frame:
         labels=place.tolist() if view.by == "zone" else [],
     )
     if withheld := result.places.attrs[WITHHELD]:
-        text = f"Not on this map: {withheld:,} {places.noun}s, with {words.fewer_than(city)}."
+        text = f"Not on this map: {withheld:,} {places.noun}s, with {words.few_people(city)}."
         frame.notice = privacy_notice(city, view, text, urgent=errors.empty)
     return frame
 

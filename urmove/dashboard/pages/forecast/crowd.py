@@ -10,12 +10,21 @@ from urmove.common.arrays import Floats
 from urmove.dashboard.pages.forecast.shared import ACTUAL_KEY, forecast_of, outcome_of
 from urmove.dashboard.pages.forecast.view import ForecastView
 from urmove.dashboard.ui import charts, words
-from urmove.dashboard.ui.frames import Frame, Row, Scene, dots, nobody_notice, privacy_notice, sizes
-from urmove.dashboard.ui.opening import in_opening_sight, opening_view
+from urmove.dashboard.ui.frames import (
+    Frame,
+    Row,
+    Scene,
+    dots,
+    nobody_notice,
+    privacy_notice,
+    sizes,
+    withheld_keys,
+)
+from urmove.dashboard.ui.opening import in_opening_sight
 from urmove.dashboard.ui.widgets import heading, hint, key, keys, legend, section
 from urmove.forecast.result import Forecast
 from urmove.output import phrases
-from urmove.output.colours import FLOW, GREY, HEAT, Scale, people_scale
+from urmove.output.colours import FLOW, HEAT, Scale, people_scale
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 8
@@ -34,7 +43,7 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
         _frame(city, view, minute, expected[minute], _pick(actual, minute), scale, most)
         for minute in range(len(expected))
     ]
-    withheld_key = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
+    withheld_key = withheld_keys(city)
     entries = legend(scale, *[ACTUAL_KEY] * bool(outcome), *withheld_key)
     if not forecast.has_interval:
         entries.append(hint("Of those connected at the start. Newcomers are not counted."))
@@ -59,7 +68,8 @@ def _frame(
     scale: Scale,
     most: float,
 ) -> Frame:
-    places, place = city.places(view.by), np.flatnonzero(expected != 0)
+    places = city.places(view.by)
+    place = np.flatnonzero(city.privacy.has_row(expected))
     place = place[np.argsort(-expected[place], kind="stable")]
     people, colour = expected[place], scale.classes(expected[place])
     shown = place[: np.isfinite(people).sum()]
@@ -68,10 +78,10 @@ def _frame(
         f"{phrases.people(n)} expected" + (text and f", actual {text}")
         for n, text in zip(people, then, strict=False)
     ]
-    tips += [words.fewer_than(city).capitalize()] * (len(place) - len(shown))
-    notice = None if len(place) else nobody_notice(view, opening_view(city))
+    tips += [words.few_people(city).capitalize()] * (len(place) - len(shown))
+    notice = None if len(place) else nobody_notice(city, view)
     if withheld := len(place) - len(shown):
-        text = f"No figures for {withheld:,} {places.noun}s, with {words.fewer_than(city)}."
+        text = f"No figures for {withheld:,} {places.noun}s, with {words.few_people(city)}."
         notice = privacy_notice(city, view, text, urgent=len(shown) < min(10, withheld / 5))
     rows = [
         Row(
@@ -116,5 +126,5 @@ def _course(
         "People connected",
         charts.chart("crowd-course", traces, 220, charts.MINUTES_AHEAD, {}),
         keys(*entries),
-        *[hint(f"A gap stands for {words.fewer_than(city)}.")] * gaps,
+        *[hint(f"A gap stands for {words.few_people(city)}.")] * gaps,
     )

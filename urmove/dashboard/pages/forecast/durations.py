@@ -61,7 +61,7 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
         labels=place[busiest].tolist() if view.by == "zone" else [],
     )
     if withheld := kinds.attrs[WITHHELD]:
-        text = f"No figures for {withheld:,} {places.noun}s, with {words.fewer_than(city)}."
+        text = f"No figures for {withheld:,} {places.noun}s, with {words.few_people(city)}."
         frame.notice = privacy_notice(city, view, text, urgent=kinds.empty)
     panel = [
         heading("How long visits last", [f"The whole log, {first:%d %b} to {last:%d %b %Y}"], None)

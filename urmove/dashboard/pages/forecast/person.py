@@ -86,6 +86,9 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     place = view.place or _liveliest(city, view, forecast)
     view, chances = replace(view, place=place), _Chances.of(forecast, places, place)
+    if np.isnan(chances.here).any():
+        text = f"At {places.name_of(place)}, this forecast would rest on {words.few_people(city)}."
+        return Scene(view, [Frame([], notice=privacy_notice(city, view, text, urgent=True))])
     outcome = outcome_of(city, view, forecast)
     arrivals = outcome and outcome.basis(place)
     is_known = arrivals and arrivals.people
@@ -93,10 +96,10 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
 
     notice = None
     if chances.withheld:
-        text = f"Pooled: {chances.withheld:,} destinations that rest on {words.fewer_than(city)}."
+        text = f"Pooled: {chances.withheld:,} destinations that rest on {words.few_people(city)}."
         notice = privacy_notice(city, view, text, urgent=chances.pooled[-1] > 0.6)
     elif view.model != "stay" and chances.here[-1] == 1:
-        notice = Notice("Nobody was seen to leave this place, so the model keeps them here.")
+        notice = Notice("Too few were seen to leave this place, so the model keeps them here.")
     frames = [
         replace(_frame(places, place, minute, chances, actual), notice=notice)
         for minute in range(len(chances.here))
@@ -126,7 +129,7 @@ def _liveliest(city: Workspace, view: ForecastView, forecast: Forecast) -> str:
 
     def spread(place: str) -> float:
         chances = forecast.from_ap(place).drop(columns=[place, OFFLINE, ELSEWHERE], errors="ignore")
-        return float(np.sqrt(chances.to_numpy()).sum())
+        return float(np.nansum(np.sqrt(chances.to_numpy())))
 
     return str(max(stats["ap"][:_CANDIDATES], key=spread, default=city.places(view.by).labels[0]))
 
@@ -202,7 +205,7 @@ def _basis(city: Workspace, view: ForecastView, forecast: Forecast, place: str) 
     basis, outcome = forecast.basis(place), outcome_of(city, view, forecast)
     what = "arrivals" if forecast.model == "habits" else "minutes spent"
     if basis is None:
-        rests = f"It rests on {words.fewer_than(city)}."
+        rests = f"It rests on {words.few_people(city)}."
     elif basis.observations:
         rests = (
             f"It rests on {basis.observations:,} {what} here, by {phrases.people(basis.people)}."
@@ -213,14 +216,14 @@ def _basis(city: Workspace, view: ForecastView, forecast: Forecast, place: str) 
         then = ""
     elif (arrivals := outcome.basis(place)) and arrivals.people:
         then = f"“Actual” follows the {arrivals.observations:,} arrivals of the next 15 minutes"
-        then += f"; a dash stands for {words.fewer_than(city)}."
+        then += f"; a dash stands for {words.few_people(city)}."
     else:
         then = "Too few people connected here in the next 15 minutes to show what they did."
     return hint(f"{rests} {then}")
 
 
 def _matrix(places: Places, forecast: Forecast, view: ForecastView, place: str) -> Component:
-    matrix = forecast.matrix(place, view.step)
+    matrix = forecast.matrix(place, view.step).fillna(0)
     rows = [
         [
             button(f"{number} {places.name_of(ap)}", {"place": ap}, title=places.name_of(ap)),

@@ -3,7 +3,6 @@
 from datetime import date
 
 from urmove.dashboard.pages.forecast.view import ForecastView
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui.remembering import coarse_version, remembered
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import key
@@ -31,7 +30,7 @@ def forecast_of(city: Workspace, view: ForecastView, model: str | None = None) -
 
 def outcome_of(city: Workspace, view: ForecastView, forecast: Forecast) -> Forecast | None:
     """Real counts by the minute, which the read-only link does not get, and live has not yet."""
-    return None if isinstance(city, Audience) or view.live else forecast.outcome
+    return forecast.outcome if city.scope.has_single_minutes and not view.live else None
 
 
 def kinds_of_day(city: Workspace, view: ForecastView) -> dict[int, str]:

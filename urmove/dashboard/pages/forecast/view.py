@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.view import View
 from urmove.forecast.models import DEFAULT_MODEL, MODELS
@@ -38,10 +37,10 @@ class ForecastView(View):
         return self.subject in ("person", "crowd")
 
     def can_follow(self, city: Workspace) -> bool:
-        return self.looks_ahead and not isinstance(city, Audience)
+        return self.looks_ahead and city.scope.has_single_minutes
 
     def can_replay(self, city: Workspace) -> bool:
-        return not (self.live or self.subject == "backtest" or isinstance(city, Audience))
+        return city.scope.has_single_minutes and not (self.live or self.subject == "backtest")
 
     def fitted(self, city: Workspace) -> Self:
         view = super().fitted(city)

@@ -88,7 +88,7 @@ def _panel(city: Workspace, view: QuestionView, use: AreaUse) -> list[Component]
         hint(f"The mean over {words.days(weeks.day, weeks.days)}. A blank has no figure."),
     )
     if not use.people > 0:
-        few = f"{words.fewer_than(city).capitalize()} were here in this window."
+        few = f"{words.few_people(city).capitalize()} were here in this window."
         silent = "No data in this window: nobody connected, or the access points were silent."
         return [*panel, html.P(silent if use.people == 0 else few), week]
     places = city.places(view.by)
@@ -99,27 +99,20 @@ def _panel(city: Workspace, view: QuestionView, use: AreaUse) -> list[Component]
         *panel,
         figures([(f"{use.people:,.0f}", "distinct people")]),
         week,
-        section("Stays", *_shares(use.stays.set_axis(_STAY_LABELS))),
-        section("Visitors", *_shares(use.visitors.rename(str.capitalize)), hint(seen)),
+        section("Stays", *_shares(use.stays, _STAY_LABELS)),
+        section("Visitors", *_shares(use.visitors, ["New", "Returning"]), hint(seen)),
         flow_list("Came from", use.arrivals, "ap", ARRIVING, places, city),
         flow_list("Went to", use.departures, "ap", LEAVING, places, city),
         *profiles(city, use.portrait),
     ]
 
 
-def _shares(counts: pd.Series) -> list[Component]:
-    total = max(counts.sum(), 1)
-    return [
-        bar(label, "withheld", 0, FLOW)
-        if np.isnan(count)
-        else bar(
-            label,
-            f"{count:,.0f}" + f" · {phrases.percent(count / total)}" * bool(counts.notna().all()),
-            count / total,
-            FLOW,
-        )
-        for label, count in counts.items()
-    ]
+def _shares(counts: pd.Series, labels: list[str]) -> list[Component]:
+    groups = phrases.groups(counts).set_axis(labels)
+    shares = (groups["count"] / max(groups["count"].sum(), 1)).fillna(0)
+    if counts.notna().all():
+        groups["text"] += " · " + shares.map(phrases.percent)
+    return [bar(label, groups["text"][label], shares[label], FLOW) for label in labels]
 
 
 def _heat_map(week: pd.DataFrame) -> Component:

@@ -9,7 +9,6 @@ from dash import html
 from dash.development.base_component import Component
 from werkzeug.utils import secure_filename
 
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.inputs import select
 from urmove.dashboard.ui.parameters import Change
@@ -49,7 +48,7 @@ def load(city: Workspace, name: str, content: IO[bytes]) -> Change:
 
 def chosen_outline(city: Workspace, number: object) -> str | None:
     """The outline that the list's choice stands for."""
-    if isinstance(city, Audience) or city.path not in _loaded:
+    if not city.scope.has_areas or city.path not in _loaded:
         return None
     areas = _loaded[city.path].areas
     return {str(index): outline for index, (_, outline) in enumerate(areas)}.get(str(number))

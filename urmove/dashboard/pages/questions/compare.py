@@ -16,6 +16,7 @@ from urmove.dashboard.ui.frames import (
     dots,
     points_of,
     privacy_notice,
+    withheld_keys,
 )
 from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.place_panel import place_panel, timeout_hint
@@ -52,7 +53,7 @@ def scene(city: Workspace, view: QuestionView) -> Scene:
     if view.page == "routes":
         entries, note = [key("dashed", GREY, "No data")], "Wider lines changed by more moves."
     else:
-        few = [key("ring", GREY, words.fewer_than(city).capitalize())] * (city.min_people > 1)
+        few = withheld_keys(city)
         entries, note = [key("silent", GREY, "No data"), *few], "Larger dots changed more."
     entries = [*legend(changed.scale, *entries), hint(note)]
     if view.overlay == "duration" and view.page != "routes":
@@ -124,7 +125,7 @@ def _notice(
     known = np.isfinite(changed.percent).sum()
     if withheld := table.attrs[WITHHELD]:
         what = "flows" if view.page == "routes" else f"{city.places(view.by).noun}s"
-        text = f"{what.capitalize()} with {words.fewer_than(city)} in a period: {withheld:,}."
+        text = f"{what.capitalize()} with {words.few_people(city)} in a period: {withheld:,}."
         return privacy_notice(city, view, text, urgent=known < min(10, withheld / 5))
     if not known:
         return Notice("Nothing on the map has data in both periods.", urgent=True)

@@ -4,7 +4,6 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.questions.view import QuestionView
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui.choices import PROFILES, QUESTIONS
 from urmove.dashboard.ui.inputs import button_row, period, select, switch
 from urmove.dashboard.ui.opening import opening_view
@@ -22,6 +21,7 @@ _ABOUT = {
     "area": "Who uses a square or a district, and how?",
 }
 _HOURS = {"Morning": (7, 10), "Lunch": (11, 14), "Afternoon": (14, 18), "Evening": (18, 23)}
+_TILED_HOURS = {"Morning": (6, 9), "Lunch": (12, 15), "Afternoon": (15, 18), "Evening": (18, 21)}
 _AGES = {"0-17": "Under 18", "18-29": "18 to 29", "30-44": "30 to 44", "45-59": "45 to 59"}
 _MEASURES = {
     "People": {"page": "explore", "overlay": "density"},
@@ -31,11 +31,7 @@ _MEASURES = {
 
 
 def question_fields(city: Workspace, view: QuestionView) -> list[Component]:
-    chips = [
-        _question(view, name)
-        for name in QUESTIONS
-        if name != "area" or not isinstance(city, Audience)
-    ]
+    chips = [_question(view, name) for name in QUESTIONS if name != "area" or city.scope.has_areas]
     in_use = sum(bool(getattr(view, name)) for name in ("weekdays", *PROFILES))
     if view.days > 1 and view.ask != "compare":
         in_use += 1
@@ -75,17 +71,20 @@ def _periods(city: Workspace, view: QuestionView) -> Component:
 def _filters(city: Workspace, view: QuestionView) -> list[Component]:
     weekdays = {"": "All", "mon-fri": "Monday to Friday", "sat,sun": "Saturday and Sunday"}
     weekdays |= {name[:3].lower(): f"{name}s" for name in WEEKDAYS}
+    weekdays = {days: name for days, name in weekdays.items() if city.scope.allows_weekdays(days)}
     shown = {"clock": view.clock(city.timezone), "minutes": view.minutes}
     hours = []
-    for label, (start, end) in _HOURS.items():
+    for label, (start, end) in (_TILED_HOURS if city.scope.is_tiled else _HOURS).items():
         change = {"clock": 60 * start, "minutes": 60 * (end - start)}
         hours.append(switch(label, change, is_on=change == shown, title=f"{start}–{end}"))
     parts = [select("weekdays", "Weekdays", weekdays, view.weekdays), button_row("Hours", hours)]
     for name in filters_of(city):
         options = {"": "Any"} | _options(city, name)
         parts.append(select(name, name.capitalize(), options, getattr(view, name)))
-    if isinstance(city, Audience) and city.manifest.totals.profiles:
+    if not city.scope.has_profile_filters and city.profiles:
         parts.append(hint("The read-only link does not filter by language, age or gender."))
+    if city.scope.is_tiled:
+        parts.append(hint("On this link, a period is a day, a calendar week or a month."))
     clear: Change = dict.fromkeys(["weekdays", *PROFILES])
     if view.ask != "compare":  # Compare has its own days.
         parts.insert(0, period(city, "Days", "day", view.day, view.days))

@@ -43,7 +43,7 @@ def _area_flows(way: str, city: Workspace, view: View) -> Any:
     return getattr(area.use_of(city, view), way)
 
 
-def _report(city: Workspace, view: View) -> Callable[[Path], object]:
+def _report(city: Workspace, view: View, *, exact: bool = False) -> Callable[[Path], object]:
     from urmove.output.report import write_report
 
     return lambda path: write_report(
@@ -54,6 +54,7 @@ def _report(city: Workspace, view: View) -> Callable[[Path], object]:
         where=view.where,
         compare_with=midnights(*view.base, city.timezone) if view.ask == "compare" else None,
         area=outlines.from_text(view.area) if view.area and view.ask == "area" else None,
+        exact=exact,
     )
 
 
@@ -68,6 +69,13 @@ DOWNLOADS: dict[str, Download[Any]] = {
         {"html": "HTML"},
         _report,
         write=lambda write, path: write(path),
+    ),
+    "exact-report": Download(
+        "The report with exact figures, not for sharing",
+        {"html": "HTML"},
+        partial(_report, exact=True),
+        write=lambda write, path: write(path),
+        needs_exact=True,
     ),
     **{
         name: Download(label, MAP_FORMATS, partial(_changes, table), asks("compare"))

@@ -65,7 +65,7 @@ def frame(city: Workspace, view: View) -> Frame:
         listed.note, listed.chosen = stories[row], hour.ap == view.place
         picture.rows.append(listed)
     if table.empty and hours.attrs[WITHHELD]:
-        text = f"Every place has {words.fewer_than(city)} in each hour."
+        text = f"Every place has {words.few_people(city)} in each hour."
         picture.notice = privacy_notice(city, view, text, urgent=True)
     elif not notable:
         text = "Nothing stands out in this window." if len(table) else "This window has no data."

@@ -13,7 +13,6 @@ from dash.development.base_component import Component
 from urmove.dashboard.pages.recommend.curves import curves_panel
 from urmove.dashboard.pages.recommend.view import RecommendView
 from urmove.dashboard.pages.recommend.visitors import VISITORS
-from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import Frame, Line, Notice, Row, Scene, Spot, arc_points
@@ -88,7 +87,7 @@ def _situation(city: Workspace, view: View) -> Situation:
 def _start(city: Workspace, services: Services) -> tuple[Learner, str]:
     """A learner that is the viewer's own, and where its knowledge comes from."""
     job = _job(city)
-    is_real = not isinstance(city, Audience) and FeedbackStore(city.path).read()[0]
+    is_real = not city.scope.is_narrow and FeedbackStore(city.path).read()[0]
     if is_real:
         return Knowledge(city).learner, "It starts from a copy of the real recommender."
     if isinstance(job.result, Simulated):

@@ -23,14 +23,13 @@ from urmove.dashboard.ui.frames import (
     points_of,
     privacy_notice,
 )
-from urmove.dashboard.ui.opening import opening_view
 from urmove.dashboard.ui.place_panel import FLOW_KEYS, place_lines, place_panel
 from urmove.dashboard.ui.scales import scales_for
 from urmove.dashboard.ui.widgets import hint, key, keys
 from urmove.mobility.window import Window
 from urmove.output import phrases
 from urmove.output.colours import FLOW, ROUTE_COLOURS
-from urmove.privacy import WITHHELD
+from urmove.privacy import WITHHELD_SHARE
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 
@@ -74,16 +73,16 @@ def frame(city: Workspace, view: RoutesView) -> Frame:
 def _notice(
     city: Workspace, view: RoutesView, window: Window, flows: pd.DataFrame
 ) -> Notice | None:
-    if withheld := flows.attrs[WITHHELD]:
-        share = f"{withheld:,} of {withheld + len(flows):,}"
-        text = f"{share} flows are hidden, with {words.fewer_than(city)}."
-        return privacy_notice(city, view, text, urgent=len(flows) < min(10, withheld / 5))
-    if window.people() == 0:
-        return nobody_notice(view, opening_view(city))
+    if text := phrases.left_out(flows, city.privacy):
+        is_thin = len(flows) < 10 and flows.attrs[WITHHELD_SHARE] > 0.7
+        return privacy_notice(city, view, text, urgent=is_thin)
+    if flows.empty and window.stats().empty:
+        return nobody_notice(city, view)
+    if flows.empty and city.privacy.blurs:
+        return privacy_notice(city, view, f"Each flow has {words.few_people(city)}.", urgent=True)
     if flows.empty:
-        return privacy_notice(
-            city, replace(view, by="zone"), "Nobody moved in this window.", urgent=True
-        )
+        text = "Nobody moved in this window."
+        return privacy_notice(city, replace(view, by="zone"), text, urgent=True)
     return None
 
 

@@ -3,7 +3,7 @@ import pytest
 from tiny_logs import at, people, values, walk
 
 from urmove import Workspace
-from urmove.privacy import Privacy
+from urmove.privacy import Privacy, Users
 
 X = np.nan
 
@@ -18,7 +18,10 @@ X = np.nan
     ],
 )
 def test_no_group_comes_back_by_subtraction(counts, shown):
-    np.testing.assert_equal(Privacy(5).breakdown(np.array([counts]))[0], shown)
+    group = np.repeat(np.arange(len(counts)), counts)
+    keys = np.zeros(1), np.zeros(len(counts))
+    found = Privacy(5).breakdown(group, Users.of(np.arange(len(group))), keys)
+    np.testing.assert_equal(found.counts[0], shown)
 
 
 def test_the_default_is_five_people(build):

@@ -1,0 +1,111 @@
+"""The `Workspace`, through which Python, the command line and the pages ask every question."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from urmove.workspace.folder import from_one_state, stored_state
+from urmove.workspace.forecasts import ForecastQuestions
+from urmove.workspace.studies import StudyQuestions
+
+if TYPE_CHECKING:
+    pass
+
+
+__all__ = ["Workspace", "from_one_state", "stored_state"]
+
+
+class Workspace(StudyQuestions, ForecastQuestions):
+    """A city's imported data, and every question that can be asked of it.
+
+    It follows later imports by itself, and threads may share it. A window is [start, end). A time
+    is a datetime or ISO 8601 text, on the workspace's clock unless it has an offset. Geometry is in
+    EPSG:4326, and is None for what is not on the map. `attrs["withheld_rows"]` of each table counts
+    what `min_people` held back.
+
+    "The paper" is Gutowski, Amghar, Camp and Hammoudi (2017), "A Framework for Context-Aware
+    Service Recommendation for Mobile Users: A Focus on Mobility in Smart Cities".
+    docs/definitions.md defines each figure.
+
+    Args:
+        path: The folder that `import_logs` made.
+        min_people: Figures that rest on fewer people are withheld. 1 withholds nothing.
+
+    Example:
+        >>> city = urmove.Workspace("angers")
+    """
+
+    @from_one_state
+    def info(self) -> dict[str, object]:
+        """Say what the workspace holds.
+
+        Returns:
+            A dict of `name`, `simulated`, `timezone`, `from`, `to`, `rows`, `people`, `visits`,
+            `moves`, `moves_by_zone`, `access_points`, `zones`, `not_on_the_map`, `profiles`,
+            `streets`, `timeout_s` and `bounce_s`, with `cell_logs` if there are any. Without Wi-Fi
+            rows, it has only `name`, `timezone`, `rows` and any `cell_logs`.
+
+        Example:
+            >>> city.info()["visits"]
+        """
+        manifest = self.manifest
+        cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
+        if not manifest.has_wifi:
+            return {"name": manifest.name, "timezone": manifest.timezone, "rows": 0, **cell_logs}
+        aps = self.places()
+        first, last = self.period
+        return {
+            "name": manifest.name,
+            "simulated": manifest.simulated,
+            "timezone": manifest.timezone,
+            "from": first,
+            "to": last,
+            **self._totals(),
+            "access_points": len(aps),
+            "zones": len(self.places("zone")),
+            "not_on_the_map": aps.labels[~aps.on_map].tolist(),
+            "profiles": self.profiles,
+            "streets": self.streets is not None,
+            "timeout_s": manifest.timeout_s,
+            "bounce_s": manifest.bounce_s,
+            **cell_logs,
+        }
+
+    def _totals(self) -> dict[str, object]:
+        privacy, totals = self.privacy, self.manifest.totals
+        if not privacy.blurs:
+            too_few = privacy.too_few(np.array(totals.people))
+            return {
+                "rows": totals.rows,
+                "people": f"fewer than {self.min_people}" if too_few else totals.people,
+                "visits": totals.visits,
+                "moves": totals.moves,
+                "moves_by_zone": totals.zone_moves,
+            }
+        stats = self.window().portrait().stats
+        return {
+            "rows": None,
+            "people": privacy.few if stats is None else stats["people"],
+            "visits": None if stats is None else stats["visits"],
+            "moves": int(self.window().flows()["moves"].sum()),
+            "moves_by_zone": int(self.window(by="zone").flows()["moves"].sum()),
+        }
+
+    @from_one_state
+    def imports(self) -> pd.DataFrame:
+        """List the imports that `urmove.undo` can take back, the oldest first.
+
+        Returns:
+            A DataFrame of `number`, `time`, `files`, `rows`, `from`, `to` and the `settings` that
+            were given. The rows and their period leave out what was forgotten. A workspace of
+            format 1 has one import, with no time and no files.
+
+        Example:
+            >>> city.imports()
+        """
+        # It is imported here so that other queries do not load the readers of logs.
+        from urmove.sources.import_list import list_imports
+
+        imports = list_imports(self._current().snapshot)
+        return imports.drop(columns=["rows", "from", "to"]) if self.privacy.blurs else imports
