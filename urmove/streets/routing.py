@@ -6,7 +6,7 @@ import shapely
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from urmove.common.arrays import Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
 from urmove.common.geometry import Geometries, distance_m, metres_per_degree, to_metres
 from urmove.streets.tags import MAIN_PENALTY
 
@@ -18,7 +18,9 @@ _FRAGMENT_SHARE = 0.2  # of the largest one
 # A longer detour than this means that the extract lacks a link, not that people went that way.
 _DETOUR_FACTOR = 4.0
 _DETOUR_SLACK_M = 800.0
-_CELLS_AT_ONCE = 4_000_000  # origins × junctions, at 12 bytes each
+# A search costs the square of its reach, and most walks are far shorter than the longest detour.
+_SHARES_OF_LIMIT_TRIED = 0.35, 0.5, 1.0
+_CELLS_AT_ONCE = 8_000_000  # origins × junctions, at 4 bytes each
 
 
 class Router:
@@ -55,32 +57,41 @@ class Router:
         starts, goals = self._snap(origins), self._snap(destinations)
         pairs = np.flatnonzero((starts >= 0) & (goals >= 0))
         pairs = pairs[np.argsort(starts[pairs], kind="stable")]
-        sources, source_rows = np.unique(starts[pairs], return_inverse=True)
-        limits = _DETOUR_FACTOR * distance_m(origins[pairs], destinations[pairs]) + _DETOUR_SLACK_M
+        sources, firsts, source_rows = np.unique(
+            starts[pairs], return_index=True, return_inverse=True
+        )
+        limits = _DETOUR_FACTOR * distance_m(origins, destinations) + _DETOUR_SLACK_M
+        pairs_of_source = np.split(pairs, firsts[1:])
+        is_reached = np.zeros(len(origins), bool)
 
-        found = []
         paths = []
         batch = max(1, _CELLS_AT_ONCE // self._size)
+        previous = np.empty((min(batch, len(sources)), self._size), np.int32)
         for first in range(0, len(sources), batch):
+            for row, source in enumerate(sources[first : first + batch]):
+                own = pairs_of_source[first + row]
+                is_reached[own], previous[row] = self._search(source, goals[own], limits[own])
             part = slice(*np.searchsorted(source_rows, [first, first + batch]))
-            costs, previous = csgraph.dijkstra(
-                self._costs,
-                indices=sources[first : first + batch],
-                return_predecessors=True,
-                limit=limits[part].max(),
-            )
-            rows = source_rows[part] - first
-            ends = goals[pairs[part]]
-            reached = costs[rows, ends] <= limits[part]
-            found.append(pairs[part][reached])
-            paths.append(self._backtrack(previous, rows[reached], ends[reached]))
+            rows, reached = source_rows[part] - first, is_reached[pairs[part]]
+            paths.append(self._backtrack(previous, rows[reached], goals[pairs[part]][reached]))
         if not paths:
             return pa.nulls(len(origins), pa.list_(pa.int32()))
 
-        connected = np.concatenate(found)
+        connected = pairs[is_reached[pairs]]
         places = np.full(len(origins), -1)
         places[connected] = np.arange(len(connected))
         return pa.concat_arrays(paths).take(pa.array(places, mask=places < 0))
+
+    def _search(self, source: int, goals: Ints, limits: Floats) -> tuple[Flags, Ints]:
+        """Which goals are within their limits, and the junction before each on the way there."""
+        for share in _SHARES_OF_LIMIT_TRIED:
+            reach = share * limits.max()
+            costs, previous = csgraph.dijkstra(
+                self._costs, indices=source, return_predecessors=True, limit=reach
+            )
+            if (np.minimum(costs[goals], limits) <= reach).all():
+                break
+        return costs[goals] <= limits, previous
 
     def _matrix(self, values: Floats, rows: Ints, columns: Ints) -> sparse.csr_array:
         cells = rows.astype(np.int32), columns.astype(np.int32)
