@@ -1,7 +1,9 @@
 """The files in a workspace's folder, and their names."""
 
 import hashlib
+import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from urmove.errors import UrmoveError
@@ -40,6 +42,7 @@ def table_file(name: str, content: bytes | memoryview) -> str:
     return f"{_stem(name)}.{hashlib.sha256(content).hexdigest()[:24]}.parquet"
 
 
+@lru_cache(maxsize=1 << 15)  # Every reading of a manifest asks this of each of its tables.
 def is_file_of(name: str, file: str) -> bool:
     """Whether `file` can be the table `name`'s. A table in a group has its digest in its name."""
     parts = _TABLE_FILE.fullmatch(file)
@@ -51,12 +54,18 @@ def _stem(name: str) -> str:
     return _OWNER.sub("", name).replace("/", "-")
 
 
-def table_files(folder: Path) -> list[Path]:
+def table_files(folder: Path) -> list[str]:
     """List urmove's table files, in use or not, but never a file that someone else put there."""
-    return [path for path in (folder / TABLES_FOLDER).glob("*") if _TABLE_FILE.fullmatch(path.name)]
+    tables = folder / TABLES_FOLDER
+    if not tables.is_dir():
+        return []
+    with os.scandir(tables) as files:  # It is many times quicker than making a path of each.
+        return [file.name for file in files if _TABLE_FILE.fullmatch(file.name)]
 
 
 def check_manifest_not_lost(folder: Path) -> None:
+    if (folder / MANIFEST_FILE).exists():
+        return
     # The files are checked in this order, because a first import may finish meanwhile.
     if (
         (table_files(folder) or (folder / KEY_FILE).exists())

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+import pickle
+from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -101,17 +104,31 @@ class Manifest:
     def to_bytes(self) -> bytes:
         optional = "rows_check", "has_live_rows", "layouts", "history"
         unset = [name for name in optional if not getattr(self, name)]
-        stored = {name: value for name, value in asdict(self).items() if name not in unset}
-        return json.dumps({"format": self.format} | stored, indent=1).encode()
+        stored = {name: value for name, value in vars(self).items() if name not in unset}
+        # Indenting is many times slower, so only format 1 has it, to keep its bytes as they were.
+        layout: dict[str, Any] = (
+            {"indent": 1} if self.format == 1 else {"separators": (",\n", ": ")}
+        )
+        return json.dumps({"format": self.format} | stored, default=vars, **layout).encode()
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Each caller gets its own copy, which it may change."""
     path = folder / MANIFEST_FILE
     try:
-        stored = json.loads(path.read_bytes())
-        version = from_json(int, stored["format"], "format")
+        content = path.read_bytes()
     except OSError as error:
         raise UrmoveError(f"Could not read {path}: {error.strerror}.") from None
+    manifest: Manifest = pickle.loads(_checked_and_pickled(folder, content))
+    return manifest
+
+
+@lru_cache(maxsize=2)  # One change reads the manifest several times, and it grows with the days.
+def _checked_and_pickled(folder: Path, content: bytes) -> bytes:
+    path = folder / MANIFEST_FILE
+    try:
+        stored = json.loads(content)
+        version = from_json(int, stored["format"], "format")
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UrmoveError(f"{path} is damaged, or is not a urmove manifest. {RESTORE}") from None
     if version not in range(1, FORMAT + 1):
@@ -125,7 +142,7 @@ def read_manifest(folder: Path) -> Manifest:
         _check_tables(manifest)
     except (ValueError, OverflowError) as fault:
         raise UrmoveError(f"{path} is damaged: {str(fault).rstrip('.')}. {RESTORE}") from None
-    return manifest
+    return pickle.dumps(manifest)
 
 
 def _check_times(manifest: Manifest) -> None:

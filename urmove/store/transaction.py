@@ -128,9 +128,8 @@ class Transaction:
                 (self.folder / file).unlink(missing_ok=True)
 
     def _remove_all_but(self, files: set[str]) -> None:
-        for path in table_files(self.folder):
-            if path.name not in files:
-                path.unlink()
+        for file in set(table_files(self.folder)) - files:
+            (self.folder / TABLES_FOLDER / file).unlink()
 
 
 @contextmanager
