@@ -125,13 +125,13 @@ def import_logs(
         bool(simulated),
     )
     options = LogOptions(
-        columns or {},
-        kind,
-        header_row,
-        date_order,
-        log_timezone,
-        ignore_offsets,
-        encoding,
+        columns=columns or {},
+        kind=kind,
+        header_row=header_row,
+        date_order=date_order,
+        log_timezone=log_timezone,
+        ignore_offsets=ignore_offsets,
+        encoding=encoding,
         has_table=access_points is not None,
     )
 
