@@ -17,15 +17,14 @@ from urmove.common.tasks import Workers, on_this_machine
 from urmove.errors import UrmoveError
 from urmove.pipeline import stages
 from urmove.pipeline.notices import Watch
-from urmove.pipeline.paths import KnownPaths
+from urmove.pipeline.paths import KnownPaths, stored_streets
 from urmove.pipeline.shuffle import Spill
 from urmove.pipeline.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
-from urmove.pipeline.summary import Summary, joined, store_summary
+from urmove.pipeline.summary import SUMMARY, add_people, joined, store_coverage
 from urmove.pipeline.visiting import Rules
 from urmove.store.manifest import Manifest, Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction
-from urmove.streets import Streets
 
 # Small tasks fit in the processor's cache, but each reads from every task of the stage before.
 _TASK_ROWS = 250_000, 2_000_000
@@ -85,7 +84,9 @@ def derive(
 
         names = (name.removeprefix("rows/") for name in [*spilled, *stored])
         extents = {name: part.extent for name, part in zip(names, rows, strict=True)}
-        store_summary(change, Summary(joined(people), rules.seen, extents))
+        change.drop(SUMMARY)
+        add_people(change, joined(people), {})
+        store_coverage(change, rules.seen, extents)
         known_paths = {level: KnownPaths(change, level, rules.places[level]) for level in LEVELS}
         for level, places in rules.places.items():
             change.drop(f"{level}/")
@@ -141,8 +142,7 @@ def _added_up(parts: list[Flows], *, lazily: bool = False) -> list[Flows]:
 def _store_flows(
     change: Transaction, known_paths: dict[str, KnownPaths], flows: dict[str, Flows]
 ) -> None:
-    stored = change.tables.under("streets/")
-    streets = Streets(stored) if stored else None
+    streets = stored_streets(change)
     for level, (pairs, moves, people) in flows.items():
         columns = [*split_pair_key(pairs), moves, people]
         change.put(

@@ -16,6 +16,11 @@ from urmove.streets import Streets
 _PATH = pa.list_(pa.int32())
 
 
+def stored_streets(change: Transaction) -> Streets | None:
+    tables = change.tables.under("streets/")
+    return Streets(tables) if tables else None
+
+
 class KnownPaths:
     """The stored paths that still hold for `places`. Make it before storing those places.
 

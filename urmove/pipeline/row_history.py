@@ -3,7 +3,7 @@
 A table of rows never changes, so what is learnt of it holds for as long as it is stored.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.common.arrays import Ints, expand, factorize, run_starts
+from urmove.common.arrays import Flags, Ints, expand, factorize, run_starts
 from urmove.common.caches import Memory
 from urmove.common.clock import SECOND_US
 from urmove.pipeline.cleaning import latest_stated
@@ -26,11 +26,22 @@ from urmove.pipeline.stays import (
     pick,
     spell_starts,
 )
-from urmove.pipeline.summary import SUMMARY, Extent, People, Summary, extent_of, read_summary
+from urmove.pipeline.summary import (
+    SUMMARY,
+    Extent,
+    People,
+    Summary,
+    add_people,
+    extent_of,
+    joined,
+    read_summary,
+    store_coverage,
+)
 from urmove.pipeline.visiting import PROFILES, Profiles, Rules, as_rows, decode
 from urmove.store.layout import LIVE
 from urmove.store.manifest import Manifest
 from urmove.store.tables import Tables
+from urmove.store.transaction import Transaction
 
 _NEVER_US = np.iinfo(np.int64).max
 _ROWS_IN_MEMORY = 8_000_000  # about 250 MB
@@ -71,6 +82,13 @@ def part_of(table: pa.Table, manifest: Manifest) -> Part:
     return Part(Digest(users, latest, aps, edges, rows.start_us[firsts], reach_us, extent), rows)
 
 
+def are_among(parts: Iterable[People], users: Ints) -> Flags:
+    is_found = np.zeros(len(users), bool)
+    for people in parts:
+        is_found[people.find(users)[0]] = True
+    return is_found
+
+
 def profiles_in(digests: Sequence[People], users: Ints) -> Profiles:
     found = [digest.find(users) for digest in digests]
     user = np.concatenate([which for which, _ in found])
@@ -98,7 +116,7 @@ class RowHistory:
         self._settings: tuple[object, ...] = ()
         self._digests: dict[str, Digest] = {}
         self._parts: Memory[Part] = Memory(_ROWS_IN_MEMORY, lambda part: len(part.rows.user))
-        self._summaries: Memory[Summary | None] = Memory(1)
+        self._summaries: Memory[Summary] = Memory(1)
 
     def follow(self, manifest: Manifest, tables: Tables, but_for: Collection[str] = ()) -> None:
         """Catch up with the stored rows, whoever changed them, but for the tables named."""
@@ -107,7 +125,7 @@ class RowHistory:
             self._settings, self._digests = settings, {}
         files = tuple(tables.under(SUMMARY).files)
         self._summary = self._summaries.get(files, lambda: read_summary(tables))
-        covered = self._summary.extents if self._summary else {}
+        covered = self._summary.extents
         names = [name for name in self._rows if f"rows/{name}" not in but_for]
         self._covered = {name: covered[name] for name in names if name in covered}
         known = self._digests
@@ -120,17 +138,22 @@ class RowHistory:
     @property
     def people(self) -> list[People]:
         """Together, these have everyone in the stored rows."""
-        return [*self._digests.values(), *([self._summary.people] if self._summary else [])]
+        return [*self._digests.values(), *self._summary.people.values()]
 
     @property
     def aps(self) -> list[pa.Array]:
         """Together, these have every place id in the stored rows."""
-        uncovered = [digest.aps for digest in self._digests.values()]
-        return [*uncovered, self._summary.aps] if self._summary else uncovered
+        return [*(digest.aps for digest in self._digests.values()), self._summary.aps]
 
     @property
     def extents(self) -> dict[str, Extent]:
         return self._covered | {name: digest.extent for name, digest in self._digests.items()}
+
+    def sum_up(self, change: Transaction, added: Digest, extents: Mapping[str, Extent]) -> None:
+        """Make the summary cover every table. `added` is of those with these full names."""
+        add_people(change, joined([*self._digests.values(), added]), self._summary.people)
+        new = {name.removeprefix("rows/"): extent for name, extent in extents.items()}
+        store_coverage(change, pa.concat_arrays([*self.aps, added.aps]), self.extents | new)
 
     def live_sizes(self) -> dict[str, int]:
         """Count the rows of each table that belongs to no import."""
@@ -154,7 +177,7 @@ class RowHistory:
         stored, from_us = pick(batch, np.zeros(0, int)), since_us - look_back_us
         cut_us = since_us
         covered = sorted(self._covered, key=lambda name: self._covered[name].latest_us)
-        summed_up = self._summary.people.find(users)[0] if self._summary else np.zeros(0, int)
+        summed_up = are_among(self._summary.people.values(), users)
         while True:
             # A table that the summary covers is opened only if it ends late enough to matter.
             earliest_us = from_us[summed_up].min(initial=_NEVER_US) - rules.timeout_us - SECOND_US

@@ -1,8 +1,10 @@
 """A stored summary of the rows, so that adding to a workspace need not read its whole history.
 
-Every import writes it. Live batches leave it as it is, and their tables are read beside it.
+Deriving everything writes it, and a small import adds to it. Live batches leave it as it is, and
+their tables are read beside it.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ from urmove.store.tables import Tables
 from urmove.store.transaction import Transaction
 
 SUMMARY = "summary/"
+_PEOPLE = f"{SUMMARY}people"
 
 
 @dataclass
@@ -41,7 +44,7 @@ class Extent(NamedTuple):
 
 
 class Summary(NamedTuple):
-    people: People
+    people: dict[str, People]  # by the name of its table; a user may be in several
     aps: pa.Array  # the place ids in the rows
     extents: dict[str, Extent]  # of the tables that it covers, by their names under "rows/"
 
@@ -70,22 +73,36 @@ def joined(parts: list[People]) -> People:
     return People(everyone[order][is_first], stated)
 
 
-def store_summary(change: Transaction, summary: Summary) -> None:
-    columns = {"user": summary.people.users}
-    for name, (values, times_us) in summary.people.stated.items():
+def add_people(change: Transaction, new: People, stored: Mapping[str, People]) -> None:
+    """Merge them only with tables of about their size, so that the largest is seldom rewritten."""
+    for name in sorted(stored, key=lambda name: len(stored[name].users)):
+        if len(stored[name].users) > 2 * len(new.users):
+            break
+        new = joined([stored[name], new])
+        del change.manifest.tables[name]
+    columns = {"user": new.users}
+    for name, (values, times_us) in new.stated.items():
         columns |= {name: values, f"{name}_us": times_us}
-    options = {"compression": "snappy", "use_dictionary": PROFILES, "write_statistics": False}
-    change.put(f"{SUMMARY}people", pa.table(columns), **options)
-    change.put(f"{SUMMARY}places", pa.table({"ap": summary.aps.unique().sort()}))
-    rows = [{"name": name, **summary.extents[name]._asdict()} for name in sorted(summary.extents)]
+    options = {"compression": "none", "use_dictionary": PROFILES, "write_statistics": False}
+    change.append(_PEOPLE, pa.table(columns), **options)
+
+
+def store_coverage(change: Transaction, aps: pa.Array, extents: Mapping[str, Extent]) -> None:
+    """Store the place ids and the extents of all the tables of rows whose people were added."""
+    change.put(f"{SUMMARY}places", pa.table({"ap": aps.unique().sort()}))
+    rows = [{"name": name, **extents[name]._asdict()} for name in sorted(extents)]
     change.put(f"{SUMMARY}tables", pa.Table.from_pylist(rows))
 
 
-def read_summary(tables: Tables) -> Summary | None:
-    if f"{SUMMARY}people" not in tables:
-        return None
-    people = tables[f"{SUMMARY}people"]
-    stated = {name: (people[name].to_numpy(), people[f"{name}_us"].to_numpy()) for name in PROFILES}
+def read_summary(tables: Tables) -> Summary:
+    """It covers no table if the workspace has none."""
+    people = {name: _as_people(tables[name]) for name in tables if name.startswith(_PEOPLE)}
+    if not people:
+        return Summary({}, pa.array([], pa.string()), {})
     extents = {row.pop("name"): Extent(**row) for row in tables[f"{SUMMARY}tables"].to_pylist()}
-    aps = tables[f"{SUMMARY}places"]["ap"].combine_chunks()
-    return Summary(People(people["user"].to_numpy(), stated), aps, extents)
+    return Summary(people, tables[f"{SUMMARY}places"]["ap"].combine_chunks(), extents)
+
+
+def _as_people(table: pa.Table) -> People:
+    stated = {name: (table[name].to_numpy(), table[f"{name}_us"].to_numpy()) for name in PROFILES}
+    return People(table["user"].to_numpy(), stated)

@@ -18,10 +18,10 @@ from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US
 from urmove.common.tasks import in_parallel
 from urmove.pipeline.notices import Watch, sightings
-from urmove.pipeline.paths import KnownPaths
-from urmove.pipeline.row_history import Part, RowHistory, part_of, profiles_in, rows_in
+from urmove.pipeline.paths import KnownPaths, stored_streets
+from urmove.pipeline.row_history import Part, RowHistory, are_among, part_of, profiles_in, rows_in
 from urmove.pipeline.stays import LONGEST_BREAK_US, as_stays, join
-from urmove.pipeline.summary import Extent, Summary, joined, store_summary
+from urmove.pipeline.summary import Extent
 from urmove.pipeline.visiting import (
     TABLE_OPTIONS,
     Derived,
@@ -61,16 +61,12 @@ class Updater:
         history.follow(manifest, change.tables, but_for=extents)
         tables = (change.tables[name] for name in extents)
         batch = part_of(pa.concat_tables(tables, promote_options="permissive"), manifest)
-        stored_streets = change.tables.under("streets/")
         earlier = deepcopy(manifest.totals)
-        _, after = self._derive(change, batch, Streets(stored_streets) if stored_streets else None)
-        aps = pa.concat_arrays([*history.aps, batch.digest.aps])
-        rules = self._rules_for(change, [aps])
+        _, after = self._derive(change, batch, stored_streets(change))
+        rules = self._rules_for(change, [*history.aps, batch.digest.aps])
         watch.add(sightings(after.visits["ap"], rules.places["ap"]))
         watch.add_earlier(rules.place_of_seen, earlier)
-        new = {name.removeprefix("rows/"): extent for name, extent in extents.items()}
-        people = joined([*history.people, batch.digest])
-        store_summary(change, Summary(people, aps, history.extents | new))
+        history.sum_up(change, batch.digest, extents)
 
     def _derive(
         self, change: Transaction, batch: Part, streets: Streets | None
@@ -102,8 +98,7 @@ class Updater:
         for level in LEVELS:
             manifest.tables.pop(f"{level}/flows", None)
         in_parallel(rewrite, LEVELS)
-        known = np.unique(np.concatenate([digest.find(users)[0] for digest in stored]))
-        _update_totals(change, before, after, len(users) - len(known))
+        _update_totals(change, before, after, int(np.count_nonzero(~are_among(stored, users))))
         first_us = batch.digest.first_us[old.user]
         end_us = as_stays(old, rules.timeout_us).end_us
         leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
