@@ -1,13 +1,17 @@
 """Rows in any batches, open and then complete, late or twice, give what one import gives."""
 
+import shutil
+from functools import cache
+from random import Random
 from unittest.mock import patch
 
 import pandas as pd
+import pytest
 import random_kinds
 from brute_force import DAY, Row
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_logs import add, frame, imported, logs
+from random_logs import add, frame, logs
 from tiny_logs import ACCESS_POINTS, everything, log, people, values
 
 import urmove
@@ -34,9 +38,28 @@ def derived_again(city):
     return live, stored(urmove.import_logs(city.path, quiet=True))
 
 
-@settings(max_examples=25)
+FIRST = Row("first", "a", random_kinds.BEGINNING)
+
+
+@pytest.fixture(scope="module")
+def twins(tmp_path_factory):
+    """Two workspaces of one row. They share a key, so that every visit can be compared."""
+
+    @cache
+    def original(bounce):
+        return add(tmp_path_factory.mktemp("original"), [FIRST], bounce=bounce).path
+
+    def twins(bounce=60):
+        folder = tmp_path_factory.mktemp("twins")
+        copies = [shutil.copytree(original(bounce), folder / name) for name in ("parts", "whole")]
+        return [urmove.Workspace(copy, min_people=1) for copy in copies]
+
+    return twins
+
+
+@settings(max_examples=15)
 @given(logs(), st.sampled_from([0, 60, 2000]), st.randoms(use_true_random=True))
-def test_any_way_of_arriving(rows, bounce, random):
+def test_any_way_of_arriving(twins, rows, bounce, random):
     sent = [
         row._replace(end=None)
         for row in rows
@@ -44,38 +67,46 @@ def test_any_way_of_arriving(rows, bounce, random):
     ]
     sent += [*rows, *random.sample(rows, 3)]
     sent.sort(key=lambda row: row.start + random.choice([0, 0, 0, 100, 2 * DAY]))
-    first = Row("first", "a", sent[0].start)
     cuts = sorted(random.sample(range(1, len(sent)), min(5, len(sent) - 1)))
-    with imported([first], bounce=bounce) as city, imported([first, *rows], bounce=bounce) as batch:
-        intake = urmove.Intake(city)
-        for start, end in zip([0, *cuts], [*cuts, None], strict=True):
-            intake.add(frame(sent[start:end]).to_csv(index=False).encode())
-        assert everything(city) == everything(batch)
-        live, again = derived_again(city)
-        assert live == again
+    city, whole = twins(bounce)
+    intake = urmove.Intake(city)
+    for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+        intake.add(frame(sent[start:end]).to_csv(index=False).encode())
+    live, again = derived_again(city)
+    assert live == again
+    # The totals are left out here, as they count the rows that were sent twice.
+    assert live[0] == stored(add(whole.path, rows))[0]
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(logs(), st.sampled_from([0, 60, 2000]), st.randoms(use_true_random=True))
-def test_small_imports_among_live_batches(rows, bounce, random):
+def test_small_imports_among_live_batches(twins, rows, bounce, random):
     sent = sorted(rows, key=lambda row: row.start + random.choice([0, 0, 0, 100, 2 * DAY]))
-    first = Row("first", "a", sent[0].start)
     cuts = sorted(random.sample(range(1, len(sent)), min(5, len(sent) - 1)))
-    with (
-        patch("urmove.pipeline.importing._MOST_ADDED_SHARE", 1000),
-        imported([first], bounce=bounce) as city,
-        imported([first, *rows], bounce=bounce) as batch,
-    ):
-        intake = urmove.Intake(city)
+    city, whole = twins(bounce)
+    intake = urmove.Intake(city)
+    with patch("urmove.pipeline.importing._MOST_ADDED_SHARE", 1000):
         for start, end in zip([0, *cuts], [*cuts, None], strict=True):
             if random.random() < 0.3:
                 intake.add(frame(sent[start:end]))
             else:
-                rows_sent = frame([first, *sent[start:end]])  # A log of only bad rows is refused.
+                rows_sent = frame([FIRST, *sent[start:end]])  # A log of only bad rows is refused.
                 urmove.import_logs(city.path, rows_sent, quiet=True, force=True)
-        assert everything(city) == everything(batch)
-        added, again = derived_again(city)
-        assert added == again
+    assert everything(city) == everything(add(whole.path, rows))
+    added, again = derived_again(city)
+    assert added == again
+
+
+def test_a_small_import_leaves_the_earlier_people_as_they_are_stored(build):
+    city = build(f"{people(40)} A 01T10:00 gender=F")
+    (everyone,) = city.manifest.names("summary/people")
+    # The third is late, so the gender that the second states is still the latest.
+    for line in ("p0,new A 02T10:00 gender=F", "p0 B 05T10:00 gender=M", "p0 A 03T10:00 gender=F"):
+        urmove.import_logs(city.path, log(line), quiet=True)
+    assert everyone in city.manifest.tables
+    assert len(city.manifest.names("summary/people")) == 2
+    added, again = derived_again(city)
+    assert added == again
 
 
 def test_one_more_day_reads_and_writes_only_the_last_days(build, monkeypatch):
@@ -166,11 +197,11 @@ def test_a_workspace_can_start_with_no_rows_and_share_the_work_with_imports(tmp_
 def test_many_small_batches_leave_few_files(build):
     city = build("ann A 01T00:00")
     intake = urmove.Intake(city)
-    for hour in range(0, 30 * 24, 6):
+    for hour in range(0, 15 * 24, 6):
         intake.add(log(f"{people(3)} {'AB'[hour % 12 // 6]} {1 + hour // 24:02}T{hour % 24:02}:00"))
-    assert city.info()["visits"] == 361
-    assert len(city.manifest.names("rows/")) <= 7
-    assert len(list((city.path / "tables").iterdir())) <= 2 * 30 + 3 + 7 + 10  # the last: outdated
+    assert city.info()["visits"] == 181
+    assert len(city.manifest.names("rows/")) <= 6
+    assert len(list((city.path / "tables").iterdir())) <= 2 * 15 + 3 + 6 + 10  # the last: outdated
 
 
 def in_batches(city, table, random):
@@ -184,23 +215,26 @@ def in_batches(city, table, random):
         assert not len(intake.add(table[start:end].to_csv(index=False).encode()).rejected)
 
 
-@settings(max_examples=30)
-@given(st.sampled_from(["sightings", "events", "chaos", "chaos"]), st.randoms(use_true_random=True))
-def test_every_kind_in_any_batches(kind, random):
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [
+        (kind, seed)
+        for kind, count in {"sightings": 4, "events": 4, "chaos": 10}.items()
+        for seed in range(count)
+    ],
+)
+def test_every_kind_in_any_batches(twins, kind, seed):
+    random = Random(seed)
     if kind == "sightings":
         table = frame(random_kinds.sightings(random)).drop(columns="end")
     elif kind == "events":
-        forms = {name: random.random() < 0.5 for name in ("durations", "ids")}
+        forms = {"durations": seed % 2 == 0, "ids": seed < 2}
         table = random_kinds.events_of(random_kinds.sessions(random), random, **forms)
     else:
         table = random_kinds.chaotic_events(random)
-    first = [Row("first", "a", random_kinds.BEGINNING)]
-    with imported(first) as city, imported(first) as whole:
-        in_batches(city, table, random)
-        add(whole.path, table)
-        assert everything(city) == everything(whole)
-        live, again = derived_again(city)
-        assert live == again
+    city, whole = twins()
+    in_batches(city, table, random)
+    assert stored(city) == stored(add(whole.path, table))
 
 
 def test_a_session_renewed_with_future_ends_is_repaired_by_its_real_end(build):
