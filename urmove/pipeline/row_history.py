@@ -112,7 +112,9 @@ def rows_in(part: Part, which: Ints, at: Ints, aps: pa.Array) -> Rows:
 
 
 class RowHistory:
-    def __init__(self) -> None:
+    def __init__(self, only_users: Ints | None = None) -> None:
+        """If it will be asked about only these users, others' older rows are not sorted."""
+        self._only_users = only_users
         self._settings: tuple[object, ...] = ()
         self._digests: dict[str, Digest] = {}
         self._parts: Memory[Part] = Memory(_ROWS_IN_MEMORY, lambda part: len(part.rows.user))
@@ -214,7 +216,16 @@ class RowHistory:
 
     def _part(self, name: str) -> Part:
         key = name, self._settings
-        return self._parts.get(key, lambda: part_of(self._rows[name], self._manifest))
+        return self._parts.get(key, lambda: part_of(self._table(name), self._manifest))
+
+    def _table(self, name: str) -> pa.Table:
+        table = self._rows[name]
+        # A table that the summary lacks is needed whole, to be summed up.
+        if self._only_users is None or name not in self._covered:
+            return table
+        is_kept = pc.is_in(table["user"], pa.array(self._only_users)).to_numpy()
+        is_kept[0] = True  # A table with no rows cannot be decoded.
+        return table.filter(is_kept)
 
 
 def _last_break_us(extents: Stays, since_us: Ints, break_us: int) -> Ints:

@@ -49,7 +49,7 @@ class Updater:
     def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
         """Add the rows, and return the users for whom they begin a new trip."""
         self._history.follow(change.manifest, change.tables)
-        new_users, _ = self._derive(change, part_of(rows, change.manifest), streets)
+        new_users, _ = self._derive(change, self._history, part_of(rows, change.manifest), streets)
         self._store(change, rows)
         return new_users
 
@@ -57,31 +57,31 @@ class Updater:
         self, change: Transaction, extents: Mapping[str, Extent], watch: Watch
     ) -> None:
         """Take in these tables of rows, which the change has just stored."""
-        history, manifest = self._history, change.manifest
-        history.follow(manifest, change.tables, but_for=extents)
-        tables = (change.tables[name] for name in extents)
+        manifest, tables = change.manifest, (change.tables[name] for name in extents)
         batch = part_of(pa.concat_tables(tables, promote_options="permissive"), manifest)
+        history = RowHistory(only_users=batch.digest.users)
+        history.follow(manifest, change.tables, but_for=extents)
         earlier = deepcopy(manifest.totals)
-        _, after = self._derive(change, batch, stored_streets(change))
+        _, after = self._derive(change, history, batch, stored_streets(change))
         rules = self._rules_for(change, [*history.aps, batch.digest.aps])
         watch.add(sightings(after.visits["ap"], rules.places["ap"]))
         watch.add_earlier(rules.place_of_seen, earlier)
         history.sum_up(change, batch.digest, extents)
 
     def _derive(
-        self, change: Transaction, batch: Part, streets: Streets | None
+        self, change: Transaction, history: RowHistory, batch: Part, streets: Streets | None
     ) -> tuple[Ints, Derived]:
         """Give the users who begin a trip, and the visits that were derived again."""
-        manifest, stored = change.manifest, self._history.people
+        manifest, stored = change.manifest, history.people
         users = batch.digest.users
-        rules = self._rules_for(change, [*self._history.aps, batch.digest.aps])
+        rules = self._rules_for(change, [*history.aps, batch.digest.aps])
         was, now = profiles_in(stored, users), profiles_in([*stored, batch.digest], users)
         # A profile is written into every visit, so a new one reaches back to the user's first.
         is_changed = np.any([was[name] != now[name] for name in was], axis=0)
         since_us = np.where(is_changed, 0, batch.digest.first_us)
         everyone = np.arange(len(users))
         added = rows_in(batch, everyone, everyone, rules.seen)
-        old = self._history.around(users, since_us, added, rules)
+        old = history.around(users, since_us, added, rules)
         new = join([old, added])
         before, after = in_parallel(
             lambda a: rules.apply(a[0], users, a[1]), [(old, was), (new, now)]
