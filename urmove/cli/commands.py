@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import urmove
-from urmove.cli import cells, forget, imports, live, questions
+from urmove.cli import cells, forget, imports, live, questions, serve
 from urmove.cli.options import (
     By,
     Column,
@@ -34,6 +34,7 @@ from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import showing_progress
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(serve.app)
 app.add_typer(cells.app, name="cells")
 app.add_typer(questions.app)
 app.add_typer(live.app)
@@ -60,7 +61,7 @@ class DurationsTable(StrEnum):
 def demo(context: typer.Context) -> None:
     """A map of how people move, from a Wi-Fi connection log. With no command: the demo city."""
     if context.invoked_subcommand is None:
-        serve()
+        serve.serve()
 
 
 @app.command("import")
@@ -136,26 +137,6 @@ def import_(
     if rejected and city.import_report:
         show(city.import_report.rejected, rejected)
     notice(f"{'Next':<10}urmove serve {workspace}")
-
-
-@app.command()
-def serve(
-    workspace: Annotated[
-        Path | None,
-        Argument(
-            metavar="[WORKSPACE]",
-            help="A folder, or the name of one made on the Data page; else the demo.",
-        ),
-    ] = None,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8050,
-    browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
-    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
-) -> None:
-    """Open the dashboard."""
-    from urmove.dashboard.server.serving import run
-
-    run(workspace, host=host, port=port, open_browser=browser, min_people=min_people)
 
 
 @app.command()
