@@ -12,9 +12,8 @@ if __name__ == "__main__":
     main()
 elif __name__ != "__mp_main__":  # A background job's process imports this file under that name.
     from urmove import Workspace
-    from urmove.dashboard.server.access import Tokens
     from urmove.dashboard.server.app import create_app
     from urmove.demo import demo_workspace
 
     city = Workspace(os.environ.get("URMOVE_WORKSPACE") or demo_workspace())
-    server = create_app(city, Tokens.from_setting()).server
+    server = create_app(city).server

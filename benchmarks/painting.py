@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.client import TOKEN
 from scripts.chromium import EXPOSE_DASHBOARD, launch
 
 _DRAWN = """() => window.dashboard && byId("app").ariaBusy === "false"
@@ -15,7 +16,11 @@ _DRAWN = """() => window.dashboard && byId("app").ariaBusy === "false"
 
 def new_page(browser: Browser) -> Page:
     """With an empty browser cache. Nothing plays by itself, or rows would move under a click."""
-    page = browser.new_page(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
+    page = browser.new_page(
+        viewport={"width": 1440, "height": 900},
+        reduced_motion="reduce",
+        extra_http_headers={"Authorization": f"Bearer {TOKEN}"},
+    )
     page.add_init_script(EXPOSE_DASHBOARD)
     page.set_default_timeout(120_000)
     return page

@@ -17,7 +17,8 @@ _LEAN = ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
 EXPOSE_DASHBOARD = """window.byId = (id) => document.getElementById(id);
 addEventListener("DOMContentLoaded", async () => {
     if (!byId("_dash-config")) return;
-    const main = await import("/assets/scripts/main.js");
+    const root = JSON.parse(byId("_dash-config").textContent).requests_pathname_prefix;
+    const main = await import(`${root}assets/scripts/main.js`);
     Object.defineProperty(window, "dashboard", { get: () => main.dashboard });
 });"""
 

@@ -15,7 +15,7 @@ URMOVE = (sys.executable, "-m", "urmove")
 def serving(
     cache: Path, command: Sequence[str] = URMOVE, *, workspace: Path | None = None
 ) -> Iterator[str]:
-    """Yields its address, on a free port, as soon as the server prints it."""
+    """Yields its address, on a free port and with no token, as soon as the server prints it."""
     with running(cache, command, workspace=workspace) as (address, _):
         yield address
 
@@ -47,7 +47,7 @@ def peak_mb(process_id: int, field: str = "VmHWM") -> float:
 def _address(server: subprocess.Popen[str]) -> str:
     said = ""
     for line in server.stderr or ():
-        if found := re.search(r"urmove is at (\S+)", line):
+        if found := re.search(r"urmove is at ([^\s?]+)", line):
             return found[1]
         said += line
     raise RuntimeError(f"The server did not start:\n{said}")

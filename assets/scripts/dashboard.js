@@ -9,6 +9,7 @@ import { Downloads } from "./page/downloads.js";
 import { Fields } from "./page/fields.js";
 import { Popovers } from "./page/popovers.js";
 import { drawReadout, refuse } from "./page/readout.js";
+import { Sharing } from "./page/sharing.js";
 import { Slots } from "./page/slots.js";
 import { Stage } from "./page/stage.js";
 import { Uploads } from "./page/uploads.js";
@@ -30,6 +31,7 @@ export class Dashboard {
     this.fields = new Fields(this);
     this.slots = new Slots(this.fields, () => this.change({}));
     this.popovers = new Popovers();
+    this.sharing = new Sharing(this);
     this.timeline = new Timeline(this);
     this.steps = new Steps(this);
     this.player = new Player(this);
@@ -87,6 +89,7 @@ export class Dashboard {
 
   writeAddress() {
     this.address.write(this.scene.path, { ...this.connection.state, ...this.stage, of: this.scene.of });
+    this.sharing.follow();
   }
 
   query(change = {}) {

@@ -49,7 +49,7 @@ export const NO_ANSWER = "That did not work. Is urmove still running?";
 export async function request(path, options) {
   const response = await fetch(root + path, options).catch(() => null);
   if (response?.ok) return response;
-  throw new Error(response?.headers.get("Content-Type").startsWith("text/plain") ? await response.text() : NO_ANSWER);
+  throw new Error(response?.headers.get("Content-Type")?.startsWith("text/plain") ? await response.text() : NO_ANSWER);
 }
 
 export function setProps(id, props) {

@@ -10,6 +10,8 @@ def test_a_posted_row_reaches_the_map(viewer, serve, tmp_path, monkeypatch):
     monkeypatch.setenv("URMOVE_TOKEN", "secret")
     site = serve(urmove.import_logs(tmp_path / "city", access_points=ACCESS_POINTS, quiet=True))
 
+    viewer.page.goto(f"{site.address}healthz?token=secret")
+
     def post(*lines):
         rows, bearer = log(*lines).to_csv(index=False).encode(), {"Authorization": "Bearer secret"}
         urlopen(Request(f"{site.address}api/sessions", rows, bearer)).close()

@@ -49,6 +49,7 @@ export class Uploads {
     await new Promise((resolve) => (request.onloadend = resolve));
     this.bar.hidden = !--this.pending;
     if (request.status === 200) this.dashboard.change(JSON.parse(request.responseText));
+    else if (request.status === 413) refuse(`${file.name} is larger than the server, or a proxy before it, takes.`);
     else refuse(`${file.name}: ${request.status === 409 ? request.responseText : NO_ANSWER}`);
   }
 }

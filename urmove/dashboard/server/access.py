@@ -1,84 +1,103 @@
 """Who is asking, and what they may do. Every request passes through here."""
 
 import hmac
-import os
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import flask
 
+from urmove.dashboard.server import forwarding
+from urmove.dashboard.server.tokens import Tokens as Tokens
 from urmove.dashboard.server.workspace_list import WorkspaceList
 from urmove.workspace import Workspace
 
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+# Under this path the whole dashboard is the audience's, whoever asks. A preview thus needs no
+# other cookie, and the owner's other tabs keep their rights.
+PREVIEW_PATH = "/as-audience"
+_IS_PREVIEW = "urmove.is_preview"
 _READS_BY_POST = "/_dash-update-component"
+_FORWARDED_WITHOUT_TOKEN = (
+    "This request came through a proxy, and the server has no token. Start it with one in "
+    "URMOVE_TOKEN."
+)
 
 CurrentCity = Callable[[], Workspace]
 
 
-@dataclass(frozen=True)
-class Tokens:
-    owner: str
-
-    @staticmethod
-    def from_setting() -> "Tokens | None":
-        return Tokens(token) if (token := os.environ.get("URMOVE_TOKEN")) else None
-
-    @property
-    def read_only(self) -> str:
-        """Follows from the owner's, so that one setting keeps both links over a restart."""
-        return hmac.new(self.owner.encode(), b"read-only", "sha256").hexdigest()[:24]
-
-
 def guard(
     server: flask.Flask,
-    library: WorkspaceList,
+    workspaces: WorkspaceList,
     tokens: Tokens | None,
     owners_paths: Collection[str],
 ) -> CurrentCity:
     """With no tokens, whoever is on this machine is the owner. Gives each request's workspace."""
 
-    for_api = Tokens.from_setting()  # which always needs one
-
     def check() -> flask.Response | None:
+        """It never reads the body, so nothing is stored of a request that it refuses."""
         request = flask.request
-        origin = request.headers.get("Origin")
-        if origin is not None and origin.partition("://")[2] != request.host:
+        if forwarding.is_from_another_site(request):
             return _refuse("Requests from other sites are refused.")
-        # Or a web page could read the data by pointing its own name at this address.
-        if tokens is None and urlsplit(f"//{request.host}").hostname not in LOOPBACK:
-            return _refuse("This server answers only as 127.0.0.1 or localhost.")
-        if request.path.startswith("/api/"):
-            return _check_bearer(tokens or for_api)
         if tokens is None:
-            flask.g.is_owner = True
-        elif request.path != "/healthz":
-            flask.g.is_owner = _matches(tokens.owner)
-            if not flask.g.is_owner and not _matches(tokens.read_only):
-                return _refuse("Open the link that you were given, with its token.", 401)
-            reads = request.method in ("GET", "HEAD") or request.path == _READS_BY_POST
-            if not flask.g.is_owner and (not reads or request.path.rstrip("/") in owners_paths):
-                return _refuse("This link is read-only.")
+            if forwarding.is_forwarded(request) and request.path != "/healthz":
+                return _refuse(_FORWARDED_WITHOUT_TOKEN)
+            # Or a web page could read the data by pointing its own name at this address.
+            if urlsplit(f"//{request.host}").hostname not in LOOPBACK:
+                return _refuse("This server answers only as 127.0.0.1 or localhost.")
+        if request.path.startswith("/api/"):
+            return _check_bearer(tokens)
+        if request.path == "/healthz" and request.method in ("GET", "HEAD"):
+            return None
+        if tokens and not _matches(tokens.owner) and not _matches(tokens.read_only):
+            return _refuse("Open the link that you were given, with its token.", 401)
+        may_own = tokens is None or _matches(tokens.owner)
+        flask.g.is_owner = may_own and not request.environ.get(_IS_PREVIEW)
+        reads = request.method in ("GET", "HEAD") or request.path == _READS_BY_POST
+        if not flask.g.is_owner and (not reads or request.path.rstrip("/") in owners_paths):
+            return _refuse("This link is read-only.")
         return None
 
     # First, as Dash's own hooks already work on the layout.
     server.before_request_funcs.setdefault(None, []).insert(0, check)
+    server.wsgi_app = _with_preview(server.wsgi_app)  # type: ignore[method-assign, assignment]
 
     @server.after_request
     def finish(response: flask.Response) -> flask.Response:
-        token = flask.request.args.get("token")
+        request = flask.request
+        token = request.args.get("token")
         if tokens and token and (_matches(tokens.owner) or _matches(tokens.read_only)):
-            response.set_cookie(_cookie_name(), token, httponly=True, samesite="Lax")
+            response.set_cookie(
+                _cookie_name(),
+                token,
+                path=forwarding.stated_prefix(request) or "/",
+                secure=forwarding.is_https(request),
+                httponly=True,
+                samesite="Lax",
+            )
         response.headers["X-Frame-Options"] = "SAMEORIGIN"
         response.headers["X-Content-Type-Options"] = "nosniff"
+        # A proxy's cache could otherwise give the owner's figures to the audience.
+        response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
     def current() -> Workspace:
         is_owner = flask.has_request_context() and flask.g.get("is_owner")
-        return library.opened if is_owner else library.audience
+        return workspaces.opened if is_owner else workspaces.audience
 
     return current
+
+
+def _with_preview(app: WSGIApplication) -> WSGIApplication:
+    def answer(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if path.startswith(f"{PREVIEW_PATH}/"):
+            environ[_IS_PREVIEW] = True
+            environ["SCRIPT_NAME"] = environ.get("SCRIPT_NAME", "") + PREVIEW_PATH
+            environ["PATH_INFO"] = path.removeprefix(PREVIEW_PATH)
+        return app(environ, start)
+
+    return answer
 
 
 def _check_bearer(tokens: Tokens | None) -> flask.Response | None:

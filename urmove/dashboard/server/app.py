@@ -1,6 +1,5 @@
 """The Dash app. One callback turns the viewer's state into a scene."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,12 +8,15 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output
 
 from urmove.common.bundled import ASSETS
 from urmove.dashboard.pages.built_in import built_in_pages
-from urmove.dashboard.server.access import Tokens, guard
+from urmove.dashboard.server.access import guard
 from urmove.dashboard.server.api import api
 from urmove.dashboard.server.endpoints import add_endpoints
 from urmove.dashboard.server.files import add_downloads, add_uploads
+from urmove.dashboard.server.index_page import DashUnderAnyPath
 from urmove.dashboard.server.live import Live
 from urmove.dashboard.server.scenes import Site
+from urmove.dashboard.server.sharing import add_sharing
+from urmove.dashboard.server.tokens import Tokens
 from urmove.dashboard.server.workspace_list import WorkspaceList
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.shell import SLOTS, layout
@@ -27,16 +29,22 @@ _MOST_REQUEST_BYTES = 1 << 20  # An upload sets its own limit.
 
 
 def create_app(
-    first: Workspace, tokens: Tokens | None = None, *, pages: Sequence[Page[Any]] = ()
+    first: Workspace,
+    tokens: Tokens | None = None,
+    *,
+    pages: Sequence[Page[Any]] = (),
+    network_roots: Sequence[str] = (),
 ) -> Dash:
     """Makes the dashboard.
 
     Args:
         first: The workspace that it opens on.
-        tokens: What a request must carry. With none, it answers only on loopback.
+        tokens: What a request must carry; by default, what URMOVE_TOKEN sets. With none, it
+            answers only on loopback.
         pages: Pages of your own, to add to the built-in ones.
+        network_roots: The addresses at which other machines reach it, for the Share panel.
     """
-    app = Dash(
+    app = DashUnderAnyPath(
         __name__,
         title="urmove",
         update_title=None,
@@ -46,12 +54,12 @@ def create_app(
         suppress_callback_exceptions=True,  # The pages' components come and go.
         add_log_handler=False,
     )
-    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    main_script = json.dumps(app.get_asset_url("scripts/main.js"))
-    app.renderer = f"import({main_script}).then(() => new DashRenderer());"
     app.layout = layout()
 
     workspaces, live = WorkspaceList(first), Live()
+    if tokens := tokens or Tokens.from_setting():
+        # A revoked link must stay dead on another workspace, and on this one on another machine.
+        tokens.keep_revocations_in([workspaces.home, first.path])
     site = Site([*built_in_pages(workspaces), *pages], live)
     owners_paths = {f"/{page.name}" for page in site.pages.values() if page.is_owners}
     current = guard(app.server, workspaces, tokens, owners_paths)
@@ -61,6 +69,7 @@ def create_app(
     add_endpoints(app.server, current, site, live)
     add_downloads(app.server, current, site, live)
     add_uploads(app.server, current, site)
+    add_sharing(app.server, workspaces, site, tokens, network_roots)
 
     @app.callback(Output("scene", "data"), Input("view", "data"), prevent_initial_call=True)
     def answer(asked: dict[str, Any]) -> str:

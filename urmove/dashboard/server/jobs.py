@@ -8,9 +8,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
+
+import flask
 
 from urmove.common.tasks import in_background
 from urmove.errors import UrmoveError
@@ -18,9 +21,17 @@ from urmove.errors import UrmoveError
 _POLL_S = 0.05
 _TIDYING_S = 5  # A process that is told to stop has this long to remove its unfinished files.
 _CRASHED = "The work stopped. The server's terminal says why."
+_MOST_ALIKE_FOR_AUDIENCE = 2  # It counts the unfinished jobs of one kind, such as backtests.
 
 _running_slots = threading.Semaphore(2)
+_audiences_slot = threading.Semaphore(1)  # The other running slot is thus always the owner's.
+_audiences_jobs: dict["Job", str] = {}  # Each unfinished one is here, with its kind.
+_admitting = threading.Lock()
 _jobs: WeakValueDictionary[str, "Job"] = WeakValueDictionary()
+
+
+class BusyError(UrmoveError):
+    """The audience has asked for as much of this work as it may. It can ask again later."""
 
 
 class _Progress(NamedTuple):
@@ -30,6 +41,9 @@ class _Progress(NamedTuple):
 
 class Job:
     """Work that starts at once, or waits its turn if two other jobs are running.
+
+    Those that the read-only link starts run one at a time, and a third of one kind is not taken
+    until an earlier one ends. The page then waits, and asks again by itself.
 
     The new process imports the main script, so a script that serves the dashboard needs the usual
     `if __name__ == "__main__":` guard.
@@ -55,6 +69,8 @@ class Job:
         self._is_done = False
         self._cancelled = cancelled = threading.Event()
         self._restarting = threading.Lock()
+        if flask.has_request_context() and not flask.g.get("is_owner"):
+            self._admit_for_audience()
         self._thread = in_background(lambda: self._run(cancelled))
         _jobs[self.id] = self
 
@@ -96,20 +112,33 @@ class Job:
         """Returns once its process has ended, whether it finished or was cancelled."""
         self._thread.join(timeout_s)
 
+    def _admit_for_audience(self) -> None:
+        function = getattr(self._work, "func", self._work)
+        kind = getattr(function, "__qualname__", type(function).__qualname__)
+        with _admitting:
+            if list(_audiences_jobs.values()).count(kind) >= _MOST_ALIKE_FOR_AUDIENCE:
+                raise BusyError("Waiting for other viewers’ work to end…")
+            _audiences_jobs[self] = kind
+
     def _run(self, cancelled: threading.Event) -> None:
-        while not _running_slots.acquire(timeout=_POLL_S):
-            if cancelled.is_set():
-                return
-            self.stage = "Waiting for other work to end"
+        needed = [_audiences_slot, _running_slots] if self in _audiences_jobs else [_running_slots]
         try:
-            if not cancelled.is_set():
-                self.stage = "Starting"
-                self._run_process(cancelled)
+            with ExitStack() as held:
+                for slots in needed:
+                    while not slots.acquire(timeout=_POLL_S):
+                        if cancelled.is_set():
+                            return
+                        self.stage = "Waiting for other work to end"
+                    held.callback(slots.release)
+                if not cancelled.is_set():
+                    self.stage = "Starting"
+                    self._run_process(cancelled)
         except Exception:  # Otherwise the page would show a progress bar for ever.
             logging.getLogger(__name__).exception("A background job could not be run.")
             self._finish(UrmoveError(_CRASHED))
         finally:
-            _running_slots.release()
+            with _admitting:
+                _audiences_jobs.pop(self, None)
 
     def _run_process(self, cancelled: threading.Event) -> None:
         context = multiprocessing.get_context("spawn")  # Forking is unsafe in a threaded server.

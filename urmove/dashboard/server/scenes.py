@@ -15,7 +15,7 @@ import flask
 from urmove.common.caches import Memory
 from urmove.dashboard.server.access import CurrentCity
 from urmove.dashboard.server.audience import Audience
-from urmove.dashboard.server.jobs import Job
+from urmove.dashboard.server.jobs import BusyError, Job
 from urmove.dashboard.server.live import Live
 from urmove.dashboard.server.workspace_list import readable_manifest
 from urmove.dashboard.ui import shell, words
@@ -147,15 +147,16 @@ class Site:
         return {}
 
     def _reply(self, city: Workspace, state: State) -> dict[str, Any]:
-        problem = ""
+        problem, is_busy = "", False
         for _ in range(_MOST_TRIES):
             try:
                 return self._drawn(city, state)
             except UrmoveError as error:
-                problem = error.worded(as_field)
+                problem, is_busy = error.worded(as_field), isinstance(error, BusyError)
                 if not isinstance(error, OutdatedError):
                     break
         scene = saying(Parameters(str(state.get("page", ""))), problem)
+        scene.unfinished = is_busy
         panels = {"masthead": self._masthead(city, scene.view.page)}
         return _picture(scene) | {"state": state, "panels": panels, "error": problem}
 

@@ -1,8 +1,7 @@
-"""Running the dashboard under waitress."""
+"""Starting the dashboard, and printing its links."""
 
 import errno
 import ipaddress
-import logging
 import secrets
 import signal
 import socket
@@ -16,13 +15,14 @@ from urllib.parse import urlencode
 
 import ifaddr
 import segno
-from waitress.server import create_server
 
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.tasks import in_background
-from urmove.dashboard.pages.data.uploads import MOST_BYTES
-from urmove.dashboard.server.access import LOOPBACK, Tokens
+from urmove.dashboard.server.access import LOOPBACK
 from urmove.dashboard.server.app import create_app
+from urmove.dashboard.server.http_server import serve_on
+from urmove.dashboard.server.kept_limit import kept_min_people
+from urmove.dashboard.server.tokens import Tokens
 from urmove.dashboard.server.warming import warm_up
 from urmove.dashboard.server.workspace_list import folder_called
 from urmove.dashboard.ui.page import Page
@@ -41,33 +41,33 @@ def run(
     pages: Sequence[Page[Any]] = (),
 ) -> None:
     """Serves a workspace, or the demo, as `urmove serve` does, with any `pages` of your own."""
-    tokens = None if host in LOOPBACK else Tokens.from_setting() or Tokens(secrets.token_hex(16))
+    tokens = Tokens.from_setting()
+    if tokens is None and host not in LOOPBACK:
+        tokens = Tokens(secrets.token_hex(16))
     with _listen(host, port) as listening:  # first, so that nobody waits for the demo in vain
         city = Workspace(folder_called(path) if path else demo_workspace(), min_people=min_people)
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # tiles always queue
-        listener = create_server(
-            create_app(city, tokens, pages=pages).server,
-            sockets=[listening],
-            threads=12,
-            max_request_body_size=MOST_BYTES + 1,
-        )
-        port, everywhere = listening.getsockname()[1], host in ("0.0.0.0", "::")
+        port = listening.getsockname()[1]
+        hosts = _network_addresses() if host in ("0.0.0.0", "::") else [host]
+        network_roots = [_address(each, port, None) for each in hosts if each not in LOOPBACK]
+        app = create_app(city, tokens, pages=pages, network_roots=network_roots)
         own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = _address(own_host, port, tokens.owner if tokens else None)
         lines = [f"urmove is at {address} (Ctrl+C stops it)"]
         if tokens:
-            hosts = _network_addresses() if everywhere else [host]
             shared = [_address(each, port, tokens.read_only) for each in hosts]
             lines.append(f"That link is the owner's. The audience's, read-only, is {shared[0]}")
             lines += [f"or, on another network, {link}" for link in shared[1:]]
+        if (kept := kept_min_people(city.path)) > min_people:
+            lines.append(f"The privacy limit is {kept} people, as it was set on the Data page.")
         print("\n".join(lines), file=sys.stderr, flush=True)
-        if tokens and sys.stderr.isatty():
+        if tokens and network_roots and sys.stderr.isatty():
             segno.make(shared[0], micro=False).terminal(sys.stderr, compact=True)
         if open_browser:
             in_background(lambda: webbrowser.open(address))
         in_background(lambda: _warm_up(city))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that uploads are deleted
-        listener.run()
+        with suppress(KeyboardInterrupt):
+            serve_on(listening, app.server)
 
 
 def _warm_up(city: Workspace) -> None:

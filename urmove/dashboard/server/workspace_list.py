@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import platformdirs
 
 from urmove.dashboard.server.audience import Audience
+from urmove.dashboard.server.kept_limit import keep_min_people, kept_min_people
 from urmove.errors import UrmoveError
 from urmove.store.manifest import MANIFEST_FILE, Manifest, read_manifest
 from urmove.workspace import Workspace
@@ -55,6 +56,8 @@ class WorkspaceList:
         self.home = _home()
         self.shared_cell_logs: set[str] = set()
         self.audience = self._audience(first.min_people)
+        if (kept := kept_min_people(first.path)) > first.min_people:
+            self._apply_min_people(kept)
 
     def folders(self) -> list[Path]:
         """The first workspace, and those made on the Data page."""
@@ -78,6 +81,12 @@ class WorkspaceList:
         self.opened = Workspace(folder, min_people=self.opened.min_people)
 
     def set_min_people(self, min_people: int) -> None:
+        """A raised limit is kept with the workspaces, since their links outlive the server."""
+        self._apply_min_people(min_people)
+        for folder in dict.fromkeys([self.first.path, self.opened.path]):
+            keep_min_people(folder, min_people if min_people > self.first.min_people else None)
+
+    def _apply_min_people(self, min_people: int) -> None:
         """The audience follows it up, but never below what the server started with."""
         opened = Workspace(self.opened.path, min_people=min_people)
         self.audience = self._audience(max(min_people, self.first.min_people))

@@ -24,6 +24,7 @@ SLOTS = ("masthead", "controls", "under-list", "legend", "details", "bar", "file
 
 def layout() -> Component:
     """The same for every workspace and viewer. The scripts fill what is not one of the SLOTS."""
+    share = attributes(aria_label="Share this view")
     shell = html.Div(
         [
             *(dcc.Store(id=name) for name in ("view", "scene", "drawn")),
@@ -34,6 +35,7 @@ def layout() -> Component:
             html.Aside(id="details", **attributes(aria_label="Details")),
             html.Aside(id="step-panel", **attributes(aria_label="This step")),
             _timeline(),
+            html.Div(id="share-panel", className="card", role="dialog", hidden=True, **share),
             html.P(id="refusal", role="alert"),
             html.Datalist(id="place-names"),
         ],
@@ -62,6 +64,8 @@ def masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[
     if is_audience:
         badges.append(html.Span("read-only", className="badge"))
     links: list[Component] = [html.Button("Tour", id="start-tour")] if stops_for(city) else []
+    if not is_audience:
+        links.append(html.Button("Share", id="open-share", **attributes(data_opens="share-panel")))
     tabs = []
     for page in pages:
         if page.is_owners and not is_audience:
@@ -148,7 +152,7 @@ def _stage() -> Component:
     downloads = [
         html.Div(id="files-offered"),
         html.P(id="saving", role="status"),
-        hint("To share this very view, copy the page's address."),
+        hint("To come back to this very view, keep the page's address."),
     ]
     unmapped = "No access point has a position, so the map is empty. Add them on the Data page."
     return html.Main(
