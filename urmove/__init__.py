@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from urmove.mobility.filters import Filter
     from urmove.output.export import save
     from urmove.output.report import write_report
-    from urmove.pipeline.forgetting import forget
+    from urmove.pipeline.forgetting import forget, readmit
     from urmove.pipeline.importing import import_logs
     from urmove.pipeline.intake import Intake
     from urmove.pipeline.undoing import undo
@@ -32,6 +32,7 @@ __all__ = [
     "demo_workspace",
     "forget",
     "import_logs",
+    "readmit",
     "save",
     "undo",
     "write_report",
@@ -48,6 +49,7 @@ _MODULES = {
     "save": "urmove.output.export",
     "write_report": "urmove.output.report",
     "forget": "urmove.pipeline.forgetting",
+    "readmit": "urmove.pipeline.forgetting",
     "undo": "urmove.pipeline.undoing",
     "Workspace": "urmove.workspace",
     "import_logs": "urmove.pipeline.importing",

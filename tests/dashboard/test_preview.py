@@ -1,12 +1,19 @@
 """What a page needs around an import: a preview, corrected columns, progress and cancelling."""
 
+import io
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from tiny_logs import INPUTS
 
 import urmove
+from urmove.dashboard.pages.data.file_cards import file_cards
 from urmove.dashboard.pages.data.preview import preview
+from urmove.dashboard.pages.data.uploads import Uploads
+from urmove.dashboard.ui.widgets import to_json
+from urmove.sources.known import knowledge
 
 
 def test_a_log():
@@ -60,3 +67,46 @@ def test_the_pace_at_which_devices_sign_in_again(write, gaps, expected):
     assert (
         preview(write("user,ap,time", *(f"x,A,{t}" for t in times))).resighted_minutes == expected
     )
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ["0a:1b:2c:3d:4e:5f", "0a:1b:2c:3d:4e:60"],
+        ["0A 1B 2C 3D 4E 5F", "0A 1B 2C 3D 4E 60"],
+        ["0a1b2c-3d4e5f", "0a1b2c-3d4e60"],
+        ["jsmith", "mdupont"],
+        ["33612345678", "33612345679"],
+    ],
+)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["zork,ap,start", "{0},Gare,2015-10-17 10:00", "{1},Gare,2015-10-17 10:05"],
+        ["zork,blip,quux", "{0},Gare,2015-10-17 10:00", "{1},Gare,2015-10-17 10:05"],
+        ["user,ap,start,note", "x1,Gare,2015-10-17 10:00,{0}", "x2,Gare,2015-10-17 10:05,by {1}"],
+        ["zork,lat,lon", "{0},47.47,-0.55", "{1},47.48,-0.55"],
+        ["{0},Gare,2015-10-17 10:00", "{1},Gare,2015-10-17 10:05"],
+    ],
+    ids=["user unknown", "all unknown", "in a note", "like a table", "no header"],
+)
+def test_the_page_shows_no_whole_id_in_any_column(tmp_path, ids, lines):
+    uploads = Uploads(tmp_path)
+    file = uploads.add("log.csv", io.BytesIO("\n".join(lines).format(*ids).encode()))
+    file.look(None, knowledge(None, None))
+    shown = " ".join(texts(json.loads(to_json(file_cards([file])))))
+    assert "log.csv" in shown
+    assert not [each for each in ids if each in shown]
+
+
+def texts(part):
+    if isinstance(part, dict):
+        return texts(part["props"].get("children"))
+    return (
+        [text for each in part for text in texts(each)] if isinstance(part, list) else [str(part)]
+    )
+
+
+def test_places_and_times_stay_readable(write):
+    seen = preview(write("user,ap,start,seen", "17,Gare,2015-10-17 10:00,2015-10-17 10:01:02"))
+    assert seen.rows == [["1•••", "Gare", "2015-10-17 10:00", "2015-10-17 10:01:02"]]

@@ -156,6 +156,7 @@ def test_a_workspace_can_start_with_no_rows_and_share_the_work_with_imports(tmp_
     intake.add(log("ann B 10:05 10:10", "bob B 10:00"))
     urmove.import_logs(city.path, log("ann C 10:10 10:15"), timeout="1m", quiet=True)
     urmove.forget(city.path, user="bob")
+    urmove.readmit(city.path, user="bob")
     intake.add(log("ann D 10:15", "bob A 10:01"))
     assert str(city.timezone) == "Europe/Paris"
     assert city.top_routes()["route"].tolist() == [("A", "B", "C", "D")]

@@ -135,3 +135,45 @@ def test_a_result_that_reads_later_says_that_the_workspace_changed(town_path):
     urmove.forget(town_path, cell_log="phone")
     with pytest.raises(UrmoveError, match="changed while it was being read"):
         logs["phone"]
+
+
+def test_several_users_go_at_once_or_not_at_all(build, run):
+    city = build("ann A 10:00", "bob B 10:00", "cy C 10:00", "di D 10:00")
+    status, _, err = run("forget", city.path, "--user", "ann", "--user", "secret")
+    assert status == 1 and "number 2 of the 2" in err and "secret" not in err
+    assert city.info()["people"] == 4
+    assert "2 Wi-Fi rows" in run("forget", city.path, "--user", "ann", "--user", "bob").err
+    assert urmove.forget(city.path, user=["ann", "cy"]).rows == 1
+    assert everything(city) == everything(build("di D 10:00"))
+
+
+def test_several_cell_logs_go_at_once(town_path, run):
+    urmove.cells.add(town_path, phone("17 08:00 p", "17 09:00 q"), name="second")
+    assert run("forget", town_path, "--cell-log", "phone", "--cell-log", "slip").status == 1
+    assert len(Workspace(town_path).cell_logs) == 2
+    assert run("forget", town_path, "--cell-log", "phone", "--cell-log", "second").status == 0
+    assert not Workspace(town_path).cell_logs
+
+
+def test_a_forgotten_user_is_kept_out_until_readmitted(build, run):
+    city = build(f"{MAC} A 10:00", "bob B 10:00")
+    urmove.forget(city.path, user=MAC)
+    theirs = log("0A1B.2C3D.4E5F Clinic 11:00", f"{MAC} Clinic 12:00")
+    mixed = pd.concat([theirs, log("bob C 11:00")])
+    report = urmove.import_logs(city.path, mixed, quiet=True).import_report
+    assert (report.rows_kept, report.rows_kept_out) == (1, 2)
+    assert "Kept out  2 rows of forgotten users" in str(report)
+    assert everything(city) == everything(build("bob B 10:00", "bob C 11:00"))
+    assert "Clinic" not in stored(city.path)
+
+    urmove.undo(city.path)
+    urmove.undo(city.path)
+    assert urmove.import_logs(city.path, theirs, quiet=True).import_report.rows_kept_out == 2
+    receipt = urmove.Intake(city).add(mixed)
+    assert (receipt.accepted, receipt.kept_out, receipt.new_lines.size) == (1, 2, 1)
+    assert urmove.Intake(city).add(theirs).accepted == 0
+    assert "Clinic" not in stored(city.path)
+
+    assert "is not kept out" in run("readmit", city.path, "--user", "bob").err
+    assert run("readmit", city.path, "--user", MAC.upper()).status == 0
+    assert urmove.Intake(city).add(theirs).accepted == 2

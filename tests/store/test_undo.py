@@ -274,6 +274,7 @@ def test_any_sequence_equals_one_import_of_what_is_left(folders, seed):
             held = [live, *(own for own, _ in imports.values())]
             if users := [line.split()[0] for own in held for line in own]:
                 urmove.forget(city, user=(user := chance.choice(users)))
+                urmove.readmit(city, user=user)
                 for own in held:
                     own[:] = [line for line in own if line.split()[0] != user]
         elif imports:

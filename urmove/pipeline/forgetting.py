@@ -1,6 +1,6 @@
-"""Removing a user, old rows or a cell log from every file of a workspace."""
+"""Removing users, old rows or cell logs from every file of a workspace, and keeping users out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from urmove.cells.log import NO_SERVICE
-from urmove.common.arrays import Flags, run_starts
+from urmove.common.arrays import Flags, Ints, run_starts
 from urmove.common.clock import Moment, find_zone, instant_us
 from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
@@ -25,6 +25,10 @@ from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
+_CHECK_THE_ID = (
+    "Check the id against the log: letter case and leading zeros count, except in a MAC address."
+)
+
 
 @dataclass
 class Forgotten:
@@ -34,6 +38,7 @@ class Forgotten:
     rows_left: int = 0
     cell_changes: int = 0
     cell_logs: list[str] = field(default_factory=list)  # those that went whole
+    users: int = 0  # who are kept out from now on
 
     def __str__(self) -> str:
         parts = []
@@ -44,8 +49,9 @@ class Forgotten:
             parts.append(count_of(self.cell_changes, "cell change") + whole)
         if not parts:
             return "There was nothing to forget."
+        kept_out = f"Later rows of {count_of(self.users, 'user')} will be kept out. "
         return (
-            f"Removed {' and '.join(parts)} from the workspace. "
+            f"Removed {' and '.join(parts)} from the workspace. {kept_out if self.users else ''}"
             "The original logs, exports and backups are untouched."
         )
 
@@ -53,56 +59,126 @@ class Forgotten:
 def forget(
     workspace: str | PathLike[str],
     *,
-    user: str | None = None,
+    user: str | Iterable[str] | None = None,
     before: Moment | None = None,
-    cell_log: str | None = None,
+    cell_log: str | Iterable[str] | None = None,
 ) -> Forgotten:
-    """Remove one user, old rows or one cell log from a workspace for good, all or nothing.
+    """Remove users, old rows or cell logs from a workspace for good, all or nothing.
 
     Give exactly one of `user`, `before` and `cell_log`. An unknown user or cell log is an error, so
-    that a typing mistake never passes for an erasure.
+    that a typing mistake never passes for an erasure. A forgotten user is kept out of later imports
+    and live rows, until `readmit`.
 
     Args:
         workspace: Its folder.
-        user: A user's id, as in the log.
+        user: A user's id, as in the log, or several.
         before: Remove every Wi-Fi row and cell change that starts before this time.
-        cell_log: The name of a cell log.
+        cell_log: The name of a cell log, or several.
 
     Returns:
-        The counts `rows`, `rows_left` and `cell_changes`, and the names of the `cell_logs` that
-        were removed whole.
+        The counts `users`, `rows`, `rows_left` and `cell_changes`, and the names of the `cell_logs`
+        that were removed whole.
 
     Example:
         >>> urmove.forget("angers", user="0a:1b:2c:3d:4e:5f").rows
     """
-    if [user, before, cell_log].count(None) != 2:
+    if sum(given is not None for given in (user, before, cell_log)) != 1:
         raise UrmoveError("Say what to forget, with just one of --user, --before and --cell-log.")
     # Raise if there is no workspace, since `changing` would make one.
     Workspace(workspace)
-    gone = Forgotten()
+    gone, slip = Forgotten(), None
     with changing(Path(workspace), lambda: None) as change:
         # Erase even if nothing matches, which finishes the work of a `forget` that was killed.
+        # That needs a commit, so a slip is raised only afterwards.
         change.erase_outdated()
         if user is not None:
-            pseudonym = pseudonyms(pa.array([str(user)]), change.key)[0]
-            _forget_rows(change, lambda rows: rows["user"].to_numpy() == pseudonym, gone)
+            users = pseudonyms(pa.array(_listed(user)), change.key)
+            if not (slip := _slip_among(change, users)):
+                _forget_users(change, users, gone)
         elif before is not None:
             zone = find_zone(change.manifest.timezone)
             from_us = instant_us(before, zone)
             _forget_rows(change, lambda rows: stored_intervals_us(rows, zone)[0] < from_us, gone)
             _forget_cells(change, dict.fromkeys(change.manifest.cell_logs, from_us), gone)
-        elif cell_log in change.manifest.cell_logs:
-            _forget_cells(change, {cell_log: np.inf}, gone)
+        elif cell_log is not None:
+            logs = dict.fromkeys(_listed(cell_log), np.inf)
+            if logs.keys() <= change.manifest.cell_logs.keys():
+                _forget_cells(change, logs, gone)
+            else:
+                names = ", ".join(change.manifest.cell_logs) or "none"
+                slip = f"There is no cell log of that name. The workspace has: {names}."
         gone.rows_left = change.manifest.totals.rows
-    if user is not None and not gone.rows:
-        raise UrmoveError(
-            "No stored row has that user. Check the id against the log: letter case and leading "
-            "zeros count, except in a MAC address."
-        )
-    if cell_log is not None and not gone.cell_logs:
-        names = ", ".join(change.manifest.cell_logs) or "none"
-        raise UrmoveError(f"There is no cell log of that name. The workspace has: {names}.")
+    if slip:
+        raise UrmoveError(slip)
     return gone
+
+
+def readmit(workspace: str | PathLike[str], *, user: str | Iterable[str]) -> int:
+    """Let the rows of forgotten users in again, from now on. No removed row comes back.
+
+    Args:
+        workspace: Its folder.
+        user: A user's id, as in the log, or several. One that is not kept out is an error.
+
+    Returns:
+        How many forgotten users are still kept out.
+
+    Example:
+        >>> urmove.forget("angers", user="0a:1b:2c:3d:4e:5f").users
+        1
+        >>> urmove.readmit("angers", user="0a:1b:2c:3d:4e:5f")
+        0
+    """
+    Workspace(workspace)
+    with changing(Path(workspace), lambda: None) as change:
+        users, forgotten = (
+            pseudonyms(pa.array(_listed(user)), change.key),
+            change.manifest.forgotten,
+        )
+        if (is_unknown := ~np.isin(users, forgotten)).any():
+            raise UrmoveError(f"That user{_which(is_unknown)} is not kept out. {_CHECK_THE_ID}")
+        _keep_out(change, np.setdiff1d(forgotten, users))
+    return len(change.manifest.forgotten_users)
+
+
+def _listed(given: str | Iterable[str]) -> list[str]:
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    if not (names := [str(each) for each in given] if is_several else [str(given)]):
+        raise UrmoveError("The list is empty. Name at least one.")
+    return names
+
+
+def _which(is_meant: Flags) -> str:
+    """A message never holds an id, so it gives their places in the list."""
+    numbers = ", ".join(map(str, np.flatnonzero(is_meant) + 1))
+    return f" (number {numbers} of the {len(is_meant)} given)" if len(is_meant) > 1 else ""
+
+
+def _slip_among(change: Transaction, users: Ints) -> str | None:
+    """Someone who was forgotten before is no slip, so a list of requests can be run as it grows."""
+    has_rows = np.zeros(len(users), bool)
+    for name in change.manifest.names("rows/"):
+        stored = change.tables[name]["user"].to_numpy()
+        has_rows |= np.isin(users, stored[np.isin(stored, users)])
+    if (is_unknown := ~has_rows & ~np.isin(users, change.manifest.forgotten)).any():
+        return (
+            f"No stored row has that user{_which(is_unknown)}, so nothing was removed. "
+            f"{_CHECK_THE_ID}"
+        )
+    if not has_rows.any():
+        return "No stored row has that user, who was forgotten before and is still kept out."
+    return None
+
+
+def _forget_users(change: Transaction, users: Ints, gone: Forgotten) -> None:
+    _forget_rows(change, lambda rows: np.isin(rows["user"].to_numpy(), users), gone)
+    upgrade(change)  # Format 1 has no list of forgotten users, even if no row is left.
+    gone.users = len(np.unique(users))
+    _keep_out(change, np.union1d(change.manifest.forgotten, users))
+
+
+def _keep_out(change: Transaction, users: Ints) -> None:
+    change.manifest.forgotten_users = [f"{user:016x}" for user in users.tolist()]
 
 
 def drop_derived(change: Transaction) -> None:

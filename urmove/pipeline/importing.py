@@ -301,6 +301,8 @@ class _Import:
             if not self.is_forced:
                 refuse_many_bad_rows(reader.name, own)
             self.report.add(own)
+        if self.report.rows_kept_out:  # A log of only forgotten users is no mistake.
+            return spilled
         if not spilled and self.report.rows_read:
             why = (
                 self.report.rejections(can_list_all=False) or self.report.sections()["Assumed"][1:]

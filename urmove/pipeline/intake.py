@@ -40,6 +40,7 @@ class Receipt:
     last_start: datetime | None
     new_users: Ints  # the pseudonyms of those who began a trip
     new_lines: Ints  # the first line of each
+    kept_out: int = 0  # rows of forgotten users
 
 
 class Intake:
@@ -68,7 +69,8 @@ class Intake:
             kind, columns, date_order, log_timezone, ignore_offsets: As for `import_logs`.
 
         Returns:
-            How many rows were `accepted`, and the `line` and `reason` of those `rejected`.
+            How many rows were `accepted`, and the `line` and `reason` of those `rejected`. The
+            rows of forgotten users are neither: `kept_out` counts them.
 
         Example:
             >>> urmove.Intake("angers").add(b"user,ap,start\\nann,a406,2015-10-03 16:00").accepted
@@ -94,6 +96,7 @@ class Intake:
                 change.key,
                 report,
                 stored_days=manifest.totals.utc_days,
+                forgotten=manifest.forgotten,
                 workers=IN_THIS_THREAD,
             )
             if checked:
@@ -113,7 +116,14 @@ class Intake:
                 new_lines = lines[first[np.searchsorted(users, new_users)]]
         order = np.argsort(new_lines)
         rejected = report.rejected[["line", "reason"]]
-        return Receipt(report.rows_kept, rejected, last_start, new_users[order], new_lines[order])
+        return Receipt(
+            report.rows_kept,
+            rejected,
+            last_start,
+            new_users[order],
+            new_lines[order],
+            report.rows_kept_out,
+        )
 
     def add_stored(self, rows: pa.Table) -> None:
         """Rows that were read with this workspace's key."""

@@ -37,6 +37,7 @@ def store_log(
         change.key,
         report,
         stored_days=change.manifest.totals.utc_days,
+        forgotten=change.manifest.forgotten,
         workers=workers,
         progress=progress,
     )
@@ -63,7 +64,7 @@ def refuse_many_bad_rows(name: str, report: ImportReport) -> None:
             f"{reasons.iloc[0]:,} of the {read:,} rows of {name} fail for one reason: "
             f"{reasons.index[0]}"
         )
-    elif bad > report.rows_kept:
+    elif bad > report.rows_kept + report.rows_kept_out:
         cause = f"{bad:,} of {read:,} rows are bad in {name}"
     else:
         return

@@ -93,13 +93,14 @@ class LogReader:
         report: ImportReport,
         *,
         stored_days: Iterable[int] = (),
+        forgotten: Ints | None = None,
         workers: Workers,
         progress: Callable[[float], None] = lambda _: None,
     ) -> list[_Result]:
         """What `use` makes of each piece that has good rows. The workers call it."""
         report.sources.append(f"{self.name} ({self.layout.describe()})")
         self._checker = RowChecker(
-            self.name, self.source.unit, self.layout, clock, key, self._users
+            self.name, self.source.unit, self.layout, clock, key, self._users, forgotten
         )
         pieces = []
         for piece in self._read_pieces(self._pieces(), use, report, workers):

@@ -32,6 +32,7 @@ class Named(Protocol):
 class ImportReport:
     rows_read: int = 0
     rows_kept: int = 0
+    rows_kept_out: int = 0  # of forgotten users
     rows_with_offsets: int = 0  # of those kept
     sources: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
@@ -67,6 +68,7 @@ class ImportReport:
         """What was found in the next log, or the next piece of one."""
         self.rows_read += later.rows_read
         self.rows_kept += later.rows_kept
+        self.rows_kept_out += later.rows_kept_out
         self.rows_with_offsets += later.rows_with_offsets
         self.sources += later.sources
         self.assumptions += later.assumptions
@@ -112,10 +114,12 @@ class ImportReport:
             f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
         ]
         rejections = self.rejections()
+        kept_out = f"{count_of(self.rows_kept_out, 'row')} of forgotten users"
         return {
             "Read": [count_of(self.rows_read, "log row"), *self.sources],
             "Merged": merged,
             "Rejected": [count_of(len(self.rejected), "row"), *rejections],
+            **({"Kept out": [kept_out]} if self.rows_kept_out else {}),
             "Assumed": [*self.assumptions, *tallies],
             "Check": self.warnings,
         }

@@ -143,4 +143,8 @@ def chosen_columns(pairs: Iterable[str] | None) -> dict[str, str]:
     if not all(sign for _, sign, _ in parts):
         example = Setting("column", "user=client_mac")
         raise UrmoveError(Notice("Choose a column as ROLE=NAME", ", like {}.", example))
-    return {role: name for role, _, name in parts}
+    chosen = {role: name for role, _, name in parts}
+    for role, _, name in parts:
+        if chosen[role] != name:
+            raise UrmoveError(f"Two columns were chosen for {role}: {name!r} and {chosen[role]!r}.")
+    return chosen

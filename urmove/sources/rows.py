@@ -44,6 +44,7 @@ class RowChecker:
     clock: LogClock
     key: bytes = field(repr=False)
     users: Users
+    forgotten: Ints | None = None  # the pseudonyms whose rows are kept out
     believable: Spans | None = None  # known once the whole file has been seen
 
     def check(self, batch: Batch, report: ImportReport) -> Checked:
@@ -71,6 +72,13 @@ class RowChecker:
         if self.believable is not None:
             faults[FAR] = is_far(times.start_us, times.end_us, self.believable)
         keep = report.screen(self, batch, filler | times.is_skipped, faults)
+        # Only the ids of good rows are read: a shifted row may have a user id in any column.
+        screened = user.only(slice(None) if keep.all() else np.flatnonzero(keep))
+        users = self.users.pseudonyms(screened.values, self.key, report.addresses)[screened.index]
+        if self.forgotten is not None and (is_out := np.isin(users, self.forgotten)).any():
+            report.rows_kept_out += int(is_out.sum())
+            keep[np.flatnonzero(keep)[is_out]] = False
+            users = users[~is_out]
         report.rows_read += int((~filler).sum()) + len(batch.damaged)
         report.rows_kept += int(keep.sum())
         report.rows_with_offsets += int((keep & (times.start.is_utc | times.end.is_utc)).sum())
@@ -81,14 +89,14 @@ class RowChecker:
         profile = {
             role: self._profile(role, columns.get(role), keep, report) for role in PROFILE_READERS
         }
-        # Only the ids of rows that are kept: a shifted row may have a user id in any column.
         good = slice(None) if keep.all() else np.flatnonzero(keep)
-        ap, user = ap.only(good), user.only(good)
+        ap = ap.only(good)
+        user = screened if len(users) == len(screened.index) else user.only(good)
         keys = canonical_ap(ap.values).dictionary_encode()
         optional = self._optional(columns, times, user, good)
         table = pa.table(
             {
-                "user": self.users.pseudonyms(user.values, self.key, report.addresses)[user.index],
+                "user": users,
                 "ap": to_labels(np.asarray(keys.indices)[ap.index], keys.dictionary),
                 **times.table(good),
                 "age": to_nullable(profile["age"]),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from urmove.common.arrays import Ints
 from urmove.common.clock import DAY_US, SECOND_US, find_zone, local_time
 from urmove.errors import UrmoveError
 from urmove.store.history import History
@@ -78,6 +80,12 @@ class Manifest:
     layouts: dict[str, dict[str, str]] = field(default_factory=dict, metadata=MAY_BE_ABSENT)
     # It is None until the first import or live batch, and in format 1. Use `history_of`.
     history: History | None = field(default=None, metadata=MAY_BE_ABSENT)
+    # The pseudonyms of those whose rows are kept out. They are text, as JSON readers round numbers.
+    forgotten_users: list[str] = field(default_factory=list, metadata=MAY_BE_ABSENT)
+
+    @property
+    def forgotten(self) -> Ints:
+        return np.array([int(user, 16) for user in self.forgotten_users], np.uint64)
 
     @property
     def has_wifi(self) -> bool:
@@ -99,7 +107,7 @@ class Manifest:
         return sorted(name for name in self.tables if name.startswith(prefix))
 
     def to_bytes(self) -> bytes:
-        optional = "rows_check", "has_live_rows", "layouts", "history"
+        optional = "rows_check", "has_live_rows", "layouts", "history", "forgotten_users"
         unset = [name for name in optional if not getattr(self, name)]
         stored = {name: value for name, value in asdict(self).items() if name not in unset}
         return json.dumps({"format": self.format} | stored, indent=1).encode()
@@ -123,6 +131,7 @@ def read_manifest(folder: Path) -> Manifest:
         manifest: Manifest = from_json(Manifest, stored, "manifest")
         _check_times(manifest)
         _check_tables(manifest)
+        _check_forgotten(manifest)
     except (ValueError, OverflowError) as fault:
         raise UrmoveError(f"{path} is damaged: {str(fault).rstrip('.')}. {RESTORE}") from None
     return manifest
@@ -161,6 +170,11 @@ def _check_tables(manifest: Manifest) -> None:
     for name in needed:
         if name not in manifest.tables:
             raise ValueError(f"it does not list the table {name!r}")
+
+
+def _check_forgotten(manifest: Manifest) -> None:
+    if not all(re.fullmatch("[0-9a-f]{16}", user) for user in manifest.forgotten_users):
+        raise ValueError("a forgotten user's pseudonym is not 16 hexadecimal digits")
 
 
 def key_check(key: bytes) -> str:

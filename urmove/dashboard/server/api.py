@@ -67,6 +67,8 @@ def api(city: Workspace) -> flask.Blueprint:
             ignore_offsets=request.args.get("ignore_offsets", "0") not in ("0", "false"),
         )
         reply = {"accepted": receipt.accepted, "rejected": receipt.rejected.to_dict("records")}
+        if receipt.kept_out:
+            reply["kept_out"] = receipt.kept_out
         try:
             return reply | (welcome(receipt, told, wanted) if wanted else {})
         except UrmoveError as error:  # the rows are stored, so this must not read as a refusal

@@ -16,6 +16,8 @@ const slot = document.getElementById("_dash-config");
 const root = new URL(ROOT, location.href).pathname;
 const config = JSON.parse(slot.textContent);
 slot.textContent = JSON.stringify({ ...config, requests_pathname_prefix: root });
+const icon = document.querySelector("link[rel=icon]");
+icon.setAttribute("href", icon.href); // It is fetched again when the address changes.
 import(`${root}assets/scripts/main.js`).then(() => new DashRenderer());
 }</script>"""
 

@@ -6,6 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.data.import_form import KINDS
+from urmove.dashboard.pages.data.masking import shown_headings, without_addresses, without_ids
 from urmove.dashboard.pages.data.preview import Preview
 from urmove.dashboard.pages.data.uploads import Upload
 from urmove.dashboard.ui.inputs import action, entry, select
@@ -29,7 +30,7 @@ def file_cards(files: list[Upload]) -> list[Component]:
         if file.error:
             parts.append(problem(file.error))
         if file.seen.questions:
-            parts += _question(file.key, file.seen.questions[0])
+            parts += _question(file.key, file.seen.questions[0], file.seen.header)
         if file.seen.header and first_alike is file:
             parts += [_first_rows(file.seen), *_corrections(file)]
         elif file.seen.header:
@@ -39,7 +40,7 @@ def file_cards(files: list[Upload]) -> list[Component]:
 
 
 def problem(text: str, **options: Any) -> Component:
-    return html.P(text, className="problem", **options)
+    return html.P(without_addresses(text), className="problem", **options)
 
 
 def _reading(file: Upload) -> tuple[object, ...]:
@@ -68,22 +69,23 @@ def _size(size_bytes: int) -> str:
     return f"{size_bytes} bytes"
 
 
-def _question(key: str, question: str) -> list[Component]:
+def _question(key: str, question: str, header: list[str]) -> list[Component]:
     """The question, and a button for each answer that it suggests."""
     if not isinstance(question, Notice):
-        return [problem(question)]
+        return [problem(without_ids(question, header))]
     answers = []
     for setting in question.settings:
         role, _, heading = setting.value.partition("=")
         if heading != _ANY_HEADING:
-            label = f"{role_name(role)}: {heading or 'none'}"
+            label = f"{role_name(role)}: {without_ids(heading, header) or 'none'}"
             answers.append(action(label, f"{key}.answer", setting.value, className="chip"))
-    return [problem(question.fact), html.Div(answers, className="actions")]
+    return [problem(without_ids(question.fact, header)), html.Div(answers, className="actions")]
 
 
 def _first_rows(seen: Preview) -> Component:
     used = set(seen.roles.values())
-    head = [html.Th(text, className="used" if text in used else "") for text in seen.header]
+    shown = shown_headings(seen.header)
+    head = [html.Th(shown[text], className="used" if text in used else "") for text in seen.header]
     rows = [html.Tr([html.Td(_cut(value)) for value in row]) for row in seen.rows[:_ROWS_SHOWN]]
     table = html.Table([html.Thead(html.Tr(head)), html.Tbody(rows)])
     return html.Div(table, className="first-rows", tabIndex=0)
@@ -122,7 +124,9 @@ def _corrections(file: Upload) -> list[Component]:
 
 def _role_list(file: Upload, role: str) -> Component:
     seen = file.seen
-    headings = {"": "None"} | {heading: heading for heading in seen.header if heading}
+    headings = {"": "None"} | {
+        text: shown for text, shown in shown_headings(seen.header).items() if text
+    }
     if role == "ap":
         headings[FILE_NAME] = FILE_NAME
     style = "stacked needed" if role in seen.missing else "stacked"

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from urmove.cells.roles import cell_roles, find_cell_columns
+from urmove.dashboard.pages.data.masking import first_rows
 from urmove.errors import UrmoveError
 from urmove.files.dated import with_date
 from urmove.files.opening import Source, open_source
@@ -22,13 +23,11 @@ from urmove.sources.layout import TIME_ROLES, Layout, find_layout
 from urmove.sources.place_table import find_place_roles
 from urmove.sources.places import timezone_of
 from urmove.sources.roles import FILE_NAME, Roles, log_roles, place_roles
-from urmove.sources.sample import Column, Sample
+from urmove.sources.sample import Sample
 from urmove.sources.services import SERVICE_ROLES
 from urmove.sources.time_columns import time_column
 
 KINDS = ("log", "cells", "access_points", "services", "osm")
-_ROWS_SHOWN = 5
-_ADDRESS = r"(?i)([0-9a-f]{2}[:-]){5}|([0-9a-f]{4}\.){2}|^[0-9a-f]{12}$|\w@\w|^(\d+\.){3}\d+$"
 _POSITIONS_SAMPLED = 200
 _PLACES_SAMPLED = 50
 
@@ -92,7 +91,7 @@ def preview(
     seen = Preview(
         kind,
         source.header,
-        _first_rows(sample, own, is_personal=kind not in ("access_points", "services")),
+        first_rows(sample, own, chosen),
         roles={roles.option(role): source.header[column] for role, column in own.items()},
         all_roles=[roles.option(role) for role in roles.names],
         missing=[roles.option(role) for role in roles.missing(own)],
@@ -132,20 +131,6 @@ def _guess_kind(
     if "log" in partial and "log" not in complete:  # its table may be yet to come
         complete = [kind for kind in complete if kind == "cells"]
     return next(iter([*complete, *partial]), None)
-
-
-def _first_rows(sample: Sample, found: Mapping[str, int], *, is_personal: bool) -> list[list[str]]:
-    """The page may be on a projector, so whatever could name a device or a person is cut short."""
-
-    def shown(column: Column) -> list[str]:
-        values = column.text.by_row()[:_ROWS_SHOWN].to_pylist()
-        is_user = column.position == found.get("user") or column.is_named("user")
-        could_be = column.says("device", "account", "personal") or column.mostly(_ADDRESS)
-        if is_personal and (is_user or (could_be and column.position != found.get("ap"))):
-            return [value and f"{value[:2]}•••" for value in values]
-        return list(values)
-
-    return [list(row) for row in zip(*map(shown, sample), strict=True)]
 
 
 def _look_at_dates(seen: Preview, sample: Sample, found: Mapping[str, int]) -> None:
