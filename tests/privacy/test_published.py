@@ -32,7 +32,9 @@ def same_key(tmp_path_factory):
     hers = [disclosure.her_rows() for _ in range(3)]
     for rows, shift in zip(hers, ["0h", "-8h", "2D"], strict=True):
         rows[["start", "end"]] += pd.Timedelta(shift)
-    return without.published(), urmove.import_logs(folder / "with", pd.concat(hers), quiet=True).published()
+    return without.published(), urmove.import_logs(
+        folder / "with", pd.concat(hers), quiet=True
+    ).published()
 
 
 def plain(result):

@@ -56,7 +56,7 @@ def add(
     folder = Path(workspace)
     if timezone is None and (folder / MANIFEST_FILE).exists():
         manifest = read_manifest(folder)
-        if manifest.timezone_given or (manifest.has_wifi and manifest.timezone != "UTC"):
+        if manifest.timezone_given or (manifest.has_log and manifest.timezone != "UTC"):
             timezone = manifest.timezone
     read = read_log(
         log,

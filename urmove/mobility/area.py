@@ -70,9 +70,7 @@ class AreaUse:
         from_us, to_us = spans.extent
         # Read past the window, to finish its last hour and to see which stays are long.
         until_us = to_us + HOUR_US + self._bounce_us
-        self.history_days = int(
-            np.clip((from_us - self._extent_us[0]) // DAY_US, 0, HISTORY_DAYS)
-        )
+        self.history_days = int(np.clip((from_us - self._extent_us[0]) // DAY_US, 0, HISTORY_DAYS))
 
         def ours(visits: Visits) -> Visits:
             ends_here = self._inside[visits.place] | self._inside[visits.origin]

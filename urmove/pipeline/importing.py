@@ -184,7 +184,7 @@ def import_logs(
             work.store_streets(osm, located)
         applying.apply_services_and_streets(manifest, entry.owner)
         if spilled := work.add_rows():
-            entry.found_no_rows = not manifest.has_wifi
+            entry.found_no_rows = not manifest.has_log
             entry.follows_live_rows = manifest.has_live_rows
             manifest.has_live_rows = False
             add_positions(change, entry.owner, logged, [part.aps for part in spilled.values()])

@@ -131,9 +131,9 @@ class Intake:
             self._add(change, rows, from_scratch=False)
 
     def _add(self, change: Transaction, rows: pa.Table, *, from_scratch: bool) -> Ints:
-        if upgrade(change) and change.manifest.has_wifi:
+        if upgrade(change) and change.manifest.has_log:
             derive(change)
-        if is_first := not change.manifest.has_wifi:
+        if is_first := not change.manifest.has_log:
             store_rows(change, rows)
             new_users: Ints = np.unique(rows["user"].to_numpy())
         else:

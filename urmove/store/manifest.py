@@ -51,6 +51,16 @@ class Totals:
 
 
 @dataclass
+class CounterTotals:
+    """What the counts add up to, once those that repeat are taken out."""
+
+    counts: int
+    first_us: int
+    last_us: int  # when the last count's interval ends
+    has_hours: bool  # Otherwise every count is of a whole day.
+
+
+@dataclass
 class CellLogEntry:
     tables: str  # the prefix of their names
     timezone: str
@@ -90,9 +100,19 @@ class Manifest:
     def forgotten(self) -> Ints:
         return np.array([int(user, 16) for user in self.forgotten_users], np.uint64)
 
+    has_trips: bool = field(default=False, metadata=MAY_BE_ABSENT)  # The rows are trips.
+    has_device_ids: bool = field(default=False, metadata=MAY_BE_ABSENT)  # Users are MAC addresses.
+    counters: CounterTotals | None = field(default=None, metadata=MAY_BE_ABSENT)
+    holidays: str | None = field(default=None, metadata=MAY_BE_ABSENT)  # like "NZ-AUK", if given
+
+    @property
+    def has_log(self) -> bool:
+        """Whether it has rows about people, of Wi-Fi or of trips, and so has visits."""
+        return "ap/places" in self.tables
+
     @property
     def has_wifi(self) -> bool:
-        return "ap/places" in self.tables
+        return self.has_log and not self.has_trips
 
     @property
     def zone(self) -> ZoneInfo:
@@ -110,7 +130,14 @@ class Manifest:
         return sorted(name for name in self.tables if name.startswith(prefix))
 
     def to_bytes(self) -> bytes:
-        optional = "rows_check", "has_live_rows", "layouts", "history", "forgotten_users"
+        optional: tuple[str, ...] = (
+            "rows_check",
+            "has_live_rows",
+            "layouts",
+            "history",
+            "forgotten_users",
+        )
+        optional += "has_trips", "has_device_ids", "counters", "holidays"
         unset = [name for name in optional if not getattr(self, name)]
         stored = {name: value for name, value in vars(self).items() if name not in unset}
         # Indenting is many times slower, so only format 1 has it, to keep its bytes as they were.
@@ -177,7 +204,7 @@ def _check_tables(manifest: Manifest) -> None:
     has_streets = bool(manifest.names("streets/"))
     if has_streets:
         needed += [f"streets/{name}" for name in _STREET_TABLES]
-    if manifest.has_wifi or days:
+    if manifest.has_log or days:
         if not (days and manifest.names("rows/")):
             raise ValueError("it lists no rows")
         derived = ["places", *(f"visits/{day}" for day in days)]

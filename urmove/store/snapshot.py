@@ -130,7 +130,7 @@ class Snapshot:
         return (self.manifest.key_check or key_check(read_key(self.folder))).encode()
 
     def require_wifi(self) -> None:
-        if not self.manifest.has_wifi:
+        if not self.manifest.has_log:
             held = "only cell logs" if self.manifest.cell_logs else "no rows"
             raise UrmoveError(f"{self.folder} holds {held}. Import a Wi-Fi log into it.")
 

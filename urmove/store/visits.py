@@ -42,6 +42,11 @@ class Visits:
     def __getitem__(self, rows: Ints | Flags | slice) -> "Visits":
         return Visits(*(column[rows] for column in vars(self).values()))
 
+    @property
+    def ends_move(self) -> Flags:
+        """A trip that ends where it began has an `origin`, but is no move."""
+        return np.asarray((self.origin != UNKNOWN) & (self.origin != self.place))
+
     def begun_from(self, from_us: int) -> "Visits":
         """Keep the visits that start at `from_us` or later. They must be in order of start."""
         return self[int(np.searchsorted(self.start_us, from_us)) :]
