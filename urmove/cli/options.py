@@ -30,6 +30,7 @@ MinPeople = Annotated[int, Option(metavar="N", help="Withhold what rests on fewe
 Published = Annotated[
     bool, Option("--published/--exact", help="Blurred figures for other people, or exact ones.")
 ]
+Of = Annotated[str | None, Option(metavar="log|counts", help="If the workspace has both.")]
 Only = Annotated[
     list[str] | None,
     Option(

@@ -14,6 +14,7 @@ from urmove.cli.options import (
     From,
     Level,
     MinPeople,
+    Of,
     Only,
     Output,
     Published,
@@ -34,6 +35,33 @@ class ComparisonTable(StrEnum):
     places = "places"
     flows = "flows"
     streets = "streets"
+    left_out = "left_out"
+
+
+class Step(StrEnum):
+    hour = "hour"
+    day = "day"
+    week = "week"
+    month = "month"
+
+
+@app.command()
+def series(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    every: Annotated[
+        Step, Option(help="A week or a month is the mean of its whole days.")
+    ] = Step.day,
+    of: Of = None,
+    by: By = Level.ap,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
+    output: Output = None,
+) -> None:
+    """Each place's count in each hour, day, week or month, and how much of it has data."""
+    city = opened(workspace, min_people, published)
+    show(city.series(start, end, every=every.value, by=by.value, of=of), output, city)
 
 
 @app.command()
@@ -51,9 +79,13 @@ def compare(
     output: Output = None,
 ) -> None:
     """What changed from one period to another, per day, largest first."""
+    from urmove.output.changes import days_left_out
+
     city = opened(workspace, min_people, published)
     comparison = city.compare(before, after, by=by.value, where=chosen_filter(only))
     show(getattr(comparison, table), output, city)
+    if table != "left_out" and (days := days_left_out(comparison.left_out)):
+        notice(f"{days} `--table left_out` lists them by place.")
 
 
 @app.command()

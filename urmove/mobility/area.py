@@ -57,6 +57,7 @@ class AreaUse:
         self._zone = snapshot.zone
         self._extent_us = extent_us(snapshot, privacy)
         self.outline = outline
+        self._is_of_trips = snapshot.manifest.has_trips
         self._spans = spans
         inside = level.places.inside(outline)
         # The question names the places and not the outline, so redrawing it gives no new noise.
@@ -89,7 +90,7 @@ class AreaUse:
     @cached_property
     def portrait(self) -> Portrait:
         """The gender, age and languages of the people who were there."""
-        return portrait(self._visits, self._key, self._privacy)
+        return portrait(self._visits, self._key, self._privacy, self._is_of_trips)
 
     @cached_property
     def stays(self) -> pd.Series:
@@ -97,7 +98,9 @@ class AreaUse:
         users, start_us, end_us, in_window = self._stays
         limits_us = np.array(STAY_LIMITS_MINUTES) * MINUTE_US
         kind = np.searchsorted(limits_us, (end_us - start_us)[in_window], "right")
-        return self._breakdown("stays", STAY_CLASSES, kind, users[in_window])
+        stays = self._breakdown("stays", STAY_CLASSES, kind, users[in_window])
+        # Trips do not say how long anyone stayed.
+        return pd.Series(np.nan, stays.index, name="stays") if self._is_of_trips else stays
 
     @cached_property
     def visitors(self) -> pd.Series:

@@ -5,21 +5,39 @@ from collections.abc import Iterable
 import numpy as np
 
 from urmove.common.arrays import UNKNOWN
-from urmove.common.clock import DAY_US
+from urmove.common.clock import DAY_US, HOUR_US, utc_to_wall_us
 from urmove.mobility.filters import EVERYONE
 from urmove.privacy import Privacy, Users
 from urmove.store.snapshot import Snapshot
 
+_TAIL_US = 3 * HOUR_US
+
 
 def extent_us(snapshot: Snapshot, privacy: Privacy) -> tuple[int, int]:
     """Give the log's start and end. Published, they are whole days on which enough people came."""
-    totals = snapshot.manifest.totals
+    totals, counters = snapshot.manifest.totals, snapshot.manifest.counters
+    if counters and not snapshot.manifest.has_log:
+        return counters.first_us, counters.last_us
     if not privacy.blurs:
         return totals.first_us, totals.last_us
     found: tuple[int, int] = snapshot.facts.get(
         ("extent", privacy), lambda: _published_extent_us(snapshot, privacy)
     )
     return found
+
+
+def whole_days_extent(snapshot: Snapshot, privacy: Privacy) -> tuple[int, int]:
+    """Give the first and the last day with data, counted from 1970 on the workspace's clock.
+
+    A final day is left out if it only holds the ends of visits that began the day before.
+    """
+    first_us, last_us = extent_us(snapshot, privacy)
+    times_us = np.array([first_us, last_us - 1, max(last_us - _TAIL_US, first_us)])
+    first, last, settled = (utc_to_wall_us(times_us, snapshot.zone) // DAY_US).tolist()
+    if settled == last:
+        return first, last
+    newest = utc_to_wall_us(np.array([snapshot.newest_us]), snapshot.zone)[0] // DAY_US
+    return first, max(settled, int(newest))
 
 
 def stated_profiles(snapshot: Snapshot, privacy: Privacy) -> list[str]:

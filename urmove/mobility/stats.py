@@ -32,6 +32,8 @@ GENDER_LABELS = {
 DURATION_CLASSES = ["<1", "1–3", "3–5", "5–15", "15–30", "30–60", "60+"]
 _CLASS_LIMITS_US = np.array([1, 3, 5, 15, 30, 60]) * MINUTE_US
 _DURATION_BITS = 37  # 24 h in microseconds fits
+_TRIP_ENDS = ["departures", "arrivals"]
+_OF_STAYS = ["mean_duration_s", "median_duration_s", "timeout_share"]
 _AGE_EFFECT_YEARS = 15  # It is about the standard deviation of a crowd's ages.
 
 
@@ -41,7 +43,10 @@ class Census:
     Rows follow `place`, and NaN stands for a figure withheld. `keys` are those of all places.
     """
 
-    def __init__(self, visits: Visits, users: Users, keys: Ints, privacy: Privacy) -> None:
+    def __init__(
+        self, visits: Visits, users: Users, keys: Ints, privacy: Privacy, is_of_trips: bool
+    ) -> None:
+        self._is_of_trips = is_of_trips
         self._privacy = privacy
         self._visits = visits
         self._users = users
@@ -77,7 +82,7 @@ class Census:
         names, languages = self.languages
         stated = languages.usable[:, :-1]
         main_language = np.where(stated.any(axis=1), np.array(names)[stated.argmax(axis=1)], "")
-        return {
+        table = {
             "suppressed": ~groups.is_shown,
             "people": _whole(people),
             "visits": _whole(np.maximum(groups.rows(), people)),
@@ -89,6 +94,18 @@ class Census:
             "main_language": self._majority(main_language, languages.usable),
             "timeout_share": self._timeout_share(length_s),
         }
+        if not self._is_of_trips:
+            return table
+        unknown = dict.fromkeys(_OF_STAYS, np.full(len(people), np.nan))
+        return table | unknown | self._trip_ends()
+
+    def _trip_ends(self) -> dict[str, object]:
+        """A trip's arrival is the visit that has an origin."""
+        cell = self._row * len(_TRIP_ENDS) + (self._visits.origin != UNKNOWN)
+        keys = self._keys, label_keys(_TRIP_ENDS)
+        counts = self._privacy.about("ends").breakdown(cell, self._users, keys).counts
+        shown = np.where(self.groups.is_shown, counts.T, np.nan)
+        return dict(zip(_TRIP_ENDS, map(_whole, shown), strict=True))
 
     def genders(self) -> Breakdown:
         return self._people_by("gender", self._gender, list(GENDER_LABELS)[:-1])
@@ -160,10 +177,10 @@ class Portrait:
     people: float
 
 
-def portrait(visits: Visits, key: Ints, privacy: Privacy) -> Portrait:
+def portrait(visits: Visits, key: Ints, privacy: Privacy, is_of_trips: bool) -> Portrait:
     """`key` holds the key of the place, or of the places that are taken as one."""
     together = replace(visits, place=np.zeros_like(visits.place))
-    census = Census(together, Users.of(visits.user), key, privacy)
+    census = Census(together, Users.of(visits.user), key, privacy, is_of_trips)
     stats = pd.DataFrame(census.table())[census.groups.has_row]
     if not (len(stats) and census.groups.is_shown[0]):
         none = pd.Series(dtype=float)
@@ -181,7 +198,7 @@ def portrait(visits: Visits, key: Ints, privacy: Privacy) -> Portrait:
         as_series(census.genders(), list(GENDER_LABELS), most=people),
         as_series(census.decades(), [*DECADES, "unknown"], most=people),
         named,
-        as_series(census.durations(), DURATION_CLASSES),
+        pd.Series(dtype=float) if is_of_trips else as_series(census.durations(), DURATION_CLASSES),
         people,
     )
 

@@ -12,18 +12,8 @@ from urmove.common.arrays import (
     run_starts,
     split_pair_key,
 )
-from urmove.common.clock import Spans
 from urmove.privacy import Privacy, Users, joint_key
 from urmove.store.visits import Visits
-
-
-def people_in_spans(visits: Visits, spans: Spans, keys: Ints, privacy: Privacy) -> Floats | Ints:
-    """Count people by place and span, as `Groups.usable_people`. `keys` are those of the places."""
-    visit, span = spans.touched(visits.start_us, visits.end_us)
-    cell = visits.place[visit].astype(np.int64) * len(spans) + span
-    cells = joint_key(keys[:, np.newaxis], spans.from_us, spans.to_us)
-    groups = privacy.groups(cell, Users.of(visits.user)[visit], cells.ravel())
-    return groups.usable_people().reshape(cells.shape)
 
 
 def people_by_step(visits: Visits, steps_us: range, keys: Ints, privacy: Privacy) -> Floats | Ints:

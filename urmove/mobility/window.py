@@ -48,6 +48,7 @@ class Window:
         zone: ZoneInfo,
         *,
         is_all: bool,
+        is_of_trips: bool,
     ) -> None:
         """`is_all` says that the window holds every visit. They are then read only if needed."""
         self.places = level.places
@@ -57,6 +58,7 @@ class Window:
         self._of_people = privacy.about(self.places.noun, where.who)
         self._privacy = self._of_people.about(list(spans))
         self._zone = zone
+        self._is_of_trips = is_of_trips
         # The stored totals do not say who is in them, which published figures need.
         self._is_all = is_all and not privacy.blurs
         self._parts = None if is_all else self._picked(spans)
@@ -67,7 +69,7 @@ class Window:
 
     def portrait(self) -> Portrait:
         """Describe all the people in the window, over all places."""
-        return portrait(self._visits[self._counted], EVERYWHERE, self._privacy)
+        return portrait(self._visits[self._counted], EVERYWHERE, self._privacy, self._is_of_trips)
 
     def curve(self, step_us: int, ap: str | None = None) -> pd.Series:
         """Distinct users in each step of the window, at one place or at all."""
@@ -123,6 +125,8 @@ class Window:
         return table
 
     def durations(self) -> Durations:
+        if self._is_of_trips:
+            raise UrmoveError("Trips do not say how long anyone stayed at a station.")
         visits = self._visits[self._counted]
         begun = visits[self._spans.holding(visits.start_us) != UNKNOWN]
         return study_durations(begun, self.stats(), self._zone, self._privacy)
@@ -131,7 +135,7 @@ class Window:
         place = self.places.code(ap)
         flows = self._flows
         visits = Visits.join(self._picked(self._spans, place))
-        here = portrait(visits, self.places.keys[[place]], self._privacy)
+        here = portrait(visits, self.places.keys[[place]], self._privacy, self._is_of_trips)
         if here.stats is not None:
             here = replace(here, stats=pd.concat([self.places.frame.iloc[place], here.stats]))
         return Details(
@@ -150,7 +154,7 @@ class Window:
 
     @cached_property
     def _census(self) -> Census:
-        return Census(self._visits, self._users, self.places.keys, self._privacy)
+        return Census(self._visits, self._users, self.places.keys, self._privacy, self._is_of_trips)
 
     @cached_property
     def _counted(self) -> Ints | slice:
@@ -161,7 +165,7 @@ class Window:
     def _moves(self) -> Moves:
         visits, spans = self._visits, self._spans
         first = np.searchsorted(visits.start_us, spans.extent[0])
-        rows = first + np.flatnonzero(visits.origin[first:] != UNKNOWN)
+        rows = first + np.flatnonzero(visits[first:].ends_move)
         rows = rows[group_order(self._users.code[rows])]
         continues = visits.continues[rows]
         if len(spans) > 1:  # a route does not go on from one morning to the next

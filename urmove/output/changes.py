@@ -10,10 +10,12 @@ import pandas as pd
 
 from urmove.common.arrays import Floats, Ints
 from urmove.common.clock import describe_span
-from urmove.mobility.comparison import Comparison
 from urmove.output import phrases
 from urmove.output.colours import Scale, change_scale
+from urmove.trends.comparison import Comparison
 from urmove.workspace import Workspace
+
+_MOST_RUNS = 6
 
 
 class Change(NamedTuple):
@@ -86,3 +88,16 @@ def _changes(table: pd.DataFrame, what: str, write: Callable[[float], str]) -> C
     most = max(np.nanmax(np.abs(change), initial=1e-9), 0.2 * np.nanmax(after, initial=0))
     share = np.nan_to_num(np.abs(change) / most)
     return Changes(table, change_scale(what), 100 * change / before.clip(1e-9), share, write)
+
+
+def days_left_out(left_out: pd.DataFrame) -> str:
+    """Name the days in these rows of `Comparison.left_out`; else give ""."""
+    if left_out.empty:
+        return ""
+    days = np.unique(left_out["day"].to_numpy("datetime64[D]"))
+    runs = np.split(days, np.flatnonzero(np.diff(days).astype(int) > 1) + 1)
+    named = [phrases.days(run[0].item(), run[-1].item()) for run in runs[:_MOST_RUNS]]
+    more = f", and {sum(map(len, runs[_MOST_RUNS:])):,} more days" if runs[_MOST_RUNS:] else ""
+    places = left_out["name"].unique()
+    where = places[0] if len(places) == 1 else f"{len(places):,} places"
+    return f"Left out at {where}, for lack of data: {'; '.join(named)}{more}."

@@ -18,6 +18,7 @@ from urmove.errors import UrmoveError
 from urmove.pipeline import stages
 from urmove.pipeline.notices import Watch
 from urmove.pipeline.paths import KnownPaths, stored_streets
+from urmove.pipeline.series import store_series
 from urmove.pipeline.shuffle import Spill
 from urmove.pipeline.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
 from urmove.pipeline.summary import SUMMARY, add_people, joined, store_coverage
@@ -102,6 +103,7 @@ def derive(
             progress(0.6 + 0.35 * done / len(days))
     _store_flows(change, known_paths, {level: _added_up(flows[level])[0] for level in LEVELS})
     manifest.totals = _add_up(totals)
+    store_series(change)
     mark_derived(manifest)
     return row_count - manifest.totals.rows
 

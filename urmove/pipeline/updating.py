@@ -20,6 +20,7 @@ from urmove.common.tasks import in_parallel
 from urmove.pipeline.notices import Watch, sightings
 from urmove.pipeline.paths import KnownPaths, stored_streets
 from urmove.pipeline.row_history import Part, RowHistory, are_among, part_of, profiles_in, rows_in
+from urmove.pipeline.series import store_series
 from urmove.pipeline.stays import LONGEST_BREAK_US, as_stays, join
 from urmove.pipeline.summary import Extent
 from urmove.pipeline.visiting import (
@@ -49,8 +50,12 @@ class Updater:
     def add(self, change: Transaction, rows: pa.Table, streets: Streets | None) -> Ints:
         """Add the rows, and return the users for whom they begin a new trip."""
         self._history.follow(change.manifest, change.tables)
+        days_before = len(change.manifest.totals.visits_by_utc_day)
         new_users, _ = self._derive(change, self._history, part_of(rows, change.manifest), streets)
         self._store(change, rows)
+        # Readers count the days that have changed, so storing them once a day is enough.
+        if len(change.manifest.totals.visits_by_utc_day) > days_before:
+            store_series(change)
         return new_users
 
     def add_imported(
@@ -67,6 +72,7 @@ class Updater:
         watch.add(sightings(after.visits["ap"], rules.places["ap"]))
         watch.add_earlier(rules.place_of_seen, earlier)
         history.sum_up(change, batch.digest, extents)
+        store_series(change)
 
     def _derive(
         self, change: Transaction, history: RowHistory, batch: Part, streets: Streets | None

@@ -35,10 +35,7 @@ class Groups:
     A group is a set of rows, such as the visits at one place. `Privacy.groups` makes these.
     """
 
-    def __init__(
-        self, people: Ints | Floats, too_few: Flags, limit: int, group: Ints | None = None
-    ) -> None:
-        self._limit = limit
+    def __init__(self, people: Ints | Floats, too_few: Flags, group: Ints | None = None) -> None:
         self.exact_people = people  # It is for the privacy rules only, and never for a result.
         self._group = np.zeros(0, np.int64) if group is None else group
         self.is_shown = ~too_few
@@ -63,14 +60,6 @@ class Groups:
     def rows(self, per: Floats | Ints | None = None) -> Floats:
         """Count each group's rows. With `per`, such as a number of days, give the mean."""
         return self._shown(self._row_counts if per is None else ratio(self._row_counts, per))
-
-    def most_rows(self, per: Ints) -> Floats:
-        """Give a figure to stand in for a withheld `rows`, which is no less than the true one.
-
-        It is NaN if there is none, since a few people can make many moves.
-        """
-        most = self._limit - 1
-        return np.where(ratio(self._row_counts, per) <= most, most, np.nan)
 
     def mean(self, values: Floats | Ints) -> Floats:
         """Average a value that each row has. It must not be negative."""

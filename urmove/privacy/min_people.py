@@ -70,6 +70,14 @@ class Privacy:
         """Say which of these counts, as a result gives them, get a mark on a map."""
         return np.asarray(shown != 0)
 
+    def stand_in(self, mean: Floats) -> Floats:
+        """Give a figure to use in place of a withheld mean per day, which is no less than it.
+
+        It is NaN if there is none, since a few people can make many moves.
+        """
+        most = self.min_people - 1
+        return np.where(mean <= most, most, np.nan)
+
     def admitted(self, withheld: int) -> int:
         """Say how many of the things that a result holds back it may count."""
         return withheld
@@ -77,7 +85,7 @@ class Privacy:
     def groups(self, group: Ints, users: Users, keys: Ints, people: Ints | None = None) -> Groups:
         """Describe rows by their group. The distinct `people` may be given if they are known."""
         people = count_people(group, users.code, len(keys)) if people is None else people
-        return Groups(people, self.too_few(people), self.min_people, group)
+        return Groups(people, self.too_few(people), group)
 
     def everyone(self, users: Users) -> Groups:
         """Describe all these rows as one group."""
@@ -86,7 +94,7 @@ class Privacy:
 
     def counts(self, people: Ints | Floats, who: Ints, keys: Ints) -> Groups:
         """Describe groups that are counted already. `who` is each one's `checksums`."""
-        return Groups(people, self.too_few(people), self.min_people)
+        return Groups(people, self.too_few(people))
 
     def breakdown(
         self, cell: Ints, users: Users, keys: tuple[Ints, Ints], *, is_of_people: bool = False

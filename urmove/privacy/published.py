@@ -64,6 +64,10 @@ class Published(Privacy):
     def has_row(self, shown: Floats) -> Flags:
         return shown > 0
 
+    def stand_in(self, mean: Floats) -> Floats:
+        """It is the same whoever was there, and so is only a rough limit."""
+        return np.where(np.isnan(mean), np.nan, self.min_people)
+
     def admitted(self, withheld: int) -> int:
         return 0
 
@@ -133,7 +137,7 @@ class _Blurred(Groups):
         self._is_large = people >= rule.min_people
         least = rule.min_people + _THRESHOLD_MARGIN
         is_shown = self._is_large & (people + self._noise(_THRESHOLD) >= least)
-        super().__init__(people, ~is_shown, rule.min_people, group)
+        super().__init__(people, ~is_shown, group)
 
     @property
     def has_row(self) -> Flags:
@@ -147,10 +151,6 @@ class _Blurred(Groups):
 
     def usable_people(self) -> Floats:
         return np.nan_to_num(self.people())
-
-    def most_rows(self, per: Ints) -> Floats:
-        """It is the same whoever was there, and so is only a rough limit."""
-        return np.where(per > 0, self._limit, np.nan)
 
     def figure(self, values: Floats | Ints, *, effect: float | Floats, step: float) -> Floats:
         noise = self._noise(_FIGURE) * ratio(np.asarray(effect), self.exact_people)

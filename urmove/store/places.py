@@ -30,9 +30,11 @@ def zone_ids(access_points: pd.DataFrame) -> pd.Series:
 class Places:
     """Columns `ap`, `name`, `zone`, `lat` and `lon`, sorted by `ap`. A place's row is its code."""
 
-    def __init__(self, table: pa.Table, level: str) -> None:
+    def __init__(self, table: pa.Table, level: str, noun: str | None = None) -> None:
+        """`noun` is what one place is called, if it is not an access point."""
         self.table = table
-        self.noun = LEVELS[level]
+        self.noun = noun if noun and level == "ap" else LEVELS[level]
+        self.level = level
         self.ids: pa.Array = table["ap"].combine_chunks()
 
     def __len__(self) -> int:

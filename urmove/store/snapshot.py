@@ -19,14 +19,17 @@ from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.store.manifest import Manifest, key_check, read_key, read_manifest
 from urmove.store.places import LEVELS, Places, zone_ids
+from urmove.store.series import Cells, Unit
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
+from urmove.store.words import words_for
 
 # In a day's table, a visit's end may be out of date if it is this many days after the day's start.
 SURE_DAYS = 2
 DayMemory = Memory[Visits]
 _CLOCK_ERROR_US = 5 * MINUTE_US
 _VISITS_IN_MEMORY = 16_000_000  # about 600 MB
+_CELLS_IN_MEMORY = 4_000_000  # about 100 MB
 
 
 def day_name(utc_day: int) -> str:
@@ -37,10 +40,12 @@ class Level:
     """The visits, by access point or by zone."""
 
     def __init__(self, tables: Tables, places: Places, memory: DayMemory) -> None:
-        self._tables = tables
+        self.tables = tables
         self.places = places
         self._memory = memory
-        self._days = np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
+        self.utc_days = (
+            np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
+        )
 
     def visits(self, from_us: int, to_us: int) -> Visits:
         """Read the visits that overlap [from, to), in order of start."""
@@ -49,7 +54,9 @@ class Level:
     def parts(self, from_us: int, to_us: int) -> list[Visits]:
         """Read the same visits a day at a time, so that they can be filtered before joining."""
         first_day, last_day = from_us // DAY_US, (to_us - 1) // DAY_US
-        days = self._days[bisect_left(self._days, first_day) : bisect_right(self._days, last_day)]
+        days = self.utc_days[
+            bisect_left(self.utc_days, first_day) : bisect_right(self.utc_days, last_day)
+        ]
         if from_us >= to_us:
             days = []
         parts = []
@@ -67,7 +74,7 @@ class Level:
 
     def all_flows(self) -> pd.DataFrame | None:
         """Read the whole log's flows as the last import counted them; None after live rows."""
-        return self._tables["flows"].to_pandas() if "flows" in self._tables else None
+        return self.tables["flows"].to_pandas() if "flows" in self.tables else None
 
     def paths(self, origin: Ints, destination: Ints) -> pa.Array:
         """The street path of each pair; null where there is none."""
@@ -78,7 +85,7 @@ class Level:
 
     @cached_property
     def _paths(self) -> tuple[Ints, pa.Array]:
-        table = self._tables["paths"]
+        table = self.tables["paths"]
         keys = pair_key(table["origin"].to_numpy(), table["destination"].to_numpy())
         return keys, table["path"].combine_chunks()
 
@@ -101,7 +108,7 @@ class Level:
 
     def _day(self, day: int) -> Visits:
         name = f"visits/{day_name(day)}"
-        tables = self._tables
+        tables = self.tables
         files = tables.file(name), tables.file("places")
         return self._memory.get(files, lambda: Visits.from_table(tables[name], self.places.ids))
 
@@ -113,7 +120,13 @@ class Snapshot:
         """What an `earlier` one has read is not read again, if it is unchanged."""
         self.folder = folder
         self._memory: DayMemory = earlier._memory if earlier else Memory(_VISITS_IN_MEMORY, len)
-        self._places: Memory[Places] = earlier._places if earlier else Memory(len(LEVELS))
+        self._places: Memory[Places] = earlier._places if earlier else Memory(2 * len(LEVELS))
+        self.cells: Memory[Cells] = earlier.cells if earlier else Memory(_CELLS_IN_MEMORY, _size)
+        self.counted_days: Memory[dict[Unit, Cells]] = (
+            earlier.counted_days
+            if earlier
+            else Memory(_CELLS_IN_MEMORY, lambda cells: _size(cells["hours"]))
+        )
         self.manifest = manifest or read_manifest(folder)
         self.tables = Tables(folder, self.manifest)
         self.zone = self.manifest.zone
@@ -129,20 +142,30 @@ class Snapshot:
         """What fixes the noise in published figures. A copy without the key has the same one."""
         return (self.manifest.key_check or key_check(read_key(self.folder))).encode()
 
-    def require_wifi(self) -> None:
-        if not self.manifest.has_log:
+    def require_data(self) -> None:
+        if not (self.manifest.has_log or self.manifest.counters):
             held = "only cell logs" if self.manifest.cell_logs else "no rows"
-            raise UrmoveError(f"{self.folder} holds {held}. Import a Wi-Fi log into it.")
+            raise UrmoveError(f"{self.folder} holds {held}. Import a Wi-Fi log, trips or counts.")
 
     def level(self, by: str) -> Level:
-        self.require_wifi()
+        """Give the log's places and visits, or with no log the counters, which have no visits."""
+        self.require_data()
+        return self._level(by, "log") if self.manifest.has_log else self.counter_level(by)
+
+    def counter_level(self, by: str) -> Level:
+        return self._level(by, "counts")
+
+    def _level(self, by: str, of: str) -> Level:
         if by not in LEVELS:
             raise UrmoveError(f"Results come by 'ap' or by 'zone', not by {by!r}.")
-        if by not in self._levels:
-            tables = self.tables.under(f"{by}/")
-            places = self._places.get(tables.file("places"), lambda: Places(tables["places"], by))
-            self._levels[by] = Level(tables, places, self._memory)
-        return self._levels[by]
+        prefix = f"counters/{by}/" if of == "counts" else f"{by}/"
+        if prefix not in self._levels:
+            tables, noun = self.tables.under(prefix), words_for(self.manifest, of).place
+            places = self._places.get(
+                (tables.file("places"), noun), lambda: Places(tables["places"], by, noun)
+            )
+            self._levels[prefix] = Level(tables, places, self._memory)
+        return self._levels[prefix]
 
     @cached_property
     def newest_us(self) -> int:
@@ -151,6 +174,8 @@ class Snapshot:
         A start in the future comes from a wrong clock, and counts only if all starts are in the
         future.
         """
+        if not self.manifest.has_log and self.manifest.counters:
+            return self.manifest.counters.last_us - 1
         days = np.array(self.manifest.totals.utc_days)
         for until_us in (time.time_ns() // 1000 + _CLOCK_ERROR_US, self.manifest.totals.last_us):
             for day in days[days * DAY_US < until_us][::-1].tolist():
@@ -164,6 +189,17 @@ class Snapshot:
         aps = self.level("ap").places
         ids = aps.labels if by == "ap" else zone_ids(aps.frame)
         return np.asarray(self.level(by).places.labels.get_indexer(ids))
+
+    @staticmethod
+    def zone_of_place(level: Level) -> Ints:
+        """Give each of a level's places the code of its zone."""
+        if level.places.level == "zone":
+            return np.arange(len(level.places))
+        return np.asarray(pd.factorize(zone_ids(level.places.frame), sort=True)[0])
+
+
+def _size(cells: Cells) -> int:
+    return len(cells.place) + 1
 
 
 @lru_cache(maxsize=1)

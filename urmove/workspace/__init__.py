@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from urmove.workspace.folder import from_one_state, stored_state
+from urmove.workspace.folder import from_one_state, stored_series, stored_state
 from urmove.workspace.forecasts import ForecastQuestions
 from urmove.workspace.studies import StudyQuestions
+from urmove.workspace.trends import TrendQuestions
 
 if TYPE_CHECKING:
     pass
 
 
-__all__ = ["Workspace", "from_one_state", "stored_state"]
+__all__ = ["Workspace", "from_one_state", "stored_series", "stored_state"]
 
 
-class Workspace(StudyQuestions, ForecastQuestions):
+class Workspace(StudyQuestions, TrendQuestions, ForecastQuestions):
     """A city's imported data, and every question that can be asked of it.
 
     It follows later imports by itself, and threads may share it. A window is [start, end). A time
@@ -41,9 +42,11 @@ class Workspace(StudyQuestions, ForecastQuestions):
         """Say what the workspace holds.
 
         Returns:
-            A dict of `name`, `simulated`, `timezone`, `from`, `to`, `rows`, `people`, `visits`,
+            A dict of `name`, `kind`, `simulated`, `timezone`, `from`, `to`, `rows`, `people`,
+            `visits`,
             `moves`, `moves_by_zone`, `access_points`, `zones`, `not_on_the_map`, `profiles`,
-            `streets`, `timeout_s` and `bounce_s`, with `cell_logs` if there are any. Without Wi-Fi
+            `streets`, `timeout_s` and `bounce_s`, with `counts` and `cell_logs` if there are any.
+            With no
             rows, it has only `name`, `timezone`, `rows` and any `cell_logs`.
 
         Example:
@@ -51,17 +54,19 @@ class Workspace(StudyQuestions, ForecastQuestions):
         """
         manifest = self.manifest
         cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
-        if not manifest.has_wifi:
+        if not self.has_places:
             return {"name": manifest.name, "timezone": manifest.timezone, "rows": 0, **cell_logs}
         aps = self.places()
         first, last = self.period
         return {
             "name": manifest.name,
+            "kind": self.words.kind,
             "simulated": manifest.simulated,
             "timezone": manifest.timezone,
             "from": first,
             "to": last,
-            **self._totals(),
+            **(self._totals() if manifest.has_log else {}),
+            **({"counts": manifest.counters.counts} if manifest.counters else {}),
             "access_points": len(aps),
             "zones": len(self.places("zone")),
             "not_on_the_map": aps.labels[~aps.on_map].tolist(),

@@ -4,20 +4,21 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import wraps
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pyarrow as pa
 
 from urmove.cells import CellLogs
 from urmove.common.clock import Moment, instant_us, local_time
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.errors import UrmoveError
-from urmove.mobility.extent import extent_us, stated_profiles
+from urmove.mobility.extent import extent_us, stated_profiles, whole_days_extent
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.privacy import Privacy, Published, Scope
 from urmove.privacy.scope import last_whole_quarter_us, whole_quarter_us
@@ -26,13 +27,15 @@ from urmove.store.manifest import Manifest
 from urmove.store.places import Places
 from urmove.store.snapshot import Snapshot
 from urmove.store.tables import OutdatedError
+from urmove.store.words import Words, words_for
 from urmove.streets import Streets
+from urmove.trends.count_window import FOLLOWS_NOBODY
+from urmove.trends.series import Series, open_series
 
 if TYPE_CHECKING:
     from urmove.sources.report import ImportReport
 
 _MOST_RETRIES = 3
-_TAIL = timedelta(hours=3)
 _Arguments = ParamSpec("_Arguments")
 _Self = TypeVar("_Self", bound="WorkspaceFolder")
 _Result = TypeVar("_Result")
@@ -88,7 +91,7 @@ class WorkspaceFolder:
     @property
     def privacy(self) -> Privacy:
         """The rule that its figures pass through. Its `blurs` says whether they are published."""
-        if not (self._is_published and self._exact.withholds):
+        if not (self._is_published and self._exact.withholds and self.has_log):
             return self._exact
         return Published(self.min_people, self._current().snapshot.secret)
 
@@ -125,8 +128,25 @@ class WorkspaceFolder:
 
     @property
     def has_wifi(self) -> bool:
-        """Whether the workspace holds Wi-Fi rows; it may hold only cell logs."""
+        """Whether the workspace holds Wi-Fi rows; it may hold trips, counts or cell logs
+        instead.
+        """
         return self.manifest.has_wifi
+
+    @property
+    def has_log(self) -> bool:
+        """Whether the workspace holds rows about people: a Wi-Fi log, or trips."""
+        return self.manifest.has_log
+
+    @property
+    def has_places(self) -> bool:
+        """Whether the workspace holds a Wi-Fi log, trips or counts."""
+        return self.has_log or self.manifest.counters is not None
+
+    @property
+    def words(self) -> Words:
+        """What its `people` and each `place` are called, and the `kind` of its data."""
+        return words_for(self.manifest)
 
     @property
     def cell_logs(self) -> CellLogs:
@@ -150,14 +170,10 @@ class WorkspaceFolder:
 
         A final day is left out if it only holds the ends of visits that began the day before.
         """
-        first, last = self.period
-        if self.privacy.blurs:
-            newest = self.newest.date() if self.manifest.has_live_rows else first.date()
-            return first.date(), max(last.date() - timedelta(days=1), newest)
-        settled = max(last - _TAIL, first).date()
-        if settled == last.date():
-            return first.date(), settled
-        return first.date(), max(settled, self.newest.date())
+        first, last = np.array(
+            whole_days_extent(self._data(), self.privacy), "datetime64[D]"
+        ).tolist()
+        return first, max(last, until.date()) if (until := self.shown_until) else last
 
     @property
     def newest(self) -> datetime:
@@ -172,9 +188,9 @@ class WorkspaceFolder:
     @property
     def profiles(self) -> list[str]:
         """Which of age, gender and language the log states."""
-        if not self.has_wifi:
+        if not self.has_log:
             return []
-        return stated_profiles(self._wifi(), self.privacy)
+        return stated_profiles(self._data(), self.privacy)
 
     def limits(
         self, start: Moment | None = None, end: Moment | None = None
@@ -229,7 +245,7 @@ class WorkspaceFolder:
 
     @from_one_state
     def _newest(self) -> datetime:
-        snapshot = self._wifi()
+        snapshot = self._data()
         if not (self.privacy.blurs or self.scope.is_narrow):
             return local_time(snapshot.newest_us, self.timezone)
         if snapshot.manifest.has_live_rows:
@@ -239,7 +255,7 @@ class WorkspaceFolder:
         return local_time(whole_quarter_us(last_us - 1), self.timezone)
 
     def _extent_us(self) -> tuple[int, int]:
-        return extent_us(self._wifi(), self.privacy)
+        return extent_us(self._data(), self.privacy)
 
     def _limits_us(
         self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
@@ -255,14 +271,23 @@ class WorkspaceFolder:
             raise UrmoveError(f"The window must end after it starts: {start} to {end}.")
         return from_us, to_us
 
-    def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
+    def _data(self, where: Filter = EVERYONE) -> Snapshot:
         snapshot = self._current().snapshot
-        snapshot.require_wifi()
+        snapshot.require_data()
         if not isinstance(where, Filter):
             raise UrmoveError("Give `where` as a filter, like urmove.Filter(language='en').")
         if absent := set(where.profiles) - set(self.profiles if where.profiles else ()):
             raise UrmoveError(f"This log has no {absent.pop()} to filter by.")
         return snapshot
+
+    def _log(self, where: Filter = EVERYONE) -> Snapshot:
+        snapshot = self._data(where)
+        if not snapshot.manifest.has_log:
+            raise UrmoveError(FOLLOWS_NOBODY)
+        return snapshot
+
+    def _series(self, by: str, of: str | None) -> Series:
+        return open_series(self._data(), by, of, self.privacy)
 
     def at(self, path: Path) -> Self:
         """Open another folder with this workspace's privacy settings.
@@ -316,13 +341,20 @@ class WorkspaceFolder:
 
 def stored_state(city: WorkspaceFolder) -> Snapshot:
     """Give urmove's own analytics the stored visits and tables, with no privacy rule applied."""
-    return city._wifi()
+    return city._data()
+
+
+def stored_series(city: WorkspaceFolder, by: str = "ap", of: str | None = None) -> Series:
+    """Give urmove's own pages a series, for its places and its days."""
+    return city._series(by, of)
 
 
 def _streets(snapshot: Snapshot, earlier: _State | None) -> Streets | None:
     """Open the streets, or reuse the earlier ones with their cached tiles if they are unchanged."""
     tables = snapshot.tables.under("streets/")
-    if not (tables and snapshot.manifest.has_wifi):  # they only wait for the first rows
+    if not (
+        tables and (snapshot.manifest.has_log or snapshot.manifest.counters)
+    ):  # they only wait for the first rows
         return None
     if (
         earlier

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from urmove.common.clock import Moment, instant_us
 from urmove.common.progress import OnProgress
 from urmove.common.tasks import THREADS, on_cluster, on_this_machine
+from urmove.errors import UrmoveError
 from urmove.forecast.backtest import Backtest, Models, choose_models, choose_moments, run_backtest
 from urmove.forecast.models import DEFAULT_MODEL, MODELS, find_model
 from urmove.forecast.result import Forecast
+from urmove.store.snapshot import Snapshot
 from urmove.workspace.folder import WorkspaceFolder, from_one_state
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ class ForecastQuestions(WorkspaceFolder):
         Example:
             >>> city.forecast("2015-10-03 16:00").from_ap("a406")
         """
-        snapshot = self._wifi()
+        snapshot = self._wifi_log()
         name = model or DEFAULT_MODEL
         made = find_model(name)(snapshot, by, instant_us(at, snapshot.zone))
         return Forecast(made, name, self.privacy)
@@ -67,7 +69,7 @@ class ForecastQuestions(WorkspaceFolder):
         Example:
             >>> city.backtest("2015-10-03 16:00", "2015-10-03 18:00", models=["markov"]).summary()
         """
-        snapshot = self._wifi()
+        snapshot = self._wifi_log()
         from_us, to_us = (None if t is None else instant_us(t, snapshot.zone) for t in (start, end))
         moments_us = choose_moments(snapshot, by, from_us, to_us, every_minutes)
         chosen = choose_models(models)
@@ -75,3 +77,12 @@ class ForecastQuestions(WorkspaceFolder):
         threads = THREADS if set(chosen.values()) <= set(MODELS.values()) else 1
         with on_cluster(scheduler, self.path) if scheduler else on_this_machine(threads) as workers:
             return run_backtest(snapshot, by, moments_us, chosen, self.privacy, progress, workers)
+
+    def _wifi_log(self) -> Snapshot:
+        snapshot = self._data()
+        if not snapshot.manifest.has_wifi:
+            raise UrmoveError(
+                "A forecast of the next minutes needs to know where people are now, which only a "
+                "Wi-Fi log says."
+            )
+        return snapshot

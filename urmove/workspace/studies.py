@@ -7,11 +7,11 @@ import shapely
 from urmove.common.clock import Moment
 from urmove.errors import UrmoveError
 from urmove.mobility.area import AreaUse, summary_table
-from urmove.mobility.comparison import Comparison
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.mobility.shapes import located
-from urmove.mobility.unusual import find_unusual
 from urmove.privacy import WITHHELD
+from urmove.trends.comparison import Comparison
+from urmove.trends.unusual import find_unusual
 from urmove.workspace.folder import from_one_state
 from urmove.workspace.windows import WindowQuestions
 
@@ -44,9 +44,10 @@ class StudyQuestions(WindowQuestions):
             fanned: Draw places that share a position slightly apart.
 
         Returns:
-            A `Comparison` with the GeoDataFrames `places` (people per day), `flows` and `streets`
-            (moves per day). Each has `status`, `before`, `after`, `change` and `change_percent`,
-            with the largest change first.
+            A `Comparison` with the GeoDataFrames `places` (the series' count per day), `flows` and
+            `streets` (moves per day). Each has `status`, `before`, `after`, `change`,
+            `change_percent`, the change's 95% interval `low` to `high`, and `beyond_chance`, with
+            the largest change first. `left_out` names the days that a place's mean does not use.
 
         Example:
             >>> city.compare(("2015-10-01", "2015-10-02"), ("2015-10-02", "2015-10-03")).places
@@ -61,9 +62,8 @@ class StudyQuestions(WindowQuestions):
             self._limits_us(*before, whole_days=True),
             self._limits_us(*after, whole_days=True),
         )
-        return Comparison(
-            self._wifi(where), by, periods, where, self.privacy, self.shapes(by, fanned=fanned)
-        )
+        snapshot, shapes = self._data(where), self.shapes(by, fanned=fanned)
+        return Comparison(snapshot, self._series(by, None), by, periods, where, shapes)
 
     @from_one_state
     def unusual(
@@ -84,13 +84,15 @@ class StudyQuestions(WindowQuestions):
 
         Returns:
             A point for each place and hour, most unusual first, with `ap`, `name`, `zone`, `lat`,
-            `lon`, `hour`, `people`, `usual` and `score`. Chance alone gives scores of about ±1.
+            `lon`, `hour`, `people`, `usual`, `score`, `usual_days` and `holiday`. Chance alone
+            gives scores of about ±1.
 
         Example:
             >>> city.unusual("2015-10-03", "2015-10-04").head()
         """
-        snapshot = self._wifi(where)
-        table = find_unusual(snapshot, by, *self._limits_us(start, end), where, self.privacy)
+        snapshot = self._data(where)
+        spans = where.spans(*self._limits_us(start, end), snapshot.zone)
+        table = find_unusual(snapshot, self._series(by, None), by, spans, where)
         return located(table, self.shapes(by).points(table["ap"]))
 
     @from_one_state
@@ -171,6 +173,6 @@ class StudyQuestions(WindowQuestions):
         by: str,
         where: Filter,
     ) -> AreaUse:
-        snapshot = self._wifi(where)
+        snapshot = self._log(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
         return AreaUse(snapshot, by, shape, spans, where, self.privacy)

@@ -1,12 +1,13 @@
 """The questions about one window: who was where, and how they moved."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from urmove.common.clock import Moment
 from urmove.mobility.durations import Durations
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.mobility.shapes import Shapes, located
 from urmove.mobility.window import Details, Window
+from urmove.trends.count_window import CountWindow
 from urmove.workspace.folder import WorkspaceFolder, from_one_state
 
 if TYPE_CHECKING:
@@ -40,12 +41,22 @@ class WindowQuestions(WorkspaceFolder):
             >>> window = city.window("2015-10-03 16:00", "2015-10-03 18:00")
             >>> stats, flows = window.stats(), window.flows()
         """
-        snapshot = self._wifi(where)
+        snapshot = self._data(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
+        if not self.has_log:
+            return cast(Window, CountWindow(self._series(by, None), spans))
         totals = snapshot.manifest.totals
         (from_us, to_us) = spans.extent
         is_all = where == EVERYONE and from_us <= totals.first_us and to_us >= totals.last_us
-        return Window(snapshot.level(by), spans, where, self.privacy, snapshot.zone, is_all=is_all)
+        return Window(
+            snapshot.level(by),
+            spans,
+            where,
+            self.privacy,
+            snapshot.zone,
+            is_all=is_all,
+            is_of_trips=snapshot.manifest.has_trips,
+        )
 
     @from_one_state
     def shapes(self, by: str = "ap", *, fanned: bool = False) -> Shapes:
@@ -87,7 +98,8 @@ class WindowQuestions(WorkspaceFolder):
             `lat`, `lon`, `suppressed`, `people`, `visits`, `mean_duration_s`, `median_duration_s`,
             `mean_age`, `women`, `men`, `other_gender`, `unknown_gender`, `main_gender`,
             `main_language` and `timeout_share`. A place with too few people is `suppressed`, and
-            has no figures.
+            has no figures. Trips have `departures` and `arrivals`, and no durations. Counters have
+            only `people`, which is their `count`, and `coverage`.
 
         Example:
             >>> city.stats("2015-10-03 16:00", "2015-10-03 18:00").nlargest(3, "people")

@@ -27,7 +27,7 @@ class Audience(Workspace):
 
     @property
     def scope(self) -> Scope:
-        return Scope.of_link(self.min_people)
+        return Scope.of_link(self.min_people) if self.has_log else Scope()  # Counts name nobody.
 
     @property
     def manifest(self) -> Manifest:
@@ -57,6 +57,6 @@ class Audience(Workspace):
         today_us, _ = day_bounds_us(until.date(), self.timezone)
         return from_us, min(to_us, today_us if whole_days else instant_us(until, self.timezone))
 
-    def _wifi(self, where: Filter = EVERYONE) -> Snapshot:
+    def _data(self, where: Filter = EVERYONE) -> Snapshot:
         self.scope.check_filter(where.profiles, where.minutes or ())
-        return super()._wifi(where)
+        return super()._data(where)

@@ -67,7 +67,7 @@ class Live:
 
     def pulse(self, city: Workspace, *, is_live: bool) -> str:
         """It changes when there is something new to show."""
-        if not (is_live and city.has_wifi):
+        if not (is_live and city.has_log):
             return _news(city)
         if not (followed := self.follow(city)):
             return ""
@@ -95,7 +95,7 @@ class Live:
 
 def _news(city: Workspace) -> str:
     """The version would tell a viewer who gets whole quarters the moment at which each row came."""
-    if city.has_wifi and (until := city.shown_until):
+    if city.has_log and (until := city.shown_until):
         return f"{until} {city.manifest.rows_check}"
     return str(city.version)
 

@@ -11,12 +11,12 @@ from urmove.common.clock import DAY_US, HOUR_US, MINUTE_US, Moment
 from urmove.common.geometry import grow
 from urmove.mobility.filters import Filter
 from urmove.mobility.stats import GENDER_LABELS, Portrait
-from urmove.mobility.unusual import NOTABLE_SCORE
 from urmove.output import changes, phrases
 from urmove.output.colours import FLOW, GREY, Scale, duration_scale, people_scale
 from urmove.output.report.route_maps import RouteMaps
 from urmove.output.report.svg_map import Dot, Stroke, SvgMap
 from urmove.privacy import WITHHELD
+from urmove.trends.unusual import NOTABLE_SCORE
 from urmove.workspace import Workspace
 
 if TYPE_CHECKING:

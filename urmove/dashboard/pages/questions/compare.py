@@ -25,11 +25,11 @@ from urmove.dashboard.ui.view import View, midnights
 from urmove.dashboard.ui.widgets import figures, hint, key, legend, section
 from urmove.dashboard.ui.wording import as_field
 from urmove.errors import UrmoveError
-from urmove.mobility.comparison import Comparison
 from urmove.output import changes
 from urmove.output.changes import Changes
 from urmove.output.colours import GREY
 from urmove.privacy import WITHHELD
+from urmove.trends.comparison import Comparison
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 7

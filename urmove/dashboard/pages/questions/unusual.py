@@ -12,10 +12,10 @@ from urmove.dashboard.ui.place_panel import place_panel
 from urmove.dashboard.ui.remembering import remembered
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import bar, heading, hint, legend, section
-from urmove.mobility.unusual import NOTABLE_SCORE
 from urmove.output import phrases
 from urmove.output.colours import UNUSUAL
 from urmove.privacy import WITHHELD
+from urmove.trends.unusual import NOTABLE_SCORE
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 7

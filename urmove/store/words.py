@@ -1,0 +1,32 @@
+"""What a workspace's people and places are called, which follows from the kind of its data."""
+
+from typing import NamedTuple
+
+from urmove.store.manifest import Manifest
+
+
+class Words(NamedTuple):
+    kind: str  # "wifi", "trips" or "counts"
+    person: str
+    people: str
+    place: str
+    counted: str  # what its series counts
+    move: str = "move"
+
+    def of_people(self, count: float) -> str:
+        return f"{count:,.0f} {self.person if round(count) == 1 else self.people}"
+
+
+PEOPLE = Words("wifi", "person", "people", "access point", "people")
+DEVICES = Words("wifi", "device", "devices", "access point", "devices")
+RIDERS = Words("trips", "rider", "riders", "station", "departures and arrivals", "trip")
+PASSERS_BY = Words("counts", "passer-by", "passers-by", "counter", "passers-by")
+
+
+def words_for(manifest: Manifest, of: str | None = None) -> Words:
+    """`of` is "counts" for the counters of a workspace that also has a log."""
+    if of == "counts" or (manifest.counters and not manifest.has_log):
+        return PASSERS_BY
+    if manifest.has_trips:
+        return RIDERS
+    return DEVICES if manifest.has_device_ids else PEOPLE

@@ -1,0 +1,1 @@
+"""The series of counts at each place, and the questions about time that rest on it."""

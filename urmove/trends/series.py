@@ -1,0 +1,234 @@
+"""A series as arrays by place and day, with the judgement of when each place had no data."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from urmove.common.arrays import Flags, Floats, Ints, sum_rows
+from urmove.common.clock import NO_TIME, local_days
+from urmove.errors import UrmoveError
+from urmove.mobility.extent import whole_days_extent
+from urmove.privacy import Privacy, joint_key
+from urmove.store.series import SLOTS, Cells, Unit
+from urmove.store.snapshot import Snapshot
+from urmove.trends.cells import LogCells, StoredCells
+from urmove.trends.holidays import Calendar
+from urmove.trends.outages import log_coverage, places_out
+from urmove.trends.slots import midnights_us, slot_starts_us
+
+Source = Literal["log", "counts"]
+
+_LONGEST_GAP_DAYS = 366  # A longer silence is left out, so that one stray old row costs nothing.
+WHOLE = 0.999  # A step with this coverage is whole.
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Arrays by place and day, and for hours also by slot. No privacy rule has hidden anything.
+
+    Published figures are blurred already, with 0 for few. Show a figure that follows from `count`
+    with `Privacy.figures`, giving it the `people` that the figure rests on.
+    """
+
+    count: Floats  # NaN where there is no data
+    people: Floats
+    coverage: Floats
+
+    def __getitem__(self, index: object) -> "Grid":
+        return Grid(*(values[index] for values in vars(self).values()))
+
+    @property
+    def whole(self) -> Floats:
+        """The counts of the steps that have data throughout, and NaN for the others."""
+        return np.where(self.coverage >= WHOLE, self.count, np.float32(np.nan))
+
+
+def open_series(snapshot: Snapshot, by: str, of: str | None, privacy: Privacy) -> "Series":
+    """By default it is the log's, or else the counters'."""
+    manifest = snapshot.manifest
+    snapshot.require_data()
+    of = of or ("log" if manifest.has_log else "counts")
+    if of not in ("log", "counts"):
+        raise UrmoveError(f"A series is of the 'log' or of the 'counts', not of {of!r}.")
+    if not (manifest.has_log if of == "log" else manifest.counters):
+        raise UrmoveError(f"This workspace has no {of}.")
+    kind = LogSeries if of == "log" else CounterSeries
+    rule = privacy if of == "log" else Privacy(1)  # Counts name nobody.
+    series: Series = snapshot.facts.get((of, by, rule), lambda: kind(snapshot, by, rule))
+    return series
+
+
+class Series(ABC):
+    """Its `days` are those that it covers, counted from 1970 on the workspace's clock."""
+
+    of: Source
+    days: Ints
+    has_hours = True
+
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+        level = snapshot.level(by) if self.of == "log" else snapshot.counter_level(by)
+        self.places = level.places
+        self.zone = snapshot.zone
+        self.privacy = privacy
+        self.calendar = Calendar.of(snapshot, self.places)
+        self._stored_places = len(self.places)
+        self._zone_of_place = snapshot.zone_of_place(level)
+
+    @property
+    def extent_us(self) -> tuple[int, int]:
+        """The midnights that it begins and ends with."""
+        first_us, last_us = midnights_us(np.array([self.days[0], self.days[-1] + 1]), self.zone)
+        return int(first_us), int(last_us)
+
+    def daily(self, days: Ints) -> Grid:
+        """A day that the series does not cover has no data."""
+        column = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
+        grid, is_outside = self._all_days[:, column], self.days[column] != days
+        grid.count[:, is_outside] = np.nan
+        grid.people[:, is_outside] = grid.coverage[:, is_outside] = 0
+        return grid
+
+    @abstractmethod
+    def hourly(self, days: Ints) -> Grid:
+        """`days` must be in order."""
+
+    def comparable(self, days: Ints) -> Floats:
+        """Give the counts of whole days on which a place can be trusted, and NaN for the others."""
+        return self.daily(days).whole
+
+    @property
+    @abstractmethod
+    def _all_days(self) -> Grid: ...
+
+    def laid_out(self, parts: list[Cells], unit: Unit, days: Ints, *question: object) -> Grid:
+        """Where there is no cell, everything is 0. `question` tells a filter's noise from
+        others'.
+        """
+        places = self._stored_places
+        shape = (places, len(days), SLOTS) if unit == "hours" else (places, len(days))
+        grid = Grid(*np.zeros((3, *shape), np.float32))
+        for part in parts:
+            column = np.searchsorted(days, part.days(unit)).clip(max=len(days) - 1)
+            is_wanted = days[column] == part.days(unit)
+            if not is_wanted.all():
+                part, column = part.pick(is_wanted), column[is_wanted]
+            cell = part.place.astype(np.int64) * len(days) + column
+            cell = cell * SLOTS + part.step % SLOTS if unit == "hours" else cell
+            part = self._usable(part, unit, *question)
+            for values, of_cell in zip(
+                vars(grid).values(), (part.total, part.people, part.coverage), strict=True
+            ):
+                values.reshape(-1)[cell] = of_cell
+        return grid
+
+    def _usable(self, cells: Cells, *question: object) -> Cells:
+        """Blur the cells if the figures are published ones."""
+        if not self.privacy.blurs:
+            return cells
+        keys = joint_key(self.places.keys[cells.place], cells.step)
+        rule = self.privacy.about("series", self.places.noun, *question)
+        groups = rule.counts(cells.people, cells.who, keys)
+        people = groups.usable_people()
+        return cells._replace(total=np.fmax(groups.count(cells.total), people), people=people)
+
+
+class LogSeries(Series):
+    of = "log"
+
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+        super().__init__(snapshot, by, privacy)
+        self._cells = LogCells(snapshot, by)
+        first, last = whole_days_extent(snapshot, privacy)
+        counted = self._cells.totals_by_day
+        self.days = _with_short_gaps(np.array([day for day in counted if first <= day <= last]))
+        totals = np.array([counted.get(day, [0] * SLOTS) for day in self.days.tolist()], float)
+        if privacy.blurs:
+            totals[privacy.too_few(totals)] = 0
+        self._weekday = self.calendar.weekdays(self.days)
+        exists = slot_starts_us(self.days, self.zone) != NO_TIME
+        self._is_covered = exists
+        if totals.any():
+            self._is_covered = log_coverage(totals, exists, self.days, self._weekday)
+        self._day_coverage = self._is_covered.sum(axis=1) / exists.sum(axis=1)
+
+    def hourly(self, days: Ints) -> Grid:
+        grid = self.laid_out(self._cells.read("hours", days), "hours", days)
+        row = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
+        has_data = (self.daily(days).coverage > 0)[..., np.newaxis] & self._is_covered[row]
+        grid.coverage[...] = has_data
+        grid.count[~has_data] = np.nan
+        return grid
+
+    @cached_property
+    def _all_days(self) -> Grid:
+        parts = self._cells.read("days", self.days)
+        grid = self.laid_out(parts, "days", self.days)
+        logged = np.flatnonzero(self._day_coverage > 0)
+        grid.coverage[:] = self._day_coverage
+        is_out = np.zeros(grid.count.shape, bool)
+        is_out[:, logged] = places_out(
+            grid.count[:, logged], self.days[logged], self._weekday[logged], self._zone_of_place
+        )
+        if not self.privacy.blurs:  # A place that never counted anyone may never have been on.
+            is_out[~grid.count.any(axis=1)] = True
+        grid.coverage[is_out] = 0
+        grid.count[grid.coverage == 0] = np.nan
+        return grid
+
+
+class CounterSeries(Series):
+    of = "counts"
+
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+        super().__init__(snapshot, by, privacy)
+        totals, counters = snapshot.manifest.counters, snapshot.counter_level("ap")
+        assert totals
+        self.has_hours = totals.has_hours
+        self._cells = StoredCells(snapshot, counters)
+        self._stored_places = len(counters.places)
+        self._zone_of_counter = None if by == "ap" else snapshot.zone_of_place(counters)
+        every_day = local_days(totals.first_us, totals.last_us, self.zone)
+        self._day_cells = self._cells.read("days", every_day)
+        self.days = _with_short_gaps(np.unique(np.concatenate([p.step for p in self._day_cells])))
+
+    def hourly(self, days: Ints) -> Grid:
+        return self._by_place(self._cells.read("hours", days), "hours", days)
+
+    def comparable(self, days: Ints) -> Floats:
+        return np.where(self.is_stuck(days), np.float32(np.nan), super().comparable(days))
+
+    def is_stuck(self, days: Ints) -> Flags:
+        """Mark the days on which a counter wrote nothing but 0, although many were expected."""
+        column = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
+        return np.asarray(self._stuck[:, column] & (self.days[column] == days))
+
+    @cached_property
+    def _stuck(self) -> Flags:
+        count = self.laid_out(self._day_cells, "days", self.days)
+        is_zero = (count.count == 0) & (count.coverage > 0)
+        weekday, alone = self.calendar.weekdays(self.days), np.arange(self._stored_places)
+        stuck = is_zero & places_out(count.count, self.days, weekday, alone)
+        if self._zone_of_counter is None:
+            return np.asarray(stuck)
+        return np.asarray(sum_rows(stuck, self._zone_of_counter, len(self.places)) > 0)
+
+    @cached_property
+    def _all_days(self) -> Grid:
+        return self._by_place(self._day_cells, "days", self.days)
+
+    def _by_place(self, parts: list[Cells], unit: Unit, days: Ints) -> Grid:
+        """A zone's coverage is the mean of its counters', so it is whole only if they all are."""
+        grid = self.laid_out(parts, unit, days)
+        if (zone := self._zone_of_counter) is not None:
+            grid = Grid(*(sum_rows(of, zone, len(self.places)) for of in vars(grid).values()))
+            grid.coverage.T[...] /= np.bincount(zone)
+        grid.count[grid.coverage == 0] = np.nan
+        return grid
+
+
+def _with_short_gaps(days: Ints) -> Ints:
+    runs = np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_GAP_DAYS) + 1)
+    return np.concatenate([np.arange(run[0], run[-1] + 1) for run in runs])
