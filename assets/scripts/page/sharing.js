@@ -56,7 +56,7 @@ export class Sharing {
   // A page on plain HTTP has no clipboard, unless it is on this machine.
   async copy(address) {
     byId("share-link").select();
-    const isCopied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
+    const isCopied = await window.navigator.clipboard?.writeText(address).then(() => true, () => false);
     say(isCopied ? "Copied." : "The link is selected. Copy it with your keyboard.");
   }
 

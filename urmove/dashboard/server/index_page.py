@@ -28,5 +28,5 @@ class DashUnderAnyPath(Dash):
         for name in ("css", "scripts", "favicon"):
             parts[name] = _LINK_FROM_ROOT.sub(lambda link: f'{link[1]}="{root}', parts[name])
         parts["renderer"] = _START.replace("ROOT", json.dumps(root))
-        page: str = super().interpolate_index(**parts)
+        page: str = Dash.interpolate_index(self, **parts)
         return page.replace("<html>", '<html lang="en">')
