@@ -86,7 +86,12 @@ def test_one_subtraction_seldom_shows_that_she_was_there(logs):
     clue = disclosure.mean_gap([hours(10, 11)])
     assert disclosure.guessed_right(logs, clue, keys=120, seed=2) <= 0.7
     exact = tuple(Workspace(city.path) for city in logs)
-    assert disclosure.guessed_right(exact, clue, keys=2, seed=2) == 1
+
+    def exact_gap(city):
+        zone, hall = disclosure.zone_and_hall(city, hours(10, 11))
+        return zone["people"] - hall["people"]
+
+    assert disclosure.guessed_right(exact, exact_gap, keys=2, seed=2) == 1
 
 
 def test_one_subtraction_misses_her_age_and_never_shows_her_gender(logs):

@@ -1,7 +1,9 @@
+from datetime import date
+
 import pytest
 from tiny_logs import ACCESS_POINTS, people, values
 
-from urmove import Filter, UrmoveError
+from urmove import Filter, UrmoveError, Workspace
 
 BEFORE, AFTER = ("2015-10-12", "2015-10-14"), ("2015-10-14", "2015-10-15")
 
@@ -39,7 +41,7 @@ def test_closing_a_street_moves_its_people_to_the_next(build):
     assert comparison.streets.crs == comparison.places.crs == "EPSG:4326"
 
 
-def test_a_silent_access_point_is_no_data_in_places_flows_streets_and_its_zone(build):
+def test_a_silent_access_point_is_no_data_in_places_flows_streets_and_its_zone_is_partial(build):
     lines = [line for day in (12, 13, 14) for line in walks(day, 30, "CA")]
     lines += [line for day in (12, 13) for line in walks(day, 30, "CB", "q")]
     city = build(*lines, *walks(14, 30, "C", "q"), access_points=ACCESS_POINTS)
@@ -51,15 +53,17 @@ def test_a_silent_access_point_is_no_data_in_places_flows_streets_and_its_zone(b
     }
     for table in (comparison.flows, comparison.streets):
         assert values(table, "status", "change") == [("ok", 0), ("no data", None)]
-    zones = by_place(city.compare(BEFORE, AFTER, by="zone"), "status", "change")
-    assert zones == {"North": ("no data", None), "South": ("ok", 0)}
+    zones = by_place(city.compare(BEFORE, AFTER, by="zone"), "status", "beyond_chance")
+    assert zones == {"North": ("partial", False), "South": ("ok", False)}
+    assert values(comparison.left_out, "ap", "day") == [("B", date(2015, 10, 14))]
 
 
-def test_a_day_with_an_outage_for_part_of_it_is_left_out_of_the_mean(build):
+def test_a_place_that_had_people_is_not_out(build):
     lines = [line for day in (12, 13, 14) for line in walks(day, 30, "AB")]
     lines += [line for day in (12, 14) for line in walks(day, 30, "AB", "q", hour=15)]
     comparison = build(*lines, *walks(13, 30, "A", "q", hour=15)).compare(BEFORE, AFTER)
-    assert by_place(comparison, "days_before", "change") == {"A": (2, 0), "B": (1, 0)}
+    assert by_place(comparison, "days_before", "change") == {"A": (2, 0), "B": (2, 15)}
+    assert comparison.left_out.empty
 
 
 def test_one_days_event_does_not_make_the_other_day_an_outage(build):
@@ -110,16 +114,37 @@ def hourly(ap, days, hours=range(24), count=9):
 
 
 @pytest.mark.parametrize(
-    "last_words",
-    [[], ["z B 13T23:55 14T00:10"], hourly("B", [14], range(9))],
-    ids=["dead", "a visit over midnight", "dead from 09:00"],
+    ("last_words", "status"),
+    [([], "no data"), (["z B 13T23:55 14T00:10"], "partial")],
+    ids=["dead", "a visit over midnight"],
 )
-def test_an_access_point_that_dies_for_most_of_the_days(build, last_words):
+def test_an_access_point_that_dies_for_most_of_the_days(build, last_words, status):
     lines = [*hourly("A", range(12, 21)), *hourly("B", [12, 13]), *last_words]
     city = build(*lines, access_points=ACCESS_POINTS)
-    for by, place in [("ap", "B"), ("zone", "North")]:
+    for by, place, expected in [("ap", "B", status), ("zone", "North", "partial")]:
         comparison = city.compare(BEFORE, ("2015-10-14", "2015-10-21"), by=by)
-        assert by_place(comparison, "status")[place] == ("no data",)
+        assert by_place(comparison, "status", "beyond_chance")[place] == (expected, False)
+
+
+def test_an_office_that_is_closed_on_saturday_is_the_answer(build):
+    city = build(
+        *hourly("A", range(12, 20), [10]), *hourly("B", [12, 13, 14, 15, 16, 19], [10], 40)
+    )
+    comparison = city.compare(("2015-10-12", "2015-10-17"), ("2015-10-17", "2015-10-18"))
+    assert by_place(comparison, "status", "after", "beyond_chance")["B"] == ("ok", 0, True)
+
+
+def test_the_demo_has_no_outage_and_compares_as_its_daily_counts_do(demo_path):
+    city = Workspace(demo_path, min_people=1)
+    for by in ("ap", "zone"):
+        daily = city.series(by=by)
+        assert (daily["coverage"] == 1).all()
+        places = city.compare(
+            ("2026-05-11", "2026-05-16"), ("2026-05-16", "2026-05-17"), by=by
+        ).places
+        weekdays = daily[daily["time"].dt.day < 16].groupby("ap")["count"].mean()
+        assert (places["status"] == "ok").all()
+        assert places["before"].tolist() == pytest.approx(weekdays[places["ap"]].tolist())
 
 
 def test_a_wing_closed_on_a_holiday_does_not_hide_its_building(build):

@@ -28,6 +28,7 @@ Period = tuple[int, int]
 MOST_DAYS_OF_VISITS = 124  # Durations need the visits, which the series does not.
 # It is the standard deviation of a visit's length over its mean, as in most logs.
 _LENGTH_VARIATION = 1.5
+_MOST_MISSED_SHARE = 0.1
 
 
 class _Period(NamedTuple):
@@ -49,7 +50,7 @@ class _Side(NamedTuple):
 class Comparison:
     """Each table has the largest changes first, and a `status` for each row.
 
-    That is "ok", "no data", "partial" if a period has only days with part of their data, or
+    That is "ok", "no data", "partial" if a period has only parts of days or of a zone, or
     "withheld" if one has too few people. Its `change` is then the least that it can have been, or
     else NaN. A street that sums such figures is "rough". `low` and `high` are the change's 95%
     interval, and `beyond_chance` says that it does not hold 0.
@@ -76,9 +77,7 @@ class Comparison:
         sides = [
             self._side(period, of[0]) for period, of in zip(self._periods, lengths, strict=True)
         ]
-        is_partial = np.any(
-            [(p.is_used & (p.grid.coverage < WHOLE)).any(axis=1) for p in self._periods], axis=0
-        )
+        is_partial = self._is_partial(self._periods[0]) | self._is_partial(self._periods[1])
         changes = _changes(sides, self._spread, is_partial)
         (_, before_s), (_, after_s) = lengths
         visits = [side.per_day * side.days for side in sides]
@@ -114,20 +113,6 @@ class Comparison:
                 for period in self._periods
             ],
             ignore_index=True,
-        )
-
-    @cached_property
-    def silent_parts(self) -> pd.DataFrame:
-        """By zone, the days on which one of a zone's places had no data, with the place's `zone`.
-
-        The zone still counts, so its change may be too low or too high.
-        """
-        series = open_series(self._snapshot, "ap", self._series.of, self._privacy)
-        days = np.union1d(*(period.days for period in self._periods))
-        grid = series.daily(days)
-        is_silent = (grid.coverage == 0) & grid.coverage.any(axis=0) & (self._by == "zone")
-        return _days_table(
-            series, days, grid, is_silent & np.any(grid.count > 0, axis=1, keepdims=True)
         )
 
     @cached_property
@@ -179,6 +164,22 @@ class Comparison:
         is_used = np.where(is_whole.any(axis=1, keepdims=True), is_whole, grid.coverage > 0)
         days = utc_to_wall_us(spans.from_us, self._series.zone) // DAY_US
         return _Period(spans, days, grid, is_used)
+
+    def _is_partial(self, period: _Period) -> Flags:
+        """Say whether a figure rests on part of a day, or on only a part of its zone."""
+        is_partial = np.any(period.is_used & (period.grid.coverage < WHOLE), axis=1)
+        if self._by == "ap" or self._series.of == "counts":
+            return np.asarray(is_partial)
+        parts = open_series(self._snapshot, "ap", "log", self._privacy)
+        both = parts.daily(np.union1d(*(each.days for each in self._periods))).count
+        usual = np.nan_to_num(ratio(np.nansum(both, axis=1), np.isfinite(both).sum(axis=1)))
+        zone = self._snapshot.place_of_ap("zone")
+        is_used = period.is_used[zone]
+        is_missed = is_used & (parts.daily(period.days).coverage == 0)
+        missed, expected = (
+            np.bincount(zone, usual * of.sum(axis=1)) for of in (is_missed, is_used)
+        )
+        return np.asarray(is_partial | (missed > _MOST_MISSED_SHARE * expected))
 
     @cached_property
     def _is_listed(self) -> Flags:

@@ -11,16 +11,21 @@ _TELLING_COUNT = 10
 _TELLING_COUNT_IN_HOURS = 100
 _ENOUGH_DAYS = 3
 _LEAST_OPEN_SHARE = 0.4
+_QUIET_SHARE = 0.5
 _SMALL_LOG_COUNT = 1000  # in a day
 
 
-def places_out(count: Floats, days: Ints, weekday: Ints, zone: Ints) -> Flags:
-    """Mark the days, by place, on which a place counted nobody although many were expected."""
+def place_coverage(count: Floats, days: Ints, weekday: Ints, zone: Ints) -> Floats:
+    """Give the share of each day, by place, on which the place was working.
+
+    It is 0 where the place counted nobody although many were expected. A very quiet day just before
+    or after that is the day on which it failed or came back.
+    """
     is_silent = count == 0
-    out = np.zeros(count.shape, bool)
+    coverage = np.ones(count.shape, np.float32)
     some = np.flatnonzero(is_silent.any(axis=1))
     if not len(some):
-        return out
+        return coverage
     # Less is expected on a quiet day, and in a building that is nearly empty that day.
     in_zones = sum_rows(count, zone, int(zone.max()) + 1).astype(np.float32)
     busy = np.minimum(
@@ -28,8 +33,14 @@ def places_out(count: Floats, days: Ints, weekday: Ints, zone: Ints) -> Flags:
     )
     # Only days with someone make up the usual, which is half a person too high where few come.
     expected = (_usual(count[some], days, weekday) - 0.5).clip(0) * busy[zone[some]]
-    out[some] = _run_sums(is_silent[some], expected) >= _TELLING_COUNT - 0.5
-    return out
+    is_out = _run_sums(is_silent[some], expected) >= _TELLING_COUNT - 0.5
+    own = np.where(is_out, np.float32(0), np.float32(1))
+    beside = np.pad(is_out, [(0, 0), (1, 1)])
+    edge = np.nonzero((beside[:, :-2] | beside[:, 2:]) & ~is_silent[some])
+    share = ratio(count[some[edge[0]], edge[1]], expected[edge])
+    own[edge] = np.where(share < _QUIET_SHARE, share, 1)
+    coverage[some] = own
+    return coverage
 
 
 def log_coverage(totals: Floats, exists: Flags, days: Ints, weekday: Ints) -> Flags:

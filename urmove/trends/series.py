@@ -16,7 +16,7 @@ from urmove.store.series import SLOTS, Cells, Unit
 from urmove.store.snapshot import Snapshot
 from urmove.trends.cells import LogCells, StoredCells
 from urmove.trends.holidays import Calendar
-from urmove.trends.outages import log_coverage, places_out
+from urmove.trends.outages import log_coverage, place_coverage
 from urmove.trends.slots import midnights_us, slot_starts_us
 
 Source = Literal["log", "counts"]
@@ -168,13 +168,11 @@ class LogSeries(Series):
         grid = self.laid_out(parts, "days", self.days)
         logged = np.flatnonzero(self._day_coverage > 0)
         grid.coverage[:] = self._day_coverage
-        is_out = np.zeros(grid.count.shape, bool)
-        is_out[:, logged] = places_out(
+        grid.coverage[:, logged] *= place_coverage(
             grid.count[:, logged], self.days[logged], self._weekday[logged], self._zone_of_place
         )
         if not self.privacy.blurs:  # A place that never counted anyone may never have been on.
-            is_out[~grid.count.any(axis=1)] = True
-        grid.coverage[is_out] = 0
+            grid.coverage[~grid.count.any(axis=1)] = 0
         grid.count[grid.coverage == 0] = np.nan
         return grid
 
@@ -210,7 +208,7 @@ class CounterSeries(Series):
         count = self.laid_out(self._day_cells, "days", self.days)
         is_zero = (count.count == 0) & (count.coverage > 0)
         weekday, alone = self.calendar.weekdays(self.days), np.arange(self._stored_places)
-        stuck = is_zero & places_out(count.count, self.days, weekday, alone)
+        stuck = is_zero & (place_coverage(count.count, self.days, weekday, alone) == 0)
         if self._zone_of_counter is None:
             return np.asarray(stuck)
         return np.asarray(sum_rows(stuck, self._zone_of_counter, len(self.places)) > 0)
