@@ -48,6 +48,7 @@ def plain(result):
 
 def answers(city):
     yield from (city.period, city.days, city.newest, city.info(), city.unusual())
+    yield from (city.series(), city.series(every="hour"), city.trend().days, city.trend().week)
     for span in [hours(2, 3), hours(10, 11), hours(10.75, 11.25), hours(0, 24), (None, None)]:
         window = city.window(*span)
         yield from (window.people(), window.stats(), window.flows(), window.top_routes(5))

@@ -1,5 +1,6 @@
+import pandas as pd
 import pytest
-from tiny_logs import people, values
+from tiny_logs import ACCESS_POINTS, people, values
 
 from urmove import UrmoveError, Workspace
 
@@ -64,3 +65,31 @@ def test_the_usual_does_not_give_another_days_withheld_count_back(build):
         return values(table, "people", "usual", "score")
 
     assert usual(1) == usual(4) != []
+
+
+def test_one_other_day_is_not_the_usual(build):
+    city = build(f"{people(9)} A 12T10:10 12T10:20", f"{people(90)} A 13T10:10 13T10:20")
+    assert city.unusual().empty
+
+
+def test_the_hour_that_repeats_is_not_a_crowd(load):
+    hours = pd.date_range("2015-10-18", "2015-10-28", freq="h", tz="UTC")
+    rows = [(f"{hour.hour}-{n}", "A", hour) for hour in hours for n in range(40)]
+    log = pd.DataFrame(rows, columns=["user", "ap", "start"])
+    table = load(log, timezone="Europe/Paris", force=True).unusual("2015-10-25", "2015-10-26")
+    assert len(table) == 25 and (table["score"] == 0).all()
+
+
+def test_a_holiday_is_like_a_sunday_and_is_no_other_days_usual(load):
+    days = pd.date_range("2015-06-21", "2015-08-09")
+    quiet = (days.weekday == 6) | (days == "2015-07-14")
+    rows = [
+        (n, "A", day + pd.Timedelta(hours=10))
+        for day, is_quiet in zip(days, quiet, strict=True)
+        for n in range(9 if is_quiet else 49)
+    ]
+    table = load(
+        pd.DataFrame(rows, columns=["user", "ap", "start"]), access_points=ACCESS_POINTS
+    ).unusual()
+    assert (table["score"] == 0).all()
+    assert values(table.dropna(subset="holiday"), "people", "usual") == [(9, 9)]

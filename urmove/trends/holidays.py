@@ -9,7 +9,7 @@ from urmove.common.clock import weekday_of
 from urmove.store.places import Places
 from urmove.store.snapshot import Snapshot
 
-SATURDAY, SUNDAY = 5, 6
+SATURDAY, SUNDAY, HOLIDAY = 5, 6, 7
 
 
 class Calendar:
@@ -39,8 +39,8 @@ class Calendar:
         return np.array([name is not None for name in self.names(days)], bool)
 
     def weekdays(self, days: Ints) -> Ints:
-        """Give each day's weekday, taking a holiday for a Sunday."""
-        return np.where(self.is_holiday(days), SUNDAY, weekday_of(days))
+        """Give each day's weekday, or HOLIDAY."""
+        return np.where(self.is_holiday(days), HOLIDAY, weekday_of(days))
 
 
 def _country_of(zone: str) -> str | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from urmove.common.arrays import Flags, Floats, Ints, ratio, run_starts, sum_rows
-from urmove.trends.holidays import SATURDAY
+from urmove.trends.holidays import SATURDAY, SUNDAY
 
 # If this many are expected, chance alone gives none only once in 20,000 times.
 _TELLING_COUNT = 10
@@ -84,9 +84,11 @@ def _usual(count: Floats, days: Ints, weekday: Ints) -> Floats:
     in_use = in_use[:, np.cumsum(starts_week) - 1]
     usual = np.zeros(count.shape, np.float32)
     for own in np.unique(weekday):
-        alike = weekday == own
+        alike = weekday == min(own, SUNDAY)  # A holiday is expected to be like a Sunday.
         if alike.sum() < _ENOUGH_DAYS and own < SATURDAY:
             alike = weekday < SATURDAY
+        if not alike.any():
+            continue
         ranked = np.sort(np.where(is_open[:, alike], count[:, alike], np.inf), axis=1)
         open_days = is_open[:, alike].sum(axis=1)
         median = ranked[np.arange(len(ranked)), (open_days - 1).clip(0) // 2]
