@@ -82,7 +82,7 @@ def test_the_hour_that_repeats_is_not_a_crowd(load):
 
 def test_a_holiday_is_like_a_sunday_and_is_no_other_days_usual(load):
     days = pd.date_range("2015-06-21", "2015-08-09")
-    quiet = (days.weekday == 6) | (days == "2015-07-14")
+    quiet = (days.day_of_week == 6) | (days == "2015-07-14")
     rows = [
         (n, "A", day + pd.Timedelta(hours=10))
         for day, is_quiet in zip(days, quiet, strict=True)

@@ -94,6 +94,8 @@ def _usual(count: Floats, days: Ints, weekday: Ints) -> Floats:
         median = ranked[np.arange(len(ranked)), (open_days - 1).clip(0) // 2]
         is_usual = open_days >= np.maximum(_LEAST_OPEN_SHARE * in_use[:, alike].sum(axis=1), 1)
         usual[:, weekday == own] = np.where(is_usual, median, 0)[:, np.newaxis]
+    # One busy day among many is an event, and shows no habit.
+    usual[is_open.sum(axis=1) < min(2, len(days) - 1)] = 0
     return usual
 
 
