@@ -85,7 +85,7 @@ def test_small_imports_among_live_batches(twins, rows, bounce, random):
     cuts = sorted(random.sample(range(1, len(sent)), min(5, len(sent) - 1)))
     city, whole = twins(bounce)
     intake = urmove.Intake(city)
-    with patch("urmove.pipeline.importing._MOST_ADDED_SHARE", 1000):
+    with patch("urmove.pipeline.import_steps._MOST_ADDED_SHARE", 1000):
         for start, end in zip([0, *cuts], [*cuts, None], strict=True):
             if random.random() < 0.3:
                 intake.add(frame(sent[start:end]))

@@ -91,6 +91,9 @@ def import_(
     bounce: Annotated[
         str | None, Option(metavar="60s", help="A flip back within this time is no move.")
     ] = None,
+    holidays: Annotated[
+        str | None, Option(metavar="NZ-AUK", help="Whose public holidays to mark, or 'none'.")
+    ] = None,
     kind: Kind = None,
     column: Column = None,
     header_row: HeaderRow = None,
@@ -124,6 +127,7 @@ def import_(
         timezone=timezone,
         timeout=timeout,
         bounce=bounce,
+        holidays=holidays,
         kind=kind,
         columns=chosen_columns(column),
         header_row=header_row,

@@ -43,7 +43,10 @@ Column = Annotated[
     list[str] | None, Option(metavar="ROLE=NAME", help="The column for a role. May repeat.")
 ]
 Kind = Annotated[
-    str | None, Option(metavar="sessions|events|sightings", help="By default, what the file shows.")
+    str | None,
+    Option(
+        "--kind", metavar="KIND", help="sessions, events, sightings, trips or counts, if not found."
+    ),
 ]
 HeaderRow = Annotated[int | None, Option(metavar="N", help="The logs' header line, from 1.")]
 LogTimezone = Annotated[

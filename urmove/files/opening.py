@@ -4,6 +4,7 @@ A new form is a subclass of `Source`, and a line in `_open`. What the columns an
 is decided in sources/.
 """
 
+import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
@@ -16,6 +17,7 @@ from urmove.errors import UrmoveError
 from urmove.files.attributes import DetailFile, is_detail_file
 from urmove.files.delimited import Delimited
 from urmove.files.layers import placed, read_layer
+from urmove.files.limits import check_zip
 from urmove.files.records import open_json
 from urmove.files.source import LINES_BEFORE_HEADER, Batch, Source, TopicOf, reading
 from urmove.files.spreadsheet import Spreadsheet
@@ -81,6 +83,9 @@ def open_content(content: bytes, topic_of: TopicOf) -> Source:
 
 def may_be_a_log(path: Path) -> bool:
     suffixes = _DELIMITED | _JSON | _PARQUET | _SPREADSHEETS | _OLD_SPREADSHEETS
+    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+        with reading(path):
+            return _only_table(path) is not None
     return path.suffix.lower() in suffixes or path.name.startswith("detail")
 
 
@@ -92,12 +97,26 @@ def _open(path: Path, topic_of: TopicOf, encoding: str | None, header_row: int |
         return Parquet(path)
     if suffix in _SPREADSHEETS:
         return Spreadsheet(path, topic_of, header_row)
-    if suffix in _LAYERS:
+    content = None
+    if suffix == ".zip" and (member := _only_table(path)):
+        with zipfile.ZipFile(path) as archive:
+            content = archive.read(member)
+    elif suffix in _LAYERS:
         return placed(path, read_layer(path, topic_of, encoding))
-    file = TextFile(path, encoding)
+    file = TextFile(path, encoding, content)
     if Path(path.name.lower().removesuffix(".gz")).suffix in _JSON:
         return open_json(file, topic_of)
     return _open_text(file, topic_of, header_row)
+
+
+def _only_table(path: Path) -> str | None:
+    """The name of the one CSV file in an archive that holds no map layer."""
+    check_zip(path)
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
+    suffixes = [Path(name).suffix.lower() for name in names]
+    tables = [name for name, end in zip(names, suffixes, strict=True) if end in (".csv", ".tsv")]
+    return tables[0] if len(tables) == 1 and not _LAYERS & {*suffixes} else None
 
 
 def _open_text(file: TextFile, topic_of: TopicOf, header_row: int | None) -> Source:

@@ -9,9 +9,10 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from urmove.common.clock import find_zone
+from urmove.errors import UrmoveError
 from urmove.pipeline.rhythm import suited_timeout_minutes
 from urmove.sources.places import SCHEMA, timezone_of, update_access_points
-from urmove.store.history import GivenSettings, ImportEntry
+from urmove.store.history import GivenSettings, History, ImportEntry
 from urmove.store.layout import given_prefix
 from urmove.store.manifest import DEFAULT_TIMEOUT_S, Manifest
 from urmove.store.transaction import Transaction
@@ -27,7 +28,30 @@ def apply_settings(manifest: Manifest, settings: GivenSettings) -> None:
         manifest.timeout_s = settings.timeout_s
     if settings.bounce_s is not None:
         manifest.bounce_s = settings.bounce_s
+    if settings.holidays is not None:
+        manifest.holidays = settings.holidays
     manifest.simulated |= settings.simulated
+
+
+def apply_kind(manifest: Manifest, name: str, kind: str) -> None:
+    """Note whether a log is of trips, which cannot share a workspace with Wi-Fi rows."""
+    if kind == "counts":
+        return
+    if manifest.names("rows/") and manifest.has_trips != (kind == "trips"):
+        held = "trips" if manifest.has_trips else "Wi-Fi rows"
+        own = "trips" if kind == "trips" else f"Wi-Fi {kind}"
+        raise UrmoveError(
+            f"Nothing was added: {name} holds {own}, which cannot share a workspace with {held}. "
+            "Give each a workspace of its own."
+        )
+    manifest.has_trips = kind == "trips"
+
+
+def apply_addresses(manifest: Manifest, history: History) -> None:
+    """Settle what the rows are, once they have been derived."""
+    lead = history.live_address_lead + sum(entry.address_lead for entry in history.imports)
+    manifest.has_trips &= manifest.has_log
+    manifest.has_device_ids = manifest.has_wifi and lead > 0
 
 
 def apply_table(change: Transaction, owner: str) -> pa.Table:

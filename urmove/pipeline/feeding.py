@@ -30,7 +30,7 @@ from urmove.errors import UrmoveError
 from urmove.files.values import Text
 from urmove.sources.coordinates import Axes
 from urmove.sources.known import Known
-from urmove.sources.logs import LogOptions, read_logs
+from urmove.sources.logs import LogOptions, open_logs, read_logs
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.places import SCHEMA, ids_of
 from urmove.sources.profiles import PROFILE_READERS
@@ -94,7 +94,7 @@ def feed(
     places = PlaceIndex(ids_of(pa.Table.from_pylist(client.ask("places")["places"], SCHEMA)))
     parts = [
         part
-        for reader in read_logs(logs, options, Known(places, zone), report)
+        for reader in read_logs(open_logs(logs, options), Known(places, zone), report)
         for part in reader.read(
             partial(_as_text, reader), options.clock(zone), b"", report, workers=IN_THIS_THREAD
         )

@@ -14,6 +14,7 @@ from urmove.common.arrays import Flags, Ints, run_starts
 from urmove.common.clock import Moment, find_zone, instant_us
 from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
+from urmove.pipeline.counting import forget_counts
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.summary import SUMMARY
@@ -22,6 +23,7 @@ from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.report import count_of
 from urmove.store.manifest import CellLogEntry, Totals
 from urmove.store.places import LEVELS
+from urmove.store.rows import place_columns
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
@@ -39,11 +41,16 @@ class Forgotten:
     cell_changes: int = 0
     cell_logs: list[str] = field(default_factory=list)  # those that went whole
     users: int = 0  # who are kept out from now on
+    counts: int = 0
+    were_trips: bool = False  # whether the `rows` were
 
     def __str__(self) -> str:
         parts = []
         if self.rows:
-            parts.append(f"{count_of(self.rows, 'Wi-Fi row')} ({self.rows_left:,} left)")
+            noun = "trip" if self.were_trips else "Wi-Fi row"
+            parts.append(f"{count_of(self.rows, noun)} ({self.rows_left:,} left)")
+        if self.counts:
+            parts.append(count_of(self.counts, "count"))
         if self.cell_changes:
             whole = f" (all of {', '.join(self.cell_logs)})" if self.cell_logs else ""
             parts.append(count_of(self.cell_changes, "cell change") + whole)
@@ -72,12 +79,12 @@ def forget(
     Args:
         workspace: Its folder.
         user: A user's id, as in the log, or several.
-        before: Remove every Wi-Fi row and cell change that starts before this time.
+        before: Remove every row, count and cell change that starts before this time.
         cell_log: The name of a cell log, or several.
 
     Returns:
-        The counts `users`, `rows`, `rows_left` and `cell_changes`, and the names of the `cell_logs`
-        that were removed whole.
+        The counts `users`, `rows`, `rows_left`, `counts` and `cell_changes`, and the names of the
+        `cell_logs` that were removed whole.
 
     Example:
         >>> urmove.forget("angers", user="0a:1b:2c:3d:4e:5f").rows
@@ -91,6 +98,7 @@ def forget(
         # Erase even if nothing matches, which finishes the work of a `forget` that was killed.
         # That needs a commit, so a slip is raised only afterwards.
         change.erase_outdated()
+        gone.were_trips = change.manifest.has_trips
         if user is not None:
             users = pseudonyms(pa.array(_listed(user)), change.key)
             if not (slip := _slip_among(change, users)):
@@ -99,6 +107,7 @@ def forget(
             zone = find_zone(change.manifest.timezone)
             from_us = instant_us(before, zone)
             _forget_rows(change, lambda rows: stored_intervals_us(rows, zone)[0] < from_us, gone)
+            gone.counts = forget_counts(change, from_us)
             _forget_cells(change, dict.fromkeys(change.manifest.cell_logs, from_us), gone)
         elif cell_log is not None:
             logs = dict.fromkeys(_listed(cell_log), np.inf)
@@ -188,6 +197,7 @@ def drop_derived(change: Transaction) -> None:
     change.drop(SUMMARY)
     change.manifest.totals = Totals()
     change.manifest.rows_check = None
+    change.manifest.has_trips = change.manifest.has_device_ids = False
 
 
 def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: Forgotten) -> None:
@@ -199,8 +209,9 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
             kept = rows.filter(~going)
             # Encode the column again, or its dictionary would still list the places of the
             # removed rows.
-            aps = kept["ap"].cast(pa.string()).combine_chunks().dictionary_encode()
-            kept = kept.set_column(kept.schema.get_field_index("ap"), "ap", aps)
+            for column in place_columns(kept):
+                aps = kept[column].cast(pa.string()).combine_chunks().dictionary_encode()
+                kept = kept.set_column(kept.schema.get_field_index(column), column, aps)
             replace_rows(change, name, kept)
     if not change.manifest.names("rows/"):
         drop_derived(change)

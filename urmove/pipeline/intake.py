@@ -16,10 +16,12 @@ from urmove.common.clock import find_zone, local_time
 from urmove.common.tasks import IN_THIS_THREAD
 from urmove.errors import UrmoveError
 from urmove.files.opening import Input
-from urmove.pipeline.applying import newly_learnt
+from urmove.pipeline.applying import apply_addresses, apply_kind, newly_learnt
+from urmove.pipeline.counting import derive_counters, store_counts
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.positions import add_positions, logged_positions, unlisted
+from urmove.pipeline.storing import read_whole
 from urmove.pipeline.updating import Updater
 from urmove.pipeline.visiting import store_rows
 from urmove.sources.coordinates import Axes
@@ -29,6 +31,7 @@ from urmove.sources.places import SCHEMA, timezone_of, update_access_points
 from urmove.sources.report import ImportReport
 from urmove.store.adoption import history_of
 from urmove.store.layout import LIVE
+from urmove.store.rows import place_columns
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
@@ -65,7 +68,7 @@ class Intake:
         """Add a batch. On return, its rows are on the disk and in every result.
 
         Args:
-            rows: Sessions, events or sightings: the bytes of a text file, a path or a DataFrame.
+            rows: Rows of any kind of log: the bytes of a text file, a path or a DataFrame.
             kind, columns, date_order, log_timezone, ignore_offsets: As for `import_logs`.
 
         Returns:
@@ -90,30 +93,41 @@ class Intake:
                     logged = logged_positions([reader], listed, Axes())
                 if not manifest.timezone_given and len(new := unlisted(logged, listed)):
                     zone = find_zone(timezone_of(update_access_points(listed, new)) or "UTC")
-            checked = reader.read(
-                lambda part: part,
-                options.clock(zone),
-                change.key,
-                report,
-                stored_days=manifest.totals.utc_days,
-                forgotten=manifest.forgotten,
-                workers=IN_THIS_THREAD,
-            )
-            if checked:
+            clock = options.clock(zone)
+            checked = read_whole(change, reader, clock, report, IN_THIS_THREAD)
+            if checked and reader.layout.kind == "counts":
+                if upgrade(change) and manifest.has_log:
+                    derive(change)
+                kept_aps = [store_counts(change, LIVE, reader, checked, clock, report)]
+                if add_positions(change, LIVE, logged, kept_aps):
+                    manifest.timezone = zone.key
+                    if manifest.has_log:
+                        derive(change)
+                derive_counters(change)
+            elif checked:
+                apply_kind(manifest, reader.name, reader.layout.kind)
                 history = history_of(manifest, change.folder)
                 table = pa.concat_tables((part.rows for part in checked), promote_options="default")
-                kept_aps = [part.dictionary for part in table["ap"].chunks]
+                kept_aps = [
+                    part.dictionary for name in place_columns(table) for part in table[name].chunks
+                ]
                 if has_new_positions := add_positions(change, LIVE, logged, kept_aps):
                     manifest.timezone = zone.key
                 new_users = self._add(change, table, from_scratch=has_new_positions)
                 manifest.has_live_rows = True
-                history.live_layouts |= newly_learnt(manifest, known.learnt)
-                manifest.layouts |= known.learnt
+                history.live_address_lead += report.addresses.lead
+                apply_addresses(manifest, history)
+                if has_new_positions and manifest.counters:
+                    derive_counters(change)
                 last_us = max(part.times_us[0].max() for part in checked)
                 last_start = local_time(last_us, manifest.zone)
                 users, first = np.unique(table["user"].to_numpy(), return_index=True)
                 lines = np.concatenate([part.batch.lines[part.kept] for part in checked])
                 new_lines = lines[first[np.searchsorted(users, new_users)]]
+            if checked:
+                history = history_of(manifest, change.folder)
+                history.live_layouts |= newly_learnt(manifest, known.learnt)
+                manifest.layouts |= known.learnt
         order = np.argsort(new_lines)
         rejected = report.rejected[["line", "reason"]]
         return Receipt(

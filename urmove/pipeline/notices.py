@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import UNKNOWN, Ints
+from urmove.common.arrays import Ints
 from urmove.common.clock import DAY_US, MINUTE_US, SECOND_US
 from urmove.errors import Notice, Setting
 from urmove.sources.report import count_of
@@ -50,7 +50,7 @@ def sightings(visits: Visits, places: Places) -> Sightings:
     length_s = int((visits.end_us - visits.start_us).clip(max=DAY_US).sum() // SECOND_US)
     visited = np.flatnonzero(np.bincount(visits.place))
     assumed_s = int(visits.assumed_s.sum())
-    moves = int(np.count_nonzero(visits.origin != UNKNOWN))
+    moves = int(np.count_nonzero(visits.ends_move))
     return Sightings(visited, slots, int(too_fast.sum()), assumed_s, length_s, moves)
 
 
@@ -70,31 +70,25 @@ class Watch:
         self._buckets.append(Sightings(places, last_slot, 0, 0, 0, 0))
         self._earlier_days = np.array(list(totals.visits_by_utc_day), "datetime64[D]")
 
-    def notices(self, places: Places, zone: ZoneInfo) -> Iterator[str]:
+    def notices(self, places: Places, zone: ZoneInfo, *, has_trips: bool = False) -> Iterator[str]:
+        noun, event = ("station", "trip") if has_trips else ("access point", "visit")
         visited, slots, *counts = zip(*self._buckets, strict=True)
         seen = Sightings(
             *(pd.unique(np.concatenate(of)) for of in (visited, slots)), *map(sum, counts)
         )
-        # These are counted but not named: if the columns were mixed up, they would be user ids.
-        if off_map := int((~places.on_map).sum()):
-            yield Notice(
-                f"{count_of(off_map, 'access point')} not on the map, for want of a position, and "
-                "still counted in every result",
-                "; see {}",
-                Setting("access_points"),
-            )
+        yield from off_the_map(places, noun)
         silent = np.setdiff1d(np.arange(len(places)), seen.places)
         if len(silent):
             names = _some([places.names[place] for place in silent])
-            yield f"{count_of(len(silent), 'access point')} silent, with no visit at all: {names}"
+            yield f"{count_of(len(silent), noun)} silent, with no {event} at all: {names}"
         slots_us = seen.slots * _SLOT_US
         times = pd.to_datetime(slots_us, unit="us", utc=True).tz_convert(zone).tz_localize(None)
         days = np.unique(times.to_numpy().astype("datetime64[D]"))
         missing = np.setdiff1d(np.arange(days[0], days[-1]), np.append(days, self._earlier_days))
         if len(missing):
             dates = _some(list(map(str, missing)))
-            yield f"{count_of(len(missing), 'day')} missing, with no visit at all: {dates}"
-        share = seen.assumed_s / seen.length_s
+            yield f"{count_of(len(missing), 'day')} missing, with no {event} at all: {dates}"
+        share = seen.assumed_s / max(seen.length_s, 1)
         if share > MOSTLY_TIMEOUT:
             yield (
                 f"durations mostly reflect the timeout, which makes up {share:.0%} of the visits' "
@@ -106,6 +100,17 @@ class Watch:
                 f"{count_of(too_fast, 'move')} of {moves:,} at an impossible speed, over "
                 f"{_FASTEST_KM_H} km/h: check the positions, and whether people share an id"
             )
+
+
+def off_the_map(places: Places, noun: str) -> Iterator[str]:
+    """These are counted but not named: if the columns were mixed up, they would be user ids."""
+    if off_map := int((~places.on_map).sum()):
+        yield Notice(
+            f"{count_of(off_map, noun)} not on the map, for want of a position, and "
+            "still counted in every result",
+            "; see {}",
+            Setting("access_points"),
+        )
 
 
 def _some(names: list[str]) -> str:

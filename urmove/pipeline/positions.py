@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from urmove.common.arrays import UNKNOWN, Flags
+from urmove.common.arrays import UNKNOWN, Flags, Floats
 from urmove.common.ids import canonical_ap
 from urmove.errors import UrmoveError
 from urmove.files.source import Source
@@ -18,6 +18,7 @@ from urmove.sources.faults import id_faults
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.places import SCHEMA, ids_of, to_listed, update_access_points
 from urmove.sources.readers import LogReader
+from urmove.sources.trip_ends import ENDS
 from urmove.store.layout import given_prefix
 from urmove.store.transaction import Transaction
 
@@ -34,7 +35,10 @@ def logged_positions(readers: Sequence[LogReader], known: pa.Table, axes: Axes) 
         ]
         if not (parts := [part for reader in alike for part in _distinct_positions(reader, axes)]):
             continue
-        table = pd.concat(parts).drop_duplicates().groupby("ap", as_index=False).median()
+        rows = pd.concat(parts).drop_duplicates()
+        table = rows.drop_duplicates(["ap", "x", "y"]).groupby("ap")[["x", "y"]].median()
+        table = table.assign(name=rows.dropna().sort_values("name").groupby("ap")["name"].first())
+        table = table.reset_index().astype({"name": object})
         is_new = _lacks(known, pa.array(table["ap"].tolist()))
         source = alike[0].source
         logged = update_access_points(logged, _in_degrees(table[is_new], axes, source))
@@ -95,13 +99,24 @@ def _in_degrees(written: pd.DataFrame, axes: Axes, source: Source) -> pa.Table:
 
 def _distinct_positions(reader: LogReader, axes: Axes) -> list[pd.DataFrame]:
     parts, layout = [], reader.layout
-    for batch in reader.source.batches(list(layout.roles.values())):
+    for batch in reader.source.batches(layout.positions):
         columns = layout.columns(batch)
-        ap, (x, y) = Text.of(columns["ap"]), axes.written(reader.source, layout.roles, columns)
-        rows = pd.DataFrame({"ap": ap.index, "x": x, "y": y})
-        faulty = np.any([*id_faults("access point", ap).values()], axis=0)
-        rows = rows[~faulty & ((x != 0) | (y != 0))].dropna().drop_duplicates()
-        if len(rows):
-            keys = canonical_ap(ap.values).take(rows["ap"].to_numpy())
-            parts.append(rows.assign(ap=keys.to_pylist()))
-    return parts
+        if layout.kind != "trips":
+            x, y = axes.written(reader.source, layout.roles, columns)
+            parts.append(_positions_of(columns["ap"], columns.get("ap_name"), x, y))
+        for end in (end for end in ENDS if f"{end}_lat" in columns):
+            x, y = (columns[f"{end}_{axis}"].to_numpy() for axis in ("lon", "lat"))
+            x, y = (y, x) if axes.are_swapped else (x, y)
+            parts.append(_positions_of(columns[end], columns.get(f"{end}_name"), x, y))
+    return [part for part in parts if len(part)]
+
+
+def _positions_of(ids: pa.Array, names: pa.Array | None, x: Floats, y: Floats) -> pd.DataFrame:
+    ap, name = Text.of(ids), Text.of(pa.nulls(len(ids), pa.string()) if names is None else names)
+    rows = pd.DataFrame({"ap": ap.index, "x": x, "y": y, "name": name.index})
+    faulty = np.any([*id_faults("access point", ap).values()], axis=0)
+    rows = rows[~faulty & ((x != 0) | (y != 0))].dropna().drop_duplicates()
+    return rows.assign(
+        ap=canonical_ap(ap.values).take(rows["ap"].to_numpy()).to_pylist(),
+        name=[text or None for text in name.values.take(rows["name"].to_numpy()).to_pylist()],
+    )

@@ -107,8 +107,10 @@ def rows_in(part: Part, which: Ints, at: Ints, aps: pa.Array) -> Rows:
     edges = part.digest.row_edges
     owner, row = expand(edges[at], edges[at + 1] - edges[at])
     rows = pick(part.rows, row)
-    place = np.asarray(pc.index_in(part.digest.aps, aps))[rows.place]
-    return rows._replace(user=which[owner], place=place)
+    code = np.asarray(pc.index_in(part.digest.aps, aps))
+    return rows._replace(
+        user=which[owner], place=code[rows.place], destination=code[rows.destination]
+    )
 
 
 class RowHistory:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 
-from urmove.common.arrays import UNKNOWN, Ints, count_people, factorize, group_order, pair_key
+from urmove.common.arrays import Ints, count_people, factorize, group_order, pair_key
 from urmove.pipeline import shuffle
 from urmove.pipeline.cleaning import latest_stated
 from urmove.pipeline.notices import Sightings, sightings
@@ -87,8 +87,9 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
     columns = shuffle.unpack(shuffle.read(bucket.spills))
     first_code = np.repeat(bucket.first_codes, [each.size for each in bucket.spills])
     user, pseudonyms = factorize(columns["user"])
-    place = np.load(codes)[first_code + columns["place"]]
-    rows = as_rows(columns)._replace(user=user.astype(np.int32), place=place)
+    seen = np.load(codes)
+    ends = {n: seen[first_code + columns[n]] for n in ("place", "destination") if n in columns}
+    rows = as_rows({**columns, **ends, "user": user.astype(np.int32)})
     stated = {
         name: latest_stated(rows.user, rows.start_us, columns[name], len(pseudonyms))
         for name in PROFILES
@@ -99,8 +100,8 @@ def clean(scratch: Path, rules: Rules, codes: Path, bucket: Bucket) -> Cleaned:
     for level, visits in derived.visits.items():
         spilled[level] = shuffle.spill(scratch, vars(visits), *days_overlapped(visits))
         flows[level] = _flows(visits)
-    seen = sightings(derived.visits["ap"], rules.places["ap"])
-    return Cleaned(derived.totals, spilled, flows, seen, People(pseudonyms, stated))
+    noticed = sightings(derived.visits["ap"], rules.places["ap"])
+    return Cleaned(derived.totals, spilled, flows, noticed, People(pseudonyms, stated))
 
 
 def gather(folder: Path, days: Days) -> dict[str, Staged]:
@@ -118,7 +119,7 @@ def gather(folder: Path, days: Days) -> dict[str, Staged]:
 
 def _flows(visits: Visits) -> Flows:
     """Count a bucket's flows. No user is in two buckets, so the buckets' people can be added up."""
-    moved = np.flatnonzero(visits.origin != UNKNOWN)
+    moved = np.flatnonzero(visits.ends_move)
     flow, pairs = factorize(pair_key(visits.origin[moved], visits.place[moved]))
     user = np.cumsum(np.diff(visits.user, prepend=visits.user[:1]) != 0)[moved]
     return Flows(

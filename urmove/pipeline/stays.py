@@ -13,7 +13,7 @@ LONGEST_BREAK_US = 15 * MINUTE_US  # a longer silence ends a trip
 
 
 class Rows(NamedTuple):
-    """A log's rows. store/rows.py describes the last four columns."""
+    """A log's rows. store/rows.py describes the columns from `event` to `session`."""
 
     user: Ints
     place: Ints
@@ -23,6 +23,7 @@ class Rows(NamedTuple):
     lot: Ints
     signal: Ints
     session: Ints
+    destination: Ints  # of a trip, whose `place` is its origin; 0 in any other row
 
 
 class Stays(NamedTuple):

@@ -1,10 +1,13 @@
 """Reading a log into a workspace, a piece of it in each task."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
+from urmove.common.clock import DAY_US
 from urmove.common.tasks import Workers
 from urmove.errors import Notice, Setting, UrmoveError
 from urmove.pipeline.stages import SpilledRows, spill_rows
@@ -14,11 +17,13 @@ from urmove.sources.intervals import LogClock
 from urmove.sources.readers import LogReader
 from urmove.sources.report import ImportReport
 from urmove.sources.rows import Checked
+from urmove.sources.trip_ends import with_a_person_each
 from urmove.store.layout import SCRATCH_FOLDER, rows_group
 from urmove.store.staging import Staged, stage_table
 from urmove.store.transaction import Transaction
 
 _MOST_BAD_SHARE, _FEW_BAD_ROWS = 0.1, 10
+_Result = TypeVar("_Result")
 
 
 def store_log(
@@ -31,17 +36,62 @@ def store_log(
     progress: Callable[[float], None],
 ) -> dict[str, SpilledRows]:
     """Stores its rows, and gives them ready for `derive`."""
-    pieces = reader.read(
-        partial(_stage_rows, change.folder, clock.zone),
+    stage = partial(_stage_rows, change.folder, clock.zone)
+    if reader.layout.kind == "trips":
+        pieces = list(map(stage, read_whole(change, reader, clock, report, workers, progress)))
+    else:
+        pieces = _read(stage, change, reader, clock, report, workers, progress)
+    return {change.adopt_in(rows_group(owner), staged): spilled for staged, spilled in pieces}
+
+
+def read_whole(
+    change: Transaction,
+    reader: LogReader,
+    clock: LogClock,
+    report: ImportReport,
+    workers: Workers,
+    progress: Callable[[float], None] = lambda _: None,
+) -> list[Checked]:
+    """All of a log's good rows at once, for the rules that compare the rows of one file."""
+    parts = _read(_without_text, change, reader, clock, report, workers, progress)
+    nameless = [part.is_nameless for part in parts if part.is_nameless is not None]
+    if not any(flags.any() for flags in nameless):
+        return parts
+    tables = with_a_person_each([part.rows for part in parts], nameless)
+    return [part._replace(rows=rows) for part, rows in zip(parts, tables, strict=True)]
+
+
+def _without_text(checked: Checked) -> Checked:
+    return checked._replace(batch=replace(checked.batch, columns=[]))
+
+
+def _read(
+    use: Callable[[Checked], _Result],
+    change: Transaction,
+    reader: LogReader,
+    clock: LogClock,
+    report: ImportReport,
+    workers: Workers,
+    progress: Callable[[float], None],
+) -> list[_Result]:
+    days = change.manifest.totals.utc_days
+    if reader.layout.kind == "counts":
+        counted = change.manifest.counters
+        days = (
+            list(range(counted.first_us // DAY_US, counted.last_us // DAY_US + 1))
+            if counted
+            else []
+        )
+    return reader.read(
+        use,
         clock,
         change.key,
         report,
-        stored_days=change.manifest.totals.utc_days,
+        stored_days=days,
         forgotten=change.manifest.forgotten,
         workers=workers,
         progress=progress,
     )
-    return {change.adopt_in(rows_group(owner), staged): spilled for staged, spilled in pieces}
 
 
 def _stage_rows(folder: Path, zone: ZoneInfo, checked: Checked) -> tuple[Staged, SpilledRows]:

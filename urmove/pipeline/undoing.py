@@ -6,6 +6,7 @@ from pathlib import Path
 
 from urmove.errors import UrmoveError
 from urmove.pipeline import applying
+from urmove.pipeline.counting import derive_counters
 from urmove.pipeline.derive import derive
 from urmove.pipeline.forgetting import drop_derived
 from urmove.pipeline.migration import upgrade
@@ -18,7 +19,7 @@ from urmove.store.manifest import Manifest
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
-_SETTINGS = ["name", "simulated", "timezone", "timezone_given", "timeout_s", "bounce_s"]
+_SETTINGS = ["name", "simulated", "timezone", "timezone_given", "timeout_s", "bounce_s", "holidays"]
 
 
 @dataclass
@@ -28,10 +29,14 @@ class Undone:
     number: int
     files: list[str]
     rows_left: int
+    counts_left: int = 0
+    has_other_rows: bool = False  # Its rows are not of Wi-Fi.
 
     def __str__(self) -> str:
         files = f" ({', '.join(self.files)})" if self.files else ""
-        rows = count_of(self.rows_left, "Wi-Fi row")
+        rows = count_of(self.rows_left, "row" if self.has_other_rows else "Wi-Fi row")
+        if self.counts_left:
+            rows = (f"{rows} and " if self.rows_left else "") + count_of(self.counts_left, "count")
         return f"Undid import {self.number}{files}. The workspace now has {rows}."
 
 
@@ -56,6 +61,7 @@ def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
         manifest = change.manifest
         history = history_of(manifest, change.folder)
         entry = _find(history, number)
+        is_of_others = manifest.has_trips or bool(manifest.counters and not manifest.has_log)
         _pass_on_live_rows(manifest, history, entry)
         history.imports.remove(entry)
         change.drop(f"{rows_group(entry.owner)}/")
@@ -67,9 +73,13 @@ def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
             derive(change)
         else:
             drop_derived(change)
+        derive_counters(change)
+        applying.apply_addresses(manifest, history)
         # The import may have been of data that should never have been here.
         change.erase_outdated()
-    return Undone(entry.number, [file.name for file in entry.files], manifest.totals.rows)
+    files = [file.name for file in entry.files]
+    counts_left = manifest.counters.counts if manifest.counters else 0
+    return Undone(entry.number, files, manifest.totals.rows, counts_left, is_of_others)
 
 
 def _find(history: History, number: int | None) -> ImportEntry:

@@ -111,6 +111,7 @@ class Updater:
             seen,
             manifest.tables.get("access_points"),
             manifest.timezone,
+            manifest.has_trips,
             manifest.timeout_s,
             manifest.bounce_s,
         )

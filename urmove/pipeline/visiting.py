@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from urmove.common.arrays import (
     UNKNOWN,
+    Flags,
     Ints,
     expand,
     factorize,
@@ -23,13 +24,14 @@ from urmove.pipeline.cleaning import distinct_stays, find_moves, merge
 from urmove.pipeline.events_to_sessions import session_extents
 from urmove.pipeline.placing import Lottery
 from urmove.pipeline.stays import Rows, Stays, pick
+from urmove.pipeline.trip_visits import trip_ends
 from urmove.sources import places as access_points
 from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.profiles import age_in
 from urmove.store.layout import LIVE, rows_group
 from urmove.store.manifest import Manifest, Totals
 from urmove.store.places import LEVELS, Places
-from urmove.store.rows import OPTIONAL_COLUMNS, Event, optional_columns
+from urmove.store.rows import OPTIONAL_COLUMNS, Event, optional_columns, place_columns
 from urmove.store.snapshot import day_name
 from urmove.store.transaction import Transaction
 from urmove.store.visits import GENDERS, LANGUAGES, Visits, from_nullable, to_codes
@@ -37,7 +39,7 @@ from urmove.store.visits import GENDERS, LANGUAGES, Visits, from_nullable, to_co
 PROFILES = ["age", "gender", "language"]
 TABLE_OPTIONS: dict[str, Any] = {
     "use_dictionary": [
-        *("ap", "place", "origin", "age", "birth_year", "gender", "language"),
+        *("ap", "destination", "place", "origin", "age", "birth_year", "gender", "language"),
         *("event", "lot", "signal", "assumed_s"),
     ],
     "write_batch_size": 1 << 16,
@@ -70,8 +72,8 @@ def decode(
     `times_us` are the rows' starts and ends, if they are at hand.
     """
     start_us, end_us = times_us or stored_intervals_us(table, zone)
-    aps = pa.concat_arrays([pc.unique(part).dictionary_decode() for part in table["ap"].chunks])
-    aps = aps.unique()
+    parts = [part for name in place_columns(table) for part in table[name].chunks]
+    aps = pa.concat_arrays([pc.unique(part).dictionary_decode() for part in parts]).unique()
     # A change of time zone can put a row's end before its start.
     if not (valid := (end_us == NO_TIME) | (end_us >= start_us)).all():
         table, start_us, end_us = table.filter(valid), start_us[valid], end_us[valid]
@@ -85,6 +87,8 @@ def decode(
         "language": to_codes(table["language"], LANGUAGES).astype(np.int16),
         "gender": to_codes(table["gender"], GENDERS).astype(np.int8),
     }
+    if "destination" in table.column_names:
+        columns["destination"] = to_codes(table["destination"], aps)
     return columns | optional_columns(table), aps
 
 
@@ -92,6 +96,7 @@ def as_rows(columns: Mapping[str, Ints]) -> Rows:
     """With zeros in the optional columns that are absent."""
     count = len(columns["user"])
     absent = {name: np.zeros(count, kind) for name, kind in OPTIONAL_COLUMNS.items()}
+    absent["destination"] = np.zeros(count, np.int8)
     return Rows._make({**absent, **columns}[name] for name in Rows._fields)
 
 
@@ -106,6 +111,7 @@ class Rules:
 
     def __init__(self, manifest: Manifest, listed: pa.Table | None, seen: set[str]) -> None:
         self.zone = manifest.zone
+        self.has_trips = manifest.has_trips
         self.timeout_us = manifest.timeout_us
         self.bounce_us = manifest.bounce_us
         self.seen = pa.array(sorted(seen), pa.string())
@@ -127,23 +133,32 @@ class Rules:
 
     def apply(self, rows: Rows, pseudonyms: Ints, profiles: Profiles) -> Derived:
         """`rows` have their places in `seen`, and `profiles` are by user."""
-        placed = rows._replace(place=self.place_of_seen[rows.place])
-        distinct = distinct_stays(placed, self.timeout_us, self._lottery)
-        by_ap = merge(distinct)
-        by_zone = merge(by_ap._replace(place=self._zone_of_place[by_ap.place]))
+        if self.has_trips:
+            ends = trip_ends(rows, self.place_of_seen)
+            by_ap, distinct_rows = ends.stays, len(ends.origin) // 2
+            levels = [
+                (stays, (origin, np.zeros(len(origin), bool)))
+                for stays, origin in (ends, ends.grouped(self._zone_of_place))
+            ]
+        else:
+            placed = rows._replace(place=self.place_of_seen[rows.place])
+            distinct = distinct_stays(placed, self.timeout_us, self._lottery)
+            by_ap, distinct_rows = merge(distinct), len(distinct.user)
+            by_zone = merge(by_ap._replace(place=self._zone_of_place[by_ap.place]))
+            levels = [(stays, find_moves(stays, self.bounce_us)) for stays in (by_ap, by_zone)]
         visits = {
-            level: self._describe(stays, pseudonyms, profiles)
-            for level, stays in zip(LEVELS, (by_ap, by_zone), strict=True)
+            level: self._describe(stays, moves, pseudonyms, profiles)
+            for level, (stays, moves) in zip(LEVELS, levels, strict=True)
         }
         counts = np.bincount(by_ap.start_us // DAY_US)
         days = np.flatnonzero(counts)
         totals = Totals(
             rows=len(rows.user),
-            repeated_rows=len(rows.user) - len(distinct.user),
+            repeated_rows=len(rows.user) - distinct_rows,
             people=len(pseudonyms),
             visits=len(by_ap.user),
-            moves=int(np.count_nonzero(visits["ap"].origin != UNKNOWN)),
-            zone_moves=int(np.count_nonzero(visits["zone"].origin != UNKNOWN)),
+            moves=int(np.count_nonzero(visits["ap"].ends_move)),
+            zone_moves=int(np.count_nonzero(visits["zone"].ends_move)),
             first_us=int(by_ap.start_us.min()) if len(days) else 0,
             last_us=int(by_ap.end_us.max()) if len(days) else 0,
             visits_by_utc_day=dict(
@@ -153,7 +168,9 @@ class Rules:
         )
         return Derived(visits, totals)
 
-    def _describe(self, stays: Stays, pseudonyms: Ints, profiles: Profiles) -> Visits:
+    def _describe(
+        self, stays: Stays, moves: tuple[Ints, Flags], pseudonyms: Ints, profiles: Profiles
+    ) -> Visits:
         age = profiles["age"][stays.user]
         born = np.flatnonzero(age >= _BIRTH_YEARS_FROM)
         age[born] = age_in(local_years(stays.start_us[born], self.zone), age[born])
@@ -162,7 +179,7 @@ class Rules:
             stays.place,
             stays.start_us,
             stays.end_us,
-            *find_moves(stays, self.bounce_us),
+            *moves,
             age,
             profiles["gender"][stays.user],
             profiles["language"][stays.user],
@@ -200,5 +217,5 @@ def by_day(visits: Visits) -> dict[int, Visits]:
 
 
 def pairs_moved(visits: Visits) -> Ints:
-    moved = visits.origin != UNKNOWN
+    moved = visits.ends_move
     return factorize(pair_key(visits.origin[moved], visits.place[moved]))[1]

@@ -17,15 +17,18 @@ class Addresses:
     def __init__(self) -> None:
         self._all: list[Ints] = []
         self._randomised: list[Ints] = []
+        self.lead = 0  # how many more of the users are MAC addresses than are not
 
     def add(self, users: pa.Array, pseudonyms: Ints) -> None:
         is_mac = np.asarray(pc.match_substring_regex(users, MAC))
         is_mac = is_mac & ~np.asarray(pc.utf8_is_digit(users))
         is_local = np.asarray(pc.match_substring_regex(users, "^.[26aeAE]"))  # IEEE 802c
+        self.lead += 2 * int(is_mac.sum()) - len(is_mac)
         self._all.append(pseudonyms[is_mac])
         self._randomised.append(pseudonyms[is_mac & is_local])
 
     def join(self, other: "Addresses") -> None:
+        self.lead += other.lead
         self._all += other._all
         self._randomised += other._randomised
 

@@ -7,6 +7,7 @@ from urmove.errors import Notice
 from urmove.files.source import Source
 from urmove.sources.roles import Roles
 from urmove.sources.sample import Column, Sample, listed
+from urmove.sources.time_columns import TimeColumn
 
 
 class Casting:
@@ -43,6 +44,12 @@ class Casting:
 
     def cast(self, role: str, column: Column) -> None:
         self.found[role] = column
+
+    def cast_time(self, role: str, time: TimeColumn) -> None:
+        self.cast(role, time.column)
+        if time.date:
+            is_own = role == "end" and self.found.get("date", time.date) is not time.date
+            self.cast("end_date" if is_own else "date", time.date)
 
     def decline(self, role: str) -> None:
         self.declined.add(role)

@@ -19,14 +19,14 @@ from urmove.sources.words import UNRANKED, VALUES
 _IDS_LOOKED_UP = 2000
 _AT_ONCE_S = 60
 _CROWD_PLACES = 5  # an id that is at this many places at once is no device
-_HASH = r"(?i)^[0-9a-f-]{16,}$"
+HASH = r"(?i)^[0-9a-f-]{16,}$"
 
 
 def cast_place(casting: Casting, known: PlaceIndex) -> str | None:
     """Gives the place's id if it is the file's name, and no column."""
     if casting.chosen.get("ap") == FILE_NAME:
         return (
-            _place_in_path(casting, known)
+            place_in_path(casting, known)
             or casting.source.name.rpartition("/")[2].partition(".")[0]
         )
     if "ap" in casting.chosen:
@@ -34,20 +34,20 @@ def cast_place(casting: Casting, known: PlaceIndex) -> str | None:
     free = casting.free()
     worded = [column for column in free if _says_place(column)]
     worded.sort(key=lambda column: (not is_most(column.filled), column.rank("ap")))
-    matching = _best_matches(worded, known)
+    matching = best_matches(worded, known)
     if not matching:
         # Numbers, such as channels, match a table's numbers by chance.
         others = [
             c for c in free if c not in worded and not (c.is_numbers and (worded or _says_other(c)))
         ]
-        matching = _best_matches([c for c in others if not c.is_named("user") or c.is_macs], known)
+        matching = best_matches([c for c in others if not c.is_named("user") or c.is_macs], known)
     candidates = (
         list(matching)
         or [c for c in worded if not c.is_numbers or c.says("identifier") or c.is_named("ap")]
         or worded
     )
     if not candidates:
-        return _place_in_path(casting, known)
+        return place_in_path(casting, known)
     best = candidates[0]
     rivals = [
         c for c in candidates if c.rank("ap") == UNRANKED and not _are_alike(c, best, matching)
@@ -70,7 +70,7 @@ def _says_other(column: Column) -> bool:
     )
 
 
-def _best_matches(columns: list[Column], known: PlaceIndex) -> dict[Column, Ints]:
+def best_matches(columns: list[Column], known: PlaceIndex) -> dict[Column, Ints]:
     """Those that name listed places on about as many rows as any does, with each row's place."""
     places = {}
     for column in columns if len(known) else []:
@@ -95,7 +95,7 @@ def _are_alike(one: Column, other: Column, matching: dict[Column, Ints]) -> bool
     return pairs == len(set(one.text.index)) == len(set(other.text.index))
 
 
-def _place_in_path(casting: Casting, known: PlaceIndex) -> str | None:
+def place_in_path(casting: Casting, known: PlaceIndex) -> str | None:
     """The listed place that the file is named after. With no table, only a sensor's file is."""
     if (path := casting.source.path) is None:
         return None
@@ -176,7 +176,7 @@ def _unnamed_users(free: list[Column], rows: pd.DataFrame) -> list[Column]:
     free = [
         c for c in free if not (c.says("attribute", "event") or c.is_named(*roles) or c in events)
     ]
-    if hashes := [column for column in free if column.mostly(_HASH)]:
+    if hashes := [column for column in free if column.mostly(HASH)]:
         return hashes
     moving = [
         column

@@ -16,6 +16,7 @@ from urmove.common.clock import describe_span
 from urmove.common.tasks import in_parallel
 from urmove.sources.intervals import stored_intervals_us
 from urmove.store.adoption import history_of
+from urmove.store.counts import count_starts_us, counts_group
 from urmove.store.history import GivenSettings
 from urmove.store.layout import rows_group
 from urmove.store.snapshot import Snapshot
@@ -41,6 +42,8 @@ def list_imports(snapshot: Snapshot) -> pd.DataFrame:
     for entry in history.imports:
         own = tables.under(f"{rows_group(entry.owner)}/")
         extents = in_parallel(partial(_extent, own, snapshot.zone), own)
+        counts = tables.under(f"{counts_group(entry.owner)}/")
+        extents += [_extent_of_counts(counts, snapshot.zone, name) for name in counts]
         listed.append(
             (
                 entry.number,
@@ -68,8 +71,16 @@ def _extent(tables: Tables, zone: ZoneInfo, name: str) -> _Extent:
     return _extents.get((tables.file(name), zone.key), measure)
 
 
+def _extent_of_counts(tables: Tables, zone: ZoneInfo, name: str) -> _Extent:
+    def measure() -> _Extent:
+        starts_us = count_starts_us(tables[name], zone)
+        return _Extent(len(starts_us), int(starts_us.min()), int(starts_us.max()))
+
+    return _extents.get((tables.file(name), zone.key), measure)
+
+
 def _describe(settings: GivenSettings) -> str:
     spans_s = {"timeout": settings.timeout_s, "bounce": settings.bounce_s}
-    values = {"name": settings.name, "time zone": settings.timezone}
+    values = {"name": settings.name, "time zone": settings.timezone, "holidays": settings.holidays}
     values |= {name: describe_span(s) for name, s in spans_s.items() if s is not None}
     return ", ".join(f"{name} {value}" for name, value in values.items() if value is not None)

@@ -102,7 +102,8 @@ class Intervals:
 
 
 def read_intervals(columns: Mapping[str, pa.Array], layout: Layout, clock: LogClock) -> Intervals:
-    rows, zone, headings = len(columns["user"]), clock.log_zone or clock.zone, layout.headings
+    rows = len(next(iter(columns.values())))
+    zone, headings = clock.log_zone or clock.zone, layout.headings
     times = {
         role: clock.read(columns[role], headings[role]) for role in TIME_ROLES if role in columns
     }
@@ -189,6 +190,14 @@ def _of_sessions(
     intervals.work_out(zone)
 
     start_us, end_us = intervals.start_us, intervals.end_us
+    if layout.kind == "trips":  # A trip is never open: it counts once it has arrived.
+        intervals.end = end.where((end_us == NO_TIME) & (duration_us == 0), start)
+        intervals.work_out(zone)
+        intervals.faults = {
+            "it lacks a start or an end": intervals.end_us == NO_TIME,
+            "it ends in the future": intervals.end_us > clock.now_us + DAY_US,
+        }
+        return intervals
     if "updated" in times:
         is_open = (end_us == NO_TIME) & (start_us != NO_TIME)
         intervals.reopen(is_open, replace(times["updated"], unreadable=none.unreadable), zone)

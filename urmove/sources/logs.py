@@ -14,11 +14,13 @@ from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files.opening import Described, Input, Source, may_be_a_log, open_content, open_source
 from urmove.sources.intervals import LogClock
 from urmove.sources.known import Known
-from urmove.sources.layout import TIME_ROLES, Layout, check_kind, find_layout
+from urmove.sources.layout import WIFI_KINDS, Layout, check_kind, find_layout
+from urmove.sources.place_table import find_place_roles
 from urmove.sources.readers import LogReader, check_date_order
 from urmove.sources.report import ImportReport
-from urmove.sources.roles import Roles, choices_for_logs, log_roles
+from urmove.sources.roles import Roles, choices_for_logs, log_roles, place_roles
 from urmove.sources.sample import Sample
+from urmove.sources.words import says
 from urmove.store.layout import KEY_FILE
 
 
@@ -65,6 +67,11 @@ class OpenLog(NamedTuple):
         return LogReader(self.source, self.sample, self.layout(known))
 
 
+class OpenFolder(NamedTuple):
+    path: Path
+    files: list[Any]  # an OpenLog for each file that may be a log, and a Path for each other
+
+
 def open_log(log: Input | bytes, options: LogOptions) -> OpenLog:
     if isinstance(log, Described):
         columns = {**options.columns, **log.columns}
@@ -76,18 +83,51 @@ def open_log(log: Input | bytes, options: LogOptions) -> OpenLog:
     return OpenLog(source, Sample(source), options)
 
 
-def read_logs(
-    logs: Input | Iterable[Input], options: LogOptions, known: Known, report: ImportReport
-) -> list[LogReader]:
-    """A reader for each log. It raises the first question that a log leaves open."""
+def open_logs(logs: Input | Iterable[Input], options: LogOptions) -> list[OpenLog | OpenFolder]:
     is_one = isinstance(logs, str | PathLike | Described) or hasattr(logs, "columns")
     given: Any = [logs] if is_one else logs
-    opened: list[OpenLog] = []
+    opened: list[OpenLog | OpenFolder] = []
     for log in given:
         if isinstance(log, str | PathLike) and Path(log).is_dir():
-            opened += _open_folder(Path(log), options, known, report)
+            opened.append(_open_folder(Path(log), options))
         else:
             opened.append(open_log(log, options))
+    return opened
+
+
+def take_table(given: list[OpenLog | OpenFolder], known: Known) -> Path | None:
+    """Take out the table of places that comes with trips or counts, if there is just one."""
+    groups = [each.files if isinstance(each, OpenFolder) else given for each in given]
+    logs = {id(log): (log, group) for group in groups for log in group if isinstance(log, OpenLog)}
+    tables = [(log, group) for log, group in logs.values() if len(logs) > 1 and _is_table(log)]
+    if len(tables) != 1:
+        return None
+    (table, group), trial = tables[0], replace(known, learnt={})
+    kinds = (log.layout(trial).kind for log, _ in logs.values() if log is not table)
+    if all(kind in WIFI_KINDS for kind in kinds):
+        return None
+    group.remove(table)
+    return table.source.path
+
+
+def _is_table(log: OpenLog) -> bool:
+    header, roles = log.source.header, place_roles({})
+    if log.source.path is None or any(says(h, "time") and not says(h, "aside") for h in header):
+        return False
+    if any(says(heading, "leaving", "start") for heading in header):
+        return False
+    return not roles.missing(find_place_roles(log.sample, roles)[0])
+
+
+def read_logs(
+    given: list[OpenLog | OpenFolder], known: Known, report: ImportReport
+) -> list[LogReader]:
+    """A reader for each log. It raises the first question that a log leaves open."""
+    opened = [
+        log
+        for each in given
+        for log in (_logs_in(each, known, report) if isinstance(each, OpenFolder) else [each])
+    ]
     before = deepcopy(known.learnt)
     layouts = [log.layout(known) for log in opened]
     if len(opened) > 1 and known.learnt != before:  # one file's rows may settle it for the others
@@ -95,15 +135,24 @@ def read_logs(
     return [LogReader(*log[:2], layout) for log, layout in zip(opened, layouts, strict=True)]
 
 
-def _open_folder(
-    folder: Path, options: LogOptions, known: Known, report: ImportReport
-) -> list[OpenLog]:
-    logs, others = [], []
-    for path in _files(folder):
+def _open_folder(folder: Path, options: LogOptions) -> OpenFolder:
+    return OpenFolder(
+        folder,
+        [
+            open_log(path, options) if may_be_a_log(path) and path.stat().st_size else path
+            for path in _files(folder)
+        ],
+    )
+
+
+def _logs_in(opened: OpenFolder, known: Known, report: ImportReport) -> list[OpenLog]:
+    folder, logs, others = opened.path, [], []
+    for file in opened.files:
+        log, path = (file, file.source.path) if isinstance(file, OpenLog) else (None, file)
+        assert path
         name = path.relative_to(folder).as_posix()
-        log = open_log(path, options) if may_be_a_log(path) and path.stat().st_size else None
         # A file with some of a log's columns is a faulty log, to be refused and not passed over.
-        if log and log.layout(known).roles.keys() & TIME_ROLES:
+        if log and log.layout(known).has_times:
             log.source.name, log.source.is_in_folder = name, True
             logs.append(log)
         else:

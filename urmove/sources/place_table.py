@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from urmove.common.arrays import UNKNOWN, pair_key
 from urmove.common.ids import MAC_SPELLINGS
 from urmove.errors import UrmoveError
+from urmove.files.counted import read_counts
 from urmove.files.opening import Batch, Described, Input, open_source
 from urmove.files.positions import POSITION
 from urmove.files.values import Text
@@ -53,11 +54,16 @@ class PlaceTable:
             {"lat": pa.array(lat, from_pandas=True), "lon": pa.array(lon, from_pandas=True)}
         )
 
-    def listed(self, logged_ids: Iterable[pa.Array], report: ImportReport) -> pa.Table:
-        """The table as a workspace keeps it. `logged_ids` are some of each log's place ids."""
+    def listed(
+        self, logged_ids: Iterable[pa.Array], report: ImportReport, *, has_docks: bool = False
+    ) -> pa.Table:
+        """The table as a workspace keeps it. `logged_ids` are some of each log's place ids.
+
+        The capacity of a station that `has_docks` is in bicycles, and is not read.
+        """
         (rows, rejections), source = self._read, self.source
         report.add(rejections)
-        found, other_ids = self._choose_ids(list(logged_ids))
+        found, other_ids = self._choose_ids([ids for ids in logged_ids if len(ids)])
         aliases: list[set[str]] = [set() for _ in range(len(rows["line"]))]
         for row, key in (each for position in other_ids for each in self.ids[position]):
             aliases[row].add(key)
@@ -65,6 +71,11 @@ class PlaceTable:
         for role in ("ap", "name", "zone"):
             stated = rows[found[role]] if role in found else pa.nulls(len(table), pa.string())
             table = table.append_column(role, stated)
+        if has_docks:
+            found.pop("capacity", None)
+        if "capacity" in found:
+            people = read_counts(rows[found["capacity"]])
+            table = table.append_column("capacity", pa.array(people, mask=~(people > 0)))
 
         places: dict[str, Row] = {}
         keys = keys_of(table["ap"].to_pylist())
@@ -84,7 +95,7 @@ class PlaceTable:
         used = [f"{self.roles.option(role)} = {source.header[at]}" for role, at in found.items()]
         if other_ids:
             used.append(f"other ids = {' and '.join(source.header[at] for at in other_ids)}")
-        size = count_of(len(places), "access point")
+        size = count_of(len(places), report.place_noun)
         report.sources.append(f"{source.name} ({size}; {', '.join(used)})")
         return to_listed(places.values())
 
@@ -177,7 +188,7 @@ def _identifying(sample: Sample, found: Mapping[str, int]) -> list[Column]:
     """The columns in which no value comes at two positions, and that are not measures."""
     where = [sample[found[role]].text.index for role in POSITION_ROLES if role in found]
     spot = np.unique(where or [np.arange(sample.rows)], axis=1, return_inverse=True)[1]
-    taken = {found.get(role) for role in (*POSITION_ROLES, "zone")}
+    taken = {found.get(role) for role in (*POSITION_ROLES, "zone", "capacity")}
 
     def is_identifying(column: Column) -> bool:
         values, pairs = (

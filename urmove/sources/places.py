@@ -27,9 +27,11 @@ Row: TypeAlias = dict[str, Any]  # with the columns of SCHEMA
 
 
 def to_listed(rows: Iterable[Row]) -> pa.Table:
-    """With no value in the columns that a row lacks."""
+    """With no value in the columns that a row lacks. It has a `capacity` only if a row does."""
     whole = [row | {"aliases": row.get("aliases") or []} for row in rows]
-    return pa.Table.from_pylist(whole, SCHEMA).sort_by("ap")
+    has_capacity = any(row.get("capacity") for row in whole)
+    schema = SCHEMA.append(pa.field("capacity", pa.float64())) if has_capacity else SCHEMA
+    return pa.Table.from_pylist(whole, schema).sort_by("ap")
 
 
 def ids_of(listed: pa.Table, numbers: Sequence[int] | None = None) -> list[Ids]:
@@ -55,6 +57,8 @@ def update_access_points(known: pa.Table, new: pa.Table) -> pa.Table:
     }
     replaced_by |= {row: row_of[key] for row, key in old_ids if key in row_of}
     lacking = [name for name in ("name", "zone", "lat", "lon") if new[name].null_count == len(new)]
+    if "capacity" in known.column_names and "capacity" not in new.column_names:
+        lacking.append("capacity")
     old_rows, new_rows = known.to_pylist(), new.to_pylist()
     for old_row, new_row in replaced_by.items():
         new_rows[new_row] |= {name: old_rows[old_row][name] for name in lacking}

@@ -16,6 +16,7 @@ from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files.opening import Source
 from urmove.files.source import Piece
 from urmove.files.times import date_order_of, date_order_votes, read_times
+from urmove.sources.count_rows import CountChecker
 from urmove.sources.far_dates import believable_spans, is_far, rows_by_day
 from urmove.sources.intervals import DateOrderNeededError, LogClock
 from urmove.sources.layout import TIME_ROLES, Layout
@@ -63,7 +64,7 @@ class _Read(Generic[_Result]):
 class LogReader:
     def __init__(self, source: Source, sample: Sample, layout: Layout) -> None:
         if layout.questions:
-            raise UrmoveError(layout.questions[0])
+            raise UrmoveError(layout.questions[0], *filter(None, [layout.other_kind]))
         self.name, self.source, self.sample, self.layout = source.name, source, sample, layout
         self._users = Users()
 
@@ -71,12 +72,16 @@ class LogReader:
         """Those in its first rows."""
         if self.layout.place:
             return pa.array([self.layout.place])
-        column = self.sample[self.layout.roles["ap"]]
+        if counters := self.layout.count_form.counters:
+            return pa.array([self.layout.header[at] for at in counters], pa.string())
+        if (at := self.layout.roles.get("ap", self.layout.roles.get("origin"))) is None:
+            return pa.array([], pa.string())
+        column = self.sample[at]
         return column.text.values.take(column.distinct)
 
     def stated_offsets(self) -> tuple[Ints, Ints]:
         """Of its first rows that state an offset other than UTC's: the instants, and as written."""
-        role = next(role for role in TIME_ROLES if role in self.layout.roles)
+        role = next(role for role in (*TIME_ROLES, "date") if role in self.layout.roles)
         values = self.sample[self.layout.roles[role]].glance.by_row()
         instants_us, written_us = (
             read_times(values, lambda: "dmy", ignore_offsets=ignoring).us
@@ -99,7 +104,8 @@ class LogReader:
     ) -> list[_Result]:
         """What `use` makes of each piece that has good rows. The workers call it."""
         report.sources.append(f"{self.name} ({self.layout.describe()})")
-        self._checker = RowChecker(
+        checker = CountChecker if self.layout.kind == "counts" else RowChecker
+        self._checker: RowChecker = checker(
             self.name, self.source.unit, self.layout, clock, key, self._users, forgotten
         )
         pieces = []
@@ -133,7 +139,7 @@ class LogReader:
         return [piece.result for piece in pieces if piece.result is not None]
 
     def _pieces(self) -> Iterator[Piece]:
-        return self.source.pieces(list(self.layout.roles.values()))
+        return self.source.pieces(self.layout.positions)
 
     def _read_pieces(
         self,

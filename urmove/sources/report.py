@@ -11,7 +11,7 @@ from urmove.common.arrays import Flags
 from urmove.errors import Notice, Setting, prefixed, worded
 from urmove.files.opening import Batch
 from urmove.sources.addresses import Addresses
-from urmove.store.manifest import Totals
+from urmove.store.manifest import CounterTotals, Totals
 
 _ROWS_LISTED = 20
 
@@ -39,6 +39,9 @@ class ImportReport:
     warnings: list[str] = field(default_factory=list)
     tallies: Counter[str] = field(default_factory=Counter)  # rows that an assumption was made on
     totals: Totals = field(default_factory=Totals)  # of the whole workspace
+    counters: CounterTotals | None = None  # likewise
+    has_trips: bool = False
+    place_noun: str = "access point"
     addresses: Addresses = field(default_factory=Addresses)
     _rejected: list[pd.DataFrame] = field(default_factory=list)
     _reasons: dict[str, str] = field(default_factory=dict)  # with their remedies, by their facts
@@ -113,6 +116,15 @@ class ImportReport:
             f"the workspace now has {count_of(totals.visits, 'visit')} and "
             f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
         ]
+        if self.has_trips:
+            merged = [
+                f"{count_of(totals.repeated_rows, 'row')} repeated another trip",
+                f"the workspace now has {count_of(totals.visits // 2, 'trip')} and "
+                f"{count_of(totals.moves, 'move')}, from {count_of(totals.rows, 'row')}",
+            ]
+        if self.counters:
+            merged = merged if totals.rows else []
+            merged.append(f"the workspace now has {count_of(self.counters.counts, 'count')}")
         rejections = self.rejections()
         kept_out = f"{count_of(self.rows_kept_out, 'row')} of forgotten users"
         return {

@@ -115,7 +115,20 @@ def log_roles(chosen: Mapping[str, str]) -> Roles:
     needed: list[tuple[str, ...]] = [("user",), ("ap",), ("start", "end", "time")]
     loose = {meaning: meaning for meaning in ("signal", "lat", "lon", "duration", "end", "start")}
     loose |= {"time": "time", "place": "ap", "device": "user", "account": "user", "event": "event"}
+    loose |= {"station": "origin", "counter": "count"}
     return Roles("log", needed, chosen, loose=loose)
+
+
+def roles_of_kind(kind: str) -> list[str]:
+    """The roles that a log of that kind may have."""
+    ends = [role for role in NAMES["log"] if role.startswith(("origin", "destination"))]
+    if kind == "trips":
+        times = ["start", "end", "duration", "date", "end_date"]
+        return ["user", *ends[:2], *times, "age", "birth_year", "gender", "language", *ends[2:]]
+    only_of_counts = ["hour", "count", "direction", "ap_name"]
+    if kind == "counts":
+        return ["ap", "start", "end", "date", *only_of_counts, "lat", "lon", "position"]
+    return [role for role in NAMES["log"] if role not in ends + only_of_counts]
 
 
 def place_roles(chosen: Mapping[str, str]) -> Roles:

@@ -15,11 +15,12 @@ from urmove.errors import UrmoveError
 from urmove.files.opening import Batch
 from urmove.files.values import Text
 from urmove.sources.far_dates import FAR, is_far
-from urmove.sources.faults import PLACEHOLDER, id_faults, is_filler, is_placeholder
+from urmove.sources.faults import NO_USER, PLACEHOLDER, id_faults, is_filler, is_placeholder
 from urmove.sources.intervals import Intervals, LogClock, read_intervals
 from urmove.sources.layout import Layout
 from urmove.sources.profiles import PROFILE_READERS
 from urmove.sources.report import ImportReport
+from urmove.sources.trip_ends import STATION_DECIMALS, trip_keys
 from urmove.sources.users import Users
 from urmove.store.rows import LOTS, Event
 from urmove.store.visits import GENDERS, LANGUAGES, to_labels, to_nullable
@@ -32,6 +33,7 @@ class Checked(NamedTuple):
     batch: Batch
     kept: Flags  # of the batch's
     times_us: tuple[Ints, Ints]  # the good ones' starts and ends
+    is_nameless: Flags | None = None  # of the good trips, those that name no user
 
 
 @dataclass(frozen=True)
@@ -58,23 +60,43 @@ class RowChecker:
 
     def _check(self, batch: Batch, report: ImportReport) -> Checked:
         columns, headings = self.layout.columns(batch), self.layout.headings
-        user, ap = Text.of(columns["user"]), Text.of(columns["ap"])
+        is_trips, has_user = self.layout.kind == "trips", "user" in columns
+        place_roles = {"ap": "origin", "destination": "destination"} if is_trips else {"ap": "ap"}
+        places = {name: Text.of(columns[role]) for name, role in place_roles.items()}
         times = read_intervals(columns, self.layout, self.clock)
         cells = list(zip(batch.columns, map(headings.__getitem__, self.layout.roles), strict=True))
-        filler = is_filler(cells, user, headings["user"])
+        user = Text.of(columns["user"] if has_user else batch.columns[0])
+        filler = is_filler(cells, user, cells[0][1])
         self._refuse_reordered_header(batch, user, filler)
-        faults = {
-            **id_faults("user", user),
-            PLACEHOLDER: is_placeholder(user),
-            **id_faults("access point", ap),
-            **times.faults,
-        }
+        faults = id_faults("user", user) | {PLACEHOLDER: is_placeholder(user)} if has_user else {}
+        # A trip is a move whoever made it, so one with no rider is a person of its own.
+        is_nameless = np.full(len(filler), not has_user)
+        if is_trips and has_user:
+            is_nameless = faults.pop(NO_USER) | faults.pop(PLACEHOLDER)
+        for name, role in place_roles.items():
+            faults |= id_faults(role if is_trips else "access point", places[name])
+        faults |= times.faults
         if self.believable is not None:
             faults[FAR] = is_far(times.start_us, times.end_us, self.believable)
         keep = report.screen(self, batch, filler | times.is_skipped, faults)
         # Only the ids of good rows are read: a shifted row may have a user id in any column.
         screened = user.only(slice(None) if keep.all() else np.flatnonzero(keep))
-        users = self.users.pseudonyms(screened.values, self.key, report.addresses)[screened.index]
+        users = np.zeros(len(screened.index), np.uint64)
+        if has_user:
+            known = self.users.pseudonyms(screened.values, self.key, report.addresses)
+            users = known[screened.index]
+        if is_nameless.any():
+            written_us = (
+                times.start.us,
+                np.where(times.end.us == NO_TIME, times.duration_us, times.end.us),
+            )
+            keys = trip_keys(written_us, list(places.values()), self.key)
+            users = np.where(is_nameless[keep], keys[keep], users)
+            report.tally("no user, so each is a person of its own", is_nameless & keep)
+        if spots := [np.asarray(of) for role, of in columns.items() if role.endswith("_is_spot")]:
+            size = "1 m" if self.layout.position_decimals == STATION_DECIMALS else "100 m"
+            assumption = f"an end with no id, so its place is its position, to about {size}"
+            report.tally(assumption, np.any(spots, axis=0) & keep)
         if self.forgotten is not None and (is_out := np.isin(users, self.forgotten)).any():
             report.rows_kept_out += int(is_out.sum())
             keep[np.flatnonzero(keep)[is_out]] = False
@@ -90,14 +112,12 @@ class RowChecker:
             role: self._profile(role, columns.get(role), keep, report) for role in PROFILE_READERS
         }
         good = slice(None) if keep.all() else np.flatnonzero(keep)
-        ap = ap.only(good)
         user = screened if len(users) == len(screened.index) else user.only(good)
-        keys = canonical_ap(ap.values).dictionary_encode()
-        optional = self._optional(columns, times, user, good)
+        optional = {} if is_trips else self._optional(columns, times, user, good)
         table = pa.table(
             {
                 "user": users,
-                "ap": to_labels(np.asarray(keys.indices)[ap.index], keys.dictionary),
+                **{name: _place_ids(ids.only(good)) for name, ids in places.items()},
                 **times.table(good),
                 "age": to_nullable(profile["age"]),
                 "birth_year": to_nullable(profile["birth_year"]),
@@ -106,7 +126,8 @@ class RowChecker:
                 **{name: values for name, values in optional.items() if values.any()},
             }
         )
-        return Checked(table, batch, keep, (times.start_us[good], times.end_us[good]))
+        times_us = times.start_us[good], times.end_us[good]
+        return Checked(table, batch, keep, times_us, is_nameless[good] if is_trips else None)
 
     def _optional(
         self, columns: dict[str, pa.Array], times: Intervals, user: Text, good: Ints | slice
@@ -146,6 +167,11 @@ class RowChecker:
             assumption = f"{role.replace('_', ' ')} not understood, so unknown"
             report.tally(assumption, unknown & keep & ~text.blank)
         return codes if keep.all() else codes[keep]
+
+
+def _place_ids(ids: Text) -> pa.Array:
+    keys = canonical_ap(ids.values).dictionary_encode()
+    return to_labels(np.asarray(keys.indices)[ids.index], keys.dictionary)
 
 
 def _lots(users: Text, is_open: Flags) -> Ints:

@@ -104,6 +104,11 @@ def holds_times(column: Column, date: Column | None, zone: ZoneInfo) -> TimeColu
     return times if is_most(read[column.filled & ~column.text.is_any("0")]) else None
 
 
+def likely_seconds(values: pa.Array) -> Floats:
+    """As written, on no particular clock."""
+    return _seconds(values, "", None)
+
+
 def _noons(column: Column) -> pa.Array:
     return pa.repeat("12:00", len(column.glance.index))
 

@@ -228,12 +228,12 @@ class TimeRoles:
                 ("start", ""),
                 ("start", pair.start.column.heading),
             )
-        self._cast_time("start", pair.start)
+        self._casting.cast_time("start", pair.start)
         if pair.end.column.says("ever") and not casting.kind and self._outlasts_roams(pair.start):
             # Polls of a list of clients: each says where a session was when it was last seen.
-            self._cast_time("updated", pair.end)
+            self._casting.cast_time("updated", pair.end)
             return "sessions"
-        self._cast_time("end", pair.end)
+        self._casting.cast_time("end", pair.end)
         for duration in self._durations:
             unit_s = (
                 pair.unit_that_agrees(duration)
@@ -252,7 +252,7 @@ class TimeRoles:
         """The columns by which a row of a session can say that it is still going."""
         for updated in self._side("updated")[:1]:
             if updated.column.is_named("updated") or self._casting.has_chosen("updated"):
-                self._cast_time("updated", updated)
+                self._casting.cast_time("updated", updated)
         if self._event and self._event.is_named("event"):
             self._casting.cast("event", self._event)
 
@@ -289,7 +289,7 @@ class TimeRoles:
             side = self._side_by_duration(time, duration)
             if side == "time":
                 return self._cast_events(time)
-            self._cast_time(side, time)
+            self._casting.cast_time(side, time)
             self._cast_updates()
             return "sessions"
         if kind == "events":
@@ -301,7 +301,7 @@ class TimeRoles:
             for column in filter(is_unknown_events, casting.free()):
                 self._ask_about_events(column)
         is_start = time.side == "start" or kind == "sessions" or self._side("updated")
-        self._cast_time("start" if is_start else "time", time)
+        self._casting.cast_time("start" if is_start else "time", time)
         if is_start:
             self._cast_updates()
         return (
@@ -316,7 +316,7 @@ class TimeRoles:
         )
 
     def _cast_events(self, time: TimeColumn) -> str:
-        self._cast_time("time", time)
+        self._casting.cast_time("time", time)
         if "new_ap" not in self._casting.chosen:
             for column in self._casting.sample:
                 if (
@@ -370,12 +370,6 @@ class TimeRoles:
                 ("end", time.column.heading),
             )
         return side or "start"
-
-    def _cast_time(self, role: str, time: TimeColumn) -> None:
-        self._casting.cast(role, time.column)
-        if time.date:
-            is_own = role == "end" and self._casting.found.get("date", time.date) is not time.date
-            self._casting.cast("end_date" if is_own else "date", time.date)
 
 
 def _plausible(times: list[TimeColumn]) -> list[TimeColumn]:

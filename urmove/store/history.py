@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from urmove.store.layout import import_owner
+from urmove.store.typed import MAY_BE_ABSENT
 
 
 @dataclass
@@ -20,6 +21,7 @@ class GivenSettings:
     timeout_s: float | None = None
     bounce_s: float | None = None
     simulated: bool = False
+    holidays: str | None = field(default=None, metadata=MAY_BE_ABSENT)
 
 
 @dataclass
@@ -34,6 +36,8 @@ class ImportEntry:
     live_positions: int = 0  # how many positions live rows had given before it
     found_no_rows: bool = False  # whether the workspace had none when it began
     follows_live_rows: bool = False  # whether any came between the log before and its own
+    # How many more of its Wi-Fi users are MAC addresses than are not.
+    address_lead: int = field(default=0, metadata=MAY_BE_ABSENT)
 
     @property
     def owner(self) -> str:
@@ -51,6 +55,7 @@ class History:
     timezone: str
     imports: list[ImportEntry] = field(default_factory=list)
     live_layouts: dict[str, dict[str, str]] = field(default_factory=dict)
+    live_address_lead: int = field(default=0, metadata=MAY_BE_ABSENT)
 
     @property
     def next_number(self) -> int:

@@ -185,6 +185,9 @@ def _check_times(manifest: Manifest) -> None:
     zone = find_zone(manifest.timezone)
     local_time(manifest.totals.first_us, zone)
     local_time(manifest.totals.last_us, zone)
+    if manifest.counters:
+        local_time(manifest.counters.first_us, zone)
+        local_time(manifest.counters.last_us, zone)
     for log in manifest.cell_logs.values():
         local_time(log.end_us, find_zone(log.timezone))
     for name in manifest.tables:
@@ -211,6 +214,8 @@ def _check_tables(manifest: Manifest) -> None:
         if has_streets:
             derived.append("paths")
         needed += [f"{level}/{name}" for level in ("ap", "zone") for name in derived]
+    if manifest.counters:
+        needed += [f"counters/{level}/places" for level in ("ap", "zone")]
     for name in needed:
         if name not in manifest.tables:
             raise ValueError(f"it does not list the table {name!r}")

@@ -31,6 +31,11 @@ OPTIONAL_COLUMNS = {
 }
 
 
+def place_columns(table: pa.Table) -> list[str]:
+    """A trip has a `destination`, and its `ap` is its origin."""
+    return [name for name in ("ap", "destination") if name in table.column_names]
+
+
 def optional_columns(table: pa.Table) -> dict[str, Ints]:
     """Read those of the optional columns that the table has."""
     return {

@@ -62,7 +62,7 @@ class Tables(Mapping[str, pa.Table]):
             pass
         if path.name not in read_manifest(self._folder).tables.values():
             raise OutdatedError("The workspace changed while it was being read. Ask again.")
-        is_derived = path.name.startswith(("ap-", "zone-", "summary-"))
+        is_derived = path.name.startswith(("ap-", "zone-", "summary-", "counters-"))
         repair = f"To make it again from the rows, run: urmove import {self._folder}"
         remedy = repair if is_derived else RESTORE
         raise UrmoveError(f"The workspace's file {path} is missing or damaged. {remedy}")
