@@ -1,21 +1,21 @@
 """From counts as they were given to a cell for each hour and day. See docs/definitions.md."""
 
+from functools import partial
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats, Ints, factorize, group_order, run_starts
+from urmove.common.arrays import Flags, Floats, Ints, factorize, group_order, run_starts
 from urmove.common.clock import (
     DAY_US,
     HOUR_US,
     MINUTE_US,
-    hour_edges_us,
     utc_to_wall_us,
     wall_to_utc_us,
 )
-from urmove.store.counts import DAY_MINUTES
+from urmove.store.counts import DAY_MINUTES, converted
 from urmove.store.manifest import CounterTotals
 from urmove.store.series import REPEATED_SLOT, SLOTS, Cells
 
@@ -43,10 +43,10 @@ def counter_cells(counts: Counts, zone: ZoneInfo) -> tuple[Cells, Cells, Counter
     order = group_order(counts.batch.max() - counts.batch)
     order = order[group_order((lane * len(times_us) + when)[order])]
     counts, lane, when = counts.pick(order), lane[order], when[order]
-    counts = counts._replace(minutes=_lengths_minutes(counts, lane))
-
-    wall_us = utc_to_wall_us(times_us, zone)
-    is_second_pass = wall_to_utc_us(wall_us, zone) < times_us
+    wall_us = converted(partial(utc_to_wall_us, zone=zone), times_us)
+    is_midnight = (wall_us % DAY_US == 0) | (times_us % DAY_US == 0)
+    counts = counts._replace(minutes=_lengths_minutes(counts, lane, is_midnight[when]))
+    is_second_pass = converted(partial(wall_to_utc_us, zone=zone), wall_us) < times_us
     slot = np.where(is_second_pass, REPEATED_SLOT, wall_us % DAY_US // HOUR_US)[when]
     is_daily = counts.minutes == DAY_MINUTES
     # A day that is written as midnight in UTC is still that day.
@@ -66,7 +66,7 @@ def counter_cells(counts: Counts, zone: ZoneInfo) -> tuple[Cells, Cells, Counter
     whole_days = _summed(counts.place[daily], day[daily], counts.passed[daily], np.ones(len(daily)))
     days = Cells.join([_by_day(hours, zone), whole_days])
     days = _summed(days.place, days.step, days.total, days.coverage)
-    edges_us = hour_edges_us(day[daily], zone) if len(daily) else np.zeros((0, 25), np.int64)
+    edges_us = _hour_edges_us(np.unique(day[daily]), zone)
     starts_us = counts.start_us[short] // MINUTE_US * MINUTE_US
     ends_us = starts_us + counts.minutes[short].astype(np.int64) * MINUTE_US
     totals = CounterTotals(
@@ -94,7 +94,7 @@ def usual_gaps_minutes(group: Ints, start_us: Ints, groups: int) -> Ints:
     return usual
 
 
-def _lengths_minutes(counts: Counts, lane: Ints) -> Ints:
+def _lengths_minutes(counts: Counts, lane: Ints, is_midnight: Flags) -> Ints:
     """A count with no stated length lasts until its counter's next one is due."""
     if counts.minutes.all():
         return counts.minutes
@@ -103,11 +103,12 @@ def _lengths_minutes(counts: Counts, lane: Ints) -> Ints:
     gaps = usual_gaps_minutes(group[order], counts.start_us[order], len(groups))[group]
     overall = usual_gaps_minutes(lane, counts.start_us, int(lane.max()) + 1)[lane]
     gaps = np.where(gaps > 0, gaps, np.where(overall > 0, overall, 60))
-    usual = np.where(gaps >= _SHORTEST_DAY_MINUTES, DAY_MINUTES, gaps.clip(max=60))
+    is_daily = (gaps >= _SHORTEST_DAY_MINUTES) & is_midnight
+    usual = np.where(is_daily, DAY_MINUTES, gaps.clip(max=60))
     return np.where(counts.minutes > 0, counts.minutes, usual)
 
 
-def _is_like_latest(values: Ints | Floats, batch: Ints, is_first: Floats) -> Floats:
+def _is_like_latest(values: Ints | Flags, batch: Ints, is_first: Flags) -> Flags:
     """Whether each row is of the latest batch in its run of rows, or has that batch's value."""
     first, run = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     is_latest = batch == np.maximum.reduceat(batch, first)[run]
@@ -121,9 +122,7 @@ def _by_hour(counts: Counts, lane: Ints, step: Ints) -> Cells:
     place_of_lane = np.zeros(lane.max(initial=0) + 1, np.int64)
     place_of_lane[lane] = counts.place
     place, coverage = place_of_lane[by_lane.place], by_lane.coverage.clip(max=1)
-    if len(np.unique(place_of_lane[by_lane.place[run_starts(by_lane.place)]])) == np.count_nonzero(
-        run_starts(by_lane.place)
-    ):
+    if np.array_equal(run_starts(place), run_starts(by_lane.place)):  # No place has two directions.
         return by_lane._replace(place=place, coverage=coverage)
     day = by_lane.days("hours")
     place_day = factorize(place << 32 | day)[0]
@@ -135,8 +134,13 @@ def _by_day(hours: Cells, zone: ZoneInfo) -> Cells:
     on_clock = hours.coverage * (hours.step % SLOTS != REPEATED_SLOT)
     days = _summed(hours.place, hours.days("hours"), hours.total, on_clock)
     which, distinct = factorize(days.step)
-    existing = np.count_nonzero(np.diff(hour_edges_us(distinct, zone)) > 0, axis=1)
+    existing = np.count_nonzero(np.diff(_hour_edges_us(distinct, zone)) > 0, axis=1)
     return days._replace(coverage=days.coverage / existing[which].clip(min=1))
+
+
+def _hour_edges_us(days: Ints, zone: ZoneInfo) -> Ints:
+    wall_us = days.astype(np.int64)[:, np.newaxis] * DAY_US + np.arange(25) * HOUR_US
+    return converted(partial(wall_to_utc_us, zone=zone), wall_us.ravel()).reshape(-1, 25)
 
 
 def _summed(place: Ints, step: Ints, total: Floats, coverage: Floats) -> Cells:

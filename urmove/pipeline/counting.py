@@ -34,6 +34,29 @@ _WEEK_MINUTES = 7 * DAY_MINUTES
 _TELLING_GAPS = 3
 
 
+def counts_with_data(
+    reader: LogReader, parts: Sequence[Checked], clock: LogClock, report: ImportReport
+) -> tuple[pa.Table, Ints, Flags]:
+    """Give one file's counts, their starts, and which of them repeat an earlier one."""
+    rows = pa.concat_tables(part.rows for part in parts).unify_dictionaries().combine_chunks()
+    places = rows["ap"].combine_chunks().indices.to_numpy().astype(np.int64)
+    lane = factorize(places << 32 | rows["direction"].to_numpy())[0]
+    turn = _turns(lane, rows["start"].to_numpy())
+    rows = rows.append_column("turn", pa.array(turn.clip(max=2).astype(np.int8)))
+    has_data = ~np.isnan(rows["count"].to_numpy())
+    if gaps := int(np.count_nonzero(~has_data)):
+        report.assumptions.append(
+            f"{reader.name} has no data for {count_of(gaps, 'count')}: a blank, a word or a "
+            "negative number"
+        )
+    rows, lane = rows.filter(has_data), lane[has_data]
+    start_us = count_starts_us(rows, clock.log_zone or clock.zone)
+    is_repeat = _turns(lane, start_us) > 0
+    _report_repeats(reader, rows, is_repeat, start_us, clock.zone, report)
+    _check_pace(reader, rows, lane, start_us, report)
+    return rows, start_us, is_repeat
+
+
 def store_counts(
     change: Transaction,
     owner: str,
@@ -45,22 +68,9 @@ def store_counts(
     """Store one file's or batch's counts, and give the ids of the places that have any."""
     if not parts:
         return pa.array([], pa.string())
-    rows = pa.concat_tables(part.rows for part in parts).unify_dictionaries().combine_chunks()
-    lane = factorize(_codes(rows) << 32 | rows["direction"].to_numpy())[0]
-    turn = _turns(lane, rows["start"].to_numpy())
-    rows = rows.append_column("turn", pa.array(turn.clip(max=2).astype(np.int8)))
-    has_data = ~np.isnan(rows["count"].to_numpy())
-    if gaps := int(np.count_nonzero(~has_data)):
-        report.assumptions.append(
-            f"{reader.name} has no data for {count_of(gaps, 'count')}: a blank, a word or a "
-            "negative number"
-        )
-    rows, lane = rows.filter(has_data), lane[has_data]
+    rows, start_us, _ = counts_with_data(reader, parts, clock, report)
     if not len(rows):
         return pa.array([], pa.string())
-    start_us = count_starts_us(rows, clock.log_zone or clock.zone)
-    _report_repeats(reader, rows, _turns(lane, start_us) > 0, start_us, clock.zone, report)
-    _check_pace(reader.name, rows, lane, start_us, report)
     if clock.log_zone:  # Hours then keep their instants whatever the workspace's clock.
         is_daily = rows["minutes"].to_numpy() == DAY_MINUTES
         rows = _with(rows, "start", np.where(is_daily, rows["start"].to_numpy(), start_us))
@@ -123,10 +133,6 @@ def forget_counts(change: Transaction, before_us: int) -> int:
     return gone
 
 
-def _codes(rows: pa.Table) -> Ints:
-    return np.asarray(rows["ap"].chunk(0).indices, np.int64)
-
-
 def _with(rows: pa.Table, name: str, values: Ints | Flags) -> pa.Table:
     return rows.set_column(rows.schema.get_field_index(name), name, pa.array(values))
 
@@ -164,21 +170,22 @@ def _report_repeats(
 
 
 def _check_pace(
-    name: str, rows: pa.Table, lane: Ints, start_us: Ints, report: ImportReport
+    reader: LogReader, rows: pa.Table, lane: Ints, start_us: Ints, report: ImportReport
 ) -> None:
-    """Counts of a week or a month would pass for those of one day."""
-    if len(rows) < (_TELLING_GAPS + 1) * (lanes := int(lane.max()) + 1):
+    """Counts of a week or a month would pass for those of one day, unless they state their ends."""
+    lanes = int(lane.max(initial=0)) + 1
+    if "end" in reader.layout.roles or len(rows) <= _TELLING_GAPS * lanes:
         return
     when, times_us = pd.factorize(start_us, sort=True)
     order = group_order(lane * len(times_us) + when)
     gaps = usual_gaps_minutes(lane[order], start_us[order], lanes)
-    least = int(gaps[gaps > 0].min(initial=_WEEK_MINUTES)) if gaps.any() else 0
-    if least >= _WEEK_MINUTES and not rows["minutes"].to_numpy().clip(max=61).__mod__(61).any():
+    least = int(gaps[gaps > 0].min()) if gaps.any() else 0
+    if least >= _WEEK_MINUTES - 60 and "hour" not in reader.layout.roles:
         raise UrmoveError(
-            f"Nothing was imported, as the counts in {name} are a week or more apart. Export them "
-            "by the day, the hour or less."
+            f"Nothing was added, as the counts in {reader.name} are a week or more apart. Export "
+            "them by the day, the hour or less, or give each one's end."
         )
     if 60 < least < DAY_MINUTES - 60 and not rows["minutes"].to_numpy().any():
         report.warnings.append(
-            f"the counts in {name} are over an hour apart, and each is taken to be of one hour"
+            f"the counts in {reader.name} are over an hour apart, so each is taken for an hour's"
         )

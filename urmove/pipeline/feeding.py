@@ -28,9 +28,12 @@ from urmove.common.progress import OnProgress
 from urmove.common.tasks import IN_THIS_THREAD
 from urmove.errors import UrmoveError
 from urmove.files.values import Text
+from urmove.pipeline.finished_rows import counts_to_send, trips_to_send
 from urmove.sources.coordinates import Axes
+from urmove.sources.intervals import LogClock
 from urmove.sources.known import Known
-from urmove.sources.logs import LogOptions, open_logs, read_logs
+from urmove.sources.layout import WIFI_KINDS
+from urmove.sources.logs import LogOptions, open_logs, read_logs, take_table
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.places import SCHEMA, ids_of
 from urmove.sources.profiles import PROFILE_READERS
@@ -92,29 +95,56 @@ def feed(
     zone = find_zone(client.ask("status")["timezone"])
     progress("Reading the log")
     places = PlaceIndex(ids_of(pa.Table.from_pylist(client.ask("places")["places"], SCHEMA)))
+    given, known = open_logs(logs, options), Known(places, zone)
+    take_table(given, known)
+    readers = read_logs(given, known, report)
+    since_us = instant_us(since, zone) if since else 0
+    if any(reader.layout.kind not in WIFI_KINDS for reader in readers):
+        table = _finished_rows(readers, options.clock(zone), report)
+        table = table.filter(table["start"].cast(pa.int64()).to_numpy() >= since_us)
+        if not len(table):
+            raise UrmoveError("The log has no row to send.")
+        due_us, rows = table["due"].to_numpy(), table.drop_columns("due")
+        named = "".join(f"&column={r}%3D{r}" for r in rows.column_names)
+        for due in replay(due_us, due_us, speed):
+            client.send(f"kind={readers[0].layout.kind}{named}", rows.take(due.rows), report)
+            progress(f"Sending {local_time(due.now_us, zone):%Y-%m-%d %H}:00", due.share_done)
+        return len(table), report
     parts = [
         part
-        for reader in read_logs(open_logs(logs, options), Known(places, zone), report)
+        for reader in readers
         for part in reader.read(
             partial(_as_text, reader), options.clock(zone), b"", report, workers=IN_THIS_THREAD
         )
     ]
     if parts:
         table = pa.concat_tables(parts, promote_options="default").combine_chunks()
-        table = table.filter(table["start"].to_numpy() >= (instant_us(since, zone) if since else 0))
+        table = table.filter(table["start"].to_numpy() >= since_us)
     if not parts or not len(table):
         raise UrmoveError("The log has no row to send.", *report.rejections(can_list_all=False))
     start_us, end_us, event = (table[name].to_numpy() for name in ("start", "end", "event"))
     # An event is sent once, at its own time.
     for due in replay(np.where(event == Event.NONE, start_us, end_us), end_us, speed):
         for batch in _as_logs(table.take(due.rows), due):
-            csv.write_csv(batch, content := pa.BufferOutputStream())
-            rejected = client.ask("sessions?column=user%3Duser", content.getvalue().to_pybytes())[
-                "rejected"
-            ]
-            report.warnings += [f"The server rejected a row: {row['reason']}" for row in rejected]
+            client.send("column=user%3Duser", batch, report)
         progress(f"Sending {local_time(due.now_us, zone):%Y-%m-%d %H}:00", due.share_done)
     return len(table), report
+
+
+def _finished_rows(readers: list[LogReader], clock: LogClock, report: ImportReport) -> pa.Table:
+    """All the trips, or all the counts."""
+    if len({reader.layout.kind for reader in readers}) > 1:
+        raise UrmoveError("Feed trips, counts and Wi-Fi logs each with a command of their own.")
+    tables = []
+    for reader in readers:
+        parts = reader.read(lambda part: part, clock, b"", report, workers=IN_THIS_THREAD)
+        if reader.layout.kind == "trips":
+            tables += [trips_to_send(reader, part) for part in parts]
+        elif parts:
+            tables.append(counts_to_send(reader, parts, clock, report))
+    if not tables:
+        raise UrmoveError("The log has no row to send.", *report.rejections(can_list_all=False))
+    return pa.concat_tables(tables, promote_options="default").combine_chunks()
 
 
 def _as_text(reader: LogReader, checked: Checked) -> pa.Table:
@@ -172,6 +202,11 @@ class _Client:
             raise UrmoveError(f"Give the server like http://127.0.0.1:8050, not {server!r}.")
         self._root = address._replace(query="", fragment="").geturl().rstrip("/")
         self._token = token
+
+    def send(self, query: str, rows: pa.Table, report: ImportReport) -> None:
+        csv.write_csv(rows, content := pa.BufferOutputStream())
+        rejected = self.ask(f"sessions?{query}", content.getvalue().to_pybytes())["rejected"]
+        report.warnings += [f"The server rejected a row: {row['reason']}" for row in rejected]
 
     def ask(self, what: str, content: bytes | None = None) -> Any:
         """A batch may be sent twice, which changes nothing, so a lost connection is tried again."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from urmove.common.arrays import UNKNOWN, Floats
+from urmove.common.arrays import UNKNOWN, Ints
 from urmove.files.counted import HOURS, at_midnight, read_counts, read_hours, without_ends
 from urmove.files.headings import words_of
 from urmove.files.positions import POSITION
@@ -18,6 +18,7 @@ from urmove.sources.sample import Column, Sample, is_most
 from urmove.sources.time_columns import likely_seconds
 
 _NUMBER = r"^[-+−]?\d[\d.,'’ \x{a0}\x{202f}]*$"
+_TELLING_ROWS = 24
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ class CountForm:
 
 def device_sign(sample: Sample) -> Column | None:
     """A column that names people or devices, which a table of counts does not have."""
+    has_place = any(column.says("place", "counter") for column in sample)
     for column in sample:
         is_of_place = column.says("place", "counter") and not column.is_named("user")
-        if column.is_named("user") and not column.says("equipment"):
+        if column.is_named("user") and (has_place or not column.says("equipment")):
             return column
         if column.is_named("session", "signal", "event") or column.says("closing"):
             return column
@@ -43,13 +45,15 @@ def device_sign(sample: Sample) -> Column | None:
 
 def cast_counts(casting: Casting, known: PlaceIndex) -> tuple[CountForm, str | None]:
     """Gives the form, and the id of every row's place if the file's name gives it."""
-    start_s = _cast_times(casting)
+    moment = _cast_times(casting)
+    if not casting.kind and not casting.found.keys() & {"start", "date"}:
+        return CountForm(), None
     form = CountForm(hours_are_ends=_hours_are_ends(casting))
     free = [c for c in casting.free() if not c.is_named("calendar", table="counts")]
     numbers = [column for column in free if _holds_counts(column)]
     counts = [c for c in numbers if c.says("count") and not c.says("not_count", "code", "name")]
     if "ap" not in casting.chosen:
-        _cast_place(casting, [c for c in free if c not in counts], known, start_s)
+        _cast_place(casting, [c for c in free if c not in counts], known, moment)
     place = None
     if "ap" not in casting.found:
         is_of_one_place = "count" in casting.found or casting.chosen.get("ap") == FILE_NAME
@@ -81,8 +85,21 @@ def counts_doubt(casting: Casting) -> str | None:
     keys = pd.DataFrame({role: found[role].text.index for role in roles})
     if rows > 4 and is_most(keys.duplicated().to_numpy(), 0.55):
         return "most rows repeat the place and the time of another"
+    is_of_wifi = "ap" in found and found["ap"].says("wifi")
+    is_unnamed = "count" in found and not found["count"].says("count")
+    if is_unnamed and (is_of_wifi or rows < _TELLING_ROWS or keys.duplicated().sum() > rows / 100):
+        return f"nothing shows that {found['count']!r} holds counts"
     for column in casting.free():
-        is_person = column.says("device", "account", "personal") and not column.says("attribute")
+        is_explained = column.says("attribute", "place", "day") or column.is_named(
+            "calendar", table="counts"
+        )
+        if (
+            is_of_wifi
+            and not (is_explained or _holds_counts(column))
+            and len(column.distinct) > len(found["ap"].distinct)
+        ):
+            return f"{column!r} may name devices"
+        is_person = column.says("device", "account") and not column.says("attribute", "counter")
         if (is_person and not _holds_counts(column)) or column.says("traffic"):
             return f"it has a column {column!r}"
         is_own_id = len(column.distinct) == rows or column.says("place", "counter")
@@ -91,7 +108,7 @@ def counts_doubt(casting: Casting) -> str | None:
     return None
 
 
-def _cast_times(casting: Casting) -> Floats:
+def _cast_times(casting: Casting) -> Ints:
     """Gives a value for each row that is the same where the rows' times are."""
     found, chosen = casting.found, casting.chosen
     if "time" in found:
@@ -118,8 +135,10 @@ def _cast_times(casting: Casting) -> Floats:
     ends = [c for c in (times if "start" in found else hours) if c not in found.values()]
     if (ends := [column for column in ends if column.says("end")]) and "end" not in chosen:
         casting.cast("end", ends[0])
-    keys = [found[role].text.index for role in ("start", "date", "hour") if role in found]
-    return np.asarray(sum((key * 10**6 * 10 ** (6 * n) for n, key in enumerate(keys[:2])), 0.0))
+    moment = np.zeros(casting.sample.rows, np.int64)
+    for role in found.keys() & {"start", "date", "hour"}:
+        moment = moment * len(found[role].text.values) + found[role].text.index
+    return moment
 
 
 def _holds_dates(column: Column) -> bool:
@@ -167,29 +186,30 @@ def _holds_counts(column: Column) -> bool:
     return bool(column.heading) and bool(is_silent or has_numbers)
 
 
-def _cast_place(casting: Casting, free: list[Column], known: PlaceIndex, start_s: Floats) -> None:
+def _cast_place(casting: Casting, free: list[Column], known: PlaceIndex, moment: Ints) -> None:
     def is_named(column: Column) -> bool:
-        return column.is_named("ap") or column.is_named("place", table="counts")
+        is_counter = column.is_named("user") and column.says("equipment")
+        return is_counter or column.is_named("ap") or column.is_named("place", table="counts")
 
     def may_be_place(column: Column) -> bool:
         if column.says("attribute", "direction") or column.mostly(POSITION):
             return False
         if not _holds_counts(column):
-            return column.says("place", "counter", "name") or times_recur
+            return is_named(column) or column.says("place", "counter", "name") or times_recur
         is_id = column.says("place", "counter") and column.says("code")
         is_row_number = len(column.distinct) == casting.sample.rows > 1 and not is_id
         return (
             is_named(column) or is_id or (column.says("code") and times_recur and not is_row_number)
         )
 
-    times_recur = is_most(pd.Series(np.atleast_1d(start_s)).duplicated().to_numpy(), 0.3)
+    times_recur = is_most(pd.Series(moment).duplicated().to_numpy(), 0.3)
     candidates = [column for column in free if may_be_place(column) and column.filled.any()]
     texts = [column for column in free if not _holds_counts(column) and column not in candidates]
     listed = best_matches([*candidates, *texts], known)
 
     def doubts(column: Column) -> tuple[object, ...]:
         # A site may have several counters, and only the finer of the two tells the rows apart.
-        repeats = pd.DataFrame({"id": column.text.index, "s": start_s}).duplicated().to_numpy()
+        repeats = pd.DataFrame({"id": column.text.index, "moment": moment}).duplicated().to_numpy()
         return (
             not casting.recalls("ap", column),
             column not in listed,

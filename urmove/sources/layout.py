@@ -144,26 +144,40 @@ def _likeliest(
     attempt: Callable[[Callable[[Casting, Roles, Known], Layout]], tuple[Layout, Casting]],
 ) -> tuple[Layout, Casting]:
     """A table is a Wi-Fi log unless it is plainly of trips or of counts."""
-    other, doubt = "", None
+    other, doubt, unfinished = "", None, None
     if may_be_trips([column.heading for column in sample]):
         layout, casting = attempt(_trip_layout)
         if has_both_ends(casting) and layout.has_times:
-            if not (sign := wifi_sign(casting)):
+            if not (sign := wifi_sign(casting)) and not layout.missing:
                 return layout, casting
-            if not layout.missing:
+            if not sign:
+                unfinished = layout, casting
+            elif not layout.missing:
                 other, doubt = "trips", f"it has a column {sign!r}, as a Wi-Fi log does"
     if not other and not device_sign(sample):
         layout, casting = attempt(_count_layout)
-        if not layout.missing and not casting.has_chosen("user"):
+        if not (
+            layout.missing
+            or casting.has_chosen("user")
+            or (unfinished and _has_stations(unfinished[1]))
+        ):
             if not (doubt := counts_doubt(casting)):
                 return layout, casting
             other = "counts"
     layout, casting = attempt(_wifi_layout)
+    if unfinished and layout.missing:
+        return unfinished
     if other and layout.missing:
         fact = f"It is not read as {other}, since {doubt}."
         hint = Notice(fact, " If it is, use {}.", Setting("kind", other))
         layout = replace(layout, other_kind=hint)
     return layout, casting
+
+
+def _has_stations(casting: Casting) -> bool:
+    """Whether the ends of its trips are plainly places, and not counters such as 'West End'."""
+    ends = [casting.found[end] for end in ENDS if end in casting.found]
+    return all(c.is_named(*ENDS) or c.says("code") or not c.is_numbers for c in ends)
 
 
 def _trip_layout(casting: Casting, roles: Roles, known: Known) -> Layout:
@@ -193,11 +207,10 @@ def _count_layout(casting: Casting, roles: Roles, known: Known) -> Layout:
     else:
         needed += [("ap",), ("count",)]
         found = position_roles(casting.sample, roles, found)
-    chosen = {role: name for role, name in roles.chosen.items() if role in found or not name}
-    absent = {
-        r: n for r, n in roles.chosen.items() if r not in roles.as_chosen(casting.source.header)
-    }
-    roles = replace(roles, needed=needed, chosen=chosen | absent)
+    # A column that was chosen as the start may have turned out to be the date or the hour.
+    recast = roles.as_chosen(casting.source.header).keys() - found.keys()
+    chosen = {role: name for role, name in roles.chosen.items() if role not in recast}
+    roles = replace(roles, needed=needed, chosen=chosen)
     return replace(_layout("counts", casting, roles, found, place), count_form=form)
 
 

@@ -12,13 +12,15 @@
 """
 
 import re
+from collections.abc import Callable
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 
 from urmove.common.arrays import Ints
-from urmove.common.clock import wall_to_utc_us
+from urmove.common.clock import DAY_US, wall_to_utc_us
 from urmove.store.layout import given_prefix
 from urmove.store.manifest import Manifest
 
@@ -45,11 +47,23 @@ def count_starts_us(rows: pa.Table, zone: ZoneInfo) -> Ints:
     start_us = rows["start"].to_numpy().copy()
     on_wall = np.flatnonzero(~rows["start_is_utc"].to_numpy())
     which, wall_us = _distinct(start_us[on_wall])
-    first_us, second_us = (wall_to_utc_us(wall_us, zone, second_pass=p) for p in (False, True))
+    first_us, second_us = (
+        converted(partial(wall_to_utc_us, zone=zone, second_pass=p), wall_us) for p in (False, True)
+    )
     first_us += second_us < first_us
     is_again = rows["turn"].to_numpy()[on_wall] == 1
     start_us[on_wall] = np.where(is_again, np.maximum(first_us, second_us)[which], first_us[which])
     return start_us
+
+
+def converted(convert: Callable[[Ints], Ints], times_us: Ints) -> Ints:
+    """Convert years of hours between clocks quickly: one by one only on days when clocks change."""
+    which, days = _distinct(times_us // DAY_US)
+    early_us, late_us = (convert(at_us) - at_us for at_us in (days * DAY_US, (days + 1) * DAY_US))
+    result_us = times_us + early_us[which]
+    changing = np.flatnonzero((early_us != late_us)[which])
+    result_us[changing] = convert(times_us[changing])
+    return np.asarray(result_us)
 
 
 def _distinct(times_us: Ints) -> tuple[Ints, Ints]:

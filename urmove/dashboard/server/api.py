@@ -36,8 +36,11 @@ def api(city: Workspace) -> flask.Blueprint:
 
     @routes.get("/status")
     def status() -> dict[str, Any]:
-        manifest, newest = city.manifest, city.newest.isoformat() if city.has_wifi else None
-        return {"timezone": manifest.timezone, "rows": manifest.totals.rows, "newest": newest}
+        manifest, newest = city.manifest, None
+        if manifest.has_log:
+            newest = city.newest.isoformat()
+        reply = {"timezone": manifest.timezone, "rows": manifest.totals.rows, "newest": newest}
+        return reply | ({"counts": manifest.counters.counts} if manifest.counters else {})
 
     @routes.get("/places")
     def places() -> dict[str, Any]:

@@ -16,7 +16,7 @@ FIELDS = {
 _ROLES = {
     "user": "Device or user",
     "ap": "Access point",
-    "id": "Access point",
+    "id": "Place’s id",
     "lat": "Latitude or y",
     "lon": "Longitude or x",
     "position": "Position in one column",
@@ -25,6 +25,16 @@ _ROLES = {
     "delay": "Delay in seconds",
     "end_date": "Date of the end",
     "session": "Session id",
+    **{
+        f"{end}_{role}": f"{end.capitalize()}’s {name}"
+        for end in ("origin", "destination")
+        for role, name in {
+            "name": "name",
+            "lat": "latitude",
+            "lon": "longitude",
+            "position": "position",
+        }.items()
+    },
 }
 
 

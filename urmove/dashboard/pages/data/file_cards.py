@@ -12,13 +12,18 @@ from urmove.dashboard.pages.data.uploads import Upload
 from urmove.dashboard.ui.inputs import action, entry, select
 from urmove.dashboard.ui.widgets import attributes, hint
 from urmove.dashboard.ui.wording import role_name
-from urmove.errors import Notice
+from urmove.errors import Notice, worded
 from urmove.sources.layout import KINDS as LOG_KINDS
 from urmove.sources.roles import FILE_NAME
 
 _ROWS_SHOWN = 3
 _LONGEST_VALUE = 40
 _ANY_HEADING = "NAME"  # A notice gives this where it has no column to suggest.
+_OWN_NAMES = {
+    ("trips", "user"): "Rider",
+    ("counts", "ap"): "Counter",
+    ("counts", "ap_name"): "Counter’s name",
+}
 
 
 def file_cards(files: list[Upload]) -> list[Component]:
@@ -31,6 +36,9 @@ def file_cards(files: list[Upload]) -> list[Component]:
             parts.append(problem(file.error))
         if file.seen.questions:
             parts += _question(file.key, file.seen.questions[0], file.seen.header)
+        if file.seen.other_kind:
+            why = worded(file.seen.other_kind, lambda _: "“Kind of log”")
+            parts.append(problem(without_ids(why, file.seen.header)))
         if file.seen.header and first_alike is file:
             parts += [_first_rows(file.seen), *_corrections(file)]
         elif file.seen.header:
@@ -83,7 +91,7 @@ def _question(key: str, question: str, header: list[str]) -> list[Component]:
 
 
 def _first_rows(seen: Preview) -> Component:
-    used = set(seen.roles.values())
+    used = {*seen.roles.values(), *seen.counters}
     shown = shown_headings(seen.header)
     head = [html.Th(shown[text], className="used" if text in used else "") for text in seen.header]
     rows = [html.Tr([html.Td(_cut(value)) for value in row]) for row in seen.rows[:_ROWS_SHOWN]]
@@ -116,6 +124,10 @@ def _corrections(file: Upload) -> list[Component]:
     relevant = {*seen.roles, *seen.missing, *file.columns}
     in_sight += [_role_list(file, role) for role in seen.all_roles if role in relevant]
     parts: list[Component] = [html.Div(in_sight, className="fields")] if in_sight else []
+    if seen.counters:
+        parts.append(
+            hint(f"Each marked column of numbers is a counter: {len(seen.counters):,} in all.")
+        )
     if folded := [_role_list(file, role) for role in seen.all_roles if role not in relevant]:
         summary = html.Summary(f"Other columns that it may have ({len(folded)})")
         parts.append(html.Details([summary, html.Div(folded, className="fields")]))
@@ -130,5 +142,6 @@ def _role_list(file: Upload, role: str) -> Component:
     if role == "ap":
         headings[FILE_NAME] = FILE_NAME
     style = "stacked needed" if role in seen.missing else "stacked"
+    label = _OWN_NAMES.get((seen.log_kind or "", role)) or role_name(role)
     name, chosen = f"{file.key}.{role}", seen.roles.get(role)
-    return select(name, role_name(role), headings, chosen, acts=True, style=style)
+    return select(name, label, headings, chosen, acts=True, style=style)

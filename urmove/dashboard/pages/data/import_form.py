@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from urmove.common.arrays import UNKNOWN
 from urmove.common.clock import find_zone, span_s
+from urmove.dashboard.pages.data.contents import has_rows, own_places
 from urmove.dashboard.pages.data.importing import Import, check
 from urmove.dashboard.pages.data.uploads import Upload, Uploads
 from urmove.dashboard.server.workspace_list import WorkspaceList, readable_manifest
@@ -18,13 +19,15 @@ from urmove.pipeline.rhythm import suited_timeout_minutes
 from urmove.sources.coordinates import Axes
 from urmove.sources.known import Known, knowledge
 from urmove.sources.layout import KINDS as LOG_KINDS
+from urmove.sources.layout import WIFI_KINDS
 from urmove.sources.place_ids import PlaceIndex
 from urmove.sources.place_table import PlaceTable
 from urmove.sources.places import ids_of
+from urmove.sources.roles import roles_of_kind
 
 KINDS = {
-    "log": "Wi-Fi log",
-    "access_points": "Access point table",
+    "log": "Wi-Fi log, trips or counts",
+    "access_points": "Table of places",
     "osm": "Street extract",
     "services": "Table of services",
     "cells": "Cell log",
@@ -69,8 +72,13 @@ class ImportForm:
         return self.settings.get("target") == "opened" and self.can_add
 
     @property
-    def adds_to_wifi(self) -> bool:
-        return self.adds and self.workspaces.opened.has_wifi
+    def adds_to_rows(self) -> bool:
+        return self.adds and has_rows(self.workspaces.opened.manifest)
+
+    @property
+    def has_only_trips_or_counts(self) -> bool:
+        kinds = {file.seen.log_kind for file in self.files if file.seen.kind == "log"}
+        return bool(kinds) and not kinds & {*WIFI_KINDS}
 
     @property
     def opened_name(self) -> str:
@@ -111,7 +119,8 @@ class ImportForm:
             "target": self.can_add,
             "name": not self.adds,
             # Another time zone would move the logs that the workspace already has.
-            "timezone": not self.adds_to_wifi,
+            "timezone": not self.adds_to_rows,
+            "timeout": not self.has_only_trips_or_counts,
             "date_order": bool(self.date_orders) or "date_order" in asked_for,
             "crs": any(each.needs_crs for each in seen) or "crs" in asked_for,
             "swap_positions": any(each.has_positions for each in seen)
@@ -124,14 +133,14 @@ class ImportForm:
     def applied_settings(self) -> dict[str, str]:
         """A hidden field cannot be seen or changed, so what it holds does not apply."""
         settings = {name: self.settings.get(name, "") for name in self.shown_settings}
-        if re.fullmatch(r"[\d.]+", settings["timeout"]):  # The field's hint is in minutes.
+        if re.fullmatch(r"[\d.]+", settings.get("timeout", "")):  # The field's hint is in minutes.
             settings["timeout"] += " min"
         return settings
 
     def problems(self) -> list[str]:
         """What must be put right before the import can start."""
         settings = self.applied_settings
-        problems = check(self.files, has_wifi=self.adds_to_wifi)
+        problems = check(self.files, has_rows=self.adds_to_rows)
         if "ambiguous" in self.date_orders and not settings.get("date_order"):
             problems.append("These dates can be read two ways. Choose the date order.")
         if any(file.seen.needs_crs for file in self.files) and not settings.get("crs"):
@@ -158,23 +167,29 @@ class ImportForm:
 
     def _suits_opened(self, file: Upload) -> bool:
         """Whether most of a log's places are the open workspace's."""
-        if not (self.can_add and self.workspaces.opened.has_wifi):
+        if not (self.can_add and has_rows(self.workspaces.opened.manifest)):
             return False
         return _share_known(file, self._opened_places()) >= 0.5
 
     def _opened_places(self) -> PlaceIndex:
         """Those of its tables, and those that only its logs name."""
         city = self.workspaces.opened
-        return knowledge(city.path, None).places.before(PlaceIndex(ids_of(city.places().table)))
+        index = knowledge(city.path, None).places
+        for levels in own_places(city).values():
+            index = index.before(PlaceIndex(ids_of(levels["ap"].table)))
+        return index
 
     def _strangers(self) -> list[Upload]:
         """The logs that name none of the known places, where the workspace or other logs do."""
         logs = [file for file in self.files if file.seen.kind == "log" and file.seen.place_ids]
         places = self._known().places if logs else PlaceIndex([])
-        if self.adds_to_wifi:
+        if self.adds_to_rows:
             places = places.before(self._opened_places())
+        # Counters stand beside a log under ids of their own.
+        has_counters = self.adds and self.workspaces.opened.manifest.counters
+        logs = [file for file in logs if has_counters or file.seen.log_kind != "counts"]
         strangers = [file for file in logs if not _share_known(file, places)]
-        return strangers if self.adds_to_wifi or len(strangers) < len(logs) else []
+        return strangers if self.adds_to_rows or len(strangers) < len(logs) else []
 
     def remove(self, key: str) -> None:
         if self.is_importing:
@@ -251,6 +266,7 @@ class ImportForm:
                 each.header_row = int(value) if value.isdecimal() else None
                 each.columns = {}
             elif part == "log_kind" and value in LOG_KINDS:
+                each.columns = {r: h for r, h in each.columns.items() if r in roles_of_kind(value)}
                 each.kind, each.log_kind = seen.kind, value
             elif part in seen.all_roles:
                 each.kind = seen.kind

@@ -14,6 +14,7 @@ from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.ui.wording import FIELDS, as_field
 from urmove.errors import Notice, UrmoveError, worded
 from urmove.pipeline.importing import import_logs
+from urmove.sources.layout import WIFI_KINDS
 
 Sections = dict[str, list[str]]
 
@@ -28,8 +29,8 @@ _ONE_EACH = {
 SWITCHES = ("ignore_offsets", "swap_positions", "force")
 
 
-def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
-    """What must be put right before these can go into a workspace that `has_wifi` or not."""
+def check(uploads: list[Upload], *, has_rows: bool) -> list[str]:
+    """What must be put right before these can go into a workspace that `has_rows` or not."""
     of_kind = _by_kind(uploads)
     problems = []
     for upload in uploads:
@@ -45,8 +46,11 @@ def check(uploads: list[Upload], *, has_wifi: bool) -> list[str]:
     for kind, noun in _ONE_EACH.items():
         if len(of_kind[kind]) > 1:
             problems.append(f"Keep one {noun}.")
-    if any(of_kind[kind] for kind in _OF_WIFI) and not (of_kind["log"] or has_wifi):
-        problems.append("Add a Wi-Fi log too.")
+    log_kinds = {log.seen.log_kind for log in of_kind["log"]}
+    if "trips" in log_kinds and log_kinds & {*WIFI_KINDS}:
+        problems.append("Trips and Wi-Fi logs each need a workspace of their own. Remove one kind.")
+    if any(of_kind[kind] for kind in _OF_WIFI) and not (of_kind["log"] or has_rows):
+        problems.append("Add a log too: of Wi-Fi, trips or counts.")
     return problems
 
 

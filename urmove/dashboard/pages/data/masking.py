@@ -25,7 +25,10 @@ _TIME = re.compile(
 
 
 def first_rows(
-    sample: Sample, found: Mapping[str, int], chosen: Mapping[str, str]
+    sample: Sample,
+    found: Mapping[str, int],
+    chosen: Mapping[str, str],
+    counters: Collection[int] = (),
 ) -> list[list[str]]:
     """`found` gives each role's column. `chosen` gives the headings that the owner picked."""
 
@@ -38,9 +41,9 @@ def first_rows(
             column.is_named(role, table=table) for table in tables
         )
 
-    harmless = {column for role, column in found.items() if role not in _ID_ROLES}
+    harmless = {column for role, column in found.items() if role not in _ID_ROLES} | {*counters}
     # A place that was only guessed from its values may be a user, unless the user is settled.
-    if "ap" in found and not is_settled("ap") and not is_settled("user"):
+    if "ap" in found and not (is_settled("ap") or is_settled("user") or "count" in found):
         harmless.discard(found["ap"])
 
     def shown(column: Column) -> list[str]:

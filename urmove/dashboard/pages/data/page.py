@@ -7,6 +7,7 @@ from typing import IO
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.data.contents import has_rows
 from urmove.dashboard.pages.data.import_form import ImportForm
 from urmove.dashboard.pages.data.sheet import import_sheet, timezone_list
 from urmove.dashboard.pages.data.sidebar import sidebar
@@ -96,7 +97,7 @@ def _open(form: ImportForm, folder: Path) -> Change | None:
         raise UrmoveError("That workspace is not in the list.")
     form.open_workspace(folder)
     city = form.workspaces.opened
-    if city.has_wifi:
+    if has_rows(city.manifest):
         return {"page": "explore"}
     return {"page": "cells"} if city.manifest.cell_logs else None
 

@@ -13,16 +13,17 @@ import pyarrow as pa
 from urmove.cells.roles import cell_roles, find_cell_columns
 from urmove.dashboard.pages.data.masking import first_rows
 from urmove.errors import UrmoveError
+from urmove.files.counted import without_ends
 from urmove.files.dated import with_date
 from urmove.files.opening import Source, open_source
 from urmove.files.times import date_order_of, date_order_votes
 from urmove.pipeline import rhythm
 from urmove.sources.coordinates import Axes, NotDegreesError, position_roles
 from urmove.sources.known import Known, knowledge
-from urmove.sources.layout import TIME_ROLES, Layout, find_layout
+from urmove.sources.layout import TIME_ROLES, WIFI_KINDS, Layout, find_layout
 from urmove.sources.place_table import find_place_roles
 from urmove.sources.places import timezone_of
-from urmove.sources.roles import FILE_NAME, Roles, log_roles, place_roles
+from urmove.sources.roles import FILE_NAME, Roles, log_roles, place_roles, roles_of_kind
 from urmove.sources.sample import Sample
 from urmove.sources.services import SERVICE_ROLES
 from urmove.sources.time_columns import time_column
@@ -41,7 +42,9 @@ class Preview:
     all_roles: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)  # other than for the missing roles
-    log_kind: str | None = None  # sessions, events or sightings
+    log_kind: str | None = None  # sessions, events, sightings, trips or counts
+    counters: list[str] = field(default_factory=list)  # the headings that are each a place
+    other_kind: str | None = None  # why it is not read as the trips or counts that it resembles
     header_row: int | None = None
     timezone: str | None = None
     date_order: str | None = None  # dmy, mdy or ambiguous, from the first rows
@@ -91,7 +94,7 @@ def preview(
     seen = Preview(
         kind,
         source.header,
-        first_rows(sample, own, chosen),
+        first_rows(sample, own, chosen, layout.count_form.counters if kind == "log" else ()),
         roles={roles.option(role): source.header[column] for role, column in own.items()},
         all_roles=[roles.option(role) for role in roles.names],
         missing=[roles.option(role) for role in roles.missing(own)],
@@ -103,12 +106,17 @@ def preview(
     if kind in ("log", None):
         seen.roles, seen.missing, seen.log_kind = layout.headings, layout.missing, layout.kind
         seen.questions = [] if layout.missing else layout.questions
-        if "ap" in layout.roles and not layout.has_positions:
-            ids = sample[layout.roles["ap"]].text.by_row().unique()[:_PLACES_SAMPLED]
+        seen.all_roles, seen.other_kind = roles_of_kind(layout.kind), layout.other_kind
+        seen.counters = [source.header[at] for at in layout.count_form.counters]
+        seen.place_ids = seen.counters[:_PLACES_SAMPLED]
+        places = layout.roles.get("ap", layout.roles.get("origin"))
+        if places is not None and not layout.has_positions:
+            ids = sample[places].text.by_row().unique()[:_PLACES_SAMPLED]
             seen.place_ids = [each for each in ids.to_pylist() if each]
         if layout.kind == "sightings" and not layout.missing:
             seen.resighted_minutes = _pace_minutes(sample, layout, known)
     _look_at_dates(seen, sample, own)
+    own = {role.removeprefix("origin_"): at for role, at in own.items()}
     _look_at_positions(seen, source, sample, own)
     return seen
 
@@ -117,7 +125,10 @@ def _guess_kind(
     kinds: dict[str, Roles], found: dict[str, dict[str, int]], layout: Layout, sample: Sample
 ) -> str | None:
     complete = [kind for kind, roles in kinds.items() if not roles.missing(found[kind])]
-    if layout.place and not layout.missing:
+    is_whole = not layout.missing
+    if layout.kind == "counts" and is_whole and "cells" in complete:
+        return "cells"
+    if is_whole and (layout.place or layout.kind not in WIFI_KINDS):
         return "log"
     if "services" in complete and found["access_points"].get("ap") == found["services"]["name"]:
         return "services"  # it has a category, and no ids
@@ -137,6 +148,8 @@ def _look_at_dates(seen: Preview, sample: Sample, found: Mapping[str, int]) -> N
     times = [sample[found[role]].text.by_row() for role in TIME_ROLES if role in found]
     if "date" in found:
         times = [with_date(column, sample[found["date"]].values) for column in times]
+    if seen.log_kind == "counts":
+        times = [without_ends(sample[found[r]].values) for r in ("start", "date") if r in found]
     seen.date_order, _ = date_order_of([date_order_votes(column) for column in times])
 
 

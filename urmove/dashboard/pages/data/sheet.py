@@ -62,8 +62,8 @@ def _drop_zone(*, is_small: bool) -> Component:
     parts: list[Component] = [html.B("Drop files here, or choose them")]
     if not is_small:
         what = (
-            "A Wi-Fi log and its access point table; a street extract (.osm.pbf) for an offline "
-            "map; services to recommend; or a cell log, with its bases or towers."
+            "A Wi-Fi log, trips or counts, and their table of places; a street extract (.osm.pbf) "
+            "for an offline map; services to recommend; or a cell log, with its bases or towers."
         )
         how = (
             "CSV, Excel, JSON, Parquet, GeoJSON, GeoPackage or a zipped shapefile. The files go "
@@ -136,7 +136,7 @@ def _checkbox(form: ImportForm, name: str) -> Component:
 
 
 def _advice(form: ImportForm) -> str:
-    sentences = ["A sighting is a row with no end."]
+    sentences = [] if form.has_only_trips_or_counts else ["A sighting is a row with no end."]
     if form.suited_timeout_minutes:
         sentences.append(
             f"Devices in this log are seen again every {form.resighted_minutes} min, so a "

@@ -5,6 +5,7 @@ from pathlib import Path
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.data.contents import facts_of
 from urmove.dashboard.server.workspace_list import WorkspaceList, readable_manifest
 from urmove.dashboard.ui.inputs import action, entry
 from urmove.dashboard.ui.widgets import attributes, field, hint
@@ -40,11 +41,7 @@ def _workspace(folder: Path, *, is_open: bool) -> Component:
 
 def _summary(city: Workspace) -> str:
     manifest = city.manifest
-    facts = []
-    if city.has_wifi:
-        first, last = city.days
-        days = f"{first:%d %b %Y}" if first == last else f"{first:%d %b %Y} to {last:%d %b %Y}"
-        facts += [days, f"{manifest.totals.visits:,} visits"]
+    facts = facts_of(city)
     if manifest.cell_logs:
         count = len(manifest.cell_logs)
         facts.append("1 cell log" if count == 1 else f"{count} cell logs")

@@ -4,6 +4,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.data.contents import has_rows, own_places
 from urmove.dashboard.pages.data.file_cards import problem
 from urmove.dashboard.pages.data.upkeep import Upkeep, import_key
 from urmove.dashboard.server.workspace_list import readable_manifest
@@ -81,25 +82,26 @@ def _import_row(row: pd.Series) -> list[object]:
 
 
 def _places(city: Workspace) -> list[Component]:
-    if not city.has_wifi:
-        return []
-    places = city.places()
-    unplaced = [name for name, is_on in zip(places.names, places.on_map, strict=True) if not is_on]
-    summary = f"Access points: {len(places):,}. Zones: {len(city.places('zone')):,}."
-    parts = [html.H2("Places"), html.P(summary)]
-    if unplaced:
-        names = ", ".join(unplaced[:_MOST_PLACES]) + (", …" if unplaced[_MOST_PLACES:] else "")
-        parts.append(
-            hint(f"With no position, {len(unplaced):,}: {names}. Drop a table to place them.")
-        )
-    return [html.Section(parts, id="places", className="card")]
+    parts = []
+    for noun, levels in own_places(city).items():
+        places = levels["ap"]
+        unplaced = [n for n, is_on in zip(places.names, places.on_map, strict=True) if not is_on]
+        parts.append(html.P(f"{noun}: {len(places):,}. Zones: {len(levels['zone']):,}."))
+        if unplaced:
+            names = ", ".join(unplaced[:_MOST_PLACES]) + (", …" if unplaced[_MOST_PLACES:] else "")
+            parts.append(
+                hint(f"With no position, {len(unplaced):,}: {names}. Drop a table to place them.")
+            )
+    return (
+        [html.Section([html.H2("Places"), *parts], id="places", className="card")] if parts else []
+    )
 
 
 def _name_and_deletion(upkeep: Upkeep, confirming: str | None) -> list[Component]:
     city = upkeep.workspaces.opened
     parts: list[Component] = []
     name = city.manifest.name
-    if city.has_wifi:
+    if has_rows(city.manifest):
         field = entry("rename", "Rename it", name, acts=True, style="stacked")
         parts.append(html.Div(field, className="fields wide"))
     if upkeep.workspaces.can_delete and confirming == DELETING:
