@@ -9,6 +9,7 @@ from network_logs import NETWORKS, SAME_AS_PLAIN, assert_is_plain, visits
 from playwright.sync_api import expect
 
 import urmove
+from urmove.dashboard.pages.data.contents import facts_of, own_places
 from urmove.dashboard.server.app import create_app
 
 
@@ -96,3 +97,16 @@ def test_forms_of_the_plain_log(build, home, log, table, options):
     for name, value in options.items():
         act(client, "data", name, str(value))
     assert_is_plain(finish_import(client, home))
+
+
+def test_trips_and_counts_are_dropped_together(page, write, load):
+    trips = write("origin,destination,start,end", "A,B,2024-03-14 09:00,2024-03-14 09:10")
+    counts = write("date,hour,Quay,Bridge", "2024-03-14,9,120,80", name="counts.csv")
+    drop(page, trips, counts)
+    expect(page.page.get_by_label("Destination", exact=True)).to_have_value("destination")
+    expect(page["#sheet"]).to_contain_text("is a counter: 2 in all")
+    expect(page["#timeout"]).to_be_hidden()
+    expect(page["#import"]).to_be_enabled()
+    city = load([trips, counts])
+    assert facts_of(city) == ["14 Mar 2024", "1 trip", "2 counts"]
+    assert list(own_places(city)) == ["Stations", "Counters"]

@@ -19,15 +19,18 @@ def read_counts(column: pa.Array) -> Floats:
         counts = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isfinite(counts) & (counts >= 0), counts, np.nan)
     text = Text.of(column)
-    values = pc.replace_substring_regex(text.values, r"(\d)[ '’\x{a0}\x{202f}](\d{3})", r"\1\2")
+    values = pc.utf8_normalize(text.values, "NFKC")  # It gives plain digits and plain spaces.
+    values = pc.replace_substring_regex(values, r"[ '’](\d{3})", r"\1")
     for mark in (",", r"\."):
         # Three digits after the mark are thousands, unless other values show it to be a decimal's.
         fraction = rf"^\d+{mark}(\d\d?|\d{{4,}})$|^(0|\d{{4,}}){mark}"
         if not pc.any(pc.match_substring_regex(values, fraction)).as_py():
             is_grouped = pc.match_substring_regex(values, rf"^\d{{1,3}}({mark}\d{{3}})+([.,]\d+)?$")
             values = pc.if_else(is_grouped, pc.replace_substring_regex(values, mark, ""), values)
-    counts = Text(values, text.index).numbers()
-    return np.where(counts >= 0, counts, np.nan)
+    values = pc.replace_substring(values, ",", ".")
+    is_count = pc.match_substring_regex(values, r"^\+?(\d{1,15}\.?\d*|\.\d+)([eE][-+]?\d\d?)?$")
+    counts = pc.if_else(is_count, pc.utf8_ltrim(values, "+"), None).cast(pa.float64())
+    return np.asarray(counts.to_numpy(zero_copy_only=False)[text.index])
 
 
 def read_hours(column: pa.Array) -> tuple[Floats, Ints]:

@@ -17,7 +17,7 @@ from urmove.sources.roles import FILE_NAME
 from urmove.sources.sample import Column, Sample, is_most
 from urmove.sources.time_columns import likely_seconds
 
-_NUMBER = r"^[-+−]?\d[\d.,'’ \x{a0}\x{202f}]*$"
+_NUMBER = r"^[-+−]?\pN[\pN.,'’ \x{a0}\x{202f}]*([eE][-+]?\d\d?)?$"
 _TELLING_ROWS = 24
 
 

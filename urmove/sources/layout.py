@@ -177,7 +177,9 @@ def _likeliest(
 def _has_stations(casting: Casting) -> bool:
     """Whether the ends of its trips are plainly places, and not counters such as 'West End'."""
     ends = [casting.found[end] for end in ENDS if end in casting.found]
-    return all(c.is_named(*ENDS) or c.says("code") or not c.is_numbers for c in ends)
+    return all(
+        c.is_named(*ENDS) or c.says("code") or (c.filled.any() and not c.is_numbers) for c in ends
+    )
 
 
 def _trip_layout(casting: Casting, roles: Roles, known: Known) -> Layout:

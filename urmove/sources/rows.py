@@ -163,6 +163,10 @@ class RowChecker:
             return np.full(keep.sum(), UNKNOWN, np.int16)
         text = Text.of(column)
         codes = PROFILE_READERS[role](text)
+        if role == "gender" and self.layout.kind == "trips":  # Bike schemes follow ISO 5218.
+            for digit, gender in [("1", "M"), ("2", "F")]:
+                codes[is_it := text.is_any(digit)] = GENDERS.index(gender).as_py()
+                report.tally(f"gender {digit}, so {gender}", is_it & keep)
         if (unknown := codes == UNKNOWN).any():
             assumption = f"{role.replace('_', ' ')} not understood, so unknown"
             report.tally(assumption, unknown & keep & ~text.blank)

@@ -1,6 +1,7 @@
 """What a workspace holds, whatever its kinds of log."""
 
 from urmove.common.clock import local_time
+from urmove.sources.report import count_of
 from urmove.store.counts import COUNTERS
 from urmove.store.manifest import Manifest
 from urmove.store.places import LEVELS, Places
@@ -32,14 +33,13 @@ def facts_of(city: Workspace) -> list[str]:
     if manifest.has_log:
         totals = manifest.totals
         days += city.days
-        sizes.append(
-            f"{totals.visits // 2:,} trips" if manifest.has_trips else f"{totals.visits:,} visits"
-        )
+        trips, visits = count_of(totals.visits // 2, "trip"), f"{totals.visits:,} visits"
+        sizes.append(trips if manifest.has_trips else visits)
     if counted := manifest.counters:
         days += [
             local_time(us, manifest.zone).date() for us in (counted.first_us, counted.last_us - 1)
         ]
-        sizes.append(f"{counted.counts:,} counts")
+        sizes.append(count_of(counted.counts, "count"))
     if not days:
         return []
     ends = dict.fromkeys(f"{day:%d %b %Y}" for day in (min(days), max(days)))

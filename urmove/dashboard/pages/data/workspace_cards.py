@@ -75,7 +75,7 @@ def _import_row(row: pd.Series) -> list[object]:
         number,
         "–" if pd.isna(row["time"]) else f"{row['time']:%d %b %Y, %H:%M}",
         (row["files"] or row["settings"] or "–")[:_MOST_FILES],
-        f"{row['rows']:,}",
+        html.Td(f"{row['rows']:,}", style={"whiteSpace": "nowrap"}),
         "–" if pd.isna(row["from"]) else phrases.days(row["from"].date(), row["to"].date()),
         html.Td(button("Undo…", {"confirming": import_key(row)}, className="chip", **about)),
     ]
