@@ -107,7 +107,9 @@ def derive_counters(change: Transaction) -> None:
         place_of_seen[to_codes(rows["ap"], seen)],
         rows["direction"].to_numpy(),
         count_starts_us(rows, manifest.zone),
-        *(rows[name].to_numpy() for name in ("minutes", "count", "batch")),
+        rows["minutes"].to_numpy(),
+        rows["count"].to_numpy(),
+        rows["batch"].to_numpy(),
         np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
     )
     hours, days, manifest.counters = counter_cells(counts, manifest.zone)

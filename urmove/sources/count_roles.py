@@ -19,6 +19,7 @@ from urmove.sources.time_columns import likely_seconds
 
 _NUMBER = r"^[-+−]?\pN[\pN.,'’ \x{a0}\x{202f}]*([eE][-+]?\d\d?)?$"
 _TELLING_ROWS = 24
+_LONG_ID = r"^\+?\d{8,}$"  # No counter sees so many, and it may be a telephone number.
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def counts_doubt(casting: Casting) -> str | None:
         if (is_person and not _holds_counts(column)) or column.says("traffic"):
             return f"it has a column {column!r}"
         is_own_id = len(column.distinct) == rows or column.says("place", "counter")
-        if column.mostly(HASH) and not column.is_numbers and not is_own_id:
+        if column.mostly(f"{HASH}|{_LONG_ID}") and not is_own_id:
             return f"{column!r} may name devices"
     return None
 
@@ -178,6 +179,8 @@ def _hours_are_ends(casting: Casting) -> bool:
 def _holds_counts(column: Column) -> bool:
     """A counter may have no data in the first rows, or only a word for that."""
     if column.mostly(POSITION) and not column.mostly(r"^\d{1,3},\d{3}$"):
+        return False
+    if column.mostly(_LONG_ID):
         return False
     is_number = column.text.matches(_NUMBER)
     words = np.unique(column.text.index[column.filled & ~is_number])

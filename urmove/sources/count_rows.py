@@ -47,6 +47,7 @@ class CountChecker(RowChecker):
         report.tally("a total of other rows, so left out", is_total)
 
         good = np.flatnonzero(keep)
+        place: Ints
         if counters := layout.count_form.counters:
             ids = pa.array([layout.header[at] for at in counters], pa.string())
             place, row = np.repeat(np.arange(len(ids)), len(good)), np.tile(good, len(ids))
@@ -73,7 +74,7 @@ class CountChecker(RowChecker):
         roles, headings = self.layout.roles, self.layout.headings
         start = self.clock.read(columns["start"], headings.get("start") or headings["date"])
         is_unread, has_start = start.unreadable, start.us != NO_TIME
-        minutes = np.zeros(len(start.us), np.int64)
+        minutes: Ints = np.zeros(len(start.us), np.int64)
         if "hour" in roles:
             minute, minutes = read_hours(columns["hour"])
             if "end" in roles:

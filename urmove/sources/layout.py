@@ -185,7 +185,7 @@ def _has_stations(casting: Casting) -> bool:
 def _trip_layout(casting: Casting, roles: Roles, known: Known) -> Layout:
     _cast_named(casting, roles, list(PROFILE_READERS))
     cast_trips(casting, known.places)
-    needed = [(end, f"{end}_lat", f"{end}_position") for end in ENDS]
+    needed: list[tuple[str, ...]] = [(end, f"{end}_lat", f"{end}_position") for end in ENDS]
     needed += [("start", "end"), ("end", "duration"), ("start", "duration")]
     found = _positions(casting.found)
     if "user" in found and found["user"] in map(found.get, ENDS):

@@ -81,7 +81,7 @@ class RowChecker:
         keep = report.screen(self, batch, filler | times.is_skipped, faults)
         # Only the ids of good rows are read: a shifted row may have a user id in any column.
         screened = user.only(slice(None) if keep.all() else np.flatnonzero(keep))
-        users = np.zeros(len(screened.index), np.uint64)
+        users: Ints = np.zeros(len(screened.index), np.uint64)
         if has_user:
             known = self.users.pseudonyms(screened.values, self.key, report.addresses)
             users = known[screened.index]

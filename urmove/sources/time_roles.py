@@ -1,13 +1,11 @@
 """Which of a log's times is a start, an end or an event's own, and so what kind of log it is."""
 
-from itertools import permutations, product
-from typing import NamedTuple
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats, Ints
-from urmove.files.headings import unit_seconds
+from urmove.common.arrays import Floats
 from urmove.sources.casting import Casting
 from urmove.sources.event_columns import event_columns, is_unknown_events, lacks_a_word, read_events
 from urmove.sources.sample import Column, is_most, listed
@@ -21,49 +19,8 @@ from urmove.sources.time_columns import (
     is_time_of_day,
     time_column,
 )
+from urmove.sources.time_pairs import CLOCK_ERROR_S, Pair, side_that_fits
 from urmove.store.rows import Event
-
-_CLOCK_ERROR_S = 3
-_SAME_MOMENT_S = 60  # two columns that differ by less tell of one moment
-_UNITS_S = (1, 60, 0.001, 3600)
-
-
-class Pair(NamedTuple):
-    start: TimeColumn
-    end: TimeColumn
-
-    @property
-    def lengths_s(self) -> Floats:
-        """Of the rows that have both times."""
-        lengths_s = self.end.seconds - self.start.seconds
-        return np.asarray(lengths_s[np.isfinite(lengths_s)])
-
-    @property
-    def is_ordered(self) -> bool:
-        """On one date, an end may come after midnight."""
-        return not len(self.lengths_s) or is_most(self.lengths_s >= 0, 0.6)
-
-    @property
-    def is_one_moment(self) -> bool:
-        """As when a time is given twice, perhaps once in UTC."""
-        lengths_s = self.lengths_s
-        if not len(lengths_s):
-            return False
-        offset_s = np.round(np.median(lengths_s) / 1800) * 1800 * (np.ptp(lengths_s) < 1)
-        return is_most(np.abs(lengths_s - offset_s) < _SAME_MOMENT_S, 0.9)
-
-    def unit_that_agrees(self, duration: Column) -> float | None:
-        """The unit in which the column's numbers are the time between the two."""
-        lengths_s, named = self.end.seconds - self.start.seconds, unit_seconds(duration.heading)
-        for unit_s in [named] if named else _UNITS_S:
-            stated_s = duration_seconds(duration, unit_s)
-            both = np.isfinite(lengths_s + stated_s) & (lengths_s > _CLOCK_ERROR_S)
-            error_s = np.abs(lengths_s - stated_s)[both]
-            if is_most(
-                error_s <= np.minimum(max(unit_s, _SAME_MOMENT_S), lengths_s[both] / 4), 0.7
-            ):
-                return unit_s
-        return None
 
 
 class TimeRoles:
@@ -240,7 +197,7 @@ class TimeRoles:
                 if len(self._durations) > 1 or duration.is_numbers
                 else None
             )
-            is_untested = not np.any(pair.lengths_s > _CLOCK_ERROR_S) or not duration.is_numbers
+            is_untested = not np.any(pair.lengths_s > CLOCK_ERROR_S) or not duration.is_numbers
             if unit_s or is_untested or casting.has_chosen("duration"):
                 casting.cast("duration", duration)
                 casting.duration_unit_s = unit_s
@@ -341,8 +298,8 @@ class TimeRoles:
         # If it is, a stop's duration counts back to the time of a start.
         began_s = (time.seconds - duration_seconds(duration, None))[events == Event.STOP]
         starts_s = np.sort(np.append(time.seconds[events == Event.START], np.inf))
-        nearest_s = starts_s[np.searchsorted(starts_s, np.nan_to_num(began_s) - _CLOCK_ERROR_S)]
-        return self._event.is_named("event") and is_most(nearest_s <= began_s + _CLOCK_ERROR_S)
+        nearest_s = starts_s[np.searchsorted(starts_s, np.nan_to_num(began_s) - CLOCK_ERROR_S)]
+        return self._event.is_named("event") and is_most(nearest_s <= began_s + CLOCK_ERROR_S)
 
     def _side_by_duration(self, time: TimeColumn, duration: Column) -> str:
         """`start` or `end` of a session, or `time` of an event, which is an end too."""
@@ -354,7 +311,7 @@ class TimeRoles:
             return time.side
         user = casting.found["user"].text.index if "user" in casting.found else np.zeros(0, int)
         side = (
-            _side_that_fits(user, time.seconds, duration_seconds(duration, None))
+            side_that_fits(user, time.seconds, duration_seconds(duration, None))
             if len(user)
             else None
         )
@@ -393,23 +350,3 @@ def _plausible(times: list[TimeColumn]) -> list[TimeColumn]:
 
 def _is_fixed(time: TimeColumn, other: TimeColumn) -> bool:
     return len(time.column.distinct) == 1 < len(other.column.distinct)
-
-
-def _side_that_fits(user: Ints, time_s: Floats, length_s: Floats) -> str | None:
-    """Whether a device's sessions follow each other better if the time is their start or end."""
-    rows = pd.DataFrame({"user": user, "time": time_s, "length": length_s}).dropna()
-    rows = rows.drop_duplicates().sort_values(["user", "time"])
-    follows = rows["user"].diff().to_numpy() == 0
-    waited_s, length_s = rows["time"].diff().to_numpy()[follows], rows["length"].to_numpy()
-    gaps_s = {
-        "start": waited_s - np.roll(length_s, 1)[follows],
-        "end": waited_s - length_s[follows],
-    }
-    overlaps = {side: np.count_nonzero(gap < -_SAME_MOMENT_S) for side, gap in gaps_s.items()}
-    joins = {side: np.count_nonzero(np.abs(gap) <= _CLOCK_ERROR_S) for side, gap in gaps_s.items()}
-    for side, other in permutations(gaps_s):
-        if overlaps[side] * 2 < overlaps[other] and joins[side] >= joins[other]:
-            return side
-        if joins[side] > 2 * joins[other] and overlaps[side] <= overlaps[other]:
-            return side
-    return None

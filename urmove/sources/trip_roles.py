@@ -19,7 +19,7 @@ from urmove.sources.time_columns import (
     is_time_of_day,
     time_column,
 )
-from urmove.sources.time_roles import Pair
+from urmove.sources.time_pairs import Pair
 from urmove.sources.trip_ends import ENDS, SQUARE_DECIMALS, STATION_DECIMALS
 from urmove.sources.words import says
 
@@ -162,12 +162,10 @@ def _says_axis(column: Column, axis: str) -> bool:
 def _cast_places(casting: Casting, known: PlaceIndex) -> None:
     """Both ends must be named in the same way, so the two columns are chosen as a pair."""
     free = [c for c in casting.free() if not c.says("attribute", "not_station", "time")]
-    sides = [
-        [casting.found.get(end)]
-        if end in casting.chosen
-        else [column for column in free if _tells_of(column, end)] or [None]
-        for end in ENDS
-    ]
+    sides: list[list[Column | None]] = []
+    for end in ENDS:
+        own = [] if end in casting.chosen else [c for c in free if _tells_of(c, end)]
+        sides.append([*own] if own else [casting.found.get(end)])
     listed = {c for side in sides for c in best_matches([c for c in side if c], known)}
 
     def doubts(pair: tuple[Column | None, ...]) -> tuple[int, ...]:

@@ -53,7 +53,7 @@ def count_starts_us(rows: pa.Table, zone: ZoneInfo) -> Ints:
     first_us += second_us < first_us
     is_again = rows["turn"].to_numpy()[on_wall] == 1
     start_us[on_wall] = np.where(is_again, np.maximum(first_us, second_us)[which], first_us[which])
-    return start_us
+    return np.asarray(start_us)
 
 
 def converted(convert: Callable[[Ints], Ints], times_us: Ints) -> Ints:

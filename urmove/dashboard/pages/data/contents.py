@@ -1,5 +1,7 @@
 """What a workspace holds, whatever its kinds of log."""
 
+from datetime import date
+
 from urmove.common.clock import local_time
 from urmove.sources.report import count_of
 from urmove.store.counts import COUNTERS
@@ -29,7 +31,8 @@ def has_rows(manifest: Manifest) -> bool:
 
 def facts_of(city: Workspace) -> list[str]:
     """Its period, and how much it holds."""
-    manifest, days, sizes = city.manifest, [], []
+    manifest, sizes = city.manifest, []
+    days: list[date] = []
     if manifest.has_log:
         totals = manifest.totals
         days += city.days

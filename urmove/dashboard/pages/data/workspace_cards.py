@@ -82,7 +82,7 @@ def _import_row(row: pd.Series) -> list[object]:
 
 
 def _places(city: Workspace) -> list[Component]:
-    parts = []
+    parts: list[Component] = []
     for noun, levels in own_places(city).items():
         places = levels["ap"]
         unplaced = [n for n, is_on in zip(places.names, places.on_map, strict=True) if not is_on]
