@@ -26,6 +26,8 @@ SUITES = [
     "forecast_speed",
     "cells",
     "disclosure",
+    "effects",
+    "outlook",
 ]
 
 if __name__ == "__main__":

@@ -72,12 +72,23 @@ class Bench:
         return apart(demo_workspace)
 
     def kth(self) -> Path | None:
-        folder = self.cache / "kth"
+        return self.published_set("kth", "2014-*.csv", "access_points.csv", timeout="35m")
+
+    def published_set(self, name: str, logs: str, table: str, **options: Any) -> Path | None:
+        """The workspace of one of the real data sets, if they are at hand."""
+        folder = self.cache / name
         if self.real_data and not folder.exists():
-            files = self.real_data / "kth"
-            logs, aps = sorted(files.glob("2014-*.csv")), files / "access_points.csv"
-            urmove.import_logs(folder, logs, access_points=aps, timeout="35m", quiet=True)
+            files = self.real_data / name
+            urmove.import_logs(
+                folder, sorted(files.glob(logs)), access_points=files / table, quiet=True, **options
+            )
         return folder if self.real_data else None
+
+    def auckland(self) -> Path | None:
+        return self.published_set("auckland", "hourly_counts.csv.gz", "locations.csv")
+
+    def mibici(self) -> Path | None:
+        return self.published_set("mibici", "trips_*", "stations.csv")
 
     def everything(self) -> Iterator[tuple[str, Path]]:
         yield "demo", self.demo()

@@ -1,9 +1,12 @@
 """Results that are kept for the next caller."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable
+from pathlib import Path
 from typing import Generic, TypeVar
 
+import platformdirs
 from cachetools import LRUCache, cached
 
 _Value = TypeVar("_Value")
@@ -22,3 +25,8 @@ class Memory(Generic[_Value]):
         self.get: Callable[[Hashable, Callable[[], _Value]], _Value] = remembering(
             lambda _key, make: make()
         )
+
+
+def cache_folder() -> Path:
+    """Where things that can be made again are kept between runs."""
+    return Path(os.environ.get("URMOVE_CACHE") or platformdirs.user_cache_path("urmove"))

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from urmove.common.arrays import Ints
 from urmove.common.tasks import in_parallel
-from urmove.store.series import SLOTS, Cells, Unit, block_name, read_block
+from urmove.store.series import SLOTS, Cells, Unit, block_days, block_name, read_block
 from urmove.store.snapshot import Level, Snapshot
 from urmove.store.tables import Tables
 from urmove.trends.counting import count_day, day_sources
@@ -47,7 +47,11 @@ class StoredCells:
 
     def read(self, unit: Unit, days: Ints) -> list[Cells]:
         """Give the cells of these days in parts, which may also hold other days'."""
-        names = {block_name(unit, len(self._level.places), day) for day in days.tolist()}
+        places = len(self._level.places)
+        names = {
+            block_name(unit, places, day)
+            for day in np.unique(days - days % block_days(unit, places))
+        }
         return in_parallel(self._block, sorted(name for name in names if name in self._tables))
 
     def _block(self, name: str) -> Cells:

@@ -22,6 +22,7 @@ from urmove.trends.slots import midnights_us, slot_starts_us
 Source = Literal["log", "counts"]
 
 _LONGEST_GAP_DAYS = 366  # A longer silence is left out, so that one stray old row costs nothing.
+_ALL_DAYS = range(-(10**6), 10**6)
 WHOLE = 0.999  # A step with this coverage is whole.
 
 
@@ -55,10 +56,17 @@ def open_series(snapshot: Snapshot, by: str, of: str | None, privacy: Privacy) -
         raise UrmoveError(f"A series is of the 'log' or of the 'counts', not of {of!r}.")
     if not (manifest.has_log if of == "log" else manifest.counters):
         raise UrmoveError(f"This workspace has no {of}.")
-    kind = LogSeries if of == "log" else CounterSeries
-    rule = privacy if of == "log" else Privacy(1)  # Counts name nobody.
-    series: Series = snapshot.facts.get((of, by, rule), lambda: kind(snapshot, by, rule))
+    series: Series = snapshot.facts.get(
+        (of, by, privacy), lambda: series_within(snapshot, by, of, privacy, _ALL_DAYS)
+    )
     return series
+
+
+def series_within(snapshot: Snapshot, by: str, of: str, privacy: Privacy, days: range) -> "Series":
+    """Open the series as if it had only those days, so that no other bears on its judgement."""
+    if of == "log":
+        return LogSeries(snapshot, by, privacy, days)
+    return CounterSeries(snapshot, by, Privacy(1), days)  # Counts name nobody.
 
 
 class Series(ABC):
@@ -138,12 +146,14 @@ class Series(ABC):
 class LogSeries(Series):
     of = "log"
 
-    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy, within: range) -> None:
         super().__init__(snapshot, by, privacy)
-        self._cells = LogCells(snapshot, by)
+        self._cells: LogCells = snapshot.facts.get(("cells", by), lambda: LogCells(snapshot, by))
         first, last = whole_days_extent(snapshot, privacy)
         counted = self._cells.totals_by_day
-        self.days = _with_short_gaps(np.array([day for day in counted if first <= day <= last]))
+        self.days = _with_short_gaps(
+            np.array([day for day in counted if first <= day <= last]), within
+        )
         totals = np.array([counted.get(day, [0] * SLOTS) for day in self.days.tolist()], float)
         if privacy.blurs:
             totals[privacy.too_few(totals)] = 0
@@ -180,7 +190,7 @@ class LogSeries(Series):
 class CounterSeries(Series):
     of = "counts"
 
-    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy, within: range) -> None:
         super().__init__(snapshot, by, privacy)
         totals, counters = snapshot.manifest.counters, snapshot.counter_level("ap")
         assert totals
@@ -189,8 +199,9 @@ class CounterSeries(Series):
         self._stored_places = len(counters.places)
         self._zone_of_counter = None if by == "ap" else snapshot.zone_of_place(counters)
         every_day = local_days(totals.first_us, totals.last_us, self.zone)
+        every_day = every_day[(every_day >= within.start) & (every_day < within.stop)]
         self._day_cells = self._cells.read("days", every_day)
-        self.days = _with_short_gaps(np.unique(np.concatenate([p.step for p in self._day_cells])))
+        self.days = _with_short_gaps(np.unique(Cells.join(self._day_cells).step), within)
 
     def hourly(self, days: Ints) -> Grid:
         return self._by_place(self._cells.read("hours", days), "hours", days)
@@ -227,6 +238,9 @@ class CounterSeries(Series):
         return grid
 
 
-def _with_short_gaps(days: Ints) -> Ints:
+def _with_short_gaps(days: Ints, within: range) -> Ints:
+    days = days[(days >= within.start) & (days < within.stop)]
+    if not len(days):
+        raise UrmoveError("There is no data in that period.")
     runs = np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_GAP_DAYS) + 1)
     return np.concatenate([np.arange(run[0], run[-1] + 1) for run in runs])

@@ -1,4 +1,6 @@
-"""What the outlook's model reads: each hour's usual count, and how the last days lay against theirs."""
+"""What the outlook's model reads: each hour's usual count, and how the last days lay against
+theirs.
+"""
 
 from typing import NamedTuple
 
@@ -28,10 +30,14 @@ class Cases(NamedTuple):
 
 
 class _Ratios:
-    """How counts lay against the usual, as logarithms. Arrays are by place, day and part of a day."""
+    """How counts lay against the usual, as logarithms. Arrays are by place, day and part of a
+    day.
+    """
 
     def __init__(self, seen: Floats, usual: Floats) -> None:
-        self._sums = [np.pad(of.cumsum(axis=1, dtype=float), [(0, 0), (1, 0), (0, 0)]) for of in (seen, usual)]
+        self._sums = [
+            np.pad(of.cumsum(axis=1, dtype=float), [(0, 0), (1, 0), (0, 0)]) for of in (seen, usual)
+        ]
 
     def over(self, place: Ints | int, after: Ints, days: int, part: Ints | int = 0) -> Floats:
         """Over the `days` days that end just before the day `after`."""
@@ -58,7 +64,10 @@ class Past:
     def usual_hours(self, cases: Cases) -> Floats:
         """Give the median of the last same weekdays, or for want of those of the last like days."""
         usual = known_median(self._same_weekdays(cases))
-        for days in (self._like_days(cases), self._on(cases, cases.made - np.arange(1, 8)[:, None])):
+        for days in (
+            self._like_days(cases),
+            self._on(cases, cases.made - np.arange(1, 8)[:, None]),
+        ):
             usual = np.where(np.isnan(usual), known_median(days), usual)
         return usual
 
@@ -103,7 +112,9 @@ class Past:
     def _ratios(self) -> tuple[_Ratios, _Ratios, _Ratios, _Ratios]:
         """Give them by hour, by band of hours and by day, and by day for the whole city."""
         count = len(self.days)
-        padded = np.pad(self._ordinary, [(0, 0), (7 * USUAL_WEEKS, 0), (0, 0)], constant_values=_NAN)
+        padded = np.pad(
+            self._ordinary, [(0, 0), (7 * USUAL_WEEKS, 0), (0, 0)], constant_values=_NAN
+        )
         weeks = np.stack([padded[:, 7 * n : 7 * n + count] for n in range(USUAL_WEEKS)], axis=-1)
         weeks = weeks.reshape(-1, USUAL_WEEKS)
         typical = ((known_median(weeks) + _mean(weeks)) / 2).reshape(self.counts.shape)
