@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from urmove.mobility.filters import Filter
     from urmove.output.export import save
     from urmove.output.report import write_report
+    from urmove.pipeline.capacities import set_capacity
     from urmove.pipeline.forgetting import forget, readmit
     from urmove.pipeline.importing import import_logs
     from urmove.pipeline.intake import Intake
@@ -34,6 +35,7 @@ __all__ = [
     "import_logs",
     "readmit",
     "save",
+    "set_capacity",
     "undo",
     "write_report",
 ]
@@ -50,6 +52,7 @@ _MODULES = {
     "write_report": "urmove.output.report",
     "forget": "urmove.pipeline.forgetting",
     "readmit": "urmove.pipeline.forgetting",
+    "set_capacity": "urmove.pipeline.capacities",
     "undo": "urmove.pipeline.undoing",
     "Workspace": "urmove.workspace",
     "import_logs": "urmove.pipeline.importing",

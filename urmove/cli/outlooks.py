@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
+import urmove
 from urmove.cli.options import By, Folder, From, Level, MinPeople, Of, Output, Published, To, opened
 from urmove.cli.output import notice, show
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
@@ -68,6 +69,9 @@ def outlook(
     backtest: Annotated[
         bool, Option("--backtest", help="Score past outlooks, between --from and --to, instead.")
     ] = False,
+    over_capacity: Annotated[
+        bool, Option("--over-capacity", help="List only the hours that may pass a limit.")
+    ] = False,
     start: From = None,
     end: To = None,
     of: Of = None,
@@ -85,8 +89,37 @@ def outlook(
             table = city.outlook_backtest(
                 start, end, ahead=days, by=by.value, of=of, progress=progress
             )
+    elif over_capacity:
+        table = city.over_capacity(at, days)
     else:
         table = city.outlook(at, days, by=by.value, of=of)
     show(table, output, city)
     if note := table.attrs.get("note"):
         notice(note)
+
+
+@app.command()
+def capacity(
+    workspace: Folder,
+    name: Annotated[
+        str | None, Argument(metavar="[ID]", help="The place or zone, or the area's name.")
+    ] = None,
+    limit: Annotated[float | None, Argument(metavar="[LIMIT]", help="0 removes the limit.")] = None,
+    area: Annotated[Path | None, Option(metavar="FILE", help="The area's polygons.")] = None,
+    by: Annotated[str, Option(metavar="ap|zone|area", help="What the id is of.")] = "ap",
+    output: Output = None,
+) -> None:
+    """Set the limit of a place, a zone or an area, and list the limits."""
+    if name is not None:
+        if limit is None:
+            raise UrmoveError("Give the limit after the id, or 0 to remove it.")
+        urmove.set_capacity(workspace, name, limit or None, by=by, area=area)
+    show(urmove.Workspace(workspace).capacities().drop(columns="places"), output)
+
+
+@app.command()
+def people(workspace: Folder, published: Published = False, output: Output = None) -> None:
+    """How many people a device stands for, from counters beside access points."""
+    found = opened(workspace, DEFAULT_MIN_PEOPLE, published).people_factor()
+    show(found.places, output)
+    notice(str(found))

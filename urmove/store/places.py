@@ -120,9 +120,17 @@ class Places:
     def inside(self, area: shapely.Geometry) -> Flags:
         return np.asarray(shapely.intersects_xy(area, *self.lon_lat.T))
 
+    def has(self, place: str) -> bool:
+        return self._find(str(place)) >= 0
+
     def code(self, place: str) -> int:
         """The code of a place given by any of its ids, in any spelling."""
-        place = str(place)
+        if (code := self._find(str(place))) < 0:
+            some = ", ".join(self.ids[:3].to_pylist())
+            raise UrmoveError(f"There is no such {self.noun} here. Their ids look like: {some}.")
+        return code
+
+    def _find(self, place: str) -> int:
         if place in self.labels:
             return int(self.labels.get_loc(place))
         key = canonical_ap(pa.array([place]))[0]
@@ -132,7 +140,4 @@ class Places:
             at = pc.index(aliases.flatten(), key).as_py()
             if at >= 0:
                 code = aliases.value_parent_indices()[at].as_py()
-        if code < 0:
-            some = ", ".join(self.ids[:3].to_pylist())
-            raise UrmoveError(f"There is no such {self.noun} here. Their ids look like: {some}.")
         return code

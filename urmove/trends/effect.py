@@ -52,9 +52,6 @@ class Effect:
         elsewhere_percent: How much the controls themselves changed from before.
         is_citywide: Whether that is so much that the change must have hit every place.
         reason: Why nothing is claimed, or None.
-
-    Example:
-        >>> effect = urmove.Workspace("angers").effect(["a406"], "2015-10-02")
     """
 
     places: list[str]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -47,8 +48,10 @@ class Grid:
         return np.where(self.coverage >= WHOLE, self.count, np.float32(np.nan))
 
 
-def open_series(snapshot: Snapshot, by: str, of: str | None, privacy: Privacy) -> "Series":
-    """By default it is the log's, or else the counters'."""
+def open_series(
+    snapshot: Snapshot, by: str, of: str | None, privacy: Privacy, until: date | None = None
+) -> "Series":
+    """By default it is the log's, or else the counters'. It ends before the day `until`."""
     manifest = snapshot.manifest
     snapshot.require_data()
     of = of or ("log" if manifest.has_log else "counts")
@@ -56,8 +59,11 @@ def open_series(snapshot: Snapshot, by: str, of: str | None, privacy: Privacy) -
         raise UrmoveError(f"A series is of the 'log' or of the 'counts', not of {of!r}.")
     if not (manifest.has_log if of == "log" else manifest.counters):
         raise UrmoveError(f"This workspace has no {of}.")
+    days = _ALL_DAYS
+    if until and of == "log":
+        days = range(days.start, int(np.datetime64(until).astype(int)))
     series: Series = snapshot.facts.get(
-        (of, by, privacy), lambda: series_within(snapshot, by, of, privacy, _ALL_DAYS)
+        (of, by, privacy, days), lambda: series_within(snapshot, by, of, privacy, days)
     )
     return series
 

@@ -287,7 +287,9 @@ class WorkspaceFolder:
         return snapshot
 
     def _series(self, by: str, of: str | None) -> Series:
-        return open_series(self._data(), by, of, self.privacy)
+        # A day that is under way would change with each row, which the scope may not allow.
+        until = self.shown_until
+        return open_series(self._data(), by, of, self.privacy, until and until.date())
 
     def at(self, path: Path) -> Self:
         """Open another folder with this workspace's privacy settings.

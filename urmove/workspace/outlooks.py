@@ -9,10 +9,14 @@ import pandas as pd
 from urmove.common.clock import HOUR_US, Moment, instant_us, local_days
 from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
+from urmove.trends.capacity import hours_over, list_capacities, minutes_over
 from urmove.trends.effect import Effect, find_effect
 from urmove.trends.outlook.forecast import make_outlook, score_outlooks
 from urmove.trends.outlook.history import Source
-from urmove.workspace.folder import WorkspaceFolder, from_one_state
+from urmove.trends.people_factor import PeopleFactor, fit_people_factor
+from urmove.trends.table import series_table
+from urmove.workspace.folder import from_one_state
+from urmove.workspace.forecasts import ForecastQuestions
 from urmove.workspace.trends import chosen_codes
 
 if TYPE_CHECKING:
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
 _SCORED_DAYS = 56
 
 
-class OutlookQuestions(WorkspaceFolder):
+class OutlookQuestions(ForecastQuestions):
     @from_one_state
     def effect(
         self,
@@ -123,6 +127,84 @@ class OutlookQuestions(WorkspaceFolder):
         days = days[np.isin(days, series.days) & (days >= series.days[0] + 7)]
         source = Source(self._data(), by, series.of, self.privacy)
         return score_outlooks(source, series, days, ahead, progress)
+
+    @from_one_state
+    def capacities(self) -> pd.DataFrame:
+        """List the limits: those in the table of places, and those from `urmove.set_capacity`.
+
+        Returns:
+            A row for each, with `by` ("ap", "zone" or "area"), `ap`, `name`, `capacity` and the ids
+            of its `places`.
+
+        Example:
+            >>> city.capacities()
+        """
+        return list_capacities(self._data().tables, self.places)
+
+    @from_one_state
+    def over_capacity(self, at: Moment | None = None, days: int = 1) -> pd.DataFrame:
+        """List the hours in which the outlook may pass a limit.
+
+        Args:
+            at: When the outlook is made; by default, at the end of the data.
+            days: How many days it covers, from 1 to 7.
+
+        Returns:
+            A row for each limit and hour, with `by`, `ap`, `name`, `capacity`, `time`, `expected`,
+            `low` and `high`. Its `chance` is "likely" if `expected` passes the limit, and
+            "possible" if only `high` does.
+
+        Example:
+            >>> city.over_capacity("2015-10-03", days=2)
+        """
+        return hours_over(self.capacities(), lambda by: self.outlook(at, days, by=by))
+
+    @from_one_state
+    def crowded(self, at: Moment | None = None) -> pd.DataFrame:
+        """List the limits that are passed at a moment, or will be within 15 minutes.
+
+        Wi-Fi gives those who are connected, and its forecast. Trips and counts give only the count
+        so far in that hour.
+
+        Args:
+            at: The moment; by default, that of the newest row.
+
+        Returns:
+            A row for each such limit, with `by`, `ap`, `name`, `capacity`, the first `minute` in
+            which it is passed (0 is now), and the `count` then.
+
+        Example:
+            >>> city.crowded("2015-10-03 16:00")
+        """
+        moment = self.newest if at is None else at
+
+        def crowd_by(by: str) -> pd.DataFrame:
+            if not self.has_wifi:
+                from_us = instant_us(moment, self.timezone)
+                hour = series_table(self._series(by, None), from_us, from_us + 1, "hour")
+                return hour.set_index("ap")[["count"]].T.set_axis([0])
+            now = self.forecast(moment, "stay", by=by).crowd()[:1].set_axis([0])
+            return pd.concat([now, self.forecast(moment, by=by).crowd()])
+
+        return minutes_over(self.capacities(), crowd_by)
+
+    @from_one_state
+    def people_factor(self) -> PeopleFactor:
+        """Fit how many people a device stands for, from counts at the same places as a Wi-Fi log.
+
+        Returns:
+            The `factor`, its `error_percent` on counts that were left out of the fit, the `hours`
+            that it rests on, and its `places`. Printed, it is a sentence.
+
+        Example:
+            >>> if city.manifest.counters:
+            ...     print(city.people_factor())
+        """
+        if not (self.has_wifi and self.manifest.counters):
+            raise UrmoveError(
+                "Estimating people needs a Wi-Fi log, and counts at some of its places."
+            )
+        return fit_people_factor(self._series("ap", "log"), self._series("ap", "counts"))
 
     def _day_of(self, moment: Moment) -> int:
         time_us = instant_us(moment, self.timezone)
