@@ -26,6 +26,7 @@ _SECONDARY_COLUMNS = [
 _SECONDARY_OF_OTHERS = [
     *("movers", "movers_top_3", "large_crowds", "zone", "lat", "lon", "direct"),
     *("duration_before_s", "duration_after_s", "days_before", "days_after"),
+    "duration_margin_s",
 ]
 
 
@@ -69,16 +70,17 @@ def show(
 def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
     from urmove.privacy import WITHHELD, WITHHELD_SHARE
 
+    people = city.words.people
     if city.manifest.simulated:
         notice("These people are simulated.")
     if city.privacy.blurs:
-        notice("These are published figures: blurred, rounded, and without what has few people.")
+        notice(f"These are published figures: blurred, rounded, and without what has few {people}.")
     is_graph = not hasattr(table, "columns")
     if not is_graph and "timeout_share" in table:
         explain_timeout(table, city)
     attrs = table.graph if is_graph else table.attrs
     if share := attrs.get(WITHHELD_SHARE):
-        notice(f"The flows left out hold {share:.1%} of the moves.")
+        notice(f"The flows left out hold {share:.1%} of the {city.words.moves}.")
     if withheld := attrs.get(WITHHELD):
         if is_graph:
             what = "flow"
@@ -90,9 +92,13 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
             what += "s"
         notice(
             f"Withheld: {withheld:,} {what}, for resting on fewer than "
-            f"{city.min_people} people. Zones and wider windows have more."
+            f"{city.min_people} {people}. Zones and wider windows have more."
         )
     elif not len(table):
+        if not is_graph and "usual_days" in table:
+            from urmove.output.unusual_hours import TOO_FEW_DAYS
+
+            notice(TOO_FEW_DAYS)
         first, last = city.period
         notice(
             f"Nothing found. The data runs from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}."
@@ -118,6 +124,10 @@ def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
             table = table[table["minute"].isin([1, 5, 10, 15])].sort_values("minute", kind="stable")
         table = table.drop(columns=_SECONDARY_OF_OTHERS, errors="ignore")
         return table.rename(columns=lambda name: name.replace("_", " "))
+    if "coverage" in table:  # A counter's `people` only repeats its `count`.
+        table = table.sort_values("count", ascending=False, kind="stable")
+        names = [] if table["name"].equals(table["ap"]) else ["name"]
+        return table[["ap", *names, "count", "coverage"]]
     if not table[["women", "men"]].sum().any():
         table = table.drop(columns=["women", "men"])
     table = table.round({"mean_duration_s": 0, "median_duration_s": 0})

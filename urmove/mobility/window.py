@@ -194,11 +194,13 @@ class Window:
         place = None if ap is None else self.places.code(ap)
         privacy = self._of_people.about(step_us, place is not None and self.places.labels[place])
         starts_us = np.arange(*self._spans.extent, step_us)
-        until_us = self._spans.extent[1]
+        until_us, logged = self._spans.extent[1], set(self._level.utc_days)
         starts_us = starts_us[self._spans.overlaps(starts_us, starts_us + step_us)]
 
         def count(some_us: Ints) -> Floats | Ints:
             from_us, to_us = int(some_us[0]), min(int(some_us[-1]) + step_us, until_us)
+            if logged.isdisjoint(range(from_us // DAY_US, to_us // DAY_US + 1)):
+                return np.zeros(len(some_us), np.int64)
             visits = Visits.join(self._picked(self._spans.within(from_us, to_us), place))
             steps = range(from_us, int(some_us[-1]) + step_us, step_us)
             people = people_by_step(visits, steps, self.places.keys, privacy)

@@ -12,6 +12,7 @@ SEA = ["#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#3a46b5"]
 DISTINCT = ["#0a84d0", "#e0600a", "#f0e442", "#009e73", "#cc79a7", "#8fd3f7", "#e69f00", "#7a52c7"]
 PINK_TO_BLUE = ["#d6247f", "#f5a3cc", "#e9e4d8", "#93c4f0", "#1c6fd1"]
 DIVERGING = ["#2166ac", "#67a9cf", "#b5d6ea", "#a3aab5", "#f9c4a5", "#ef8a62", "#b2182b"]
+WITHIN_CHANCE = DIVERGING[3]
 GREY = "#8b93a1"
 FLOW = "#3d8bfd"
 ROUTE_COLOURS = [DISTINCT[index] for index in (1, 3, 4, 6, 7)]  # not the streets' blue
@@ -32,7 +33,10 @@ class Scale:
     @staticmethod
     def stepped(title: str, ramp: list[str], limits: list[float]) -> "Scale":
         sign = "+" if limits[0] < 0 else ""
-        labels = [*(f"{limit:{sign},.12g}".replace("-", "−") for limit in limits), ""]
+        labels = [
+            *(f"{limit:{sign},.12g}".replace("-", "−") if limit else "0" for limit in limits),
+            "",
+        ]
         return Scale(title, ramp, labels, tuple(limits))
 
     def classes(self, values: Floats) -> Ints:
@@ -55,7 +59,9 @@ UNUSUAL = Scale(
 
 
 def change_scale(what: str) -> Scale:
-    return Scale.stepped(f"Change in {what}, %", DIVERGING, [-50, -25, -10, 10, 25, 50])
+    """Grey is not among its colours, as that is kept for a change that is within chance."""
+    ramp = [colour for colour in DIVERGING if colour != WITHIN_CHANCE]
+    return Scale.stepped(f"Change in {what}, %", ramp, [-30, -15, 0, 15, 30])
 
 
 def people_scale(title: str, people: Floats, min_people: int) -> Scale:

@@ -9,12 +9,10 @@ from urmove.common.clock import describe_span
 from urmove.mobility.filters import GENDER_NAMES, OLDEST, WEEKDAYS, Filter
 from urmove.privacy import ABOUT, WITHHELD, WITHHELD_SHARE, Privacy
 from urmove.store.visits import MOSTLY_TIMEOUT
+from urmove.store.words import Words
 
+SUM_OF_COUNTERS = "The total is a sum over counters: someone who passes two is counted twice."
 _WEEKDAY_GROUPS = {(0, 1, 2, 3, 4): "Monday to Friday", (5, 6): "weekends"}
-
-
-def people(value: float) -> str:
-    return f"{value:,.0f} {'person' if round(value) == 1 else 'people'}"
 
 
 def count(value: float, privacy: Privacy) -> str:
@@ -37,15 +35,14 @@ def languages(counts: pd.Series) -> pd.DataFrame:
     return groups(counts).sort_values("count", ascending=False, kind="stable")
 
 
-def left_out(flows: pd.DataFrame, privacy: Privacy) -> str:
+def left_out(flows: pd.DataFrame, privacy: Privacy, words: Words) -> str:
     """Say how much of the movement is on flows that are not listed; else give ""."""
     share, withheld = flows.attrs[WITHHELD_SHARE], flows.attrs[WITHHELD]
     if not share:
         return ""
     which = f"{withheld:,} of {withheld + len(flows):,} flows" if withheld else "Small flows"
-    return (
-        f"{which} are left out, with {privacy.few_people}. They hold {percent(share)} of the moves."
-    )
+    few = privacy.few_of(words.people)
+    return f"{which} are left out, with {few}. They hold {percent(share)} of the {words.moves}."
 
 
 def signed(value: float, text: str) -> str:

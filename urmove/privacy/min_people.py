@@ -52,7 +52,11 @@ class Privacy:
 
     @property
     def few_people(self) -> str:
-        return f"fewer than {self.min_people} people"
+        return self.few_of("people")
+
+    def few_of(self, people: str) -> str:
+        """Say how many are behind a withheld figure. `people` is what they are called."""
+        return f"fewer than {self.min_people} {people}"
 
     def about(self, *question: object) -> Self:
         """Narrow the rule to one question. Its parts must have a `repr` that never changes."""

@@ -50,9 +50,8 @@ class Published(Privacy):
     def few(self) -> str:
         return "few"
 
-    @property
-    def few_people(self) -> str:
-        return "too few people to show"
+    def few_of(self, people: str) -> str:
+        return f"too few {people} to show"
 
     def about(self, *question: object) -> Self:
         digest = hashlib.blake2b(self.question + repr(question).encode(), digest_size=16).digest()

@@ -13,6 +13,10 @@ class Words(NamedTuple):
     counted: str  # what its series counts
     move: str = "move"
 
+    @property
+    def moves(self) -> str:
+        return f"{self.move}s"
+
     def of_people(self, count: float) -> str:
         return f"{count:,.0f} {self.person if round(count) == 1 else self.people}"
 

@@ -47,7 +47,7 @@ export class Timeline {
     this.track.querySelector("svg").setAttribute("viewBox", `0 0 ${day.people.length} 100`);
     this.track.querySelector("path").setAttribute("d", `M0.5,102${heights.join("")}V102`);
     this.track.querySelector("small").textContent =
-      most > 1 ? `Peak: ${most.toLocaleString("en")} ${day.what}` : "Too few people to draw this day";
+      most > 1 ? `Peak: ${most.toLocaleString("en")} ${day.what}` : day.blank;
     this.track.querySelector(".ticks").replaceChildren(
       ...day.ticks.map(([minute, label]) => element("span", { style: `left:${this.percent(minute)}` }, label)),
     );

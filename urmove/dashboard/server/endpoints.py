@@ -8,6 +8,7 @@ import flask
 from urmove.dashboard.server.access import CurrentCity
 from urmove.dashboard.server.live import Live
 from urmove.dashboard.server.scenes import Site
+from urmove.dashboard.ui import offers
 from urmove.dashboard.ui.choices import STEP_MINUTES
 from urmove.dashboard.ui.layers import LAYERS, layer
 from urmove.dashboard.ui.widgets import to_json
@@ -52,7 +53,7 @@ def add_endpoints(server: flask.Flask, current: CurrentCity, site: Site, live: L
         if not (frame := page.frame) or page.lacks(city):
             flask.abort(404)
         view = site.view_of(city, page, query).fitted(city)
-        stride = city.scope.stride_minutes(view.minutes)
+        stride = offers.stride_minutes(city, view.minutes)
         step = max(view.minutes // 60 * STEP_MINUTES // stride, 1) * stride
         last = max(view.day_minutes(city.timezone) - view.minutes, 0)
         first = view.minute + step * ("after" in query)

@@ -61,7 +61,7 @@ class Live:
         nowcast = self._nowcasts.get(
             (path, min_people), lambda: Nowcast(Workspace(path, min_people=min_people))
         )
-        if city.scope.has_single_minutes:
+        if city.has_wifi and city.scope.has_single_minutes:
             nowcast.renew_in_background()
         return Followed(city, nowcast, is_replay)
 
@@ -119,13 +119,15 @@ def _panel(followed: Followed) -> list[Component]:
     panel = [heading("Live", [about], {"live": None})]
     if not city.scope.has_single_minutes:  # to the second, these would show each arrival
         return [*panel, hint("The read-only link follows a quarter of an hour at a time.")]
+    if not city.has_wifi:
+        return [*panel, figures([(f"{city.newest:%H:%M:%S}", "newest row")])]
     renewed = f"{nowcast.renewed[0]:%H:%M}" if nowcast.renewed else "…"
     panel.append(
         figures([(f"{city.newest:%H:%M:%S}", "newest row"), (renewed, "matrices renewed")])
     )
     title, scores = "How the recent forecasts did", nowcast.scores()
     if scores.empty:
-        wait = "Each is scored as its minutes pass, once enough people have just connected."
+        wait = f"Each is scored as its minutes pass, once enough {city.words.people} connect."
         feed = [] if is_replay else [hint("Rows come by POST /api/sessions, or `urmove feed`.")]
         return [*panel, section(title, html.P("No score yet."), hint(wait), *feed)]
     rows, lines = [], []

@@ -18,10 +18,10 @@ from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import BusyError, Job
 from urmove.dashboard.server.live import Live
 from urmove.dashboard.server.workspace_list import readable_manifest
-from urmove.dashboard.ui import shell, words
+from urmove.dashboard.ui import offers, shell, words
 from urmove.dashboard.ui.frames import Scene, saying
 from urmove.dashboard.ui.levels import NO_LEVEL, wifi_level
-from urmove.dashboard.ui.opening import opening_view
+from urmove.dashboard.ui.opening import opening_choices
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.parameters import Change, Parameters
 from urmove.dashboard.ui.progress import CANCEL_JOB, RESTART_JOB
@@ -36,7 +36,6 @@ from urmove.workspace import Workspace
 State = dict[str, Any]
 
 _MOST_TRIES = 3  # Live rows may replace a file while it is wanted.
-_OPENING = ("day", "minute", "minutes", "by")  # Their defaults depend on the data.
 _SENT_AS_THEY_ARE = (
     *("frames", "unfinished", "playback", "subject", "camera", "focus", "strips"),
     *("is_drawing", "details_width"),
@@ -67,7 +66,7 @@ class Site:
         """What the viewer chose on that page, before it is fitted to the data."""
         values = page.view.valid(state) | {"page": page.name}
         if issubclass(page.view, View):
-            values = {name: getattr(opening_view(city), name) for name in _OPENING} | values
+            values = opening_choices(city, values) | values
         return page.view(**values)
 
     def answer(self, current: CurrentCity, asked: Mapping[str, Any]) -> dict[str, Any]:
@@ -200,9 +199,11 @@ class Site:
         if isinstance(scene.view, View):
             reply |= _about_window(shown, scene.view)
             reply["level"] = scene.level or wifi_level(shown, scene.view.by)
-            reply["can_play"] = page.frame is not None
+            reply["can_play"] = page.frame is not None and offers.has_hours(city)
+            if scene.playback == "window" and not offers.has_hours(city):
+                reply["playback"] = "day"
             # An address must mean the same later, when the busiest time may be another.
-            state = {name: getattr(opening_view(city), name) for name in _OPENING} | state
+            state = opening_choices(city, page.view.valid(state)) | state
         return reply | {"state": self._known(state | scene.kept | {"page": page.name})}
 
     def _masthead(self, city: Workspace, current: str) -> list[Any]:

@@ -20,12 +20,14 @@ _EVENING_MINUTE = 18 * 60
 
 
 def warm_up(city: Workspace) -> None:
-    if not city.has_wifi:
+    if not city.has_places:
         return
     _draw_first_tiles(city)
     for slow_to_load in ("geopandas", "networkx"):
         import_module(slow_to_load)
     phrases.language_name("en")
+    if not city.has_wifi:
+        return
     weeks, busiest = opening_view(city).four_weeks(city), city.manifest.totals.visits_by_utc_day
     if max(busiest.values()) * weeks.days <= _MOST_VISITS:
         for by in LEVELS:

@@ -20,9 +20,9 @@ MINUTES_AHEAD = {"title": {"text": "Minutes ahead", "standoff": 4}, "tickvals": 
 _AXIS = {"fixedrange": True, "zeroline": False, "ticklabelstandoff": 3}
 
 
-def day_curve(people: pd.Series, view: View) -> Component:
-    """People in each quarter of an hour, with the window shaded."""
-    minutes = [index * 15 for index in range(len(people))]
+def day_curve(people: pd.Series, view: View, step_minutes: int, noun: str) -> Component:
+    """People in each step of a day, with the window shaded."""
+    minutes = [index * step_minutes for index in range(len(people))]
     trace = {
         "type": "bar",
         "x": minutes,
@@ -30,11 +30,11 @@ def day_curve(people: pd.Series, view: View) -> Component:
         "text": clock_labels(people.index),
         "textposition": "none",
         "offset": 0,
-        "width": 15,
+        "width": step_minutes,
         "marker": {"color": FLOW},
-        "hovertemplate": "%{text}: %{y:,} people<extra></extra>",
+        "hovertemplate": f"%{{text}}: %{{y:,}} {noun}<extra></extra>",
     }
-    ticks = hour_ticks(people.index, 15, every_hours=6)
+    ticks = hour_ticks(people.index, step_minutes, every_hours=6)
     window = {
         "type": "rect",
         "yref": "paper",
@@ -42,13 +42,13 @@ def day_curve(people: pd.Series, view: View) -> Component:
         "y1": 1,
         "line": {"width": 0},
         "x0": view.minute,
-        "x1": min(view.minute + max(view.minutes, STEP_MINUTES * 2), len(people) * 15),
+        "x1": min(view.minute + max(view.minutes, STEP_MINUTES * 2), len(people) * step_minutes),
         "fillcolor": "rgba(253, 141, 60, 0.5)",
     }
     x_axis = {
         "tickvals": [minute for minute, _ in ticks],
         "ticktext": [label for _, label in ticks],
-        "range": [0, len(people) * 15],
+        "range": [0, len(people) * step_minutes],
     }
     return chart("day-curve", [trace], 120, x_axis, {"nticks": 4}, shapes=[window], hovermode="x")
 

@@ -2,7 +2,8 @@
 
 STEP_MINUTES = 5
 WHOLE_DAY_MINUTES = 25 * 60  # the longest day; a window is cut to the day that it is in
-MOST_DAYS = 62
+MOST_DAYS_OF_VISITS = 62  # for a view that reads each visit, and not only the series
+MOST_DAYS = 100 * 366
 
 QUESTIONS = {"compare": "Compare", "unusual": "Unusual", "area": "Area"}
 PROFILES = ["language", "age", "gender"]

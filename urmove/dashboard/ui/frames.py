@@ -9,6 +9,7 @@ import shapely
 from dash.development.base_component import Component
 
 from urmove.common.arrays import Floats, Ints
+from urmove.dashboard.ui import offers, words
 from urmove.dashboard.ui.choices import PROFILES, WIDTHS
 from urmove.dashboard.ui.levels import Level
 from urmove.dashboard.ui.opening import opening_view
@@ -20,6 +21,11 @@ from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 UNKNOWN_COLOUR, WITHHELD_COLOUR, SILENT_COLOUR = -1, -2, -3  # in place of an index into a palette
+_NOBODY = {
+    "wifi": "Nobody was connected at this time.",
+    "trips": "No trip began or ended at this time.",
+    "counts": "No counter has data for this time.",
+}
 
 
 @dataclass
@@ -113,7 +119,7 @@ class Scene:
             on the pins, or "fit" the box `focus`.
         focus: South-west and north-east.
         strips: Named rows of colours under the steps, one colour for each frame.
-        level: The places and the ground, if they are not those of the Wi-Fi log.
+        level: The places and the ground, if they are not those of the workspace.
         bar: Controls for the timeline.
         under_list: Controls below the ranked list.
         sheet: What is shown in place of the map.
@@ -180,12 +186,13 @@ def privacy_notice(city: Workspace, view: View, text: str, *, urgent: bool) -> N
     actions: list[tuple[str, Change]] = []
     if view.by == "ap" and len(city.places("zone")) < len(city.places()):
         actions.append(("Show zones", {"by": "zone"}))
-    wider = [minutes for minutes in WIDTHS if minutes >= 1.5 * view.minutes]
+    wider = [minutes for minutes in offers.widths(city) if minutes >= 1.5 * view.minutes]
     if wider and view.has_width:
         label = WIDTHS[wider[0]].replace("Day", "the day")
         change = {"minute": view.widened(wider[0]).minute, "minutes": wider[0]}
         actions.append((f"Widen to {label}", change))
-    if view.where.profiles and (weeks := view.four_weeks(city)).days > view.days:
+    is_thin = view.where.profiles or city.manifest.has_trips
+    if is_thin and (weeks := view.four_weeks(city)).days > view.days:
         actions.append((f"Use {weeks.days} days", {"day": weeks.day, "days": weeks.days}))
     is_exact = not city.privacy.blurs
     if is_exact and city.manifest.totals.people < city.min_people:  # then no view would show more
@@ -206,18 +213,18 @@ def nobody_notice(city: Workspace, view: View) -> Notice:
     change = {"day": busiest.day, "minute": busiest.minute, "weekdays": None}
     if city.privacy.blurs:
         notice = privacy_notice(
-            city, view, f"Each place has {city.privacy.few_people}.", urgent=True
+            city, view, f"Each place has {words.few_people(city)}.", urgent=True
         )
         notice.actions.append(("Go to the busiest time", change))
         return notice
     if view.where.profiles:
         everyone = dict.fromkeys(PROFILES)
         return Notice("Nobody here matches the filter.", [("Show everyone", everyone)], True)
-    return Notice("Nobody was connected at this time.", [("Go to the busiest time", change)], True)
+    return Notice(_NOBODY[city.words.kind], [("Go to the busiest time", change)], True)
 
 
 def withheld_keys(city: Workspace) -> list[Component]:
     """The legend's entry for the ring around a place with no figures, if there can be one."""
     privacy = city.privacy
-    has_rings = privacy.withholds and not privacy.blurs
-    return [key("ring", GREY, privacy.few_people.capitalize())] if has_rings else []
+    has_rings = city.has_log and privacy.withholds and not privacy.blurs
+    return [key("ring", GREY, words.few_people(city).capitalize())] if has_rings else []

@@ -102,7 +102,8 @@ def places_field(
     """The choice between access points and zones, and the search for one of them."""
     parts = []
     if levels:
-        names = {by: f"{noun}s".capitalize() for by, noun in LEVELS.items()}
+        nouns = LEVELS | {"ap": city.words.place}
+        names = {by: f"{noun}s".capitalize() for by, noun in nouns.items()}
         parts.append(choice(view, "by", "Level", names))
     if search:
         parts.append(place_picker(city, view, "place", "Search by name…"))

@@ -56,7 +56,7 @@ def wifi_level(city: Workspace, by: str) -> Level:
     places, zones, home = city.places(by), city.places("zone"), opening_bounds(city)
     ground = street_ground(city, _checksum(city.path), is_mapped=home is not None)
     ground = replace(ground, home=home, limits=_limits(city))
-    tables = city.manifest.tables.get("ap/places")
+    tables = city.manifest.tables.get("ap/places" if city.has_log else "counters/ap/places")
     level = Level(
         _checksum((ground, tables, by)),
         ground,

@@ -1,25 +1,50 @@
 """Where the dashboard opens: the busiest time, at a level of detail that has something to show."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
 
 from urmove.common.arrays import Flags
-from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
-from urmove.dashboard.ui.choices import WIDTHS
+from urmove.common.clock import HOUR_US, MINUTE_US, day_bounds_us, instant_us
+from urmove.dashboard.ui.choices import WHOLE_DAY_MINUTES, WIDTHS
 from urmove.dashboard.ui.remembering import coarse_version, remembered
 from urmove.dashboard.ui.view import View
 from urmove.store.places import Places
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_series
 
 _FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDTHS)]
+# Stations are far apart and trips are few, so a wider window helps more than zones do.
+_FINEST_FIRST_OF_TRIPS = [("ap", minutes) for minutes in WIDTHS]
 _ENOUGH_ROUTES = 3
+_ENOUGH_FLOWS = 20
+_RECENT_DAYS = 365
+_OPENING = ("day", "minute", "minutes", "by")  # Their defaults depend on the data.
+
+
+def opening_choices(city: Workspace, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters of the window that the viewer starts with, unless they have chosen others."""
+    view = opening_view(city)
+    choices = {name: getattr(view, name) for name in _OPENING}
+    if chosen.keys() & {"day", "days", "minute", "minutes"} or not _has_too_few_trips(city):
+        return choices
+    weeks = view.four_weeks(city)
+    return {name: getattr(weeks, name) for name in (*_OPENING, "days")}
+
+
+@remembered(4, coarse_version)
+def _has_too_few_trips(city: Workspace) -> bool:
+    """Whether one day's trips leave Routes nearly blank."""
+    return city.manifest.has_trips and len(opening_view(city).window(city).flows()) < _ENOUGH_FLOWS
 
 
 @remembered(4, coarse_version)
 def opening_view(city: Workspace) -> View:
+    if not city.has_log:
+        return _busiest_count(city)
     visits = city.manifest.totals.visits_by_utc_day
     midnight = pd.Timestamp(max(visits, key=visits.__getitem__), tz="UTC")
     people = city.window(midnight, midnight + pd.Timedelta(days=1)).curve(15 * MINUTE_US)
@@ -38,13 +63,26 @@ def opening_view(city: Workspace) -> View:
         return bool(shown.any()), bool(is_most), len(window.top_routes(_ENOUGH_ROUTES))
 
     best, best_merit = busiest, (False, False, 0)
-    for by, minutes in _FINEST_FIRST:
+    for by, minutes in _FINEST_FIRST if city.has_wifi else _FINEST_FIRST_OF_TRIPS:
         view = replace(busiest.widened(minutes), by=by).fitted(city)
         if (view_merit := merit(view)) > best_merit:
             best, best_merit = view, view_merit
         if best_merit == (True, True, _ENOUGH_ROUTES):
             break
     return best
+
+
+def _busiest_count(city: Workspace) -> View:
+    """The busiest hour of the busiest day, in the last year that has counts."""
+    series = stored_series(city)
+    days = series.days[-_RECENT_DAYS:]
+    busiest = days[np.nansum(series.daily(days).count, axis=0).argmax()]
+    day = View(day=np.datetime64(int(busiest), "D").item(), minutes=WHOLE_DAY_MINUTES)
+    if not series.has_hours:
+        return day
+    hours = day.window(city).curve(HOUR_US).fillna(-1)
+    since_us = instant_us(hours.idxmax(), city.timezone) - day_bounds_us(day.day, city.timezone)[0]
+    return replace(day, minute=since_us // MINUTE_US, minutes=60).fitted(city)
 
 
 @remembered(4, coarse_version)

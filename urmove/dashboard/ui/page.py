@@ -17,14 +17,33 @@ _View = TypeVar("_View", bound=Parameters)
 TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel"}
 MAP_FORMATS = TABLE_FORMATS | {"geojson": "GeoJSON", "gpkg": "GeoPackage"}
 
-_NO_WIFI = (
-    "This page needs a Wi-Fi log, and this workspace has none yet. Its owner can drop one on the "
+_NO_DATA = (
+    "This page needs {}, and this workspace has none yet. Its owner can drop a file on the "
     "Data page, or send it live rows."
 )
 
 
+def lacks_places(city: Workspace) -> str | None:
+    return None if city.has_places else _NO_DATA.format("a Wi-Fi log, trips or counts")
+
+
+def lacks_log(city: Workspace) -> str | None:
+    if city.has_log:
+        return None
+    if city.has_places:
+        return "This page needs a Wi-Fi log or trips. Counters only count, and follow nobody."
+    return _NO_DATA.format("a Wi-Fi log or trips")
+
+
 def lacks_wifi(city: Workspace) -> str | None:
-    return None if city.has_wifi else _NO_WIFI
+    if city.has_wifi:
+        return None
+    if city.has_places:
+        return (
+            "This page needs a Wi-Fi log, which says where each device is from minute to minute. "
+            f"{city.words.kind.capitalize()} do not."
+        )
+    return _NO_DATA.format("a Wi-Fi log")
 
 
 @dataclass(frozen=True)
@@ -35,6 +54,7 @@ class Download(Generic[_View]):
     applies: Callable[[_View], bool] = lambda view: True
     write: Callable[[Any, Path], object] = save
     needs_exact: bool = False  # It is not offered where the figures are published ones anyway.
+    needs_log: bool = False  # It is not offered for counts alone.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +67,8 @@ class Page(Generic[_View]):
         view: The dataclass of its parameters.
         scene: Gives what the map and the panels show for a view.
         controls: Gives the sidebar's controls, as Dash components.
-        lacks: Says what data it needs and the workspace has not. It then has no tab.
+        lacks: Says what data it needs and the workspace has not. It then has no tab. By default
+            it needs a Wi-Fi log or trips.
         frame: Gives only the map's picture, so that the day can be played.
         downloads: The files that it offers, by name.
         act: Does what a widget with an action asks. It gets the action's name and value.
@@ -61,7 +82,7 @@ class Page(Generic[_View]):
     view: type[_View]
     scene: Callable[[Workspace, _View], Scene]
     controls: Callable[[Workspace, _View], Sequence[Component]] = lambda city, view: []
-    lacks: Callable[[Workspace], str | None] = lacks_wifi
+    lacks: Callable[[Workspace], str | None] = lacks_log
     frame: Callable[[Workspace, _View], Frame] | None = None
     downloads: Mapping[str, Download[_View]] = field(default_factory=dict)
     act: Callable[[Workspace, _View, str, str], Change | None] | None = None

@@ -1,4 +1,4 @@
-"""The panel about one access point or zone, and its flows on the map."""
+"""The panel about one place or zone, and its flows on the map."""
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.common.clock import describe_span
-from urmove.dashboard.ui import charts, words
+from urmove.dashboard.ui import charts, offers, words
+from urmove.dashboard.ui.choices import MOST_DAYS_OF_VISITS
 from urmove.dashboard.ui.frames import Line, points_of
 from urmove.dashboard.ui.remembering import coarse_version, remembered
 from urmove.dashboard.ui.scales import scales_for
-from urmove.dashboard.ui.timeline import day_curve
+from urmove.dashboard.ui.timeline import day_curve, mean_day_note
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import bar, button, columns, figures, heading, hint, key, section
 from urmove.mobility.stats import GENDER_LABELS, Portrait
@@ -36,7 +37,7 @@ def place_lines(city: Workspace, view: View, flows: pd.DataFrame) -> list[Line]:
     paths = points_of(city.shapes(view.by, fanned=True).lines(*ours[:2]))
     for origin, destination, moves, points in zip(*ours, paths, strict=True):
         colour = ARRIVING if destination == view.place else LEAVING
-        tip = f"{name_of(origin)} → {name_of(destination)}: {moves:,} moves"
+        tip = f"{name_of(origin)} → {name_of(destination)}: {moves:,} {city.words.moves}"
         lines.append(Line(points, colour, 3 + 4 * min(moves / most, 1), tip, "route", shift_px=3))
     return lines
 
@@ -46,37 +47,62 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
         return []
     places = city.places(view.by)
     place = places.frame.iloc[places.code(view.place)]
-    details = view.window(city).details(view.place)
     about = dict.fromkeys([place["name"], place["zone"], place["ap"]])
     where = " · ".join(str(part) for part in list(about)[1:] if pd.notna(part))
-    curve = day_curve(city, view, 15, view.place)
-    day = section(
-        "People in each quarter of an hour" + ", mean day" * (view.days > 1),
-        hint(f"Each had {words.few_people(city)}.")
-        if curve.isna().any() and not curve.any()
-        else charts.day_curve(curve, view),
-    )
-
     panel = [heading(place["name"], [where, words.caption(view, city)], {"place": None}), *first]
     if pd.isna(place["lat"]):
-        panel.append(hint("Not on the map: the access point table gives it no position."))
-    if details.people == 0:
-        panel += [html.P("Nobody was connected here in this window."), day]
-    elif details.stats is None or np.isnan(details.people):
-        panel += [html.P(f"In this window there were {words.few_people(city)}."), day]
+        panel.append(hint(f"Not on the map: the {city.words.place} table gives it no position."))
+    if view.is_too_long_for_visits(city):
+        panel.append(hint(f"For who came and from where, choose up to {MOST_DAYS_OF_VISITS} days."))
     else:
-        panel += [
-            _figures(details.stats),
-            *timeout_hint(city, details.stats),
-            day,
-            *profiles(city, details),
-        ]
-        panel.append(
-            section("Visits by length, in minutes", *_columns(phrases.groups(details.durations)))
-        )
-        panel.append(flow_list("Came from", details.arrivals, "origin", ARRIVING, places, city))
-        panel.append(flow_list("Went to", details.departures, "destination", LEAVING, places, city))
+        panel += (_visitors if city.has_log else _count)(city, view, view.place)
     return panel + _nearby(city, place) + _sharing(places, place)
+
+
+def _day(city: Workspace, view: View, place: str) -> Component:
+    step_minutes, step = (15, "quarter of an hour") if city.has_log else (60, "hour")
+    curve, people = day_curve(city, view, step_minutes, place), city.words.people
+    blank = f"Each had {words.few_people(city)}." if city.has_log else "No hour has a count."
+    return section(
+        f"{people.capitalize()} in each {step}{mean_day_note(city, view)}",
+        hint(blank)
+        if curve.isna().any() and not curve.any()
+        else charts.day_curve(curve, view, step_minutes, people),
+    )
+
+
+def _count(city: Workspace, view: View, place: str) -> list[Component]:
+    stats = view.window(city).stats().set_index("ap")
+    day = [_day(city, view, place)] if offers.has_hours(city) else []
+    if place not in stats.index:
+        return [html.P("There is no data here in this window."), *day]
+    count, coverage = stats.loc[place, ["count", "coverage"]]
+    pairs = [(f"{count:,.0f}", city.words.people), (f"{coverage:.0%}", "of the time has data")]
+    return [figures(pairs), *day]
+
+
+def _visitors(city: Workspace, view: View, place: str) -> list[Component]:
+    details, places = view.window(city).details(place), city.places(view.by)
+    day = _day(city, view, place)
+    if details.people == 0:
+        nobody = "Nobody was connected" if city.has_wifi else "No trip began or ended"
+        return [html.P(f"{nobody} here in this window."), day]
+    if details.stats is None or np.isnan(details.people):
+        return [html.P(f"In this window there were {words.few_people(city)}."), day]
+    panel = [
+        _figures(city, details.stats),
+        *timeout_hint(city, details.stats),
+        day,
+        *profiles(city, details),
+    ]
+    if city.has_wifi:
+        lengths = _columns(phrases.groups(details.durations))
+        panel.append(section("Visits by length, in minutes", *lengths))
+    return [
+        *panel,
+        flow_list("Came from", details.arrivals, "origin", ARRIVING, places, city),
+        flow_list("Went to", details.departures, "destination", LEAVING, places, city),
+    ]
 
 
 def timeout_hint(city: Workspace, stats: pd.DataFrame | pd.Series) -> list[Component]:
@@ -85,10 +111,16 @@ def timeout_hint(city: Workspace, stats: pd.DataFrame | pd.Series) -> list[Compo
     return [hint(note)] if note else []
 
 
-def _figures(stats: pd.Series) -> Component:
+def _figures(city: Workspace, stats: pd.Series) -> Component:
+    people = f"{stats['people']:,}", city.words.people
+    if not city.has_wifi:
+        ends = ("departures", "arrivals")
+        return figures(
+            [people, *(("–" if pd.isna(stats[end]) else f"{stats[end]:,}", end) for end in ends)]
+        )
     return figures(
         [
-            (f"{stats['people']:,}", "people"),
+            people,
             (f"{stats['visits']:,}", "visits"),
             (describe_span(stats["mean_duration_s"]), "mean visit"),
             (describe_span(stats["median_duration_s"]), "median visit"),
@@ -153,7 +185,8 @@ def flow_list(
         more.append(f"{withheld} with {words.few_people(city)} each")
     if more:
         rows.append(hint(f"Flows not listed: {', '.join(more)}."))
-    return section(f"{title}, in moves", *(rows or [hint("No moves to show in this window.")]))
+    moves = city.words.moves
+    return section(f"{title}, in {moves}", *(rows or [hint(f"No {moves} to show in this window.")]))
 
 
 def _nearby(city: Workspace, place: pd.Series) -> list[Component]:

@@ -16,10 +16,11 @@ _Question = Callable[Concatenate[Workspace, _Arguments], _Answer]
 def coarse_version(city: Workspace) -> Hashable:
     """A key for results, such as colour scales, that should stay still while live rows arrive."""
     manifest, totals = city.manifest, city.manifest.totals
-    names = ("ap/places", "streets/edges", "streets/venues", "services")
+    names = ("ap/places", "counters/ap/places", "streets/edges", "streets/venues", "services")
     tables = [manifest.tables.get(name) for name in names]
     settings = (
         manifest.rows_check,
+        repr(manifest.counters),
         manifest.name,
         manifest.timezone,
         manifest.timeout_s,

@@ -23,7 +23,13 @@ class Scales:
 
     @cached_property
     def people(self) -> Scale:
-        return people_scale("People in the window", self._people, self._city.min_people)
+        title = f"{self._city.words.people.capitalize()} in the window"
+        return people_scale(title, self._people, self._city.min_people)
+
+    def trip_ends(self, name: str) -> Scale:
+        """`name` is "departures" or "arrivals"."""
+        counts = self._view.window(self._city).stats()[name].to_numpy(float, na_value=np.nan)
+        return people_scale(f"{name.capitalize()} in the window", counts, self._city.min_people)
 
     @cached_property
     def duration(self) -> Scale:

@@ -8,7 +8,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from urmove.dashboard.server.audience import Audience
-from urmove.dashboard.ui.choices import WIDTHS
+from urmove.dashboard.ui import offers
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.inputs import button_row, choice, switch
 from urmove.dashboard.ui.layers import LAYERS
@@ -88,28 +88,31 @@ def bar(city: Workspace, scene: Scene) -> list[Component]:
         change = {"live": None} if view.live else {"live": 1, "place": None}
         about = "Follow the newest rows"
         parts.append(switch("Live", change, is_on=bool(view.live), id="live", title=about))
-    if isinstance(view, View) and view.has_width:
-        parts.append(choice(view, "minutes", "Window", WIDTHS))
+    if isinstance(view, View) and view.has_width and offers.has_hours(city):
+        parts.append(choice(view, "minutes", "Window", offers.widths(city)))
     return parts
 
 
 def figure_notes(city: Workspace, view: Parameters) -> list[Component]:
     if not isinstance(view, View):
         return []
+    notes = offers.limits_of_data(city)
     if city.privacy.blurs:
-        return [hint("Published figures: blurred a little and rounded. Quiet places are left out.")]
-    count = int((~city.places().on_map).sum())
-    return [hint(f"Access points counted but not on the map: {count:,}.")] if count else []
+        notes.append("Published figures: blurred a little and rounded. Quiet places are left out.")
+    elif count := int((~city.places().on_map).sum()):
+        notes.append(f"{city.words.place.capitalize()}s counted but not on the map: {count:,}.")
+    return list(map(hint, notes))
 
 
 def files_offered(city: Workspace, page: Page[Any], view: Parameters) -> list[Component]:
-    offers = [
+    listed = [
         (download.label, {f"{name}.{suffix}": text for suffix, text in download.formats.items()})
         for name, download in page.downloads.items()
         if download.applies(view) and not (download.needs_exact and city.privacy.blurs)
+        if city.has_log or not download.needs_log
     ]
-    offers.insert(0, ("The map, with its legend", {"map.png": "PNG"}))
-    return [_offer(label, files) for label, files in offers]
+    listed.insert(0, ("The map, with its legend", {"map.png": "PNG"}))
+    return [_offer(label, files) for label, files in listed]
 
 
 def _offer(label: str, files: dict[str, str]) -> Component:
@@ -157,7 +160,7 @@ def _stage() -> Component:
         html.P(id="saving", role="status"),
         hint("To come back to this very view, keep the page's address."),
     ]
-    unmapped = "No access point has a position, so the map is empty. Add them on the Data page."
+    unmapped = "No place has a position, so the map is empty. Add them on the Data page."
     return html.Main(
         [
             city_map,

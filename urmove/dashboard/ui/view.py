@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator
 
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us, local_time
-from urmove.dashboard.ui import outlines, typed_in
+from urmove.dashboard.ui import offers, outlines, typed_in
 from urmove.dashboard.ui.choices import (
     MOST_DAYS,
+    MOST_DAYS_OF_VISITS,
     PROFILES,
     QUESTIONS,
     STEP_MINUTES,
@@ -46,7 +47,7 @@ def _checked_outline(text: str | None) -> str | None:
 
 @dataclass(frozen=True)
 class View(Parameters):
-    """A window of the Wi-Fi log. The dashboard opens it at the busiest time."""
+    """A window of the data. The dashboard opens it at the busiest time."""
 
     day: date = date.min
     minute: Annotated[int, within(0, WHOLE_DAY_MINUTES)] = 0  # its start, since midnight
@@ -71,7 +72,14 @@ class View(Parameters):
 
     def can_follow(self, city: Workspace) -> bool:
         """Whether live mode is offered."""
-        return self.has_width
+        return self.has_width and (city.has_wifi or (city.has_log and city.manifest.has_live_rows))
+
+    def most_days(self, city: Workspace) -> int:
+        """The longest period. The series answers for years, but visits take too much memory."""
+        return MOST_DAYS_OF_VISITS if city.has_log else MOST_DAYS
+
+    def is_too_long_for_visits(self, city: Workspace) -> bool:
+        return city.has_log and self.days > MOST_DAYS_OF_VISITS
 
     def fitted(self, city: Workspace) -> Self:
         scope = city.scope
@@ -83,17 +91,17 @@ class View(Parameters):
             barred["weekdays"] = None
         if view.ask not in self.questions or (view.ask == "area" and not scope.has_areas):
             barred["ask"] = None
+        if view.ask in offers.unanswered(city):
+            barred["ask"] = None
         if view.live and view.can_follow(city):
             barred |= {"days": 1, "ask": None}
         else:
             barred["live"] = None
         view = replace(view, **barred, place=place_at_level(view.place, view.by, city))
-        view = view._within_log(city)
-        minutes = scope.width_minutes(view.minutes)
+        minutes = offers.width_minutes(city, view.minutes)
+        view = replace(view, minutes=minutes)._within_log(city)
         minute = max(min(view.minute, view.day_minutes(city.timezone) - minutes), 0)
-        return replace(
-            view, minute=minute - minute % scope.stride_minutes(minutes), minutes=minutes
-        )
+        return replace(view, minute=minute - minute % offers.stride_minutes(city, minutes))
 
     def after(self, city: Workspace, change: Change) -> Change:
         shown = self.fitted(city)
@@ -115,14 +123,15 @@ class View(Parameters):
         return change
 
     def _within_log(self, city: Workspace) -> Self:
-        day, days = _within(self.day, self.days, city)
+        most_days = self.most_days(city)
+        day, days = _within(self.day, min(self.days, most_days), city)
         view = replace(self, day=day, days=days)
         if view.ask != "compare":
             return view if days > 1 else replace(view, weekdays=None)
         if not view.base_day and days > 1 and (day, day + timedelta(days - 1)) == city.days:
             view = replace(view, day=day + timedelta(days // 2), days=days - days // 2)
         base = (view.base_day, view.base_days) if view.base_day else _earlier(view, city)
-        base_day, base_days = _within(*base, city)
+        base_day, base_days = _within(base[0], min(base[1], most_days), city)
         return replace(view, base_day=base_day, base_days=base_days)
 
     def clock(self, zone: ZoneInfo) -> int:

@@ -11,7 +11,7 @@ from urmove.workspace import Workspace
 
 
 def few_people(city: Workspace) -> str:
-    return city.privacy.few_people
+    return city.privacy.few_of(city.words.people)
 
 
 def count(value: float, city: Workspace) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import jinja2
+import pandas as pd
 
 from urmove.common.bundled import ASSETS
 from urmove.common.clock import Moment, describe_span
@@ -60,7 +61,7 @@ def write_report(
         "changes": lambda: compare_with and sections.changes(compare_with),
         "area": lambda: None if area is None else sections.area(area),
         "places": sections.places,
-        "routes": sections.routes,
+        "routes": lambda: city.has_log and sections.routes(),
         "course": sections.course,
         "who": sections.who,
         "unusual": sections.unusual,
@@ -74,12 +75,13 @@ def write_report(
     )
     templates.filters.update(
         count=lambda value: phrases.count(value, city.privacy),
+        shown=lambda value: "–" if pd.isna(value) else f"{value:,}",
         span=describe_span,
         groups=phrases.groups,
     )
     font = (ASSETS / "fonts" / "inter-latin-wght-normal.woff2").read_bytes()
     page = templates.get_template("report.html").render(
-        city=city, about=sections, font=b64encode(font).decode(), **parts
+        city=city, words=city.words, about=sections, font=b64encode(font).decode(), **parts
     )
     with replacing(Path(path)) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -1,20 +1,24 @@
 """What each section of a report shows, ready for report.html."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Flags, Floats
-from urmove.common.clock import DAY_US, HOUR_US, MINUTE_US, Moment
+from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.clock import Moment
 from urmove.common.geometry import grow
 from urmove.mobility.filters import Filter
 from urmove.mobility.stats import GENDER_LABELS, Portrait
 from urmove.output import changes, phrases
+from urmove.output.changes import Changes
 from urmove.output.colours import FLOW, GREY, Scale, duration_scale, people_scale
+from urmove.output.report.course import course_of
 from urmove.output.report.route_maps import RouteMaps
 from urmove.output.report.svg_map import Dot, Stroke, SvgMap
+from urmove.output.unusual_hours import can_tell_usual, most_unusual, on_holiday
 from urmove.privacy import WITHHELD
 from urmove.trends.unusual import NOTABLE_SCORE
 from urmove.workspace import Workspace
@@ -26,7 +30,6 @@ Section = dict[str, Any]
 
 _ROWS = 10
 _ROUTES = 5
-_MOST_STEPS = 800
 
 
 class Sections:
@@ -42,7 +45,9 @@ class Sections:
         self._places = self._window.places
         self._shapes = city.shapes(by, fanned=True)
         self.noun = self._places.noun
-        self.everyone = self._window.portrait()
+        self.everyone = self._window.portrait() if city.has_log else None
+        self.people = self.everyone.people if self.everyone else self._window.people()
+        self.few = city.privacy.few_of(city.words.people)
         self.period = self._describe(start, end)
         self.filters = [*phrases.hours_kept(where), *phrases.people_kept(where)]
         box = self._places.busy_bounds(self._stats)
@@ -51,16 +56,21 @@ class Sections:
     def places(self) -> Section:
         stats = self._stats.sort_values("people", ascending=False, kind="stable")
         people = stats["people"].to_numpy(float, na_value=np.nan)
-        mean_s = stats["mean_duration_s"].to_numpy()
-        density = people_scale("People", people, self._city.min_people)
-        duration = duration_scale(mean_s)
-        return {
-            "density": self._dot_map(stats, density, people, people),
-            "duration": self._dot_map(stats, duration, mean_s / 60, people),
+        city = self._city
+        density = people_scale(city.words.people.capitalize(), people, city.min_people)
+        section = {
+            "density": self._dot_map(stats, density, density.classes(people), people),
             "rows": stats[~stats["suppressed"]].head(_ROWS).to_dict("records"),
-            "timeout_note": phrases.timeout_note(stats, self._city.manifest.timeout_s),
             "in_use": len(stats),
             "withheld": self._stats.attrs[WITHHELD],
+        }
+        if not city.has_wifi:
+            return section
+        mean_s = stats["mean_duration_s"].to_numpy()
+        duration = duration_scale(mean_s)
+        return section | {
+            "duration": self._dot_map(stats, duration, duration.classes(mean_s / 60), people),
+            "timeout_note": phrases.timeout_note(stats, city.manifest.timeout_s),
         }
 
     def routes(self) -> Section:
@@ -79,33 +89,16 @@ class Sections:
             "map": self.sheet and maps.draw(self.sheet),
             "elsewhere": elsewhere and (elsewhere, maps.draw(elsewhere)),
             "rows": rows,
-            "left_out": phrases.left_out(flows, self._city.privacy),
+            "left_out": phrases.left_out(flows, self._city.privacy, self._city.words),
         }
 
     def course(self) -> Section | None:
-        first, last = self._city.limits(*self._limits)
-        length_us = (last - first).total_seconds() * 1e6
-        steps = {15 * MINUTE_US: "quarter of an hour", HOUR_US: "hour", DAY_US: "24 hours"}
-        step_us = next((step for step in steps if length_us / step <= _MOST_STEPS), DAY_US)
-        curve = self._window.curve(step_us).dropna()
-        if len(curve) < 3:
-            return None
-        offset = (curve.index - curve.index[0]) / pd.Timedelta(microseconds=step_us)
-        ticks = np.unique(np.linspace(0, len(curve), 6, endpoint=False).astype(int))
-        form = "%H:%M" if length_us <= DAY_US else "%a %d %b %H:%M"
-        return {
-            "step": steps[step_us],
-            "bars": list(zip(offset, curve / max(curve.max(), 1), strict=True)),
-            "steps": offset[-1] + 1,
-            "ticks": [(offset[at], curve.index[at].strftime(form)) for at in ticks],
-            "peak": (curve.max(), f"{phrases.day(curve.idxmax())} {curve.idxmax():%H:%M}"),
-            "colour": FLOW,
-        }
+        return course_of(self._city, self._window, *self._city.limits(*self._limits))
 
     def who(self, portrait: Portrait | None = None) -> dict[str, pd.DataFrame]:
         portrait = portrait or self.everyone
         stated = self._city.profiles
-        if portrait.stats is None or not portrait.people > 0:
+        if portrait is None or portrait.stats is None or not portrait.people > 0:
             return {}
         groups = {
             "gender": phrases.groups(portrait.genders).rename(GENDER_LABELS),
@@ -119,19 +112,36 @@ class Sections:
     def unusual(self) -> list[dict[str, Any]]:
         first, last = self._city.period
         # With so few days, each would only be the mirror image of the others.
-        if (last - first).days < 3:
+        if (last - first).days < 3 or not can_tell_usual(self._city):
             return []
-        table = self._city.unusual(*self._limits, by=self._by, where=self._where)
+        table = most_unusual(self._city, *self._limits, self._by, self._where)
         notable = table[table["score"].abs() >= NOTABLE_SCORE].drop_duplicates("ap").head(_ROWS)
-        when = [f"{phrases.day(hour)}, {hour:%H:%M}" for hour in notable["hour"]]
+        when = [
+            f"{phrases.day(hour)}, {hour:%H:%M}{on_holiday(holiday)}"
+            for hour, holiday in zip(notable["hour"], notable["holiday"], strict=True)
+        ]
         return list(notable.assign(when=when).to_dict("records"))
 
     def changes(self, before: tuple[Moment | None, Moment | None]) -> Section:
         city = self._city
         comparison = city.compare(before, self._limits, by=self._by, where=self._where, fanned=True)
         places = changes.of_people(comparison, city)
-        streets = changes.of_streets(comparison, city)
-        colours = [GREY if step < 0 else streets.scale.colours[step] for step in streets.step]
+        numbered = min(_ROWS, int(places.is_beyond_chance.sum()))
+        scale = replace(places.scale, colours=places.palette)
+        dots = self._dot_map(places.table, scale, places.step, places.share, numbered)
+        return {
+            "before": self._describe(*before),
+            "places": dots | {"scale": places.scale},
+            "streets": city.has_log and self._street_changes(changes.of_streets(comparison, city)),
+            "people_before": city.window(*before, by=self._by, where=self._where).people(),
+            "place_rows": places.largest(_ROWS),
+            "tally": places.tally(),
+            "left_out": changes.days_left_out(comparison.left_out),
+            "note": changes.INTERVAL_NOTE,
+        }
+
+    def _street_changes(self, streets: Changes) -> Section:
+        colours = [GREY if step < 0 else streets.palette[step] for step in streets.step]
         in_sight = self._in_sight(streets.table["geometry"])
         share = (
             streets.share / streets.share[in_sight].max(initial=1e-9) * streets.share.max(initial=0)
@@ -139,17 +149,10 @@ class Sections:
         lines = streets.table["geometry"].to_numpy()
         strokes = self.sheet.strokes(lines, colours, 9 * share.clip(max=1)) if self.sheet else []
         return {
-            "before": self._describe(*before),
-            "places": self._dot_map(places.table, places.scale, places.percent, places.share),
-            "streets": {
-                "strokes": strokes[::-1],
-                "scale": streets.scale,
-                "beyond": np.flatnonzero(~in_sight).tolist(),
-            },
-            "people_before": city.window(*before, by=self._by, where=self._where).people(),
-            "place_rows": places.largest(_ROWS),
-            "street_rows": streets.largest(_ROWS),
-            "silent": int((places.table["status"] == "no data").sum()),
+            "strokes": strokes[::-1],
+            "scale": streets.scale,
+            "beyond": np.flatnonzero(~in_sight).tolist(),
+            "rows": streets.largest(_ROWS),
         }
 
     def area(self, outline: "Areas") -> Section:
@@ -187,17 +190,19 @@ class Sections:
             else np.ones(len(lines), bool)
         )
 
-    def _dot_map(self, table: pd.DataFrame, scale: Scale, values: Floats, sizes: Floats) -> Section:
+    def _dot_map(
+        self, table: pd.DataFrame, scale: Scale, steps: Ints, sizes: Floats, numbered: int = _ROWS
+    ) -> Section:
         """Draw a dot for each row. The table is largest first, and its top rows are numbered."""
         if not self.sheet:
             return {"beyond": []}
         largest = np.clip(190 / np.sqrt(max(len(table), 1)), 7, 24)
         radii = 2 + largest * np.sqrt(np.nan_to_num(sizes) / np.nanmax(sizes, initial=1e-9))
         points = self._points(table["ap"])
-        rows = zip(points, radii, scale.classes(values), table["name"], strict=True)
+        rows = zip(points, radii, steps, table["name"], strict=True)
         dots = [
             Dot(point, round(radius, 1), scale.colours[step] if step >= 0 else None, name)._replace(
-                badge=str(rank) if rank <= _ROWS and step >= 0 else ""
+                badge=str(rank) if rank <= numbered and step >= 0 else ""
             )
             for rank, (point, radius, step, name) in enumerate(rows, 1)
             if self.sheet.holds(point)

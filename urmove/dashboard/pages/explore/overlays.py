@@ -1,6 +1,7 @@
 """Explore: density, duration, language, age and gender at each place."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from urmove.dashboard.ui.widgets import hint, key, legend
 from urmove.output import phrases
 from urmove.output.colours import AGE, DISTINCT, GENDER, GREY, Scale
 from urmove.privacy import WITHHELD
+from urmove.trends.series import WHOLE
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 8
@@ -38,7 +40,7 @@ class Overlay(NamedTuple):
     scale: Scale
     colour: Ints
     texts: list[str]
-    ranking: str
+    ranking: str  # It may have {people} in it.
     rank_by: Floats  # NaN for places that are not in the ranking
 
 
@@ -56,7 +58,7 @@ def _legend(city: Workspace, picture: Frame, scale: Scale) -> list[Component]:
     if UNKNOWN_COLOUR in picture.dots.colour:
         extra.append(key("dot", GREY, "Not known"))
     entries = legend(scale, *extra, *(FLOW_KEYS if picture.lines else []))
-    return [*entries, hint("Larger dots hold more people.")]
+    return [*entries, hint(f"Larger dots hold more {city.words.people}.")]
 
 
 def draw(
@@ -70,9 +72,13 @@ def draw(
     tips = [
         words.few_people(city).capitalize()
         if np.isnan(count)
-        else " · ".join(filter(None, [text * (view.overlay != "density"), phrases.people(count)]))
+        else " · ".join(
+            filter(None, [text * (view.overlay != "density"), city.words.of_people(count)])
+        )
         for count, text in zip(people.tolist(), overlay.texts, strict=True)
     ]
+    gaps = _gaps(stats)
+    tips = [" · ".join(filter(None, parts)) for parts in zip(tips, gaps, strict=True)]
     ranked = np.argsort(-overlay.rank_by, kind="stable")[: np.isfinite(overlay.rank_by).sum()]
     ranked = ranked if listed is None else ranked[listed[place[ranked]]]
     rows = [
@@ -82,17 +88,20 @@ def draw(
             float(overlay.rank_by[row] / max(overlay.rank_by[ranked[0]], 1e-9)),
             overlay.scale.colours[overlay.colour[row]],
             {"place": places.labels[place[row]]},
+            gaps[row],
             chosen=places.labels[place[row]] == view.place,
         )
         for row in ranked[:_MOST_ROWS]
     ]
     named = place[np.argsort(-people, kind="stable")].tolist() if view.by == "zone" else []
+    is_sum = not city.has_log
+    state = "with data" if is_sum else "shown" if city.privacy.blurs else "in use"
     picture = Frame(
         [
-            (words.count(window.people(), city), "people"),
-            (f"{len(stats):,}", f"{places.noun}s {'shown' if city.privacy.blurs else 'in use'}"),
+            (words.count(window.people(), city), city.words.people + ", summed" * is_sum),
+            (f"{len(stats):,}", f"{places.noun}s {state}"),
         ],
-        overlay.ranking,
+        overlay.ranking.format(people=city.words.people),
         rows,
         dots(place, overlay.colour, people, scales.most_people, tips, overlay.scale.colours),
         place_lines(city, view, window.flows()) if view.place else [],
@@ -100,7 +109,18 @@ def draw(
         notice=_notice(city, view, stats),
     )
     note = timeout_hint(city, stats) if view.overlay == "duration" else []
+    note += [hint(phrases.SUM_OF_COUNTERS)] * is_sum
     return picture, lambda: [*_legend(city, picture, overlay.scale), *note]
+
+
+def _gaps(stats: pd.DataFrame) -> list[str]:
+    """A counter's sum is too low if it has data for only a part of the window."""
+    if "coverage" not in stats:
+        return [""] * len(stats)
+    return [
+        f"data for {min(share, 0.99):.0%} of the time" if share < WHOLE else ""
+        for share in stats["coverage"].tolist()
+    ]
 
 
 def _notice(city: Workspace, view: QuestionView, stats: pd.DataFrame) -> Notice | None:
@@ -116,7 +136,7 @@ def _notice(city: Workspace, view: QuestionView, stats: pd.DataFrame) -> Notice 
 def _density(stats: pd.DataFrame, scales: Scales) -> Overlay:
     people = _floats(stats["people"])
     texts = _texts(people, "{:,.0f}".format)
-    return Overlay(scales.people, scales.people.classes(people), texts, "Most people", people)
+    return Overlay(scales.people, scales.people.classes(people), texts, "Most {people}", people)
 
 
 def _duration(stats: pd.DataFrame, scales: Scales) -> Overlay:
@@ -127,6 +147,12 @@ def _duration(stats: pd.DataFrame, scales: Scales) -> Overlay:
         for length_s, share in zip(seconds.tolist(), stats["timeout_share"].tolist(), strict=True)
     ]
     return Overlay(scales.duration, colour, texts, "Longest mean visits", seconds)
+
+
+def _trip_ends(name: str, stats: pd.DataFrame, scales: Scales) -> Overlay:
+    trips, scale = _floats(stats[name]), scales.trip_ends(name)
+    texts = _texts(trips, lambda count: f"{count:,.0f} {name}")
+    return Overlay(scale, scale.classes(trips), texts, f"Most {name}", trips)
 
 
 def _age(stats: pd.DataFrame, _scales: Scales) -> Overlay:
@@ -170,9 +196,11 @@ def _texts(values: Floats, write: Callable[[float], str]) -> list[str]:
     return ["" if np.isnan(value) else write(value) for value in values.tolist()]
 
 
-_OVERLAYS = {
+_OVERLAYS: dict[str, Callable[[pd.DataFrame, Scales], Overlay]] = {
     "density": _density,
     "duration": _duration,
+    "departures": partial(_trip_ends, "departures"),
+    "arrivals": partial(_trip_ends, "arrivals"),
     "language": _language,
     "age": _age,
     "gender": _gender,

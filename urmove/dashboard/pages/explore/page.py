@@ -8,11 +8,11 @@ from urmove.dashboard.pages.explore import overlays
 from urmove.dashboard.pages.questions import area, area_files, compare, unusual
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
-from urmove.dashboard.pages.questions.view import OVERLAYS, QuestionView
+from urmove.dashboard.pages.questions.view import QuestionView, overlays_of
 from urmove.dashboard.ui.choices import PROFILES
 from urmove.dashboard.ui.frames import Frame, Scene
 from urmove.dashboard.ui.inputs import choice, places_field
-from urmove.dashboard.ui.page import MAP_FORMATS, Download, Page
+from urmove.dashboard.ui.page import MAP_FORMATS, Download, Page, lacks_places
 from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.widgets import field, hint
 from urmove.workspace import Workspace
@@ -43,12 +43,12 @@ def _controls(city: Workspace, view: ExploreView) -> list[Component]:
     controls = question_fields(city, view)
     if view.ask == "area":
         controls.append(area_files.area_fields(city, view))
-    if view.ask in (None, "area"):
+    if view.ask in (None, "area") and city.has_log:
         absent = [name for name in PROFILES if name not in city.profiles]
         off = {name: f"This log has no {name}." for name in absent}
         why_off = [hint(f"Not in this log: {', '.join(absent)}.")] if absent else []
         controls.append(
-            field("Colour by", choice(view, "overlay", "Overlay", OVERLAYS, off), *why_off)
+            field("Colour by", choice(view, "overlay", "Overlay", overlays_of(city), off), *why_off)
         )
     return [*controls, places_field(city, view)]
 
@@ -59,6 +59,7 @@ EXPLORE = Page[ExploreView](
     ExploreView,
     _scene,
     _controls,
+    lacks_places,
     frame=_frame,
     downloads=DOWNLOADS
     | {"places": Download("Places", MAP_FORMATS, of_window("stats"), asks(None))},

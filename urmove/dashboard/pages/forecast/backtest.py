@@ -39,21 +39,21 @@ _MEASURES = {
     "top_1": ("top_1", ".0%", "How often the first choice was right."),
     "top_3": ("top_3", ".0%", "How often one of the first three choices was right."),
     "movers": ("movers_top_1", ".0%", "Of those who moved, how often their place ranked first."),
-    "crowd": ("crowd_error", ".2f", "The mean error in the number of people at a place."),
+    "crowd": ("crowd_error", ".2f", "The mean error in the size of the crowd at a place."),
 }
 
 
 def scene(city: Workspace, view: ForecastView) -> Scene:
     view = replace(view, place=None)
-    job = _job(city, view.day, view.by)
+    job, people = _job(city, view.day, view.by), city.words.people
     day = f"{view.day:%a} {view.day.day} {view.day:%b %Y}"
     if isinstance(job.result, Backtest):
         result = job.result
         about = f"{day}, a forecast every {result.every_minutes} min from what was known then"
-        panel = [heading("Backtest", [about], None), *_panel(result, view)]
+        panel = [heading("Backtest", [about], None), *_panel(result, view, people)]
         entries = [
             *legend(_ERROR),
-            hint("Over all 15 minutes; lower is better. Larger dots hold more people."),
+            hint(f"Over all 15 minutes; lower is better. Larger dots hold more {people}."),
         ]
         return Scene(view, [_frame(city, view, result)], entries, panel)
     panel = [heading("Backtest", [day], None)]
@@ -77,7 +77,8 @@ def _frame(city: Workspace, view: ForecastView, result: Backtest) -> Frame:
     place, brier = places.labels.get_indexer(errors["ap"]), errors["brier"].to_numpy()
     people, colour = errors["people"].to_numpy(float), _ERROR.classes(brier)
     tips = [
-        f"Brier score {score:.2f} over {phrases.people(count)}; the crowd was off by {error:.1f}"
+        f"Brier score {score:.2f} over {city.words.of_people(count)}; "
+        f"the crowd was off by {error:.1f}"
         for score, count, error in zip(brier, people, errors["crowd_error"], strict=True)
     ]
     busy = np.flatnonzero(errors["people"] >= errors["people"].median())
@@ -106,7 +107,7 @@ def _frame(city: Workspace, view: ForecastView, result: Backtest) -> Frame:
     return frame
 
 
-def _panel(result: Backtest, view: ForecastView) -> list[Component]:
+def _panel(result: Backtest, view: ForecastView, people: str) -> list[Component]:
     summary, (column, form, meaning) = result.summary(), _MEASURES[view.measure]
     rows = [
         [
@@ -118,8 +119,8 @@ def _panel(result: Backtest, view: ForecastView) -> list[Component]:
         ]
         for model, scores in summary.iterrows()
     ]
-    note = f"{summary['cases'].iloc[0]:,} cases: people who had just connected, "
-    note += "1, 5, 10 and 15 minutes on. Crowd is the error in people at a place, 15 minutes on."
+    note = f"{summary['cases'].iloc[0]:,} cases: {people} that had just connected, "
+    note += f"1, 5, 10 and 15 minutes on. Crowd is the error in {people} at a place, 15 minutes on."
     if pd.notna(holds := summary["interval_holds"][DEFAULT_MODEL]):
         note += f" The 80% interval held {holds:.0%} of the larger crowds."
     by_minute = [

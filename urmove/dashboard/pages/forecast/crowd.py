@@ -23,7 +23,6 @@ from urmove.dashboard.ui.frames import (
 from urmove.dashboard.ui.opening import in_opening_sight
 from urmove.dashboard.ui.widgets import heading, hint, key, keys, legend, section
 from urmove.forecast.result import Forecast
-from urmove.output import phrases
 from urmove.output.colours import FLOW, HEAT, Scale, people_scale
 from urmove.workspace import Workspace
 
@@ -35,7 +34,8 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     now = forecast_of(city, view, "stay").crowd().to_numpy()[0]
     expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, view, forecast)
     actual = np.vstack([now, outcome.crowd()]) if outcome else None
-    scale, most = people_scale("People expected", now, city.min_people), np.nanmax(now, initial=10)
+    scale = people_scale(f"{city.words.people.capitalize()} expected", now, city.min_people)
+    most = np.nanmax(now, initial=10)
     busiest = ((np.nan_to_num(now) + 1) * in_opening_sight(city, view.by)).argmax()
     place = view.place or places.labels[busiest]
     view = replace(view, place=place)
@@ -68,14 +68,14 @@ def _frame(
     scale: Scale,
     most: float,
 ) -> Frame:
-    places = city.places(view.by)
+    places, noun = city.places(view.by), city.words.people
     place = np.flatnonzero(city.privacy.has_row(expected))
     place = place[np.argsort(-expected[place], kind="stable")]
     people, colour = expected[place], scale.classes(expected[place])
     shown = place[: np.isfinite(people).sum()]
     then = [""] * len(shown) if actual is None else [words.count(n, city) for n in actual[shown]]
     tips = [
-        f"{phrases.people(n)} expected" + (text and f", actual {text}")
+        f"{city.words.of_people(n)} expected" + (text and f", actual {text}")
         for n, text in zip(people, then, strict=False)
     ]
     tips += [words.few_people(city).capitalize()] * (len(place) - len(shown))
@@ -98,8 +98,8 @@ def _frame(
     actual = 0 * expected if actual is None else actual
     seen = np.flatnonzero(actual > 0)
     return Frame(
-        [(f"{np.nansum(people):,.0f}", f"people, at the {len(shown):,} {places.noun}s shown")],
-        f"Most people after {minute} min" if minute else "Most people now",
+        [(f"{np.nansum(people):,.0f}", f"{noun}, at the {len(shown):,} {places.noun}s shown")],
+        f"Most {noun} after {minute} min" if minute else f"Most {noun} now",
         rows,
         dots(place, colour, people, most, tips, scale.colours),
         labels=shown.tolist() if view.by == "zone" else [],
@@ -123,7 +123,7 @@ def _course(
         entries.append(key("line", HEAT[3], "Actual"))
     gaps = any(None in trace["y"] for trace in traces if "fill" not in trace)
     return section(
-        "People connected",
+        f"{city.words.people.capitalize()} connected",
         charts.chart("crowd-course", traces, 220, charts.MINUTES_AHEAD, {}),
         keys(*entries),
         *[hint(f"A gap stands for {words.few_people(city)}.")] * gaps,

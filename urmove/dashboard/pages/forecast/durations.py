@@ -20,7 +20,7 @@ from urmove.privacy import WITHHELD
 from urmove.workspace import Workspace
 
 _KINDS = Scale(
-    "What people do there",
+    "How a place is used",
     [ARRIVING, "#f2b134", GREY],
     [
         f"Stay: a mean of {STAY_MEAN_MINUTES} min or more",
@@ -42,7 +42,7 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     most = people.max(initial=1)
     frame = Frame(
         [
-            (f"{(kind == 0).sum():,}", "where people stay"),
+            (f"{(kind == 0).sum():,}", f"where {city.words.people} stay"),
             (f"{(kind == 1).sum():,}", "passed through"),
         ],
         "The busiest of each, by mean visit",

@@ -9,7 +9,7 @@ from urmove.dashboard.pages.forecast.shared import MODEL_NAMES, MODEL_NOTES, for
 from urmove.dashboard.pages.forecast.view import SUBJECTS, ForecastView
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.inputs import choice, places_field
-from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page
+from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page, lacks_wifi
 from urmove.dashboard.ui.widgets import field, hint
 from urmove.forecast.models import MODELS
 from urmove.workspace import Workspace
@@ -35,12 +35,14 @@ def _scene(city: Workspace, view: ForecastView) -> Scene:
 
 
 def _controls(city: Workspace, view: ForecastView) -> list[Component]:
-    controls = [field("Show", choice(view, "subject", "Show", SUBJECTS))]
+    subjects = SUBJECTS | {"person": f"One {city.words.person}"}
+    controls = [field("Show", choice(view, "subject", "Show", subjects))]
     if view.subject != "durations":
         replays = [] if view.can_replay(city) else [n for n in MODELS if MODELS[n].is_replay]
         off = dict.fromkeys(replays, "A replay is not offered here.")
         models = choice(view, "model", "Model", MODEL_NAMES, off)
-        controls.append(field("Model", models, hint(MODEL_NOTES[view.model])))
+        note = MODEL_NOTES[view.model].format(people=city.words.people)
+        controls.append(field("Model", models, hint(note)))
     return [*controls, places_field(city, view, search=view.looks_ahead)]
 
 
@@ -57,7 +59,9 @@ _DOWNLOADS: dict[str, Download[ForecastView]] = {
         "Chances by minute", TABLE_FORMATS, _chances, lambda view: view.subject == "person"
     ),
     "crowd": Download(
-        "People expected", TABLE_FORMATS, _crowd, lambda view: view.subject == "crowd"
+        "The crowd expected", TABLE_FORMATS, _crowd, lambda view: view.subject == "crowd"
     ),
 }
-FORECAST = Page("forecast", "Forecast", ForecastView, _scene, _controls, downloads=_DOWNLOADS)
+FORECAST = Page(
+    "forecast", "Forecast", ForecastView, _scene, _controls, lacks_wifi, downloads=_DOWNLOADS
+)

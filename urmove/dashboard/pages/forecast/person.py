@@ -208,7 +208,8 @@ def _basis(city: Workspace, view: ForecastView, forecast: Forecast, place: str) 
         rests = f"It rests on {words.few_people(city)}."
     elif basis.observations:
         rests = (
-            f"It rests on {basis.observations:,} {what} here, by {phrases.people(basis.people)}."
+            f"It rests on {basis.observations:,} {what} here, "
+            f"by {city.words.of_people(basis.people)}."
         )
     else:
         rests = "It rests on no observation here."
@@ -218,7 +219,7 @@ def _basis(city: Workspace, view: ForecastView, forecast: Forecast, place: str) 
         then = f"“Actual” follows the {arrivals.observations:,} arrivals of the next 15 minutes"
         then += f"; a dash stands for {words.few_people(city)}."
     else:
-        then = "Too few people connected here in the next 15 minutes to show what they did."
+        then = "Too few connected here in the next 15 minutes to show what they did."
     return hint(f"{rests} {then}")
 
 

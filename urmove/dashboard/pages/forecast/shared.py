@@ -13,14 +13,14 @@ from urmove.workspace import Workspace
 
 MODEL_NAMES = {"habits": "Habits", "markov": "Markov", "stay": "Stay", "hindsight": "Hindsight"}
 MODEL_NOTES = {
-    "habits": "What people last did from the same place, at this time and at others.",
+    "habits": "What {people} last did from the same place, at this time and at others.",
     "markov": "The paper's chain: one matrix for each minute, estimated from the past.",
     "stay": "The baseline: nobody moves.",
-    "hindsight": "A replay, not a forecast: it uses what people then did.",
+    "hindsight": "A replay, not a forecast: it uses what {people} then did.",
 }
 MODEL_COLOURS = {"habits": DISTINCT[0], "markov": DISTINCT[1], "stay": GREY}
 ACTUAL_KEY = key("outline", GREY, "What then happened")
-KIND_KEYS = [key("hexagon", ARRIVING, "People stay"), key("dash", GREY, "People pass through")]
+KIND_KEYS = [key("hexagon", ARRIVING, "A place to stay"), key("dash", GREY, "Passed through")]
 
 
 def forecast_of(city: Workspace, view: ForecastView, model: str | None = None) -> Forecast:

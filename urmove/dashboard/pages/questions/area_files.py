@@ -41,7 +41,7 @@ def load(city: Workspace, name: str, content: IO[bytes]) -> Change:
                 raise UrmoveError(f"The outline of {area_name} has too many corners. Simplify it.")
             listed.append((area_name, text))
     if not listed:
-        raise UrmoveError("No access point lies inside any area of that file.")
+        raise UrmoveError(f"No {city.words.place} lies inside any area of that file.")
     _loaded[city.path] = _Loaded(listed, len(areas) - len(listed))
     return {"ask": "area", "area": listed[0][1], "place": None}
 
@@ -65,5 +65,5 @@ def area_fields(city: Workspace, view: View) -> Component:
         chosen = next((n for n, (_, text) in enumerate(loaded.areas) if text == view.area), None)
         parts.append(select("loaded_area", "Loaded areas", names, chosen, style="bare"))
         if loaded.empty:
-            parts.append(hint(f"Left out, with no access point: {loaded.empty}."))
+            parts.append(hint(f"Left out, with no {city.words.place}: {loaded.empty}."))
     return html.Div(parts, id="areas", className="panel")

@@ -27,13 +27,12 @@ from urmove.dashboard.ui.wording import as_field
 from urmove.errors import UrmoveError
 from urmove.output import changes
 from urmove.output.changes import Changes
-from urmove.output.colours import GREY
+from urmove.output.colours import GREY, WITHIN_CHANCE
 from urmove.privacy import WITHHELD
-from urmove.trends.comparison import Comparison
+from urmove.trends.comparison import MOST_DAYS_OF_VISITS, Comparison
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 7
-_NOTABLE_PERCENT = 10
 
 
 def comparison_of(city: Workspace, view: View) -> Comparison:
@@ -51,14 +50,26 @@ def scene(city: Workspace, view: QuestionView) -> Scene:
     if changed is None:
         return Scene(view, [picture], [])
     if view.page == "routes":
-        entries, note = [key("dashed", GREY, "No data")], "Wider lines changed by more moves."
+        entries = [key("line", WITHIN_CHANCE, "Within chance"), key("dashed", GREY, "No data")]
+        note = "Wider lines changed more."
     else:
-        few = withheld_keys(city)
-        entries, note = [key("silent", GREY, "No data"), *few], "Larger dots changed more."
-    entries = [*legend(changed.scale, *entries), hint(note)]
+        entries = [
+            key("dot", WITHIN_CHANCE, "Within chance"),
+            key("silent", GREY, "No or partial data"),
+            *withheld_keys(city),
+        ]
+        note = "Larger dots changed more."
+    entries = [*legend(changed.scale, *entries), hint(f"{changes.INTERVAL_NOTE} {note}")]
     if view.overlay == "duration" and view.page != "routes":
         entries += timeout_hint(city, view.window(city).stats())
-    return Scene(view, [picture], entries, place_panel(city, view, *_at_place(city, view)))
+    panel = place_panel(city, view, *_at_place(city, view))
+    return Scene(view, [picture], entries, panel, under_list=_days_left_out(city, view))
+
+
+def _days_left_out(city: Workspace, view: View, place: str | None = None) -> list[Component]:
+    left_out = comparison_of(city, view).left_out
+    text = changes.days_left_out(left_out[left_out["ap"] == place] if place else left_out)
+    return [hint(text)] if text else []
 
 
 def frame(city: Workspace, view: QuestionView) -> Frame:
@@ -75,17 +86,12 @@ def _draw(city: Workspace, view: QuestionView) -> tuple[Frame, Changes | None]:
     is_streets, is_duration = view.page == "routes", view.overlay == "duration"
     measure = changes.of_durations if is_duration else changes.of_people
     changed = (changes.of_streets if is_streets else measure)(comparison, city)
-    table, steps, colours = changed.table, changed.step, changed.scale.colours
-    silent = (table["status"] == "no data").to_numpy()
-    told = changed.each()
-    counts = [(sign * changed.percent >= _NOTABLE_PERCENT).sum() for sign in (1, -1)]
-    what = "mean visit" if is_duration and not is_streets else "moves" if is_streets else "people"
+    table, steps, colours = changed.table, changed.step, changed.palette
+    silent, told = changed.lacks_data, changed.each()
+    what = f"{city.words.moves if is_streets else city.words.counted} per day"
     picture = Frame(
-        [
-            *((f"{n:,}", f"{way} by 10%+") for n, way in zip(counts, ["up", "down"], strict=True)),
-            (f"{silent.sum():,}", "no data"),
-        ],
-        f"Largest changes in {what}" + " per day" * (what != "mean visit"),
+        [(f"{n:,}", how) for how, n in changed.tally().items() if n or "data" not in how],
+        f"Largest changes in {'mean visit' if is_duration and not is_streets else what}",
     )
     if is_streets:
         lines = zip(
@@ -102,7 +108,9 @@ def _draw(city: Workspace, view: QuestionView) -> tuple[Frame, Changes | None]:
         share = np.where((steps < 0) & ~silent, np.nan, changed.share)
         tips = [change.story for change in told]
         picture.dots = dots(place, np.where(silent, SILENT_COLOUR, steps), share, 1, tips, colours)
-        picture.labels = place[: None if view.by == "zone" else 3].tolist()
+        picture.labels = place[
+            : None if view.by == "zone" else min(3, changed.is_beyond_chance.sum())
+        ].tolist()
     for change in changed.largest(_MOST_ROWS):
         ap = None if is_streets else table["ap"][change.row]
         row = Row(change.name, change.amount, changed.share[change.row], colours[steps[change.row]])
@@ -126,18 +134,23 @@ def _notice(
     if withheld := table.attrs[WITHHELD]:
         what = "flows" if view.page == "routes" else f"{city.places(view.by).noun}s"
         text = f"{what.capitalize()} with {words.few_people(city)} in a period: {withheld:,}."
+        text += "" if changed.largest(1) or not known else " No other change is beyond chance."
         return privacy_notice(city, view, text, urgent=known < min(10, withheld / 5))
     if not known:
         return Notice("Nothing on the map has data in both periods.", urgent=True)
-    return None if changed.largest(1) else Notice("Nothing changed.", urgent=True)
+    return None if changed.largest(1) else Notice("No change is beyond chance.", urgent=True)
 
 
 def _at_place(city: Workspace, view: QuestionView) -> list[Component]:
     comparison, pairs = comparison_of(city, view), []
-    measures = {"people per day": changes.of_people, "mean visit": changes.of_durations}
+    measures = {f"{city.words.counted} per day": changes.of_people}
+    if city.has_wifi and sum(comparison.days) <= MOST_DAYS_OF_VISITS:
+        measures["mean visit"] = changes.of_durations
     for what, measure in measures.items() if view.place else ():
         changed = measure(comparison, city)
         for change in changed.each(changed.table[changed.table["ap"] == view.place]):
             pairs.append((change.amount or "–", f"{what}\n{change.story}"))
     after = html.H3(f"In {words.days(view.day, view.days)}")
-    return [section("The change", figures(pairs)), after] if pairs else []
+    if not pairs:
+        return []
+    return [section("The change", figures(pairs), *_days_left_out(city, view, view.place)), after]

@@ -4,7 +4,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.questions.view import QuestionView
-from urmove.dashboard.ui.choices import PROFILES, QUESTIONS
+from urmove.dashboard.ui import offers
+from urmove.dashboard.ui.choices import MOST_DAYS_OF_VISITS, PROFILES, QUESTIONS
 from urmove.dashboard.ui.inputs import button_row, period, select, switch
 from urmove.dashboard.ui.opening import opening_view
 from urmove.dashboard.ui.parameters import Change
@@ -23,20 +24,17 @@ _ABOUT = {
 _HOURS = {"Morning": (7, 10), "Lunch": (11, 14), "Afternoon": (14, 18), "Evening": (18, 23)}
 _TILED_HOURS = {"Morning": (6, 9), "Lunch": (12, 15), "Afternoon": (15, 18), "Evening": (18, 21)}
 _AGES = {"0-17": "Under 18", "18-29": "18 to 29", "30-44": "30 to 44", "45-59": "45 to 59"}
-_MEASURES = {
-    "People": {"page": "explore", "overlay": "density"},
-    "Duration": {"page": "explore", "overlay": "duration"},
-    "Streets": {"page": "routes"},
-}
 
 
 def question_fields(city: Workspace, view: QuestionView) -> list[Component]:
-    chips = [_question(view, name) for name in QUESTIONS if name != "area" or city.scope.has_areas]
+    chips = [
+        _question(city, view, name) for name in QUESTIONS if name != "area" or city.scope.has_areas
+    ]
     in_use = sum(bool(getattr(view, name)) for name in ("weekdays", *PROFILES))
     if view.days > 1 and view.ask != "compare":
         in_use += 1
     about = attributes(data_count=in_use or "", data_opens="filters")
-    chips.append(html.Button("Filter", id="filter", title="Choose days, hours and people", **about))
+    chips.append(html.Button("Filter", id="filter", title="Choose what is counted", **about))
     parts: list[Component] = [
         html.Div(chips, id="asks", role="group"),
         html.Div(_filters(city, view), id="filters", className="panel card", hidden=True),
@@ -46,26 +44,49 @@ def question_fields(city: Workspace, view: QuestionView) -> list[Component]:
     return parts
 
 
-def _question(view: QuestionView, name: str) -> Component:
+def _question(city: Workspace, view: QuestionView, name: str) -> Component:
     change: Change = {"ask": name, "place": None}
     if view.ask == name:
         change = {"ask": None}
     elif name not in view.questions:
         change["page"] = "explore"
-    return switch(QUESTIONS[name], change, is_on=view.ask == name, title=_ABOUT[name])
+    why_not = offers.unanswered(city).get(name)
+    about = why_not or _ABOUT[name]
+    return switch(
+        QUESTIONS[name], change, is_on=view.ask == name, title=about, disabled=bool(why_not)
+    )
 
 
 def _periods(city: Workspace, view: QuestionView) -> Component:
+    offered = {city.words.people.capitalize(): {"page": "explore", "overlay": "density"}}
+    if city.manifest.has_trips:
+        offered = {"Stations": {"page": "explore", "overlay": "density"}}
+    if city.has_wifi:
+        offered["Duration"] = {"page": "explore", "overlay": "duration"}
+    offered["Streets"] = {"page": "routes"}
     measures = [
         switch(label, change, is_on=change.items() <= vars(view).items())
-        for label, change in _MEASURES.items()
+        for label, change in offered.items()
     ]
     parts = [
         period(city, "Before", "base_day", *view.base),
         period(city, "After", "day", view.day, view.days),
-        button_row("Measure", measures),
+        *[button_row("Measure", measures)] * city.has_log,
     ]
+    if max(view.days, view.base_days) >= MOST_DAYS_OF_VISITS:
+        parts += _why_limited(city, view)
     return html.Div(parts, className="panel")
+
+
+def _why_limited(city: Workspace, view: QuestionView) -> list[Component]:
+    first, last = city.days
+    if city.scope.is_tiled or view.most_days(city) > (last - first).days:
+        return []
+    text = (
+        f"Up to {view.most_days(city)} days, since this view follows each {city.words.person}. "
+        "Unusual, and Compare’s places on whole days, take any period if they are of everyone."
+    )
+    return [hint(text)]
 
 
 def _filters(city: Workspace, view: QuestionView) -> list[Component]:
@@ -77,7 +98,8 @@ def _filters(city: Workspace, view: QuestionView) -> list[Component]:
     for label, (start, end) in (_TILED_HOURS if city.scope.is_tiled else _HOURS).items():
         change = {"clock": 60 * start, "minutes": 60 * (end - start)}
         hours.append(switch(label, change, is_on=change == shown, title=f"{start}–{end}"))
-    parts = [select("weekdays", "Weekdays", weekdays, view.weekdays), button_row("Hours", hours)]
+    parts = [select("weekdays", "Weekdays", weekdays, view.weekdays)]
+    parts += [button_row("Hours", hours)] * offers.has_hours(city)
     for name in filters_of(city):
         options = {"": "Any"} | _options(city, name)
         parts.append(select(name, name.capitalize(), options, getattr(view, name)))
@@ -87,7 +109,7 @@ def _filters(city: Workspace, view: QuestionView) -> list[Component]:
         parts.append(hint("On this link, a period is a day, a calendar week or a month."))
     clear: Change = dict.fromkeys(["weekdays", *PROFILES])
     if view.ask != "compare":  # Compare has its own days.
-        parts.insert(0, period(city, "Days", "day", view.day, view.days))
+        parts[:0] = [period(city, "Days", "day", view.day, view.days), *_why_limited(city, view)]
         clear["days"] = None
     return [*parts, button("Clear", clear, className="chip")]
 

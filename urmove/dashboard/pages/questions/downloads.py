@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from urmove.dashboard.pages.questions import area, unusual
+from urmove.dashboard.pages.questions import area
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.view import View, midnights
@@ -76,12 +76,22 @@ DOWNLOADS: dict[str, Download[Any]] = {
         partial(_report, exact=True),
         write=lambda write, path: write(path),
         needs_exact=True,
+        needs_log=True,
     ),
     **{
-        name: Download(label, MAP_FORMATS, partial(_changes, table), asks("compare"))
+        name: Download(
+            label,
+            MAP_FORMATS,
+            partial(_changes, table),
+            asks("compare"),
+            needs_log=table != "places",
+        )
         for name, (label, table) in _COMPARED.items()
     },
-    "unusual": Download("Places and hours", MAP_FORMATS, unusual.table_of, asks("unusual")),
+    "left-out": Download(
+        "Days left out", TABLE_FORMATS, partial(_changes, "left_out"), asks("compare")
+    ),
+    "unusual": Download("Places and hours", MAP_FORMATS, of_window("unusual"), asks("unusual")),
     "area": Download("The area's figures", MAP_FORMATS, _area_figures, asks("area")),
     "week": Download("Its week", TABLE_FORMATS, _week, asks("area")),
     **{

@@ -14,8 +14,9 @@ from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import bar, heading, hint, legend, section
 from urmove.output import phrases
 from urmove.output.colours import UNUSUAL
+from urmove.output.unusual_hours import TOO_FEW_DAYS, can_tell_usual, most_unusual, on_holiday
 from urmove.privacy import WITHHELD
-from urmove.trends.unusual import NOTABLE_SCORE
+from urmove.trends.unusual import FEWEST_DAYS, NOTABLE_SCORE
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 7
@@ -30,12 +31,11 @@ def table_of(city: Workspace, view: View) -> pd.DataFrame:
 
 @remembered(8)
 def _table(city: Workspace, view: View) -> pd.DataFrame:
-    return city.unusual(*view.span(city.timezone), by=view.by, where=view.where)
+    return most_unusual(city, *view.span(city.timezone), view.by, view.where)
 
 
 def scene(city: Workspace, view: View) -> Scene:
-    first, last = city.days
-    if first == last:
+    if not can_tell_usual(city):
         return Scene(view, [frame(city, view)], [])
     entries = [*legend(UNUSUAL), hint("Each place shows its most unusual hour in the window.")]
     return Scene(
@@ -44,9 +44,8 @@ def scene(city: Workspace, view: View) -> Scene:
 
 
 def frame(city: Workspace, view: View) -> Frame:
-    first, last = city.days
-    if first == last:
-        return Frame([], notice=Notice("One day cannot tell what is usual.", urgent=True))
+    if not can_tell_usual(city):
+        return Frame([], notice=Notice(f"The data is too short. {TOO_FEW_DAYS}", urgent=True))
     hours = table_of(city, view)
     table = hours.drop_duplicates("ap")
     score = table["score"].to_numpy()
@@ -55,7 +54,7 @@ def frame(city: Workspace, view: View) -> Frame:
     notable = int((np.abs(score) >= NOTABLE_SCORE).sum())
     picture = Frame(
         [(f"{(step > 2).sum():,}", "busier than usual"), (f"{(step < 2).sum():,}", "quieter")],
-        "Most unusual, in people",
+        f"Most unusual, in {city.words.counted}",
         dots=dots(place, step, np.abs(score), _LARGEST_DOT_SCORE, stories, UNUSUAL.colours),
         labels=place[: min(notable, 2)].tolist(),
     )
@@ -68,10 +67,11 @@ def frame(city: Workspace, view: View) -> Frame:
         text = f"Every place has {words.few_people(city)} in each hour."
         picture.notice = privacy_notice(city, view, text, urgent=True)
     elif not notable:
-        text = "Nothing stands out in this window." if len(table) else "This window has no data."
+        no_usual = f"This window has no data, or too little to set it against. {TOO_FEW_DAYS}"
+        text = "Nothing stands out in this window." if len(table) else no_usual
         picture.notice = Notice(text, urgent=True)
-    elif (last - first).days < 3:
-        picture.notice = Notice("The log is short, so “usual” rests on one or two other days.")
+    elif table["usual_days"].max() == FEWEST_DAYS:
+        picture.notice = Notice(f"The data is short, so “usual” rests on {FEWEST_DAYS} other days.")
     return picture
 
 
@@ -82,18 +82,21 @@ def _episodes(city: Workspace, view: View) -> list[Component]:
     table = table[table["score"].abs() >= NOTABLE_SCORE].drop_duplicates("hour").head(10)
     rows = [
         bar(
-            f"{hour.hour:%a} {hour.hour.day} {hour.hour:%b, %H:%M}",
+            f"{phrases.day(hour.hour)}, {hour.hour:%H:%M}",
             words.count(hour.people, city),
             abs(hour.score / table["score"].iloc[0]),
             UNUSUAL.colours[step],
             _go_to(city, hour.hour),
-            f"{hour.name}, usually {words.count(hour.usual, city)}",
+            f"{hour.name}, usually {words.count(hour.usual, city)}{on_holiday(hour.holiday)}",
         )
         for hour, step in zip(table.itertuples(), _steps(table["score"].to_numpy()), strict=True)
     ]
     return [
         heading("The most unusual hours", [words.caption(weeks, city)], None),
-        section("People at the place that stood out", *(rows or [hint("Nothing stands out.")])),
+        section(
+            f"{city.words.counted.capitalize()} at the place that stood out",
+            *(rows or [hint("Nothing stands out.")]),
+        ),
         hint("The usual is the median of the same hour on the nearest days of the same kind."),
     ]
 
@@ -108,8 +111,10 @@ def _steps(score: np.ndarray) -> np.ndarray:
 
 
 def _stories(city: Workspace, table: pd.DataFrame, *, with_day: bool) -> list[str]:
+    columns = ["hour", "people", "usual", "holiday"]
     return [
         f"{phrases.day(hour) + ', ' if with_day else ''}{hour:%H}:00–{hour.hour + 1:02}:00 · "
-        f"{words.count(people, city)} people, usually {words.count(usual, city)}"
-        for hour, people, usual in zip(table["hour"], table["people"], table["usual"], strict=True)
+        f"{words.count(people, city)} {city.words.counted}, usually {words.count(usual, city)}"
+        f"{on_holiday(holiday)}"
+        for hour, people, usual, holiday in table[columns].itertuples(index=False)
     ]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Self
 
-from urmove.dashboard.ui.choices import STEP_MINUTES, WHOLE_DAY_MINUTES
+from urmove.dashboard.ui.choices import MOST_DAYS, STEP_MINUTES, WHOLE_DAY_MINUTES
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.view import View
 from urmove.workspace import Workspace
@@ -11,12 +11,24 @@ from urmove.workspace import Workspace
 OVERLAYS = {
     "density": "Density",
     "duration": "Duration",
+    "departures": "Departures",
+    "arrivals": "Arrivals",
     "language": "Language",
     "age": "Age",
     "gender": "Gender",
 }
 _ASKING_PAGES = ("explore", "routes")
 _SHORT_MINUTES = 60  # too little to compare or to study, and most likely as the page opened
+
+
+def overlays_of(city: Workspace) -> dict[str, str]:
+    """Those that this kind of data may have."""
+    names = ["density"]
+    if city.has_wifi:
+        names += ["duration", "language", "age", "gender"]
+    elif city.has_log:
+        names += ["departures", "arrivals", *city.profiles]
+    return {name: label for name, label in OVERLAYS.items() if name in names}
 
 
 @dataclass(frozen=True)
@@ -28,10 +40,19 @@ class QuestionView(View):
     questions: ClassVar[tuple[str, ...]] = ("compare", "unusual", "area")
 
     def fitted(self, city: Workspace) -> Self:
+        if self.overlay not in overlays_of(city):
+            return replace(self, overlay="density").fitted(city)
         view = super().fitted(city)
         if view.ask == "compare" and view.overlay != "duration":
             return replace(view, overlay="density")
         return view
+
+    def most_days(self, city: Workspace) -> int:
+        is_of_whole_days = self.minutes >= 24 * 60
+        compares_counts = self.page == "explore" and self.overlay != "duration" and is_of_whole_days
+        is_of_series = self.ask == "unusual" or (self.ask == "compare" and compares_counts)
+        has_profile = self.language or self.age or self.gender
+        return MOST_DAYS if is_of_series and not has_profile else super().most_days(city)
 
     def after(self, city: Workspace, change: Change) -> Change:
         page, ask = change.get("page", self.page), change.get("ask", self.ask)

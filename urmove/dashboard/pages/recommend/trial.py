@@ -137,7 +137,9 @@ def _frame(city: Workspace, trial: _Trial) -> Frame:
     around, here = context.environment, places.code(context.environment.place.ap)
     language = phrases.language_name(around.crowd_language) if around.crowd_language else "–"
     crowd = words.count(np.nan if around.crowd is None else around.crowd, city)
-    picture = Frame([(crowd, "people here lately"), (language, "their main language")])
+    picture = Frame(
+        [(crowd, f"{city.words.people} here lately"), (language, "their main language")]
+    )
     picture.title, picture.pins = "Likely next stops", [(here, "", FLOW)]
     for heading_ in context.forecast:
         code, chance = places.code(heading_.place.ap), phrases.percent(heading_.chance)

@@ -49,10 +49,10 @@ def frame(city: Workspace, view: RoutesView) -> Frame:
     ends = places.labels.get_indexer(pd.concat([flows["origin"], flows["destination"]]))
     moves = np.bincount(ends, np.tile(flows["moves"], 2), len(places))
     used = np.flatnonzero(moves)
-    tips = [f"{count:,.0f} moves in and out" for count in moves[used]]
+    tips = [f"{count:,.0f} {city.words.moves} in and out" for count in moves[used]]
     most = scales_for(city, view).most_flow * (16 if view.show == "graph" else 600)
     picture = Frame(
-        [(f"{flows['moves'].sum():,}", "moves shown"), (f"{len(flows):,}", "flows")],
+        [(f"{flows['moves'].sum():,}", f"{city.words.moves} shown"), (f"{len(flows):,}", "flows")],
         dots=dots(used, np.zeros_like(used), moves[used].astype(float), most, tips, ["#b9c6da"]),
         notice=_notice(city, view, window, flows),
     )
@@ -73,7 +73,7 @@ def frame(city: Workspace, view: RoutesView) -> Frame:
 def _notice(
     city: Workspace, view: RoutesView, window: Window, flows: pd.DataFrame
 ) -> Notice | None:
-    if text := phrases.left_out(flows, city.privacy):
+    if text := phrases.left_out(flows, city.privacy, city.words):
         is_thin = len(flows) < 10 and flows.attrs[WITHHELD_SHARE] > 0.7
         return privacy_notice(city, view, text, urgent=is_thin)
     if flows.empty and window.stats().empty:
@@ -88,14 +88,14 @@ def _notice(
 
 def _add_graph(picture: Frame, city: Workspace, view: RoutesView, flows: pd.DataFrame) -> None:
     places, most = city.places(view.by), scales_for(city, view).most_flow
-    picture.title = "Largest flows, in moves"
+    picture.title = f"Largest flows, in {city.words.moves}"
     if len(flows) > _MOST_ARCS:
         picture.figures[1] = f"{len(flows):,}", f"flows, the largest {_MOST_ARCS} drawn"
     flows = flows.head(_MOST_ARCS)
     ends = (places.labels.get_indexer(flows[end]) for end in ("origin", "destination"))
     for origin, destination, moves in zip(*ends, flows["moves"].tolist(), strict=True):
         label, share = f"{places.names[origin]} → {places.names[destination]}", moves / most
-        tip, opacity = f"{label}: {moves:,} moves", 0.45 + 0.5 * min(share, 1)
+        tip, opacity = f"{label}: {moves:,} {city.words.moves}", 0.45 + 0.5 * min(share, 1)
         points = arc_points(places, origin, destination)
         picture.lines.insert(0, Line(points, FLOW, _width_px(share * 0.6), tip, "arc", opacity))
         if len(picture.rows) < _MOST_ROWS:
@@ -113,12 +113,18 @@ def _add_load(
     names = load["name"].fillna("Path")
     segments = zip(points_of(load["geometry"].to_numpy()), names, load["moves"], strict=True)
     picture.lines += [
-        Line(points, FLOW, _width_px(moves / most), f"{name}: {moves:,} moves", opacity=opacity)
+        Line(
+            points,
+            FLOW,
+            _width_px(moves / most),
+            f"{name}: {moves:,} {city.words.moves}",
+            opacity=opacity,
+        )
         for points, name, moves in segments
     ]
     if view.show == "streets":
         busiest = load.dropna(subset="name").drop_duplicates("name").head(_MOST_ROWS)
-        picture.title = "Busiest streets, in moves" if city.streets else "Busiest links, in moves"
+        picture.title = f"Busiest {'streets' if city.streets else 'links'}, in {city.words.moves}"
         picture.rows = [
             Row(name, f"{moves:,}", moves / busiest["moves"].max(), FLOW)
             for name, moves in zip(busiest["name"], busiest["moves"].tolist(), strict=True)
@@ -128,7 +134,12 @@ def _add_load(
 def _add_top_routes(picture: Frame, city: Workspace, view: RoutesView, window: Window) -> None:
     routes = window.top_routes(view.k)
     picture.title = "Top routes, by score"
-    notes = [f"{phrases.people(people)} went all the way" for people in routes["people"]]
+    notes = [f"{city.words.of_people(people)} went all the way" for people in routes["people"]]
+    if city.manifest.has_trips:  # Nothing links one trip to the next, so a route is one flow.
+        picture.title, notes = (
+            "Top routes, in trips",
+            list(map(city.words.of_people, routes["people"])),
+        )
     _add_routes(picture, city, view, routes["route"], routes["score"], "{:,}".format, notes)
 
 
@@ -202,19 +213,17 @@ def _legend(city: Workspace, view: RoutesView) -> list[Component]:
     most = scales.most_flow / 0.6 if is_graph else scales.most_load
     top = scales.most_flow if is_graph else scales.most_load
     samples = sorted({max(float(f"{top * part:.1g}"), 1) for part in (0.1, 0.4, 0.9)})
-    widths = [key("line", FLOW, f"{moves:,.0f}", _width_px(moves / most)) for moves in samples]
-    title = "Moves along each flow" if is_graph else "Moves on each street, both ways"
+    widths = [key("line", FLOW, f"{count:,.0f}", _width_px(count / most)) for count in samples]
+    moves, way = city.words.moves, "street" if city.streets else "link"
+    title = moves.capitalize() + (" along each flow" if is_graph else f" on each {way}, both ways")
     notes = {
-        "top": "A route's score is the sum of its flows' moves. Arrows show the direction.",
-        "between": "A route's chance multiplies each step's share of the moves out of its place.",
+        "top": f"A route's score is the sum of its flows' {moves}. Arrows show the direction.",
+        "between": f"A route's chance multiplies each step's share of the {moves} from its place.",
         "streets": "Each flow takes the shortest walk, or a direct line if there is none.",
         "graph": "The routable graph: an arrow for each flow.",
     }
     if not city.streets and not is_graph:
-        title, notes["streets"] = (
-            "Moves on each link, both ways",
-            "Straight lines, as there is no street extract.",
-        )
+        notes["streets"] = "Straight lines, as there is no street extract."
     return [
         html.H3(title),
         keys(*widths, *(FLOW_KEYS if view.place else [])),
