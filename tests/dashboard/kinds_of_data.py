@@ -38,9 +38,13 @@ def daily_counts():
     return table.groupby([table["start"].dt.date, "ap"])["count"].sum().reset_index()
 
 
-def with_stray_row():
-    log = pd.concat(odd_cities.walks(start=f"2015-10-{day} 14:00Z") for day in range(12, 17))
-    return pd.concat([log, odd_cities.walks(1, "1980-01-02 10:00Z", "a")])
+def stray_row():
+    """It is imported first, since beside the other rows it would be refused."""
+    return odd_cities.walks(1, "1980-01-02 10:00Z", "a")
+
+
+def working_week():
+    return pd.concat(odd_cities.walks(start=f"2015-10-{day} 14:00Z") for day in range(12, 17))
 
 
 LOGS = {
@@ -48,7 +52,7 @@ LOGS = {
     "counts": [counts],
     "daily": [daily_counts],
     "both": [odd_cities.walks, counts],
-    "stray": [with_stray_row],
+    "stray": [stray_row, working_week],
 }
 
 

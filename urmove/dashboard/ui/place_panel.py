@@ -60,7 +60,7 @@ def place_panel(city: Workspace, view: View, *first: Component) -> list[Componen
 
 
 def _day(city: Workspace, view: View, place: str) -> Component:
-    step_minutes, step = (15, "quarter of an hour") if city.has_log else (60, "hour")
+    step_minutes, step = (15, "quarter of an hour") if city.has_wifi else (60, "hour")
     curve, people = day_curve(city, view, step_minutes, place), city.words.people
     blank = f"Each had {words.few_people(city)}." if city.has_log else "No hour has a count."
     return section(

@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Annotated, ClassVar, Self
 from zoneinfo import ZoneInfo
 
+import numpy as np
 from pydantic import AfterValidator
 
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us, local_time
@@ -25,7 +26,7 @@ from urmove.mobility.filters import Filter
 from urmove.mobility.window import Window
 from urmove.output import phrases
 from urmove.store.places import LEVELS
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_series
 
 _CLOCK_MINUTES = 24 * 60
 _TIME_PARAMETERS = {"day", "minute", "days", "weekdays", "ask"}  # A change of one ends live mode.
@@ -242,6 +243,10 @@ def _within(day: date, days: int, city: Workspace) -> tuple[date, int]:
 def _earlier(view: View, city: Workspace) -> tuple[date, int]:
     """The same weekdays some weeks before if the log has them, else the days before, or after."""
     first, last = city.days
+    logged = stored_series(city).days.astype("datetime64[D]")
+    # The years of silence after a stray old row are nothing to compare with.
+    after_gaps = logged[1:][np.diff(logged).astype(int) > 1].tolist()
+    first = max([first, *(day for day in after_gaps if day <= view.day)])
     weeks = math.ceil(view.days / 7)
     for shift in (-7 * weeks, -view.days, 7 * weeks):
         if first <= (start := view.day + timedelta(days=shift)) <= last - timedelta(view.days - 1):

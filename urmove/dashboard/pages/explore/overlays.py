@@ -104,7 +104,7 @@ def draw(
         overlay.ranking.format(people=city.words.people),
         rows,
         dots(place, overlay.colour, people, scales.most_people, tips, overlay.scale.colours),
-        place_lines(city, view, window.flows()) if view.place else [],
+        place_lines(city, view, window.flows()) if view.place and city.has_log else [],
         named,
         notice=_notice(city, view, stats),
     )

@@ -58,9 +58,8 @@ def _question(city: Workspace, view: QuestionView, name: str) -> Component:
 
 
 def _periods(city: Workspace, view: QuestionView) -> Component:
-    offered = {city.words.people.capitalize(): {"page": "explore", "overlay": "density"}}
-    if city.manifest.has_trips:
-        offered = {"Stations": {"page": "explore", "overlay": "density"}}
+    counted = "Trip ends" if city.manifest.has_trips else city.words.people.capitalize()
+    offered = {counted: {"page": "explore", "overlay": "density"}}
     if city.has_wifi:
         offered["Duration"] = {"page": "explore", "overlay": "duration"}
     offered["Streets"] = {"page": "routes"}

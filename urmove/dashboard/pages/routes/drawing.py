@@ -35,6 +35,7 @@ from urmove.workspace import Workspace
 
 _MOST_ROWS = 8
 _MOST_ARCS = 500
+_MOST_LINKS = 120
 _WIDEST_PX = 11
 
 
@@ -109,6 +110,10 @@ def _add_load(
     picture: Frame, city: Workspace, view: RoutesView, flows: pd.DataFrame, *, opacity: float
 ) -> None:
     load = city.shapes(view.by, fanned=True).street_load(flows)
+    # Trips join almost every two stations, and that many straight lines would hide each other.
+    if city.manifest.has_trips and not city.streets and len(load) > _MOST_LINKS:
+        load = load.head(_MOST_LINKS)
+        picture.figures[1] = f"{len(flows):,}", f"flows, the busiest {_MOST_LINKS} links drawn"
     most = scales_for(city, view).most_load
     names = load["name"].fillna("Path")
     segments = zip(points_of(load["geometry"].to_numpy()), names, load["moves"], strict=True)
@@ -179,6 +184,8 @@ def _add_routes(
             f"{first} → {last}",
             f"via {via}" if chosen and via else f"{len(stops)} stops",
         )
+        if city.manifest.has_trips and not between:
+            about = ""
         if view.show == "between":  # the ends are the same for all
             label = _detour(places, route, routes.iloc[0] if rank > 1 else ())
         about, change = " · ".join(filter(None, [about, note])), {"rank": rank}
@@ -222,6 +229,8 @@ def _legend(city: Workspace, view: RoutesView) -> list[Component]:
         "streets": "Each flow takes the shortest walk, or a direct line if there is none.",
         "graph": "The routable graph: an arrow for each flow.",
     }
+    if city.manifest.has_trips:
+        notes["top"] = "A route is the trips from one station to another."
     if not city.streets and not is_graph:
         notes["streets"] = "Straight lines, as there is no street extract."
     return [
