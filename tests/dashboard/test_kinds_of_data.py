@@ -196,11 +196,11 @@ def test_the_report_and_the_downloads_follow_the_data(client_of, name, said, uns
 
 
 def test_a_stray_old_row_costs_little(city_of, client_of, tmp_path):
-    city = city_of("stray")
+    city = urmove.Workspace(city_of("stray").path, min_people=1)
     assert city.days[0].year == 1980
     tracemalloc.start()
     try:
-        urmove.write_report(city, tmp_path / "report.html", exact=True)
+        urmove.write_report(city, tmp_path / "report.html")
         _, peak_bytes = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

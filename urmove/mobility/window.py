@@ -194,23 +194,30 @@ class Window:
         place = None if ap is None else self.places.code(ap)
         privacy = self._of_people.about(step_us, place is not None and self.places.labels[place])
         starts_us = np.arange(*self._spans.extent, step_us)
-        until_us, logged = self._spans.extent[1], set(self._level.utc_days)
+        until_us = self._spans.extent[1]
         starts_us = starts_us[self._spans.overlaps(starts_us, starts_us + step_us)]
 
         def count(some_us: Ints) -> Floats | Ints:
             from_us, to_us = int(some_us[0]), min(int(some_us[-1]) + step_us, until_us)
-            if logged.isdisjoint(range(from_us // DAY_US, to_us // DAY_US + 1)):
-                return np.zeros(len(some_us), np.int64)
             visits = Visits.join(self._picked(self._spans.within(from_us, to_us), place))
             steps = range(from_us, int(some_us[-1]) + step_us, step_us)
             people = people_by_step(visits, steps, self.places.keys, privacy)
             return people[(some_us - from_us) // step_us]
 
+        # Only the days with visits are counted, so that years of silence cost nothing.
+        midnights_us = np.array(self._level.utc_days, np.int64) * DAY_US
+        is_logged = Spans(midnights_us, midnights_us + DAY_US).overlaps(
+            starts_us, starts_us + step_us
+        )
+        logged_us = starts_us[is_logged]
         # A day at a time, which fits in the processor's cache.
         days = np.split(
-            starts_us, np.flatnonzero(np.diff((starts_us - starts_us[:1]) // DAY_US)) + 1
+            logged_us, np.flatnonzero(np.diff((logged_us - starts_us[:1]) // DAY_US)) + 1
         )
-        return starts_us, np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
+        counted = np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
+        people = np.zeros(len(starts_us), counted.dtype)
+        people[is_logged] = counted
+        return starts_us, people
 
     def _picked(self, spans: Spans, place: int | None = None) -> list[Visits]:
         parts = []
