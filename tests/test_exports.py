@@ -26,10 +26,17 @@ def city(build):
     return build(*lines, access_points=ACCESS_POINTS.assign(name=HOSTILE), min_people=5)
 
 
+@pytest.fixture
+def unusual(build):
+    """It takes two other days to say what is usual."""
+    lines = [f"{people(5)} A {day}T09:00 {day}T09:30" for day in (14, 15, 16)]
+    return build(*lines, access_points=ACCESS_POINTS).unusual()
+
+
 @pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
-def test_every_table_with_geometry_opens_in_geopandas_where_it_was(city, tmp_path, suffix):
+def test_every_table_with_geometry_opens_in_geopandas_where_it_was(city, unusual, tmp_path, suffix):
     changes = city.compare(*DAYS)
-    tables = [city.stats(), city.flows(), city.street_load(), city.top_routes(), city.unusual()]
+    tables = [city.stats(), city.flows(), city.street_load(), city.top_routes(), unusual]
     tables += [changes.places, changes.flows, changes.streets, city.areas(EVERYWHERE)]
     for number, table in enumerate(tables):
         urmove.save(table, tmp_path / f"{number}{suffix}")
@@ -43,13 +50,13 @@ def test_every_table_with_geometry_opens_in_geopandas_where_it_was(city, tmp_pat
     assert values(stats, "people") == [(7,), (7,), (9,), (None,), (None,)]
 
 
-def test_in_a_workbook_text_stays_text_and_times_keep_their_clock(city, tmp_path):
+def test_in_a_workbook_text_stays_text_and_times_keep_their_clock(city, unusual, tmp_path):
     urmove.save(city.stats(), tmp_path / "stats.xlsx")
     names = openpyxl.load_workbook(tmp_path / "stats.xlsx").active["B"][1:5]
     assert [cell.value for cell in names][:3] == HOSTILE[:3]
     assert {(cell.data_type, cell.hyperlink) for cell in names} == {("s", None)}
     assert read_excel(tmp_path / "stats.xlsx")["people"].fillna(0).tolist() == [7, 7, 9, 0, 0]
-    urmove.save(unusual := city.unusual(), tmp_path / "unusual.xlsx")
+    urmove.save(unusual, tmp_path / "unusual.xlsx")
     assert read_excel(tmp_path / "unusual.xlsx")["hour"][0].hour == unusual["hour"][0].hour
 
 
@@ -65,14 +72,14 @@ def test_the_graph_as_graphml(city, tmp_path):
 
 def test_a_report_has_the_figures_and_needs_nothing_else(city, tmp_path):
     path = tmp_path / "report.html"
-    urmove.write_report(city, path, *DAYS[1], compare_with=DAYS[0], area=EVERYWHERE)
+    urmove.write_report(city, path, *DAYS[1], compare_with=DAYS[0], area=EVERYWHERE, exact=True)
     page = path.read_text(encoding="utf-8")
     assert "<script" not in page
     assert not re.search(r"""(?:src=|href=|url\()["']?+(?!data:|#)""", page)
     text = " ".join(re.sub("<[^>]+>", " ", page).split())
     for expected in [
         "Sat 17 Oct 2015 10 people 26 visits",
-        "5 → 7 (+40%) +2",
+        "0 went up and 0 went down",
         "9 distinct people",
         "=1+1 › &lt;script&gt;alert(1)&lt;/script&gt; › {=A1} 14 7",
         "No figures for 2 access points",
@@ -94,13 +101,13 @@ def test_a_route_at_another_site_gets_its_own_map(build, tmp_path):
 @pytest.mark.parametrize(
     ("lines", "window", "expected"),
     [
-        (["ann A 10:00"], (), "Fewer than 5 people were connected"),
+        (["ann A 10:00"], (), "This period had fewer than 5 people"),
         (["ann A 10:00"], ("2016-01-01", "2016-01-02"), "Nobody was connected"),
         ([f"{people(5)} A 10:00"], (), "No route was travelled"),
     ],
 )
 def test_a_report_with_little_in_it_and_no_positions(build, tmp_path, lines, window, expected):
-    urmove.write_report(build(*lines, min_people=5), tmp_path / "r.html", *window)
+    urmove.write_report(build(*lines, min_people=5), tmp_path / "r.html", *window, exact=True)
     assert expected in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 

@@ -12,9 +12,12 @@ def city(build):
 
 def test_compare_unusual_areas_and_filters(run, city, write):
     days = "--before", "2015-10-16", "2015-10-17", "--after", "2015-10-17", "2015-10-18"
-    first = run("compare", city, *days).rows[0]
-    assert (first["ap"], first["status"], float(first["change"])) == ("A", "ok", 4)
-    assert [row["ap"] for row in run("unusual", city, "-k", 1).rows] == ["B"]
+    changes = [
+        (row["ap"], row["status"], row["change"]) for row in run("compare", city, *days).rows
+    ]
+    assert changes[:2] == [("B", "ok", "9.0"), ("A", "ok", "4.0")]
+    unusual = run("unusual", city)
+    assert (unusual.rows, "at least 2 other days" in unusual.err) == ([], True)
     zones = write(shapely.to_geojson(shapely.box(-0.553, 47, 0, 48)), name="zones.geojson")
     assert run("areas", city, zones).rows[0]["people"] == "9"
     rows = run("flows", city, "--only", "language=en", "--only", "hours=10-11").rows

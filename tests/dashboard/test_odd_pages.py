@@ -18,7 +18,7 @@ def test_kth_opens_with_something_to_see_and_offers_coarser_views(viewer, serve,
     assert viewer.osm_tiles
 
     viewer.open(kth, "routes", day="2014-01-02", minute=720, minutes=15, by="ap")
-    expect(viewer["#banner"]).to_contain_text("flows are hidden, with fewer than 5 people")
+    expect(viewer["#banner"]).to_contain_text("flows are left out, with fewer than 5 people")
     assert not viewer.rows()
     viewer.press("Widen to 1 h")
     assert viewer.view["minutes"] == 60
@@ -95,7 +95,7 @@ def visit_every_page(viewer):
 def test_when_everything_is_withheld_it_says_so(viewer, serve, odd_city):
     viewer.open(serve(odd_city("withheld")), place="a")
     expect(viewer["#banner"]).to_contain_text("No figures for 3 of 3 access points")
-    expect(viewer["#details"]).to_contain_text("fewer than 5 people, so no figures")
+    expect(viewer["#details"]).to_contain_text("there were fewer than 5 people")
     assert viewer.figures("readout")["people"] == "<5"
     visit_every_page(viewer)
 

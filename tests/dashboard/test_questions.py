@@ -34,16 +34,18 @@ def test_compare_two_periods(viewer, demo):
     comparison = demo.city.compare(("2026-05-12", "2026-05-15"), SATURDAY)
 
     def rows(table):
+        table = table[table["beyond_chance"]]
         return [(r.name, f"{r.change:+,.0f}".replace("-", "−")) for r in table[:3].itertuples()]
 
     assert viewer.rows()[:3] == rows(comparison.places)
-    silent = comparison.places.query("status == 'no data'")
-    assert viewer.figures("readout")["no data"] == str(len(silent))
-    viewer.page.mouse.move(*next(filter(None, map(viewer.spot, silent["ap"]))))
-    expect(viewer["#tooltip"]).to_contain_text("No data")
+    by_chance = comparison.places.query("status == 'ok' and not beyond_chance")
+    up = comparison.places.query("beyond_chance and change > 0")
+    assert viewer.figures("readout")["up"] == str(len(up))
+    viewer.page.mouse.move(*next(filter(None, map(viewer.spot, by_chance["ap"]))))
+    expect(viewer["#tooltip"]).to_contain_text("within chance")
     viewer.press("Streets")
     assert viewer.rows()[:3] == rows(
-        comparison.streets.dropna(subset="name").drop_duplicates("name")
+        comparison.streets.query("beyond_chance").dropna(subset="name").drop_duplicates("name")
     )
     viewer.press("Duration")
     expect(viewer["#legend"]).to_contain_text("Change in the mean visit")

@@ -17,8 +17,9 @@ from urmove.dashboard.ui.choices import WHOLE_DAY_MINUTES
 from urmove.forecast.models import MODELS
 
 PLAYED = ["person", "crowd"]
+OF_WIFI = [name for name in OVERLAYS if name not in ("departures", "arrivals")]
 MODES = [
-    *({"page": "explore", "overlay": overlay} for overlay in OVERLAYS),
+    *({"page": "explore", "overlay": overlay} for overlay in OF_WIFI),
     *({"page": "routes", "show": show} for show in ROUTE_VIEWS),
     *({"page": "forecast", "subject": s, "model": model} for s, model in product(PLAYED, MODELS)),
     {"page": "forecast", "subject": "durations"},
