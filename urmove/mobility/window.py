@@ -204,11 +204,20 @@ class Window:
             people = people_by_step(visits, steps, self.places.keys, privacy)
             return people[(some_us - from_us) // step_us]
 
+        # Only the days with visits are counted, so that years of silence cost nothing.
+        midnights_us = np.array(self._level.utc_days, np.int64) * DAY_US
+        is_logged = Spans(midnights_us, midnights_us + DAY_US).overlaps(
+            starts_us, starts_us + step_us
+        )
+        logged_us = starts_us[is_logged]
         # A day at a time, which fits in the processor's cache.
         days = np.split(
-            starts_us, np.flatnonzero(np.diff((starts_us - starts_us[:1]) // DAY_US)) + 1
+            logged_us, np.flatnonzero(np.diff((logged_us - starts_us[:1]) // DAY_US)) + 1
         )
-        return starts_us, np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
+        counted = np.concatenate([starts_us[:0], *in_parallel(count, filter(len, days))])
+        people = np.zeros(len(starts_us), counted.dtype)
+        people[is_logged] = counted
+        return starts_us, people
 
     def _picked(self, spans: Spans, place: int | None = None) -> list[Visits]:
         parts = []
