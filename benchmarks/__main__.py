@@ -18,6 +18,7 @@ SUITES = [
     "stepping",
     "clicks",
     "questions",
+    "trends",
     "playback",
     "workshop",
     "live",

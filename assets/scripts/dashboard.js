@@ -7,6 +7,7 @@ import { CityMap } from "./map/city_map.js";
 import { warmCharts } from "./page/charts.js";
 import { Downloads } from "./page/downloads.js";
 import { Fields } from "./page/fields.js";
+import { drawGrids } from "./page/grids.js";
 import { Popovers } from "./page/popovers.js";
 import { drawReadout, refuse } from "./page/readout.js";
 import { Sharing } from "./page/sharing.js";
@@ -62,6 +63,12 @@ export class Dashboard {
     return Boolean(this.view.place) && !this.player.hasAllFrames;
   }
 
+  // Each request must say if the viewer is on a visit to the real sample.
+  get visit() {
+    const { sample } = this.connection.state;
+    return sample ? { sample } : {};
+  }
+
   readAddress() {
     const { state, stage } = this.address.read();
     this.go(state, stage);
@@ -93,7 +100,7 @@ export class Dashboard {
   }
 
   query(change = {}) {
-    return new URLSearchParams(Object.entries({ ...this.view, ...change }).filter(([, value]) => value !== null));
+    return new URLSearchParams(Object.entries({ ...this.view, ...this.visit, ...change }).filter(([, value]) => value !== null));
   }
 
   // The window moves in the browser while it is played or dragged. The server hears of it with the next change.
@@ -174,6 +181,7 @@ export class Dashboard {
     requestAnimationFrame(() => {
       if (scene !== this.scene) return;
       this.fields.show();
+      drawGrids();
       this.popovers.show();
       this.slots.restoreFocus();
       if (wasRowChosen && matchMedia("(max-width: 860px)").matches) byId(this.hasDetails ? "details" : "map").scrollIntoView();

@@ -8,7 +8,7 @@ export async function followPulse(dashboard) {
   for (;;) {
     await wait(PULSE_MS);
     if (!isWanted()) continue;
-    const pulse = await fetch(`${root}pulse?${dashboard.view.live ? "live=1" : ""}`)
+    const pulse = await fetch(`${root}pulse?${new URLSearchParams({ ...dashboard.visit, ...(dashboard.view.live && { live: 1 }) })}`)
       .then((response) => response.ok && response.text())
       .catch(() => null);
     byId("app").classList.toggle("unheard", !pulse);

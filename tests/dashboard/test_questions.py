@@ -164,7 +164,7 @@ def test_the_tour_as_a_presenter_gives_it(viewer, demo):
     viewer.press("Tour")
     for key in ("PageDown", "PageUp", " ", " "):
         viewer.key(key)
-    expect(viewer["#tour"]).to_contain_text("1 of 6")
+    expect(viewer["#tour"]).to_contain_text("1 of 7")
     viewer.page.evaluate("dashboard.presenter.goTo(1)")
     viewer.key("p")
     assert viewer["#clock"].bounding_box()["height"] > 1.2 * height
@@ -173,10 +173,10 @@ def test_the_tour_as_a_presenter_gives_it(viewer, demo):
     expect(viewer["#clock"]).to_have_text("07:15–07:45")
     viewer.page.keyboard.press(" ")
     expect(viewer["#clock"]).not_to_have_text("07:15–07:45")
-    expected = ["Swedish", "tram stop", "Senaatintori", "Likeliest places", "%"]
+    expected = ["Swedish", "tram stop", "Senaatintori", "Likeliest places", "%", "Queen Street"]
     for number, text in enumerate(expected, 2):
         viewer.key("PageDown")
-        expect(viewer["#tour"]).to_contain_text(f"{number} of 6")
+        expect(viewer["#tour"]).to_contain_text(f"{number} of 7")
         expect(viewer["#readout"]).to_contain_text(text)
         if number == 2:  # on a small projector, a place's details open and Escape closes only them
             viewer.page.set_viewport_size({"width": 1280, "height": 720})

@@ -62,9 +62,9 @@ def test_the_focus_stays_in_the_tour(viewer, demo):
     viewer.page.emulate_media(reduced_motion="reduce")
     viewer.open(demo)
     viewer.button("Tour").focus()
-    for stop in range(1, 7):
+    for stop in range(1, 8):
         viewer.key("Enter")
-        expect(viewer["#tour"]).to_contain_text(f"{stop} of 6")
+        expect(viewer["#tour"]).to_contain_text(f"{stop} of 7")
         expect(viewer["#next-stop"]).to_be_focused()
     viewer.key("Enter")
     expect(viewer.button("Tour")).to_be_focused()

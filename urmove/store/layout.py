@@ -8,6 +8,7 @@ from pathlib import Path
 
 from urmove.errors import UrmoveError
 
+CREDIT_FILE = "credit.txt"
 MANIFEST_FILE = "manifest.json"
 KEY_FILE = "pseudonym.key"
 TABLES_FOLDER = "tables"

@@ -22,7 +22,7 @@ from urmove.mobility.extent import extent_us, stated_profiles, whole_days_extent
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.privacy import Privacy, Published, Scope
 from urmove.privacy.scope import last_whole_quarter_us, whole_quarter_us
-from urmove.store.layout import MANIFEST_FILE, check_manifest_not_lost
+from urmove.store.layout import CREDIT_FILE, MANIFEST_FILE, check_manifest_not_lost
 from urmove.store.manifest import Manifest
 from urmove.store.places import Places
 from urmove.store.snapshot import Snapshot
@@ -147,6 +147,15 @@ class WorkspaceFolder:
     def words(self) -> Words:
         """What its `people` and each `place` are called, and the `kind` of its data."""
         return words_for(self.manifest)
+
+    @property
+    def credit(self) -> str:
+        """Whom the pages and their downloads thank for the data, from `credit.txt`; else ""."""
+        try:
+            text = (self.path / CREDIT_FILE).read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return ""
+        return " ".join(text.split())
 
     @property
     def cell_logs(self) -> CellLogs:

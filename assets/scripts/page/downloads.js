@@ -64,7 +64,8 @@ export class Downloads {
     context.fillStyle = getComputedStyle(byId("timeline")).backgroundColor;
     context.fillRect(box.x, box.y - TITLE_PX, box.width, TITLE_PX);
     const ahead = scene.playback === "ahead" ? ` · forecast for ${player.frames[player.ahead].label}` : "";
-    const lines = [[scene.title ?? "", "650 18px", map.theme.ink, 22], [(scene.caption ?? "") + ahead, "400 14px", map.theme.soft, 45]];
+    const lines = [[scene.title ?? "", "650 18px", map.theme.ink, scene.credit ? 15 : 22], [(scene.caption ?? "") + ahead, "400 14px", map.theme.soft, scene.credit ? 35 : 45]];
+    if (scene.credit) lines.push([scene.credit, "400 11px", map.theme.soft, 53]);
     for (const [text, font, fillStyle, downPx] of lines) {
       Object.assign(context, { font: `${font} Inter, sans-serif`, fillStyle, textBaseline: "middle", textAlign: "left" });
       context.fillText(text, box.x + 14, box.y - TITLE_PX + downPx, box.width - 28);

@@ -35,7 +35,7 @@ export class Stage {
     if (!stop) return dashboard.setStage({ tour: null });
     dashboard.address.remember();
     dashboard.go(stop.view, { ...dashboard.stage, tour: number, map: null });
-    if (number === 2) this.prepare(this.stops.at(-1).view);
+    if (number === 2) this.stops.slice(-2).forEach(({ view }) => this.prepare(view));
     if (stop.plays && mayAnimate()) dashboard.player.setPlaying(true);
   }
 

@@ -44,7 +44,7 @@ export class Uploads {
   async send(page, file) {
     const request = new XMLHttpRequest();
     request.upload.onprogress = ({ loaded, total }) => Object.assign(this.bar, { hidden: false, value: loaded / (total || 1) });
-    request.open("PUT", `${root}${page}/upload?${new URLSearchParams({ name: file.name })}`);
+    request.open("PUT", `${root}${page}/upload?${new URLSearchParams({ ...this.dashboard.visit, name: file.name })}`);
     request.send(file);
     await new Promise((resolve) => (request.onloadend = resolve));
     this.bar.hidden = !--this.pending;

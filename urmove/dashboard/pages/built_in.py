@@ -8,9 +8,10 @@ from urmove.dashboard.pages.explore.page import EXPLORE
 from urmove.dashboard.pages.forecast.page import FORECAST
 from urmove.dashboard.pages.recommend.page import RECOMMEND
 from urmove.dashboard.pages.routes.page import ROUTES
+from urmove.dashboard.pages.trends.page import TRENDS
 from urmove.dashboard.server.workspace_list import WorkspaceList
 from urmove.dashboard.ui.page import Page
 
 
 def built_in_pages(workspaces: WorkspaceList) -> list[Page[Any]]:
-    return [EXPLORE, ROUTES, FORECAST, RECOMMEND, CELLS, data_page(workspaces)]
+    return [EXPLORE, TRENDS, ROUTES, FORECAST, RECOMMEND, CELLS, data_page(workspaces)]

@@ -8,6 +8,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 import flask
 
 from urmove.dashboard.server import forwarding
+from urmove.dashboard.server.sample_visits import visited
 from urmove.dashboard.server.tokens import Tokens as Tokens
 from urmove.dashboard.server.workspace_list import WorkspaceList
 from urmove.workspace import Workspace
@@ -83,7 +84,8 @@ def guard(
 
     def current() -> Workspace:
         is_owner = flask.has_request_context() and flask.g.get("is_owner")
-        return workspaces.opened if is_owner else workspaces.audience
+        home = workspaces.opened if is_owner else workspaces.audience
+        return visited(home, flask.request.args) if flask.has_request_context() else home
 
     return current
 

@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from urmove.dashboard.server.endpoints import json_reply
 from urmove.demo import demo_folder
+from urmove.demo.sample import is_sample
 from urmove.errors import Setting, UnavailableError, UrmoveError
 from urmove.pipeline.intake import Intake, Receipt
 from urmove.recommend.context import Told
@@ -55,6 +56,8 @@ def api(city: Workspace) -> flask.Blueprint:
                 "This server started on the demo, which takes no rows: real people would be shown "
                 "as simulated. Serve a workspace of your own, or a copy of the demo."
             )
+        if is_sample(city):
+            raise UrmoveError("The sample takes no rows. Serve a workspace of your own.")
         request = flask.request
         request.max_content_length = MOST_BATCH_BYTES
         told, wanted = _told(), _count("recommend", 0)

@@ -17,6 +17,7 @@ from urmove.dashboard.server.access import CurrentCity
 from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import BusyError, Job
 from urmove.dashboard.server.live import Live
+from urmove.dashboard.server.sample_visits import is_visiting, visited
 from urmove.dashboard.server.workspace_list import readable_manifest
 from urmove.dashboard.ui import shell, words
 from urmove.dashboard.ui.frames import Scene, saying
@@ -26,7 +27,7 @@ from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.parameters import Change, Parameters
 from urmove.dashboard.ui.progress import CANCEL_JOB, RESTART_JOB
 from urmove.dashboard.ui.timeline import day_of
-from urmove.dashboard.ui.tour import stops_for
+from urmove.dashboard.ui.tour import SAMPLE, stops_for
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.wording import as_field
 from urmove.errors import UrmoveError
@@ -39,7 +40,7 @@ _MOST_TRIES = 3  # Live rows may replace a file while it is wanted.
 _OPENING = ("day", "minute", "minutes", "by")  # Their defaults depend on the data.
 _SENT_AS_THEY_ARE = (
     *("frames", "unfinished", "playback", "subject", "camera", "focus", "strips"),
-    *("is_drawing", "details_width"),
+    *("is_drawing", "details_width", "caption"),
 )
 
 
@@ -49,7 +50,7 @@ class Site:
     def __init__(self, pages: Sequence[Page[Any]], live: Live) -> None:
         self.pages = {page.name: page for page in pages}
         self._live = live
-        self._parameters = {each.name for page in pages for each in fields(page.view)}
+        self._parameters = {each.name for page in pages for each in fields(page.view)} | {SAMPLE}
         self._outcomes: Memory[Change | UrmoveError] = Memory(256)
         self._acting = threading.Lock()
 
@@ -77,7 +78,8 @@ class Site:
             try:
                 if asked.get("workspace") not in (None, _key_of(current())):
                     raise UrmoveError("Another workspace has been opened, so that was not done.")
-                state = self._known(state | self._outcome(current(), state, step))
+                change = self._outcome(visited(current(), state), state, step)
+                state = self._settled(current(), self._known(state | change), state)
             except UrmoveError as error:
                 refusal = error.worded(as_field)
         city = current()
@@ -90,7 +92,8 @@ class Site:
                 f"This address is of {str(asked['of'])[:80]}, but the open workspace is {name}."
             )
             state = self._known({"page": state.get("page")})
-        reply = self._reply(city, state)
+        state = self._settled(city, state, state)
+        reply = self._reply(visited(city, state), state)
         reply["of"] = name  # The address holds it, since a restart may open another workspace.
         reply["workspace"] = workspace
         level = reply.pop("level")
@@ -107,6 +110,14 @@ class Site:
             for name, value in state.items()
             if name in self._parameters and value is not None and not isinstance(value, list | dict)
         }
+
+    def _settled(self, home: Workspace, state: State, before: State) -> State:
+        """On the way to the sample or back, what was chosen in the other city is left behind."""
+        page = self.pages.get(str(state.get("page")))
+        is_away = is_visiting(home, state) and not (page and page.is_owners)
+        if is_away != is_visiting(home, before):
+            state = {"page": state.get("page")}
+        return self._known(state | {SAMPLE: 1 if is_away else None})
 
     def _outcome(self, city: Workspace, state: State, step: object) -> Change:
         """The change that one step of the viewer's makes to the state."""
@@ -157,12 +168,12 @@ class Site:
                     break
         scene = saying(Parameters(str(state.get("page", ""))), problem)
         scene.unfinished = is_busy
-        panels = {"masthead": self._masthead(city, scene.view.page)}
+        panels = {"masthead": self._masthead(city, scene.view.page, state)}
         return _picture(scene) | {"state": state, "panels": panels, "error": problem}
 
     def _drawn(self, city: Workspace, state: State) -> dict[str, Any]:
         page = self.page_of(city, state)
-        masthead = self._masthead(city, page.name)
+        masthead = self._masthead(city, page.name, state)
         if lack := page.lacks(city):
             version = self._live.pulse(city, is_live=False)
             scene = saying(Parameters(page.name), lack)
@@ -196,7 +207,8 @@ class Site:
         if not scene.sheet:
             manifest = city.manifest
             reply["title"] = manifest.name + (" (simulated people)" if manifest.simulated else "")
-            reply["tour"] = stops_for(city)
+            reply["credit"] = city.credit
+            reply["tour"] = stops_for(city, is_visiting=SAMPLE in state)
         if isinstance(scene.view, View):
             reply |= _about_window(shown, scene.view)
             reply["level"] = scene.level or wifi_level(shown, scene.view.by)
@@ -205,9 +217,9 @@ class Site:
             state = {name: getattr(opening_view(city), name) for name in _OPENING} | state
         return reply | {"state": self._known(state | scene.kept | {"page": page.name})}
 
-    def _masthead(self, city: Workspace, current: str) -> list[Any]:
+    def _masthead(self, city: Workspace, current: str, state: State) -> list[Any]:
         try:
-            return shell.masthead(city, self.pages.values(), current)
+            return shell.masthead(city, self.pages.values(), current, is_visiting=SAMPLE in state)
         except UrmoveError:
             return shell.bare_masthead(city, self.pages.values(), current)
 

@@ -10,9 +10,11 @@ import segno
 
 from urmove.dashboard.server.access import LOOPBACK, PREVIEW_PATH
 from urmove.dashboard.server.forwarding import is_forwarded
+from urmove.dashboard.server.sample_visits import is_visiting, visited
 from urmove.dashboard.server.scenes import Site
 from urmove.dashboard.server.tokens import Tokens
 from urmove.dashboard.server.workspace_list import WorkspaceList
+from urmove.dashboard.ui.tour import SAMPLE
 from urmove.dashboard.ui.view import View
 from urmove.errors import UrmoveError
 
@@ -83,6 +85,8 @@ def _shared_view(
     owner, audience = workspaces.opened, workspaces.audience
     if owner.path != audience.path:
         return "", {}, [f"The link shows only {audience.manifest.name}, not the open workspace."]
+    visit = {SAMPLE: 1} if is_visiting(owner, state) else {}
+    owner, audience = visited(owner, state), visited(audience, state)
     page = site.page_of(owner, state)
     if page.is_owners or page.lacks(audience):
         return "", {}, ["The audience does not get this page, so the link opens the first one."]
@@ -101,7 +105,7 @@ def _shared_view(
         if name in values and value is not None
     }
     note = "The audience cannot choose all that this view has, so theirs differs."
-    return page.name, values, [note] if altered else []
+    return page.name, values | visit, [note] if altered else []
 
 
 def _is_loopback(address: str) -> bool:

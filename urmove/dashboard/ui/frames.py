@@ -119,6 +119,7 @@ class Scene:
         sheet: What is shown in place of the map.
         is_drawing: Clicks on the map are the corners of an area.
         details_width: How much room the details need.
+        caption: What a picture of the map says under its title, if the view is not of a window.
     """
 
     view: Parameters
@@ -139,6 +140,7 @@ class Scene:
     sheet: list[Component] = field(default_factory=list)
     is_drawing: bool = False
     details_width: Literal["narrow", "wide", "widest"] = "narrow"
+    caption: str = ""
 
 
 def saying(view: Parameters, text: str, *actions: tuple[str, Change]) -> Scene:

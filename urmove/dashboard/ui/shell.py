@@ -14,9 +14,10 @@ from urmove.dashboard.ui.inputs import button_row, choice, switch
 from urmove.dashboard.ui.layers import LAYERS
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.parameters import Parameters
-from urmove.dashboard.ui.tour import stops_for
+from urmove.dashboard.ui.tour import other_city_button, stops_for
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import attributes, hint
+from urmove.demo.sample import is_sample
 from urmove.workspace import Workspace
 
 SLOTS = ("masthead", "controls", "under-list", "legend", "details", "bar", "files-offered", "sheet")
@@ -56,14 +57,19 @@ def _stop_counting_clicks(part: Any) -> None:
         _stop_counting_clicks(part.children)
 
 
-def masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[Component]:
+def masthead(
+    city: Workspace, pages: Iterable[Page[Any]], current: str, *, is_visiting: bool = False
+) -> list[Component]:
     is_audience, about = isinstance(city, Audience), [city.manifest.name]
     badges = []
     if city.manifest.simulated:
         badges.append(html.Span("simulated", className="badge", title="These people are made up."))
+    if is_sample(city):
+        badges.append(html.Span("real", className="badge real", title="These are real counts."))
     if is_audience:
         badges.append(html.Span("read-only", className="badge"))
-    links: list[Component] = [html.Button("Tour", id="start-tour")] if stops_for(city) else []
+    has_tour = bool(stops_for(city, is_visiting=is_visiting))
+    links: list[Component] = [html.Button("Tour", id="start-tour")] if has_tour else []
     if not is_audience:
         links.append(html.Button("Share", id="open-share", **attributes(data_opens="share-panel")))
     tabs = []
@@ -72,7 +78,9 @@ def masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[
             links.append(_tab(page, current))
         elif not page.is_owners and not page.lacks(city):
             tabs.append(_tab(page, current))
-    return [*_title(links), html.P([*about, *badges]), html.Nav(button_row("Page", tabs))]
+    name = html.P([*about, *badges, *other_city_button(city, is_visiting=is_visiting)])
+    credit = [hint(city.credit)] if city.credit else []
+    return [*_title(links), name, *credit, html.Nav(button_row("Page", tabs))]
 
 
 def bare_masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[Component]:

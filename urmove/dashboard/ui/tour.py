@@ -1,10 +1,15 @@
-"""The demo's stories, each as a view of the real pages."""
+"""The demo's stories, each as a view of the real pages, and the way to the real sample."""
 
 from typing import Any, NamedTuple
 
+from dash.development.base_component import Component
+
+from urmove.dashboard.ui.widgets import button
 from urmove.demo import is_demo
+from urmove.demo.sample import SAMPLE_NAME
 from urmove.workspace import Workspace
 
+SAMPLE = "sample"  # This parameter is 1 while a viewer of the demo visits the real sample.
 _TUESDAY = {"day": "2026-05-12", "by": "ap"}
 
 
@@ -55,8 +60,24 @@ _STOPS = [
         "model: green is right, pale green a near miss, orange wrong.",
         {"page": "cells"},
     ),
+    Stop(
+        "Real footfall, and a cyclone",
+        "These counts are real. February 2024 looks like a boom in central Auckland, but see the "
+        "dip in the grey line, a year before. Cyclone Gabrielle had emptied the streets: Monday "
+        "13 February 2023 had under half of a usual Monday's footfall.",
+        {"page": "trends", SAMPLE: 1, "since": "2024-02-01", "until": "2024-02-29"},
+    ),
 ]
 
 
-def stops_for(city: Workspace) -> list[dict[str, Any]]:
-    return [stop._asdict() for stop in _STOPS] if is_demo(city) else []
+def stops_for(city: Workspace, *, is_visiting: bool = False) -> list[dict[str, Any]]:
+    return [stop._asdict() for stop in _STOPS] if is_visiting or is_demo(city) else []
+
+
+def other_city_button(city: Workspace, *, is_visiting: bool) -> list[Component]:
+    """It leads from the demo to the real sample, or back."""
+    if is_visiting:
+        return [button("Back to the demo", {SAMPLE: None, "page": "explore"}, id="other-city")]
+    about = f"{SAMPLE_NAME}: two years of real pedestrian counts"
+    visit = button("Real data", {SAMPLE: 1, "page": "trends"}, id="other-city", title=about)
+    return [visit] if is_demo(city) else []

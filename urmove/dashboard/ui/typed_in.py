@@ -22,16 +22,16 @@ def resolved(
         name, _, part = key.partition(".")
         if part == "name":
             typed = str(value or "")
-            result[name] = _place_named(typed, places) if typed.strip() else None
+            result[name] = place_named(typed, places) if typed.strip() else None
         elif part in ("first", "last") and name in periods:
-            first, last = _moved(periods[name], part, _day_of_log(str(value), log_days))
+            first, last = _moved(periods[name], part, day_of_log(str(value), log_days))
             result |= {name: first, f"{name}s": (last - first).days + 1}
         else:
             result[key] = value
     return result
 
 
-def _place_named(typed: str, places: Places) -> str:
+def place_named(typed: str, places: Places) -> str:
     """By its id, its whole name, the start of its name or a part of it, ignoring accents."""
     if typed in places.names:
         return str(places.labels[places.names.index(typed)])
@@ -50,7 +50,7 @@ def _plain(text: str) -> str:
     return unaccented(text).casefold().strip()
 
 
-def _day_of_log(typed: str, log_days: tuple[date, date]) -> date:
+def day_of_log(typed: str, log_days: tuple[date, date]) -> date:
     try:
         day = date.fromisoformat(typed)
     except ValueError:

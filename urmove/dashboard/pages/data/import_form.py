@@ -13,6 +13,7 @@ from urmove.dashboard.pages.data.importing import Import, check
 from urmove.dashboard.pages.data.uploads import Upload, Uploads
 from urmove.dashboard.server.workspace_list import WorkspaceList, readable_manifest
 from urmove.dashboard.ui.wording import FIELDS, as_field
+from urmove.demo.sample import is_sample
 from urmove.errors import UrmoveError
 from urmove.pipeline.rhythm import suited_timeout_minutes
 from urmove.sources.coordinates import Axes
@@ -56,7 +57,7 @@ class ImportForm:
     @property
     def is_demo_open(self) -> bool:
         manifest = readable_manifest(self.workspaces.opened)
-        return bool(manifest and manifest.simulated)
+        return bool(manifest and manifest.simulated) or is_sample(self.workspaces.opened)
 
     @property
     def can_add(self) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from urmove.common.progress import OnProgress
 from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.server.workspace_list import WorkspaceList
+from urmove.demo.sample import is_sample
 from urmove.errors import UrmoveError
 from urmove.pipeline.importing import import_logs
 from urmove.pipeline.undoing import undo
@@ -50,7 +51,7 @@ class Upkeep:
 
     def _start(self, work: partial[str]) -> None:
         self._refuse_if_busy()
-        if self.workspaces.opened.manifest.simulated:
+        if self.workspaces.opened.manifest.simulated or is_sample(self.workspaces.opened):
             raise UrmoveError("The demo stays as it is.")
         self.job = Job(work)
 

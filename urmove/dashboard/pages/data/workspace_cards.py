@@ -11,6 +11,7 @@ from urmove.dashboard.ui.inputs import action, entry
 from urmove.dashboard.ui.remembering import remembered
 from urmove.dashboard.ui.widgets import attributes, button, hint, table
 from urmove.dashboard.ui.wording import as_field
+from urmove.demo.sample import is_sample
 from urmove.errors import UrmoveError
 from urmove.output import phrases
 from urmove.workspace import Workspace
@@ -27,7 +28,7 @@ def workspace_cards(upkeep: Upkeep, confirming: str | None) -> list[Component]:
     if job and job.is_running:
         return [html.Section([html.P(f"{job.stage}…"), html.Progress()], className="card")]
     manifest = readable_manifest(city)
-    if not manifest or manifest.simulated:
+    if not manifest or manifest.simulated or is_sample(city):
         return []
     cards = []
     if job and job.error:

@@ -1,0 +1,1 @@
+"""The Trends page: how the count has gone over months and years."""

@@ -1,0 +1,96 @@
+"""The declaration of the Trends page."""
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from urmove.dashboard.pages.trends import place_map, sentences
+from urmove.dashboard.pages.trends.calendar_grid import calendar_section
+from urmove.dashboard.pages.trends.controls import controls
+from urmove.dashboard.pages.trends.coverage_grid import coverage_section
+from urmove.dashboard.pages.trends.figures import every_place, figures_of
+from urmove.dashboard.pages.trends.line import line_section
+from urmove.dashboard.pages.trends.selection import EVERYWHERE, Selection, noun_of, selection_of
+from urmove.dashboard.pages.trends.view import TrendsView
+from urmove.dashboard.pages.trends.week_grid import week_section
+from urmove.dashboard.ui.frames import Notice, Scene, saying
+from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page
+from urmove.dashboard.ui.widgets import heading, hint
+from urmove.errors import UrmoveError
+from urmove.workspace import Workspace
+
+_NO_PLACES = (
+    "This page needs a Wi-Fi log, trips or counts, and this workspace has none yet. Its owner can "
+    "drop some on the Data page."
+)
+_PUBLISHED = "Published figures: blurred a little. Quiet places are left out, so sums are low."
+
+
+def _scene(city: Workspace, view: TrendsView) -> Scene:
+    if (until := city.shown_until) and view.days[0] >= until.date():
+        return saying(view, "A day appears here when it is over.", ("Show all", {"span": "all"}))
+    selection = selection_of(city, view)
+    frame, legend = place_map.draw(city, view, selection, every_place(city, view))
+    details = _details(city, view, selection) if len(selection.codes) else []
+    if not details and not view.drawing:
+        text = f"No {noun_of(city, view)} lies inside this area."
+        actions = [("Draw another", EVERYWHERE | {"drawing": 1}), ("Show all", EVERYWHERE)]
+        frame.notice = Notice(text, actions, urgent=True)
+    return Scene(
+        view,
+        [frame],
+        legend,
+        details,
+        playback=None,
+        subject=view.outline or view.places or "",
+        level=place_map.level_of(city, view),
+        under_list=[hint(_PUBLISHED)] if view.series(city).privacy.blurs else [],
+        is_drawing=bool(view.drawing),
+        details_width="widest",
+        caption=f"{selection.words.counted.capitalize()} a day {sentences.when(*view.days)}",
+    )
+
+
+def _details(city: Workspace, view: TrendsView, selection: Selection) -> list[Component]:
+    figures, noun = figures_of(city, view), noun_of(city, view)
+    notes = [sentences.small_print(selection, figures, noun)]
+    privacy = view.series(city).privacy
+    if pd.isna(figures.mean) and privacy.withholds:
+        notes.append(f"A day with {privacy.few_people} has none.")
+    answer = [heading(sentences.answer(selection, figures, view.days), notes, None)]
+    patterns = [coverage_section(figures, noun)]
+    if pd.notna(figures.mean):
+        answer.append(line_section(view, figures, selection.words.counted, noun))
+        patterns[:0] = [calendar_section(city, view, figures.days), week_section(figures.week)]
+    return [html.Div(answer, id="answer"), html.Div(patterns, id="patterns")]
+
+
+def _line(city: Workspace, view: TrendsView) -> pd.DataFrame:
+    return figures_of(city, view).lines[view.every or "day"]
+
+
+def _series(city: Workspace, view: TrendsView) -> pd.DataFrame:
+    table = city.series(*view.limits, every=view.every or "day", by=view.by, of=view.source)
+    ids = selection_of(city, view).ids
+    return table if ids is None else table[table["ap"].isin(ids)]
+
+
+def _week(city: Workspace, view: TrendsView) -> pd.DataFrame:
+    if (week := figures_of(city, view).week) is None:
+        raise UrmoveError("These counts are of whole days, so they have no typical week.")
+    return week
+
+
+TRENDS = Page[TrendsView](
+    "trends",
+    "Trends",
+    TrendsView,
+    _scene,
+    controls,
+    lacks=lambda city: None if city.has_places else _NO_PLACES,
+    downloads={
+        "line": Download("The line", TABLE_FORMATS, _line),
+        "series": Download("Each place's series", TABLE_FORMATS, _series),
+        "typical-week": Download("The typical week", TABLE_FORMATS, _week),
+    },
+)

@@ -1,0 +1,37 @@
+"""The typical week, hour by hour."""
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from urmove.dashboard.pages.trends import sentences
+from urmove.dashboard.ui.grids import Cell, grid
+from urmove.dashboard.ui.widgets import hint, section
+
+_TITLE = "The typical week"
+
+
+def week_section(week: pd.DataFrame | None) -> Component:
+    if week is None:
+        return section(_TITLE, hint("These counts are of whole days, so they have no hours."))
+    counts = week.to_numpy()
+    if not (most := float(np.nanmax(counts, initial=0))):
+        return section(_TITLE, hint("No hour outside the holidays has a figure."))
+    cells = []
+    for (row, hour), count in np.ndenumerate(counts):
+        is_known = not np.isnan(count)
+        figure = sentences.amount(count) if is_known else "no figure"
+        tip = f"{week.index[row]}s at {hour:02}:00: {figure}"
+        cells.append(Cell(row, hour, round(count / most, 2) if is_known else None, tip))
+    drawn = grid(
+        "trend-week",
+        _TITLE,
+        [weekday[:3] for weekday in week.index],
+        [(hour, f"{hour:02}") for hour in range(0, 24, 3)],
+        cells,
+        columns=counts.shape[1],
+        style="hours",
+        prompt=f"Busiest on {cells[int(np.nanargmax(counts))].tip}.",
+    )
+    rests_on = f"Each hour's mean {sentences.when(*week.attrs['days'])}, without holidays."
+    return section(_TITLE, drawn, hint(rests_on))
