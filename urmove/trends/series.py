@@ -94,7 +94,9 @@ class Series(ABC):
     def daily(self, days: Ints) -> Grid:
         """A day that the series does not cover has no data."""
         column = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
-        grid, is_outside = self._all_days[:, column], self.days[column] != days
+        # Indexing with an array would be several times slower than `take`.
+        grid = Grid(*(values.take(column, axis=1) for values in vars(self._all_days).values()))
+        is_outside = self.days[column] != days
         grid.count[:, is_outside] = np.nan
         grid.people[:, is_outside] = grid.coverage[:, is_outside] = 0
         return grid

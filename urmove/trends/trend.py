@@ -1,6 +1,8 @@
 """How some places' count has gone over a span of days. See docs/trends.md."""
 
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -35,8 +37,11 @@ class Trend:
         self._rows: Ints | slice = slice(None) if len(codes) == len(series.places) else codes
         both = np.union1d(days - YEAR_DAYS, days)
         both = both[np.isin(both, series.days) | np.isin(both, days)]
-        self._counts = series.comparable(both)[self._rows]
-        self._people = series.daily(both).people[self._rows]
+        daily = series.daily(both)[self._rows]
+        self._counts, self._people, self._coverage = daily.whole, daily.people, daily.coverage
+        if isinstance(series, CounterSeries):
+            is_stuck = series.is_stuck(both)[self._rows]
+            self._counts[is_stuck], self._coverage[is_stuck] = np.nan, 0
         self._now = np.searchsorted(both, days)
         self._before = np.searchsorted(both, days - YEAR_DAYS)
         self._has_before = both[self._before] == days - YEAR_DAYS
@@ -68,7 +73,9 @@ class Trend:
         zone = self._series.zone
         line.insert(0, "time", local_index(midnights_us(line.index.to_numpy(), zone), zone))
         holidays = self.days["holiday"].dropna()
-        named = holidays.groupby(first[holidays.index]).agg(", ".join)
+        in_steps = groupby(zip(first[holidays.index], holidays, strict=True), itemgetter(0))
+        joined = {step: ", ".join(name for _, name in pairs) for step, pairs in in_steps}
+        named = pd.Series(joined, dtype="str")
         return line.assign(days=steps["count"].count(), holiday=named).reset_index(drop=True)
 
     @property
@@ -86,12 +93,12 @@ class Trend:
     @cached_property
     def places(self) -> pd.DataFrame:
         """Each place's mean `count` per day, `change_percent` on the year before and `coverage`."""
-        privacy, counts = self._series.privacy, self._counts[:, self._now]
+        privacy, counts = self._series.privacy, self._counts.take(self._now, axis=1)
         days = np.isfinite(counts).sum(axis=1)
-        mean = ratio(np.nansum(counts, axis=1, dtype=float), days)
+        mean = ratio(np.fmax(counts, 0).sum(axis=1, dtype=float), days)
         now, before = self._in_both_years
-        people = self._people[:, self._now].max(axis=1)
-        earlier = self._people[:, self._before[self._has_before]].max(axis=1, initial=0)
+        people = self._people.take(self._now, axis=1).max(axis=1)
+        earlier = self._people.take(self._before[self._has_before], axis=1).max(axis=1, initial=0)
         change = privacy.figures(100 * (ratio(now, before) - 1), np.minimum(people, earlier))
         table = self._series.places.frame.take(self._codes).reset_index(drop=True)
         return table.assign(
@@ -133,9 +140,7 @@ class Trend:
         A counter's days of nothing but 0, where many were expected, are not usable.
         """
         series = self._series
-        covered = series.daily(self._days).coverage[self._rows]
-        if isinstance(series, CounterSeries):
-            covered = np.where(series.is_stuck(self._days)[self._rows], 0, covered)
+        covered = self._coverage.take(self._now, axis=1)
         first, _ = step_limits(self._days, every)
         starts = np.flatnonzero(run_starts(first))
         shares = np.add.reduceat(covered, starts, axis=1) / np.diff(starts, append=len(first))
@@ -145,11 +150,12 @@ class Trend:
     @cached_property
     def _in_both_years(self) -> tuple[Floats, Floats]:
         """Sum each place's days that have data in both years."""
-        now, before = (self._counts[:, of[self._has_before]] for of in (self._now, self._before))
-        is_paired: Flags = np.isfinite(now + before)
-        return now.sum(axis=1, where=is_paired, dtype=float), before.sum(
-            axis=1, where=is_paired, dtype=float
+        now, before = (
+            self._counts.take(of[self._has_before], axis=1) for of in (self._now, self._before)
         )
+        is_paired: Flags = np.isfinite(now + before)
+        now, before = (np.where(is_paired, of, 0).sum(axis=1, dtype=float) for of in (now, before))
+        return now, before
 
 
 def like_with_like(counts: Floats) -> tuple[Floats, Floats]:
@@ -157,8 +163,8 @@ def like_with_like(counts: Floats) -> tuple[Floats, Floats]:
 
     A missing count is taken as the place's level times the day's, both fitted to the known ones.
     """
-    is_known = np.isfinite(counts).astype(np.float32)
-    of_day, of_place = (np.nansum(counts, axis=axis, dtype=float) for axis in (0, 1))
+    is_known, known = np.isfinite(counts).astype(np.float32), np.fmax(counts, 0)
+    of_day, of_place = (known.sum(axis=axis, dtype=float) for axis in (0, 1))
     day_level = np.ones(counts.shape[1], np.float32)
     for _ in range(_FITTING_ROUNDS):
         place_level = np.nan_to_num(ratio(of_place, is_known @ day_level)).astype(np.float32)

@@ -1,13 +1,13 @@
 """The calendar, on which a day leads to Explore."""
 
+import math
 from datetime import date, timedelta
 
-import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.trends import sentences
-from urmove.dashboard.pages.trends.line import is_estimated, remarks
+from urmove.dashboard.pages.trends.line import is_estimated, remarks, rows_of
 from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.ui.grids import Cell, grid
 from urmove.dashboard.ui.widgets import section
@@ -25,9 +25,9 @@ def calendar_section(city: Workspace, view: TrendsView, days: pd.DataFrame) -> C
     first, last = city.days
     rows: dict[date, int] = {}
     cells = []
-    shaded = zip(days.itertuples(), _shades(days["count"]), is_estimated(days), strict=True)
+    shaded = zip(rows_of(days), _shades(days["count"]), is_estimated(days), strict=True)
     for step, shade, is_partly_estimated in shaded:
-        day = step.time.date()
+        day = step.time
         start = day - timedelta(day.weekday()) if in_weeks else day.replace(day=1)
         figure = "no figure" if shade is None else sentences.amount(step.count)
         marks = ["holiday"] * isinstance(step.holiday, str) + ["estimated"] * is_partly_estimated
@@ -61,4 +61,4 @@ def _shades(counts: pd.Series) -> list[float | None]:
     low, high = counts.quantile([0.02, 0.98])
     low = min(low, 0.7 * high)  # Days that hardly differ should look alike.
     shades = ((counts - low) / max(high - low, 1e-9)).clip(0, 1).round(2)
-    return [None if np.isnan(shade) else shade for shade in shades.tolist()]
+    return [None if math.isnan(shade) else shade for shade in shades.tolist()]

@@ -1,5 +1,7 @@
 """The line, with the year before, the holidays and what is estimated."""
 
+import math
+from collections.abc import Iterator
 from html import escape
 from typing import Any
 
@@ -61,6 +63,11 @@ def line_section(view: TrendsView, figures: Figures, counted: str, noun: str) ->
     return html.Section(parts)
 
 
+def rows_of(table: pd.DataFrame) -> Iterator[Any]:
+    """Each `time` is a plain date, as pandas' own times are slow to make and to write."""
+    return iter(table.assign(time=table["time"].dt.date).itertuples())
+
+
 def is_estimated(table: pd.DataFrame) -> pd.Series:
     return table["estimated"] >= NOTABLE_ESTIMATED_SHARE
 
@@ -79,10 +86,10 @@ def _dates(times: pd.Series) -> list[str]:
 
 def _total(table: pd.DataFrame, every: str) -> dict[str, Any]:
     tips = []
-    for step in table.itertuples():
+    for step in rows_of(table):
         lines = [sentences.step_name(step.time, every), sentences.amount(step.count)]
         lines[1] += "" if every == "day" else f" a day, over {step.days} of its days"
-        if pd.notna(step.year_before):
+        if not math.isnan(step.year_before):
             lines.append(f"A year before: {sentences.amount(step.year_before)}")
         tips.append("<br>".join(escape(text, quote=False) for text in [*lines, *remarks(step)]))
     known = table["count"].notna()
