@@ -77,8 +77,10 @@ def _views(city: urmove.Workspace) -> dict[str, dict[str, Any]]:
 def view_costs(folder: Path) -> dict[str, float]:
     """Each view is asked once, in turn, of one new server. Nothing is withheld."""
     from urmove.dashboard.server.app import create_app
+    from urmove.dashboard.server.warming import load_series
 
-    client = create_app(urmove.Workspace(folder, min_people=1)).server.test_client()
+    city = urmove.Workspace(folder, min_people=1)
+    client = create_app(city).server.test_client()
     client.get("/")
 
     def ask(view: dict[str, Any]) -> None:
@@ -89,7 +91,8 @@ def view_costs(folder: Path) -> dict[str, float]:
             raise RuntimeError(f"There was no answer to {view}.")
 
     views = _views(urmove.Workspace(folder))
-    costs = {name: cpu_ms(lambda view=view: ask(view)) for name, view in views.items()}
+    costs = {"reading the series, as the server starts": cpu_ms(lambda: load_series(city))}
+    costs |= {name: cpu_ms(lambda view=view: ask(view)) for name, view in views.items()}
     return costs | {"peak memory, MB": peak_mb(os.getpid())}
 
 

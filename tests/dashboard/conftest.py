@@ -60,3 +60,11 @@ def viewer(browser):
         someone = Viewer(context.new_page())
         yield someone
         assert someone.problems == []
+
+
+@pytest.fixture(scope="package", autouse=True)
+def own_cache(tmp_path_factory):
+    """The real sample is made on first use, which must not be in the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("URMOVE_CACHE", str(tmp_path_factory.mktemp("sample")))
+        yield

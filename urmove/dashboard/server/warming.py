@@ -13,6 +13,7 @@ from urmove.output import phrases
 from urmove.store.places import LEVELS
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
+from urmove.workspace.folder import stored_series
 
 _TILES_IN_SIGHT = 3
 _MOST_VISITS = 4_000_000
@@ -26,6 +27,7 @@ def warm_up(city: Workspace) -> None:
     for slow_to_load in ("geopandas", "networkx"):
         import_module(slow_to_load)
     phrases.language_name("en")
+    load_series(city)
     if not city.has_wifi:
         return
     weeks, busiest = opening_view(city).four_weeks(city), city.manifest.totals.visits_by_utc_day
@@ -41,6 +43,12 @@ def warm_up(city: Workspace) -> None:
             forecast = city.forecast(moment, model, by=weeks.by)
             forecast.from_ap(city.places(weeks.by).labels[0])
             forecast.crowd()
+
+
+def load_series(city: Workspace) -> None:
+    """Asking for one day reads them all, and judges when each place had no data."""
+    series = stored_series(city)
+    series.comparable(series.days[-1:])
 
 
 def _draw_first_tiles(city: Workspace) -> None:

@@ -62,9 +62,9 @@ _STOPS = [
     ),
     Stop(
         "Real footfall, and a cyclone",
-        "These counts are real. February 2024 looks like a boom in central Auckland, but see the "
-        "dip in the grey line, a year before. Cyclone Gabrielle had emptied the streets: Monday "
-        "13 February 2023 had under half of a usual Monday's footfall.",
+        "These counts are real. Central Auckland was busier in February 2024 than a year before, "
+        "and the dip in the grey line is part of why. In Cyclone Gabrielle, Monday 13 February "
+        "2023 had under half of a usual Monday's footfall.",
         {"page": "trends", SAMPLE: 1, "since": "2024-02-01", "until": "2024-02-29"},
     ),
 ]

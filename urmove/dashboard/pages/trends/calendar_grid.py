@@ -51,7 +51,7 @@ def calendar_section(city: Workspace, view: TrendsView, days: pd.DataFrame) -> C
         cells,
         columns=columns,
         style="roomy" if in_weeks else "",
-        prompt="A stronger colour is a busier day. Choose one to open it on Explore.",
+        prompt="Stronger is busier. Choose a day to open it on Explore.",
     )
     return section("Day by day", drawn)
 

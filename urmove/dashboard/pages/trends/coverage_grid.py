@@ -23,7 +23,8 @@ def coverage_section(figures: Figures, noun: str) -> Component:
         rows = [(names[place], shares[place]) for place in order]
     else:
         rows = _summed_up(shares[order], [names[place] for place in order], noun)
-        notes.append(hint("Those with the longest gaps are named. Choose any to see its own."))
+        if len(rows) > 1:
+            notes.append(hint("Only those with the longest gaps are named."))
     starts = [start.date() for start in figures.coverage.columns]
     step_names = [sentences.step_name(start, step) for start in starts]
     cells = [

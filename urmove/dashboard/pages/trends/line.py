@@ -37,7 +37,7 @@ def line_section(view: TrendsView, figures: Figures, counted: str, noun: str) ->
         drawn.append((_estimated(table), key("line", _ESTIMATED_COLOUR, "Partly estimated")))
     if len(holidays):
         drawn.append((_holidays(holidays), key("diamond", GREY, "Holiday")))
-    x_axis: dict[str, Any] = {"type": "date", "nticks": 7, "tickangle": 0}
+    x_axis: dict[str, Any] = {"type": "date", "nticks": 6, "tickangle": 0}
     if view.day_count < 7:  # Plotly would mark the hours.
         x_axis |= {"dtick": _DAY_MS, "tickformat": "%-d %b"}
     elif view.day_count < 100:
