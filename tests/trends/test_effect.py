@@ -33,7 +33,7 @@ def test_with_no_change_most_intervals_hold_0(load):
     city = imported(load, hourly(days=250))
     effects = [city.effect([ap], on) for ap in "ACEGH" for on in (ON, "2015-06-15", "2015-08-03")]
     assert np.mean([effect.low <= 0 <= effect.high for effect in effects]) >= 0.8
-    assert np.median([effect.high - effect.low for effect in effects]) < 15
+    assert np.median([effect.high - effect.low for effect in effects]) < 18
 
 
 def test_a_change_everywhere_is_not_a_local_one(load):

@@ -201,19 +201,27 @@ def routes(
         tuple[str, str] | None,
         Option(metavar="A B", help="The likeliest routes from A to B instead."),
     ] = None,
+    method: Annotated[
+        str,
+        Option(metavar="travelled|graph", help="With graph, nobody need have gone all the way."),
+    ] = "travelled",
+    rank_by: Annotated[str, Option(metavar="score|people", help="For travelled routes.")] = "score",
     only: Only = None,
     by: By = Level.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     published: Published = False,
     output: Output = None,
 ) -> None:
-    """The top routes that people travelled."""
+    """The top routes."""
     city = opened(workspace, min_people, published)
     where = chosen_filter(only)
     if between:
         table = city.routes_between(*between, start, end, k, by=by.value, where=where)
     else:
-        table = city.top_routes(start, end, k, by=by.value, where=where).drop(columns="people")
+        table = city.top_routes(
+            start, end, k, method=method, rank_by=rank_by, by=by.value, where=where
+        )
+        table = table if rank_by == "people" else table.drop(columns="people")
     show(table, output, city)
 
 

@@ -122,6 +122,25 @@ def areas(
 
 
 @app.command()
+def journeys(
+    workspace: Folder,
+    start: From = None,
+    end: To = None,
+    areas: Annotated[
+        Path | None, Option(metavar="FILE", help="Between this file's polygons.")
+    ] = None,
+    only: Only = None,
+    by: By = Level.ap,
+    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    published: Published = False,
+    output: Output = None,
+) -> None:
+    """Where people come from and go to, between places, zones or districts."""
+    city = opened(workspace, min_people, published)
+    show(city.journeys(start, end, by=areas or by.value, where=chosen_filter(only)), output, city)
+
+
+@app.command()
 def report(
     workspace: Folder,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html")],

@@ -1,18 +1,27 @@
 """Moves between places, and the routable graph that they make."""
 
-import math
-from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Flags, Floats, Ints, factorize, pair_key, split_pair_key
+from urmove.common.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    factorize,
+    pair_key,
+    run_starts,
+    split_pair_key,
+)
 from urmove.privacy import WITHHELD, Groups, Privacy, Users, joint_key
 from urmove.store.places import Places
 
 if TYPE_CHECKING:
     import networkx as nx
+
+
+_FLAPPING_MOVES = 8
 
 
 class Moves(NamedTuple):
@@ -23,6 +32,16 @@ class Moves(NamedTuple):
     place: Ints
     # Whether the move follows the user's previous one with no break.
     continues: Flags
+
+
+def steady(moves: Moves) -> Flags:
+    """Leave out all but the first two moves of a device that flaps between two places."""
+    goes_back = (
+        moves.continues & ~run_starts(moves.users.code) & (moves.place == np.roll(moves.origin, 1))
+    )
+    run = np.cumsum(~goes_back) - 1
+    nth = np.arange(len(run)) - np.flatnonzero(~goes_back)[run]
+    return np.asarray((np.bincount(run)[run] < _FLAPPING_MOVES) | (nth < 2))
 
 
 class Flows(NamedTuple):
@@ -59,6 +78,15 @@ def count_flows(moves: Moves, keys: Ints, privacy: Privacy) -> Flows:
     return Flows(origin, destination, np.maximum(groups.rows(), groups.people()), groups, flow)
 
 
+def route_weights(moves: Moves, flows: Flows, keys: Ints, privacy: Privacy) -> Floats:
+    """Give each flow's moves, less any flapping. NaN is withheld."""
+    if (kept := steady(moves)).all():
+        return flows.moves
+    flow_keys = joint_key(keys[flows.origin], keys[flows.destination])
+    groups = privacy.groups(flows.of_move[kept], moves.users[kept], flow_keys)
+    return np.maximum(groups.rows(), groups.people())
+
+
 def routable_graph(flows: pd.DataFrame, places: pd.DataFrame) -> "nx.DiGraph":
     import networkx as nx
 
@@ -70,25 +98,3 @@ def routable_graph(flows: pd.DataFrame, places: pd.DataFrame) -> "nx.DiGraph":
         if place["ap"] in graph:
             graph.add_node(place["ap"], name=place["name"], lat=place["lat"], lon=place["lon"])
     return graph
-
-
-def likeliest_routes(
-    graph: "nx.DiGraph", origin: str, destination: str, k: int
-) -> list[tuple[tuple[str, ...], float]]:
-    """Find the `k` likeliest paths, each with its chance.
-
-    The chance is the product of each step's share of the moves out of its place.
-    """
-    import networkx as nx
-
-    if not (origin in graph and destination in graph and nx.has_path(graph, origin, destination)):
-        return []
-    leaving = dict(graph.out_degree(weight="weight"))
-
-    def surprise(tail: str, _head: str, flow: dict[str, int]) -> float:
-        return math.log(leaving[tail] / flow["weight"])
-
-    return [
-        (tuple(route), math.prod(graph[a][b]["weight"] / leaving[a] for a, b in pairwise(route)))
-        for route in islice(nx.shortest_simple_paths(graph, origin, destination, surprise), k)
-    ]

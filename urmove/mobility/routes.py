@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import UNKNOWN, Ints, factorize, pair_key, run_starts
+from urmove.common.arrays import UNKNOWN, Floats, Ints, factorize, pair_key, run_starts
 from urmove.mobility.flows import Flows, Moves
 from urmove.privacy import WITHHELD, Privacy, joint_key
 
@@ -15,7 +15,9 @@ _STOPS = [f"stop_{index}" for index in range(MOST_MOVES + 1)]
 _FIRST_TRY = 1000
 
 
-def travelled_routes(moves: Moves, flows: Flows, keys: Ints, privacy: Privacy) -> pd.DataFrame:
+def travelled_routes(
+    moves: Moves, flows: Flows, weight: Floats, keys: Ints, privacy: Privacy
+) -> pd.DataFrame:
     """List each route that enough people travelled, with its `score` and `people`.
 
     `keys` are those of the places.
@@ -41,7 +43,7 @@ def travelled_routes(moves: Moves, flows: Flows, keys: Ints, privacy: Privacy) -
         if length > 1:
             route_keys = joint_key(*(keys[stop] for stop in stops))
             groups = privacy.groups(route, moves.users[first], route_keys)
-        weights = np.array([flows.moves[flow[example + step]] for step in range(length)])
+        weights = np.array([weight[flow[example + step]] for step in range(length)])
         # Noise must not make a route's people more than the moves on one of its steps.
         people = np.minimum(groups.people(), weights.min(axis=0))
         shown = np.flatnonzero(people > 0)
@@ -55,19 +57,19 @@ def travelled_routes(moves: Moves, flows: Flows, keys: Ints, privacy: Privacy) -
     return found
 
 
-def top_routes(routes: pd.DataFrame, k: int) -> list[tuple[list[int], int, int]]:
+def top_routes(routes: pd.DataFrame, k: int, rank_by: str) -> list[tuple[list[int], int, int]]:
     """Give the stops, score and people of the `k` best routes, best first.
 
     A route is skipped if it mostly repeats better ones.
     """
     table = routes.to_numpy()
-    score = routes["score"].to_numpy()
+    score = routes[rank_by].to_numpy()
     best: list[tuple[list[int], int, int]] = []
     listed: set[tuple[int, int]] = set()
     cut = np.partition(score, -_FIRST_TRY)[-_FIRST_TRY] if len(score) > _FIRST_TRY else 0
     for part in (score >= cut, score < cut):
         rows = table[part]
-        for row in rows[np.lexsort([*rows[:, MOST_MOVES::-1].T, -rows[:, -2]])]:
+        for row in rows[np.lexsort([*rows[:, MOST_MOVES::-1].T, -rows[:, -2], -score[part]])]:
             *padded, route_score, people = row.tolist()
             stops = [stop for stop in padded if stop != UNKNOWN]
             segments = set(pairwise(stops))

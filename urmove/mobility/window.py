@@ -1,5 +1,6 @@
 """The results of one window, by access point or by zone, as plain tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,7 +15,9 @@ from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.mobility.durations import Durations, study_durations
 from urmove.mobility.filters import Filter
-from urmove.mobility.flows import Flows, Moves, count_flows, likeliest_routes, routable_graph
+from urmove.mobility.flows import Flows, Moves, count_flows, routable_graph, route_weights
+from urmove.mobility.graph_routes import heaviest_paths, likeliest_paths
+from urmove.mobility.grouping import Grouping
 from urmove.mobility.routes import top_routes, travelled_routes
 from urmove.mobility.stats import Census, Portrait, portrait
 from urmove.mobility.steps import people_by_step
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 MOST_ROUTES = 1000
+RANKINGS = [("travelled", "score"), ("travelled", "people"), ("graph", "score")]
 
 
 @dataclass(frozen=True)
@@ -95,9 +99,28 @@ class Window:
     def graph(self) -> "nx.DiGraph":
         return routable_graph(self.flows(), self.places.frame)
 
-    def top_routes(self, k: int) -> pd.DataFrame:
-        routes = travelled_routes(self._moves, self._flows, self.places.keys, self._privacy)
-        best = top_routes(routes, _checked(k))
+    def flows_between(self, groups: Grouping) -> pd.DataFrame:
+        """Count the moves between groups of these places, and within each, as `flows` does."""
+        moves, privacy = self._moves, self._privacy.about("groups")
+        return groups.between(moves.origin, moves.place, moves.users, privacy, "moves", pools=False)
+
+    def top_routes(self, k: int, method: str = "travelled", rank_by: str = "score") -> pd.DataFrame:
+        if (method, rank_by) not in RANKINGS:
+            raise UrmoveError(
+                "Routes are the 'travelled' ones, by 'score' or by 'people', or those of the "
+                f"'graph', by 'score'; not {method!r} by {rank_by!r}."
+            )
+        flows, keys = self._flows, self.places.keys
+        weight = route_weights(self._moves, flows, keys, self._privacy)
+        best: Sequence[tuple[list[int], int, int | None]]
+        if method == "travelled":
+            routes = travelled_routes(self._moves, flows, weight, keys, self._privacy)
+            best, attrs = top_routes(routes, _checked(k), rank_by), routes.attrs
+        else:
+            shown = weight > 0
+            ends = flows.origin[shown], flows.destination[shown]
+            paths = heaviest_paths(*ends, weight[shown].astype(np.int64), _checked(k))
+            best, attrs = [(stops, score, None) for stops, score in paths], self.flows().attrs
         table = pd.DataFrame(
             {
                 "rank": np.arange(len(best)) + 1,
@@ -105,23 +128,27 @@ class Window:
                 "route": pd.Series(
                     [tuple(self.places.labels[s]) for s, _, _ in best], dtype=object
                 ),
-                "people": np.array([people for _, _, people in best], np.int64),
+                "people": pd.Series(
+                    [people for _, _, people in best], dtype="Int64" if method == "graph" else int
+                ),
             }
         )
-        table.attrs = routes.attrs
+        table.attrs = attrs
         return table
 
     def routes_between(self, origin: str, destination: str, k: int) -> pd.DataFrame:
-        origin, destination = (
-            self.places.labels[self.places.code(place)] for place in (origin, destination)
-        )
-        if origin == destination:
+        ends = self.places.code(origin), self.places.code(destination)
+        if ends[0] == ends[1]:
             raise UrmoveError(f"A route needs two different {self.places.noun}s.")
-        graph = self.graph()
-        found = likeliest_routes(graph, origin, destination, _checked(k))
+        flows, labels = self.flows(), self.places.labels
+        codes = (labels.get_indexer(flows[end]) for end in ("origin", "destination"))
+        paths = likeliest_paths(
+            next(codes), next(codes), flows["moves"].to_numpy(), ends, _checked(k)
+        )
+        found = [(tuple(labels[stops]), chance) for stops, chance in paths]
         table = pd.DataFrame(found, columns=["route", "probability"]).astype({"probability": float})
         table = table.assign(rank=table.index + 1)[["rank", "probability", "route"]]
-        table.attrs = graph.graph
+        table.attrs = flows.attrs
         return table
 
     def durations(self) -> Durations:

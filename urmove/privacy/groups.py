@@ -1,5 +1,6 @@
 """Exact figures about groups of people, such as those at each place or on each flow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,9 +36,16 @@ class Groups:
     A group is a set of rows, such as the visits at one place. `Privacy.groups` makes these.
     """
 
-    def __init__(self, people: Ints | Floats, too_few: Flags, group: Ints | None = None) -> None:
+    def __init__(
+        self,
+        people: Ints | Floats,
+        too_few: Flags,
+        group: Ints | None = None,
+        rest_of: "Callable[[Flags], Groups] | None" = None,
+    ) -> None:
         self.exact_people = people  # It is for the privacy rules only, and never for a result.
         self._group = np.zeros(0, np.int64) if group is None else group
+        self._rest_of = rest_of
         self.is_shown = ~too_few
 
     @property
@@ -89,6 +97,11 @@ class Groups:
     def counted(self, pool: Ints | None = None, pool_keys: Ints | None = None) -> Ints | slice:
         """Choose the rows that count in a total over the groups. `pool` is each group's total."""
         return slice(None)
+
+    def rest(self) -> "Groups":
+        """Describe the rows of all the groups that have no figures as one group."""
+        assert self._rest_of
+        return self._rest_of(~self.is_shown[self._group])
 
     def share_left_out(self, counts: Ints | None = None) -> float:
         """Give the share of the rows, or of these `counts`, that is in groups with no figures."""

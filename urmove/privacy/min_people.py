@@ -89,7 +89,7 @@ class Privacy:
     def groups(self, group: Ints, users: Users, keys: Ints, people: Ints | None = None) -> Groups:
         """Describe rows by their group. The distinct `people` may be given if they are known."""
         people = count_people(group, users.code, len(keys)) if people is None else people
-        return Groups(people, self.too_few(people), group)
+        return Groups(people, self.too_few(people), group, lambda rows: self.everyone(users[rows]))
 
     def everyone(self, users: Users) -> Groups:
         """Describe all these rows as one group."""

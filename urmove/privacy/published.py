@@ -220,6 +220,9 @@ class _OfRows(_Blurred):
             is_counted[rest] = pools.is_shown[of_row]
         return np.flatnonzero(is_counted)
 
+    def rest(self) -> Groups:
+        return self._rest
+
     def share_left_out(self, counts: Ints | None = None) -> float:
         left_out = np.nansum(self._rest.rows())
         return float(round(left_out / max(left_out + np.nansum(self.rows()), 1), 2))

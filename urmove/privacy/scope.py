@@ -52,6 +52,10 @@ class Scope:
     def step_minutes(self) -> int:
         return QUARTER_MINUTES if self.is_narrow else 5
 
+    def check_areas(self) -> None:
+        if not self.has_areas:
+            raise UrmoveError("The read-only link does not get areas.")
+
     def check_filter(self, profiles: list[str], minutes: tuple[int, ...]) -> None:
         if self.is_narrow and (profiles or any(minute % QUARTER_MINUTES for minute in minutes)):
             raise UrmoveError("The read-only link filters only by weekday and quarter hour.")

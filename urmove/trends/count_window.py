@@ -71,7 +71,9 @@ class CountWindow:
     def _refuse(self, *_: object) -> NoReturn:
         raise UrmoveError(FOLLOWS_NOBODY)
 
-    flows = graph = top_routes = routes_between = durations = details = portrait = _refuse
+    flows = flows_between = graph = top_routes = routes_between = durations = details = portrait = (
+        _refuse
+    )
 
     @cached_property
     def _touched_days(self) -> Ints:

@@ -26,6 +26,7 @@ _NEIGHBOUR_M = 300
 _MOST_NEIGHBOURS = 8
 _MOST_CONTROLS, _FEWEST_CONTROLS = 100, 2
 _CITYWIDE_LOG = np.log(1.4)
+_UNSEEN_DRIFT_LOG = 0.065
 _SHOWN_BEFORE_DAYS = max(BEFORE_DAYS)
 
 
@@ -167,10 +168,14 @@ class _Enquiry:
         return study, weights / weights.sum(), float(found[0]), found[1:]
 
     def _margin(self, earlier: Floats) -> float:
-        """Runs that overlap are not separate trials, so a short history widens the interval."""
+        """Runs that overlap are not separate trials, so a short history widens the interval.
+
+        So does the chance of a drift that the earlier runs happened not to meet.
+        """
         days = self._earlier[np.isfinite(earlier)]
         separate_runs = (np.ptp(days) + self._length) / (self._length + _LEAST_BEFORE_DAYS)
-        return float(np.nanquantile(np.abs(earlier), 0.9) * (1 + 1 / separate_runs))
+        seen = np.nanquantile(np.abs(earlier), 0.9) * (1 + separate_runs**-2)
+        return float(np.hypot(seen, _UNSEEN_DRIFT_LOG))
 
     def _too_little_history(self) -> str:
         needed = self._length + _LEAST_BEFORE_DAYS + _FEWEST_RUNS

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from urmove.workspace.folder import from_one_state, stored_series, stored_state
+from urmove.workspace.movement import MovementQuestions
 from urmove.workspace.outlooks import OutlookQuestions
 from urmove.workspace.studies import StudyQuestions
 from urmove.workspace.trends import TrendQuestions
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["Workspace", "from_one_state", "stored_series", "stored_state"]
 
 
-class Workspace(StudyQuestions, TrendQuestions, OutlookQuestions):
+class Workspace(StudyQuestions, MovementQuestions, TrendQuestions, OutlookQuestions):
     """A city's imported data, and every question that can be asked of it.
 
     It follows later imports by itself, and threads may share it. A window is [start, end). A time

@@ -173,6 +173,7 @@ class StudyQuestions(WindowQuestions):
         by: str,
         where: Filter,
     ) -> AreaUse:
+        self.scope.check_areas()
         snapshot = self._log(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
         return AreaUse(snapshot, by, shape, spans, where, self.privacy)

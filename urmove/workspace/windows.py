@@ -194,10 +194,12 @@ class WindowQuestions(WorkspaceFolder):
         end: Moment | None = None,
         k: int = 5,
         *,
+        method: str = "travelled",
+        rank_by: str = "score",
         by: str = "ap",
         where: Filter = EVERYONE,
     ) -> "GeoDataFrame":
-        """Rank the routes of one to four moves that people travelled (the paper's section 4.2).
+        """Rank routes of one to four moves (the paper's section 4.2).
 
         A route's score is the sum of the moves on its segments. A route is skipped if more than
         half of its segments are in better ones.
@@ -206,6 +208,9 @@ class WindowQuestions(WorkspaceFolder):
             start: When the window starts, or None for no limit.
             end: When the window ends, or None for no limit.
             k: The most routes to list, up to 1,000.
+            method: "travelled" for routes that enough people went all along, or "graph" for the
+                heaviest paths through the flows, which have no `people`.
+            rank_by: "score", or for travelled routes "people".
             by: "ap" for access points, or "zone" for zones.
             where: A `Filter` of people, weekdays or hours.
 
@@ -215,7 +220,7 @@ class WindowQuestions(WorkspaceFolder):
         Example:
             >>> city.top_routes("2015-10-03 16:00", "2015-10-03 18:00", k=3)
         """
-        table = self.window(start, end, by=by, where=where).top_routes(k)
+        table = self.window(start, end, by=by, where=where).top_routes(k, method, rank_by)
         return located(table, self.shapes(by).routes(table["route"]))
 
     @from_one_state

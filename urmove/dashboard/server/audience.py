@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
 
 from urmove.cells import CellLogs
 from urmove.common.clock import Moment, day_bounds_us, instant_us
@@ -43,9 +42,6 @@ class Audience(Workspace):
         if forecast.is_replay:
             raise UrmoveError("The read-only link does not replay single minutes.")
         return forecast
-
-    def _area_use(self, *_: object) -> NoReturn:
-        raise UrmoveError("The read-only link does not get areas.")
 
     def _limits_us(
         self, start: Moment | None, end: Moment | None, *, whole_days: bool = False
