@@ -162,6 +162,7 @@ def test_the_address_holds_everything_and_back_undoes_a_click(viewer, demo):
 def test_the_tour_as_a_presenter_gives_it(viewer, demo):
     viewer.page.emulate_media(reduced_motion="reduce")
     viewer.open(demo)
+    viewer.mock_osm()  # The last stop has no street map of its own.
     height = viewer["#clock"].bounding_box()["height"]
     viewer.press("Tour")
     for key in ("PageDown", "PageUp", " ", " "):

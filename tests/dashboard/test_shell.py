@@ -61,6 +61,7 @@ def test_the_layers_leave_the_zoom_free_on_cells(viewer, demo):
 def test_the_focus_stays_in_the_tour(viewer, demo):
     viewer.page.emulate_media(reduced_motion="reduce")
     viewer.open(demo)
+    viewer.mock_osm()  # The last stop has no street map of its own.
     viewer.button("Tour").focus()
     for stop in range(1, 8):
         viewer.key("Enter")

@@ -26,4 +26,4 @@ def visited(home: Workspace, state: Mapping[str, Any]) -> Workspace:
         return home
     with _making:
         path = sample_workspace()
-    return _samples.get((path, type(home), home.min_people), lambda: home.at(path))
+    return _samples.get((path, type(home).__name__, home.min_people), lambda: home.at(path))

@@ -17,6 +17,7 @@ from urmove.dashboard.server.workspace_list import WorkspaceList
 from urmove.dashboard.ui.tour import SAMPLE
 from urmove.dashboard.ui.view import View
 from urmove.errors import UrmoveError
+from urmove.workspace import Workspace
 
 _STAGE_SHARED = ("map", "layers")
 _ONLY_THIS_MACHINE = (
@@ -82,7 +83,8 @@ def _shared_view(
 
     The link itself must not tell of what the audience may not see, such as a cell log's name.
     """
-    owner, audience = workspaces.opened, workspaces.audience
+    owner = workspaces.opened
+    audience: Workspace = workspaces.audience
     if owner.path != audience.path:
         return "", {}, [f"The link shows only {audience.manifest.name}, not the open workspace."]
     visit = {SAMPLE: 1} if is_visiting(owner, state) else {}

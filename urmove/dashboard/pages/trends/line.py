@@ -65,7 +65,7 @@ def line_section(view: TrendsView, figures: Figures, counted: str, noun: str) ->
 
 def rows_of(table: pd.DataFrame) -> Iterator[Any]:
     """Each `time` is a plain date, as pandas' own times are slow to make and to write."""
-    return iter(table.assign(time=table["time"].dt.date).itertuples())
+    yield from table.assign(time=table["time"].dt.date).itertuples()
 
 
 def is_estimated(table: pd.DataFrame) -> pd.Series:

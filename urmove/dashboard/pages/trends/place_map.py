@@ -20,6 +20,7 @@ from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _CHANGE = Scale.stepped("Change on the year before, %", DIVERGING, [-30, -15, -5, 5, 15, 30])
+_LEGEND_SHARE = 0.2  # This much room is left in the south, where the legend lies.
 _MOST_ROWS = 8
 _MOST_LABELS = 12
 
@@ -106,4 +107,5 @@ def _home(places: Places, counts: np.ndarray) -> Bounds | None:
     reach = np.ptp(corners, axis=0).max()
     is_near = ((lon_lat >= corners[0] - reach) & (lon_lat <= corners[1] + reach)).all(axis=1)
     held = np.vstack([corners, lon_lat[is_near & (counts > 0)]])[:, ::-1]
-    return [held.min(axis=0).tolist(), held.max(axis=0).tolist()]
+    (south, west), (north, east) = held.min(axis=0).tolist(), held.max(axis=0).tolist()
+    return [[south - _LEGEND_SHARE * (north - south), west], [north, east]]
