@@ -99,7 +99,7 @@ class Changes:
         return phrases.signed(change, self.write(abs(change)))
 
 
-def of_people(comparison: Comparison, city: Workspace) -> Changes:
+def of_people(comparison: Comparison, city: Workspace, /) -> Changes:
     return _changes(
         comparison.places, city.words.counted, partial(phrases.count, privacy=city.privacy)
     )
@@ -111,7 +111,7 @@ def of_streets(comparison: Comparison, city: Workspace) -> Changes:
     )
 
 
-def of_durations(comparison: Comparison, _city: Workspace) -> Changes:
+def of_durations(comparison: Comparison, _city: Workspace, /) -> Changes:
     places = comparison.places
     seconds = {name: places[f"duration_{name}_s"] for name in ("before", "after", "change")}
     # A mean of a few visits swings widely, so the busier of two like changes comes first.

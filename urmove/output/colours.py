@@ -33,15 +33,20 @@ class Scale:
     @staticmethod
     def stepped(title: str, ramp: list[str], limits: list[float]) -> "Scale":
         sign = "+" if limits[0] < 0 else ""
-        labels = [
-            *(f"{limit:{sign},.12g}".replace("-", "−") if limit else "0" for limit in limits),
-            "",
-        ]
+        is_large = limits[-1] >= 100_000
+        labels = [*(_label(limit, sign, is_large=is_large) for limit in limits), ""]
         return Scale(title, ramp, labels, tuple(limits))
 
     def classes(self, values: Floats) -> Ints:
         """-1 for NaN."""
         return np.where(np.isnan(values), -1, np.searchsorted(self.limits, values, side="right"))
+
+
+def _label(limit: float, sign: str, *, is_large: bool) -> str:
+    """Months of counts have too many digits to fit under a ramp, so they are shortened."""
+    if is_large and limit >= 1000:
+        return f"{limit / 1e6:g}M" if limit >= 1e6 else f"{limit / 1e3:g}k"
+    return f"{limit:{sign},.12g}".replace("-", "−") if limit else "0"
 
 
 AGE = Scale.stepped("Mean age, years", HEAT, [25, 30, 35, 40, 50])

@@ -133,7 +133,9 @@ class Sections:
             "before": self._describe(*before),
             "places": dots | {"scale": places.scale},
             "streets": city.has_log and self._street_changes(changes.of_streets(comparison, city)),
-            "people_before": city.window(*before, by=self._by, where=self._where).people(),
+            # Two sums over counters may be of different counters, so only a log's are compared.
+            "people_before": city.has_log
+            and city.window(*before, by=self._by, where=self._where).people(),
             "place_rows": places.largest(_ROWS),
             "tally": places.tally(),
             "left_out": changes.days_left_out(comparison.left_out),
