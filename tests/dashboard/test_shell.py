@@ -30,13 +30,14 @@ def test_a_tab_needs_its_data(viewer, serve, demo, odd_city):
     viewer.open(demo)
     assert viewer["nav button"].all_inner_texts() == [
         "Explore",
+        "Trends",
         "Routes",
         "Forecast",
         "Recommend",
         "Cells",
     ]
     viewer.open(serve(odd_city("one_row")), "recommend")
-    assert viewer["nav button"].all_inner_texts() == ["Explore", "Routes", "Forecast"]
+    assert viewer["nav button"].all_inner_texts() == ["Explore", "Trends", "Routes", "Forecast"]
     expect(viewer["#banner"]).to_contain_text("no services to recommend")
 
 
