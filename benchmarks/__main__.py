@@ -18,6 +18,7 @@ SUITES = [
     "stepping",
     "clicks",
     "questions",
+    "trends",
     "playback",
     "workshop",
     "live",
@@ -26,6 +27,8 @@ SUITES = [
     "forecast_speed",
     "cells",
     "disclosure",
+    "effects",
+    "outlook",
 ]
 
 if __name__ == "__main__":

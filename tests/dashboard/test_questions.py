@@ -34,16 +34,18 @@ def test_compare_two_periods(viewer, demo):
     comparison = demo.city.compare(("2026-05-12", "2026-05-15"), SATURDAY)
 
     def rows(table):
+        table = table[table["beyond_chance"]]
         return [(r.name, f"{r.change:+,.0f}".replace("-", "−")) for r in table[:3].itertuples()]
 
     assert viewer.rows()[:3] == rows(comparison.places)
-    silent = comparison.places.query("status == 'no data'")
-    assert viewer.figures("readout")["no data"] == str(len(silent))
-    viewer.page.mouse.move(*next(filter(None, map(viewer.spot, silent["ap"]))))
-    expect(viewer["#tooltip"]).to_contain_text("No data")
+    by_chance = comparison.places.query("status == 'ok' and not beyond_chance")
+    up = comparison.places.query("beyond_chance and change > 0")
+    assert viewer.figures("readout")["up"] == str(len(up))
+    viewer.page.mouse.move(*next(filter(None, map(viewer.spot, by_chance["ap"]))))
+    expect(viewer["#tooltip"]).to_contain_text("within chance")
     viewer.press("Streets")
     assert viewer.rows()[:3] == rows(
-        comparison.streets.dropna(subset="name").drop_duplicates("name")
+        comparison.streets.query("beyond_chance").dropna(subset="name").drop_duplicates("name")
     )
     viewer.press("Duration")
     expect(viewer["#legend"]).to_contain_text("Change in the mean visit")
@@ -160,11 +162,12 @@ def test_the_address_holds_everything_and_back_undoes_a_click(viewer, demo):
 def test_the_tour_as_a_presenter_gives_it(viewer, demo):
     viewer.page.emulate_media(reduced_motion="reduce")
     viewer.open(demo)
+    viewer.mock_osm()  # The last stop has no street map of its own.
     height = viewer["#clock"].bounding_box()["height"]
     viewer.press("Tour")
     for key in ("PageDown", "PageUp", " ", " "):
         viewer.key(key)
-    expect(viewer["#tour"]).to_contain_text("1 of 6")
+    expect(viewer["#tour"]).to_contain_text("1 of 7")
     viewer.page.evaluate("dashboard.presenter.goTo(1)")
     viewer.key("p")
     assert viewer["#clock"].bounding_box()["height"] > 1.2 * height
@@ -173,10 +176,10 @@ def test_the_tour_as_a_presenter_gives_it(viewer, demo):
     expect(viewer["#clock"]).to_have_text("07:15–07:45")
     viewer.page.keyboard.press(" ")
     expect(viewer["#clock"]).not_to_have_text("07:15–07:45")
-    expected = ["Swedish", "tram stop", "Senaatintori", "Likeliest places", "%"]
+    expected = ["Swedish", "tram stop", "Senaatintori", "Likeliest places", "%", "Queen Street"]
     for number, text in enumerate(expected, 2):
         viewer.key("PageDown")
-        expect(viewer["#tour"]).to_contain_text(f"{number} of 6")
+        expect(viewer["#tour"]).to_contain_text(f"{number} of 7")
         expect(viewer["#readout"]).to_contain_text(text)
         if number == 2:  # on a small projector, a place's details open and Escape closes only them
             viewer.page.set_viewport_size({"width": 1280, "height": 720})

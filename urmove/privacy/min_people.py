@@ -52,7 +52,11 @@ class Privacy:
 
     @property
     def few_people(self) -> str:
-        return f"fewer than {self.min_people} people"
+        return self.few_of("people")
+
+    def few_of(self, people: str) -> str:
+        """Say how many are behind a withheld figure. `people` is what they are called."""
+        return f"fewer than {self.min_people} {people}"
 
     def about(self, *question: object) -> Self:
         """Narrow the rule to one question. Its parts must have a `repr` that never changes."""
@@ -85,7 +89,7 @@ class Privacy:
     def groups(self, group: Ints, users: Users, keys: Ints, people: Ints | None = None) -> Groups:
         """Describe rows by their group. The distinct `people` may be given if they are known."""
         people = count_people(group, users.code, len(keys)) if people is None else people
-        return Groups(people, self.too_few(people), group)
+        return Groups(people, self.too_few(people), group, lambda rows: self.everyone(users[rows]))
 
     def everyone(self, users: Users) -> Groups:
         """Describe all these rows as one group."""

@@ -50,9 +50,8 @@ class Published(Privacy):
     def few(self) -> str:
         return "few"
 
-    @property
-    def few_people(self) -> str:
-        return "too few people to show"
+    def few_of(self, people: str) -> str:
+        return f"too few {people} to show"
 
     def about(self, *question: object) -> Self:
         digest = hashlib.blake2b(self.question + repr(question).encode(), digest_size=16).digest()
@@ -220,6 +219,9 @@ class _OfRows(_Blurred):
             pools = _OfRows(self._rule.about(_POOL), of_row, self._users[rest], pool_keys)
             is_counted[rest] = pools.is_shown[of_row]
         return np.flatnonzero(is_counted)
+
+    def rest(self) -> Groups:
+        return self._rest
 
     def share_left_out(self, counts: Ints | None = None) -> float:
         left_out = np.nansum(self._rest.rows())

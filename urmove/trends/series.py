@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -22,6 +23,7 @@ from urmove.trends.slots import midnights_us, slot_starts_us
 Source = Literal["log", "counts"]
 
 _LONGEST_GAP_DAYS = 366  # A longer silence is left out, so that one stray old row costs nothing.
+_ALL_DAYS = range(-(10**6), 10**6)
 WHOLE = 0.999  # A step with this coverage is whole.
 
 
@@ -46,8 +48,10 @@ class Grid:
         return np.where(self.coverage >= WHOLE, self.count, np.float32(np.nan))
 
 
-def open_series(snapshot: Snapshot, by: str, of: str | None, privacy: Privacy) -> "Series":
-    """By default it is the log's, or else the counters'."""
+def open_series(
+    snapshot: Snapshot, by: str, of: str | None, privacy: Privacy, until: date | None = None
+) -> "Series":
+    """By default it is the log's, or else the counters'. It ends before the day `until`."""
     manifest = snapshot.manifest
     snapshot.require_data()
     of = of or ("log" if manifest.has_log else "counts")
@@ -55,10 +59,20 @@ def open_series(snapshot: Snapshot, by: str, of: str | None, privacy: Privacy) -
         raise UrmoveError(f"A series is of the 'log' or of the 'counts', not of {of!r}.")
     if not (manifest.has_log if of == "log" else manifest.counters):
         raise UrmoveError(f"This workspace has no {of}.")
-    kind = LogSeries if of == "log" else CounterSeries
-    rule = privacy if of == "log" else Privacy(1)  # Counts name nobody.
-    series: Series = snapshot.facts.get((of, by, rule), lambda: kind(snapshot, by, rule))
+    days = _ALL_DAYS
+    if until and of == "log":
+        days = range(days.start, int(np.datetime64(until).astype(int)))
+    series: Series = snapshot.facts.get(
+        (of, by, privacy, days), lambda: series_within(snapshot, by, of, privacy, days)
+    )
     return series
+
+
+def series_within(snapshot: Snapshot, by: str, of: str, privacy: Privacy, days: range) -> "Series":
+    """Open the series as if it had only those days, so that no other bears on its judgement."""
+    if of == "log":
+        return LogSeries(snapshot, by, privacy, days)
+    return CounterSeries(snapshot, by, Privacy(1), days)  # Counts name nobody.
 
 
 class Series(ABC):
@@ -86,7 +100,9 @@ class Series(ABC):
     def daily(self, days: Ints) -> Grid:
         """A day that the series does not cover has no data."""
         column = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
-        grid, is_outside = self._all_days[:, column], self.days[column] != days
+        # Indexing with an array would be several times slower than `take`.
+        grid = Grid(*(values.take(column, axis=1) for values in vars(self._all_days).values()))
+        is_outside = self.days[column] != days
         grid.count[:, is_outside] = np.nan
         grid.people[:, is_outside] = grid.coverage[:, is_outside] = 0
         return grid
@@ -138,12 +154,14 @@ class Series(ABC):
 class LogSeries(Series):
     of = "log"
 
-    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy, within: range) -> None:
         super().__init__(snapshot, by, privacy)
-        self._cells = LogCells(snapshot, by)
+        self._cells: LogCells = snapshot.facts.get(("cells", by), lambda: LogCells(snapshot, by))
         first, last = whole_days_extent(snapshot, privacy)
         counted = self._cells.totals_by_day
-        self.days = _with_short_gaps(np.array([day for day in counted if first <= day <= last]))
+        self.days = _with_short_gaps(
+            np.array([day for day in counted if first <= day <= last]), within
+        )
         totals = np.array([counted.get(day, [0] * SLOTS) for day in self.days.tolist()], float)
         if privacy.blurs:
             totals[privacy.too_few(totals)] = 0
@@ -180,7 +198,7 @@ class LogSeries(Series):
 class CounterSeries(Series):
     of = "counts"
 
-    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
+    def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy, within: range) -> None:
         super().__init__(snapshot, by, privacy)
         totals, counters = snapshot.manifest.counters, snapshot.counter_level("ap")
         assert totals
@@ -189,8 +207,9 @@ class CounterSeries(Series):
         self._stored_places = len(counters.places)
         self._zone_of_counter = None if by == "ap" else snapshot.zone_of_place(counters)
         every_day = local_days(totals.first_us, totals.last_us, self.zone)
+        every_day = every_day[(every_day >= within.start) & (every_day < within.stop)]
         self._day_cells = self._cells.read("days", every_day)
-        self.days = _with_short_gaps(np.unique(np.concatenate([p.step for p in self._day_cells])))
+        self.days = _with_short_gaps(np.unique(Cells.join(self._day_cells).step), within)
 
     def hourly(self, days: Ints) -> Grid:
         return self._by_place(self._cells.read("hours", days), "hours", days)
@@ -227,6 +246,9 @@ class CounterSeries(Series):
         return grid
 
 
-def _with_short_gaps(days: Ints) -> Ints:
+def _with_short_gaps(days: Ints, within: range) -> Ints:
+    days = days[(days >= within.start) & (days < within.stop)]
+    if not len(days):
+        raise UrmoveError("There is no data in that period.")
     runs = np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_GAP_DAYS) + 1)
     return np.concatenate([np.arange(run[0], run[-1] + 1) for run in runs])

@@ -8,15 +8,16 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from urmove.dashboard.server.audience import Audience
-from urmove.dashboard.ui.choices import WIDTHS
+from urmove.dashboard.ui import offers
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.inputs import button_row, choice, switch
 from urmove.dashboard.ui.layers import LAYERS
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.parameters import Parameters
-from urmove.dashboard.ui.tour import stops_for
+from urmove.dashboard.ui.tour import other_city_button, stops_for
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import attributes, hint
+from urmove.demo.sample import is_sample
 from urmove.workspace import Workspace
 
 SLOTS = ("masthead", "controls", "under-list", "legend", "details", "bar", "files-offered", "sheet")
@@ -56,14 +57,19 @@ def _stop_counting_clicks(part: Any) -> None:
         _stop_counting_clicks(part.children)
 
 
-def masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[Component]:
+def masthead(
+    city: Workspace, pages: Iterable[Page[Any]], current: str, *, is_visiting: bool = False
+) -> list[Component]:
     is_audience, about = isinstance(city, Audience), [city.manifest.name]
     badges = []
     if city.manifest.simulated:
         badges.append(html.Span("simulated", className="badge", title="These people are made up."))
+    if is_sample(city):
+        badges.append(html.Span("real", className="badge real", title="These are real counts."))
     if is_audience:
         badges.append(html.Span("read-only", className="badge"))
-    links: list[Component] = [html.Button("Tour", id="start-tour")] if stops_for(city) else []
+    has_tour = bool(stops_for(city, is_visiting=is_visiting))
+    links: list[Component] = [html.Button("Tour", id="start-tour")] if has_tour else []
     if not is_audience:
         links.append(html.Button("Share", id="open-share", **attributes(data_opens="share-panel")))
     tabs = []
@@ -72,7 +78,9 @@ def masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[
             links.append(_tab(page, current))
         elif not page.is_owners and not page.lacks(city):
             tabs.append(_tab(page, current))
-    return [*_title(links), html.P([*about, *badges]), html.Nav(button_row("Page", tabs))]
+    name = html.P([*about, *badges, *other_city_button(city, is_visiting=is_visiting)])
+    credit = [hint(city.credit)] if city.credit else []
+    return [*_title(links), name, *credit, html.Nav(button_row("Page", tabs))]
 
 
 def bare_masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[Component]:
@@ -88,28 +96,31 @@ def bar(city: Workspace, scene: Scene) -> list[Component]:
         change = {"live": None} if view.live else {"live": 1, "place": None}
         about = "Follow the newest rows"
         parts.append(switch("Live", change, is_on=bool(view.live), id="live", title=about))
-    if isinstance(view, View) and view.has_width:
-        parts.append(choice(view, "minutes", "Window", WIDTHS))
+    if isinstance(view, View) and view.has_width and offers.has_hours(city):
+        parts.append(choice(view, "minutes", "Window", offers.widths(city)))
     return parts
 
 
 def figure_notes(city: Workspace, view: Parameters) -> list[Component]:
     if not isinstance(view, View):
         return []
+    notes = offers.limits_of_data(city)
     if city.privacy.blurs:
-        return [hint("Published figures: blurred a little and rounded. Quiet places are left out.")]
-    count = int((~city.places().on_map).sum())
-    return [hint(f"Access points counted but not on the map: {count:,}.")] if count else []
+        notes.append("Published figures: blurred a little and rounded. Quiet places are left out.")
+    elif count := int((~city.places().on_map).sum()):
+        notes.append(f"{city.words.place.capitalize()}s counted but not on the map: {count:,}.")
+    return list(map(hint, notes))
 
 
 def files_offered(city: Workspace, page: Page[Any], view: Parameters) -> list[Component]:
-    offers = [
+    listed = [
         (download.label, {f"{name}.{suffix}": text for suffix, text in download.formats.items()})
         for name, download in page.downloads.items()
         if download.applies(view) and not (download.needs_exact and city.privacy.blurs)
+        if city.has_log or not download.needs_log
     ]
-    offers.insert(0, ("The map, with its legend", {"map.png": "PNG"}))
-    return [_offer(label, files) for label, files in offers]
+    listed.insert(0, ("The map, with its legend", {"map.png": "PNG"}))
+    return [_offer(label, files) for label, files in listed]
 
 
 def _offer(label: str, files: dict[str, str]) -> Component:
@@ -157,7 +168,7 @@ def _stage() -> Component:
         html.P(id="saving", role="status"),
         hint("To come back to this very view, keep the page's address."),
     ]
-    unmapped = "No access point has a position, so the map is empty. Add them on the Data page."
+    unmapped = "No place has a position, so the map is empty. Add them on the Data page."
     return html.Main(
         [
             city_map,
