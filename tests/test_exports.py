@@ -79,7 +79,8 @@ def test_a_report_has_the_figures_and_needs_nothing_else(city, tmp_path):
     text = " ".join(re.sub("<[^>]+>", " ", page).split())
     for expected in [
         "Sat 17 Oct 2015 10 people 26 visits",
-        "0 went up and 0 went down",
+        "1 went up and 0 went down, and 2 stayed within chance",
+        "0 → 9, likely +",
         "9 distinct people",
         "=1+1 › &lt;script&gt;alert(1)&lt;/script&gt; › {=A1} 14 7",
         "No figures for 2 access points",
