@@ -30,13 +30,14 @@ def test_a_tab_needs_its_data(viewer, serve, demo, odd_city):
     viewer.open(demo)
     assert viewer["nav button"].all_inner_texts() == [
         "Explore",
+        "Trends",
         "Routes",
         "Forecast",
         "Recommend",
         "Cells",
     ]
     viewer.open(serve(odd_city("one_row")), "recommend")
-    assert viewer["nav button"].all_inner_texts() == ["Explore", "Routes", "Forecast"]
+    assert viewer["nav button"].all_inner_texts() == ["Explore", "Trends", "Routes", "Forecast"]
     expect(viewer["#banner"]).to_contain_text("no services to recommend")
 
 
@@ -61,6 +62,7 @@ def test_the_layers_leave_the_zoom_free_on_cells(viewer, demo):
 def test_the_focus_stays_in_the_tour(viewer, demo):
     viewer.page.emulate_media(reduced_motion="reduce")
     viewer.open(demo)
+    viewer.mock_osm()  # The last stop has no street map of its own.
     viewer.button("Tour").focus()
     for stop in range(1, 8):
         viewer.key("Enter")
