@@ -14,6 +14,7 @@ SUITES = [
     "adding",
     "window",
     "flows",
+    "routes",
     "cluster",
     "stepping",
     "clicks",

@@ -25,7 +25,7 @@ _PLAYS = {
     "Explore": "?minute=900",
     "Explore, with a place's flows": "?minute=900",
     "Routes, top routes": "routes?minute=900",
-    "Routes, graph": "routes?minute=900&show=graph",
+    "Routes, flow map": "routes?minute=900&show=flows",
     "Forecast, whole crowd": "forecast?subject=crowd",
 }
 _PLACE = "#readout button >> nth=0"

@@ -48,6 +48,7 @@ export class Dashboard {
       document.addEventListener(name, ({ target }) => this.map.pointAt(JSON.parse(target.closest("button")?.dataset.change ?? "{}").place));
     }
     leafletMap.on("moveend", () => this.scene && !this.mustPlaceMap && this.scene.camera !== "fit" && this.map.level.ground.home && this.setStage({ map: this.map.position }));
+    leafletMap.on("zoomend", () => this.waiting || this.followZoom());
     byId("skip").onclick = () => byId("play").focus();
     window.addEventListener("popstate", () => this.readAddress());
     this.map.restyle();
@@ -78,7 +79,7 @@ export class Dashboard {
   go(state, stage) {
     this.player.stop();
     this.connection.restart(state);
-    Object.assign(this, { stage, moved: null, mustPlaceMap: Boolean(stage.map ?? this.scene) });
+    Object.assign(this, { stage, moved: null, askedCloser: null, mustPlaceMap: Boolean(stage.map ?? this.scene) });
     this.showStage();
     this.change({});
   }
@@ -114,6 +115,14 @@ export class Dashboard {
     if (!isEmpty) this.address.remember();
     if (change.live || (change.page && change.page !== this.view.page)) this.player.stop();
     this.ask(isEmpty ? null : { change }, paintFirst);
+  }
+
+  // A scene may follow the zoom. That is no step for Back, as moving the map is none.
+  followZoom() {
+    const name = this.scene?.zoom_parameter;
+    if (!name || this.askedCloser === this.map.closer) return;
+    this.askedCloser = this.map.closer;
+    if (this.askedCloser !== this.view[name]) this.ask({ change: { [name]: this.askedCloser } });
   }
 
   act(action, value) {
@@ -157,7 +166,7 @@ export class Dashboard {
     this.slots.confirm();
     if (request !== this.connection.request) return; // The viewer has moved on.
     const before = this.scene;
-    if (before ? before.workspace !== scene.workspace : scene.refusal) Object.assign(this, { stage: {}, mustPlaceMap: false });
+    if (before ? before.workspace !== scene.workspace : scene.refusal) Object.assign(this, { stage: {}, mustPlaceMap: false, askedCloser: null });
     const isNewPage = scene.view.page !== before?.view.page;
     const isNewSubject = !isNewPage && scene.subject !== before.subject;
     const isNewPlace = !before || scene.view.place !== before.view.place;
@@ -186,6 +195,7 @@ export class Dashboard {
       this.slots.restoreFocus();
       if (wasRowChosen && matchMedia("(max-width: 860px)").matches) byId(this.hasDetails ? "details" : "map").scrollIntoView();
       this.map.aim(scene, { position: mustPlaceMap && (stage.map ?? ""), isNewPage, isNewPlace, hasMoved: wasRowChosen || isNewPlace || isNewSubject });
+      if (!this.waiting) this.followZoom();
       if (this.waiting) return;
       byId("app").ariaBusy = "false";
       this.settle();

@@ -187,8 +187,11 @@ def flows(
 ) -> None:
     """Moves and people from each access point to each other one; as .graphml, the graph."""
     city = opened(workspace, min_people, published)
-    ask = city.graph if output and output.suffix.lower() == ".graphml" else city.flows
-    show(ask(start, end, by=by.value, where=chosen_filter(only)), output, city)
+    where = chosen_filter(only)
+    if output and output.suffix.lower() == ".graphml":
+        show(city.graph(start, end, by=by.value, where=where), output, city)
+    else:
+        show_with_names(city.flows(start, end, by=by.value, where=where), output, city, by.value)
 
 
 @app.command()

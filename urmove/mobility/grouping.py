@@ -1,6 +1,7 @@
 """Places taken together, as zones, districts or clusters, and the movement between such groups."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,14 @@ class Grouping:
         keys = np.zeros(len(ids), np.uint64)
         np.add.at(keys, of_place, places.keys)
         return Grouping(frame.astype({"ap": "str", "name": "str"}), of_place, keys)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(self.frame["ap"].tolist())
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.frame["name"].tolist())
 
     def between(
         self,
@@ -77,6 +86,13 @@ def as_level(aps: Places, level: Places, of_place: Ints) -> Grouping:
     return Grouping.of(aps, of_place, level.labels.tolist(), level.names)
 
 
+def each_alone(places: Places) -> Grouping:
+    """Make each place a group of its own, where a map draws it."""
+    alone = as_level(places, places, np.arange(len(places)))
+    alone.frame[["lon", "lat"]] = places.fanned_lon_lat
+    return alone
+
+
 def by_districts(places: Places, districts: pd.DataFrame) -> Grouping:
     """Polygons with one name are one district, and a place in two belongs to the first."""
     district, names = pd.factorize(districts["name"])
@@ -104,17 +120,23 @@ def clustered(places: Places, radius_m: float) -> Grouping:
     middle = pd.DataFrame(metres).groupby(cluster).transform("mean").to_numpy()
     frame["away_m"] = np.nan_to_num(np.hypot(*(metres - middle).T)).round(1)
     central = frame.sort_values(["cluster", "away_m"], kind="stable").drop_duplicates("cluster")
-    size = np.bincount(cluster)
-    zones = frame.groupby("cluster")["zone"].nunique(dropna=False).to_numpy()
-    # A zone's name is used only for the one cluster that is all of it.
-    is_zone = (zones == 1) & (central["zone"].map(frame["zone"].value_counts()).to_numpy() == size)
-    names = [
-        name if count == 1 else zone if is_whole else f"{name} +{count - 1}"
-        for name, zone, count, is_whole in zip(
-            central["name"], central["zone"], size, is_zone, strict=True
-        )
-    ]
+    names = _cluster_names(frame, central["name"].tolist())
     return Grouping.of(places, cluster, central["ap"].tolist(), names)
+
+
+def _cluster_names(frame: pd.DataFrame, central_names: list[str]) -> list[str]:
+    """Name a cluster for the largest zone that lies mostly in it, or else for its middle place."""
+    size = np.bincount(frame["cluster"])
+    names = [
+        name if count == 1 else f"{name} area"
+        for name, count in zip(central_names, size, strict=True)
+    ]
+    zone_size = frame["zone"].value_counts().to_dict()
+    parts = frame.groupby(["cluster", "zone"]).size().sort_values(kind="stable")
+    for (cluster, zone), count in parts.items():
+        if count > 1 and 2 * count > zone_size[zone]:
+            names[cluster] = zone if count == zone_size[zone] == size[cluster] else f"{zone} area"
+    return names
 
 
 def _joined(cluster: Ints, metres: np.ndarray, radius_m: float) -> Ints:

@@ -60,6 +60,14 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
 
 
+def distance(metres: float) -> str:
+    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:g} km"
+
+
+def shortened(text: str, most_letters: int) -> str:
+    return text if len(text) <= most_letters else f"{text[: most_letters - 1].rstrip()}…"
+
+
 @cache
 def language_name(code: str) -> str:
     from babel import Locale

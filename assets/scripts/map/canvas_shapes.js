@@ -105,19 +105,23 @@ export function silentMark(context, { x, y }, sizePx) {
 export function paintLabel(context, text, point, gapPx, taken, dots, { ink, ground }) {
   const shown = text.length > 34 ? `${text.slice(0, 33)}…` : text;
   const width = context.measureText(shown).width;
-  const corners = [[gapPx, -8], [-gapPx - width, -8], [-width / 2, gapPx - 2], [-width / 2, -gapPx - 14],
-    ...[0.6 * gapPx, -0.6 * gapPx - width].flatMap((dx) => [[dx, 0.6 * gapPx - 2], [dx, -0.6 * gapPx - 14]])];
+  const height = Number(context.font.match(/([\d.]+)px/)[1]) + 4;
+  const corners = [[gapPx, -height / 2], [-gapPx - width, -height / 2], [-width / 2, gapPx - 2], [-width / 2, 2 - gapPx - height],
+    ...[0.7 * gapPx, -0.7 * gapPx - width].flatMap((dx) => [[dx, 0.7 * gapPx - 2], [dx, 2 - 0.7 * gapPx - height]])];
   const covered = (box, boxes) => boxes.reduce((sum, other) => sum + (other.overlaps(box) ? other.getSize().x ** 2 : 0), 0); // large ones matter more
   const [box] = corners
-    .map(([dx, dy]) => L.bounds(point.add([dx - 2, dy]), point.add([dx + width + 2, dy + 16])))
+    .map(([dx, dy]) => L.bounds(point.add([dx - 3, dy]), point.add([dx + width + 3, dy + height])))
     .filter((candidate) => !covered(candidate, taken))
     .map((candidate) => Object.assign(candidate, { hides: covered(candidate, dots) }))
     .sort((a, b) => a.hides - b.hides);
   if (!box) return;
   taken.push(box);
-  Object.assign(context, { strokeStyle: ground, lineWidth: 4, fillStyle: ink, textAlign: "left" });
-  context.strokeText(shown, box.min.x + 2, box.min.y + 8);
-  context.fillText(shown, box.min.x + 2, box.min.y + 8);
+  // The street map has names of its own, which a plate hides where an outline would not.
+  context.beginPath();
+  context.roundRect(box.min.x, box.min.y, width + 6, height, 4);
+  context.globalAlpha = 0.88;
+  fill(context, ground);
+  Object.assign(context, { globalAlpha: 1, fillStyle: ink, textAlign: "left" }).fillText(shown, box.min.x + 3, box.min.y + height / 2);
 }
 
 export function mixColours(from, to, share) {

@@ -1,5 +1,7 @@
 // What part of the city is in sight, and what is under the pointer.
 import { byId, clamp, element } from "../dom.js";
+import { cuesFor } from "./edge_cues.js";
+import { findFlow } from "./flow_map.js";
 import { FramePainter } from "./frame_painter.js";
 import { Ground, HOME_FIT } from "./ground.js";
 import { flattenTiles, L } from "./leaflet_private.js";
@@ -17,7 +19,7 @@ export class CityMap extends FramePainter {
     map.on("click", (event) => (dashboard.areas.isDrawing ? dashboard.areas.addCorner(event) : this.find(event.layerPoint)?.choose?.()));
     map.on("moveend", () => flattenTiles(map));
     map.on("moveend", () => this.countFarSites());
-    byId("beyond").onclick = () => (this.isRouteLost ? this.reveal(true) : map.fitBounds(this.farSites(true), { padding: [90, 90] }));
+    byId("beyond").onclick = () => (this.isRouteLost ? this.reveal(true) : map.fitBounds(this.sites.map(({ spot }) => spot), { padding: [90, 90] }));
     map.getContainer().addEventListener("error", () => {
       this.hasLostTiles = true;
       if (this.level.ground.is_online) map.attributionControl.setPrefix("The street map needs a network, or an extract on the Data page");
@@ -63,6 +65,18 @@ export class CityMap extends FramePainter {
     if (this.hasLostTiles) this.ground.redraw();
     this.hasLostTiles = false;
     this.ground.finish();
+  }
+
+  // The whole levels by which the map is closer than where it opens. Opening the details does not change it.
+  get closer() {
+    const { home } = this.level.ground;
+    if (!home) return 0;
+    const beside = this.boxOf("details");
+    const detailsPx = beside && beside.min.x >= this.map.getSize().x - 1 ? beside.getSize().x : 0;
+    const [acrossPx, downPx] = HOME_FIT.padding;
+    const homeZoom = Math.min(this.map.getBoundsZoom(home, false, [2 * acrossPx - detailsPx, 2 * downPx]), HOME_FIT.maxZoom);
+    const levels = this.map.getZoom() - homeZoom;
+    return Math.trunc(levels + 0.25 * Math.sign(levels)) || 0;
   }
 
   goHome() {
@@ -111,17 +125,28 @@ export class CityMap extends FramePainter {
     return isValid;
   }
 
-  // Places with figures that lie far from where the page opens, such as another campus, and are out of sight.
-  farSites(withTheRest) {
+  // The places or clusters that have figures, largest first.
+  get sites() {
+    const discs = this.frame?.flow_map?.discs;
+    if (discs) return discs.map(({ point: [lon, lat], name }) => ({ spot: [lat, lon], name }));
+    return [...this.dots].filter(([, dot]) => !dot.withheld)
+      .flatMap(([code]) => this.positionsOf([code]).map((spot) => ({ spot, name: this.level.names[code] })));
+  }
+
+  // Those that lie far from where the page opens, such as another campus, and are out of sight.
+  farSites() {
     const bounds = this.level?.ground.home;
     if (!bounds) return [];
     const [home, inSight] = [L.latLngBounds(bounds).pad(1), this.map.getBounds()];
-    return this.positionsOf([...this.dots].filter(([, dot]) => !dot.withheld).map(([code]) => code))
-      .filter((spot) => withTheRest || !(inSight.contains(spot) || (home.contains(spot) && home.intersects(inSight))));
+    return this.sites.filter(({ spot }) => !(inSight.contains(spot) || (home.contains(spot) && home.intersects(inSight))));
   }
 
   countFarSites() {
-    const [{ length }, { isRouteLost }] = [this.farSites(), this];
+    const far = this.farSites();
+    const [{ length }, { isRouteLost }] = [far, this];
+    const hadCues = this.cues.length;
+    this.cues = cuesFor(far, this.map);
+    if (hadCues || length) this.upper.repaint();
     const textContent = isRouteLost ? "The chosen route is out of sight. Show it" : `${length} more far away. Show all`;
     Object.assign(byId("beyond"), { hidden: !length && !isRouteLost, textContent });
   }
@@ -150,7 +175,8 @@ export class CityMap extends FramePainter {
   // Brings the chosen place or route into sight, if it is not.
   reveal(isRouteFirst) {
     this.map.invalidateSize(); // the details may just have opened
-    const [place, route] = [this.positionsOf([this.selected]), this.pinned];
+    const chosen = this.frame.flow_map?.discs.filter((disc) => disc.is_chosen).map(({ point: [lon, lat] }) => [lat, lon]);
+    const [place, route] = [chosen ?? this.positionsOf([this.selected]), this.pinned];
     const spots = (isRouteFirst && route.length) || !place.length ? route : place;
     if (this.selected < 0) spots.push(...this.frame.outline.flatMap((ring) => ring.flatMap((lon, at) => (at % 2 ? [] : [[ring[at + 1], lon]]))));
     if (this.areInSight(spots)) return;
@@ -184,7 +210,11 @@ export class CityMap extends FramePainter {
   find(pointer) {
     if (!this.frame) return null;
     const { dashboard, level } = this;
-    const code = nearest(this.project(level.points), pointer, (index) => this.radiusPx(this.dots.get(index)) + 4);
+    const cue = this.cues.find(({ box }) => box?.contains(pointer));
+    if (cue) return { title: cue.name, text: "Click to go there.", choose: () => this.map.fitBounds(cue.spots, { maxZoom: this.map.getZoom(), ...this.margins }) };
+    const flow = this.flows && findFlow(this.flows, pointer, dashboard);
+    if (flow) return flow;
+    const code = this.flows ? -1 : nearest(this.project(level.points), pointer, (index) => this.radiusPx(this.dots.get(index)) + 4);
     if (code >= 0) {
       const canChoose = !level.only_marks_choose || new Map(dashboard.scene.marks).has(code);
       return { title: level.names[code], text: this.dots.get(code)?.tip, choose: canChoose ? () => dashboard.change({ clicked: level.ids[code] }) : null };

@@ -1,10 +1,15 @@
 // Draws frames on two canvases: lines under the street names, and dots over them. Nothing is rebuilt from one frame to the next.
 import { byId, clamp, request } from "../dom.js";
 import { arcPath, circle, fill, GREY, mark, mixColours, paintLabel, paintLine, shiftedPath, silentMark, stroke } from "./canvas_shapes.js";
+import { paintCues } from "./edge_cues.js";
+import { layOut, paintArrows, paintDiscs, paintPlaces } from "./flow_map.js";
 import { L, PaintedCanvas } from "./leaflet_private.js";
 
 const [MOST_DOTS_AVOIDED, MOST_LANDMARKS] = [1000, 80];
 const COVERS = ["legend", "layers"];
+const SMALL_COVERS = ["tools", "beyond", "banner"]; // Names keep clear of these too, but the camera need not.
+const [MOST_ARROWS_AVOIDED, MOST_DISC_NAMES] = [40, 12];
+const ZOOM_BUTTONS_PX = [48, 80];
 const WITHHELD_COLOUR = -2;
 const SILENT_COLOUR = -3;
 const SERVICE_COLOUR = "#e0600a";
@@ -12,7 +17,7 @@ const STAY_COLOUR = "#00a884";
 
 export class FramePainter {
   constructor(map, dashboard) {
-    Object.assign(this, { map, dashboard, layers: new Map(), dots: new Map(), earlierDots: new Map(), glide: 1, textScale: 1 });
+    Object.assign(this, { map, dashboard, layers: new Map(), dots: new Map(), earlierDots: new Map(), glide: 1, textScale: 1, cues: [] });
     this.projected = new WeakMap();
     map.on("zoomend viewreset", () => (this.projected = new WeakMap()));
     const canvas = (pane, zIndex, paint) => {
@@ -25,10 +30,10 @@ export class FramePainter {
     // Measured as they change, since measuring in each frame would lay the page out again.
     this.covers = [];
     const watcher = new ResizeObserver(() => {
-      this.covers = this.measureCovers();
+      this.covers = [...this.measureCovers(), ...SMALL_COVERS.map((id) => this.boxOf(id)).filter(Boolean)];
       this.upper.repaint();
     });
-    for (const cover of [map.getContainer(), ...COVERS.map(byId).filter(Boolean)]) watcher.observe(cover);
+    for (const cover of [map.getContainer(), ...[...COVERS, ...SMALL_COVERS].map(byId).filter(Boolean)]) watcher.observe(cover);
   }
 
   measureCovers() {
@@ -73,7 +78,7 @@ export class FramePainter {
 
   setFrame(frame, glideMs) {
     const { place, colour, size, tip, palette } = frame.dots;
-    const hadLines = this.frame?.lines.length ?? 1;
+    const hadLines = !this.frame || this.frame.lines.length || this.frame.flow_map;
     const dots = place.map((code, index) => [code, {
       size: size[index],
       tip: tip[index],
@@ -82,11 +87,12 @@ export class FramePainter {
       silent: colour[index] === SILENT_COLOUR,
     }]);
     this.frame = frame;
+    this.earlierRadiiPx = new Map(this.flows?.discs.map(({ place: id, radiusPx }) => [id, radiusPx]));
     this.earlierDots = this.dots;
     this.earlierRings = this.rings ?? new Map();
     this.rings = new Map(frame.rings);
     this.dots = new Map(dots.sort(([, a], [, b]) => b.size - a.size)); // small ones on top
-    if (hadLines || frame.lines.length) this.lower.repaint();
+    if (hadLines || frame.lines.length || frame.flow_map) this.lower.repaint();
 
     cancelAnimationFrame(this.animation);
     const beganMs = performance.now();
@@ -139,6 +145,11 @@ export class FramePainter {
       paintLine(context, solid ? { ...line, colour: mixColours(this.theme.ground, line.colour, line.opacity) } : line, this.theme.ground);
     }
     context.globalAlpha = 1;
+    this.flows = this.frame.flow_map && layOut(this.frame.flow_map, this);
+    if (this.flows) {
+      paintPlaces(context, this.project(this.level.points));
+      paintArrows(context, this.flows.arrows, this.theme);
+    }
     const sizePx = clamp(this.map.getZoom() - 12, 2.5, 6);
     for (const { points, shape, colour } of this.layers.values()) {
       for (const point of this.project(points)) {
@@ -153,6 +164,7 @@ export class FramePainter {
     this.measure();
     const { theme, glide, selected } = this;
     const points = this.project(this.level.points);
+    if (this.frame.flow_map) return this.paintFlowDiscs(context);
     const marks = new Map(this.dashboard.scene.marks);
     context.globalAlpha = 0.55;
     points.forEach((point, code) => {
@@ -200,13 +212,38 @@ export class FramePainter {
     this.paintNames(context, points, selected);
   }
 
+  paintFlowDiscs(context) {
+    const { discs } = layOut({ ...this.frame.flow_map, arrows: [] }, this);
+    paintDiscs(context, discs, this.frame.flow_map, this, this.earlierRadiiPx);
+    const { inSight, taken } = this.paintEdges(context);
+    const seen = discs.filter(({ at }) => inSight.contains(at));
+    const square = (at, halfPx) => L.bounds(at.subtract([halfPx, halfPx]), at.add([halfPx, halfPx]));
+    taken.push(...seen.filter((disc) => !disc.is_faded).map(({ at, radiusPx }) => square(at, 0.7 * radiusPx)));
+    const heads = (this.flows?.arrows ?? []).slice(-MOST_ARROWS_AVOIDED).flatMap(({ middle: [from, to], width_px: widthPx }) =>
+      [0.15, 0.4, 0.65, 0.9].map((share) => square(from.add(to.subtract(from).multiplyBy(share)), widthPx + 2)));
+    context.font = `600 ${12 * this.textScale}px Inter, sans-serif`;
+    const pointed = seen.filter((disc) => disc.is_chosen || disc.place === this.level.ids[this.pointedAt]);
+    for (const { at, name, radiusPx } of new Set([...pointed, ...seen.filter((disc) => !disc.is_faded).slice(0, MOST_DISC_NAMES)])) {
+      paintLabel(context, name, at, radiusPx + 7, taken, heads, this.theme);
+    }
+  }
+
+  // Paints the cues, and gives the part of the map that is in sight and the boxes that names must avoid.
+  paintEdges(context) {
+    const corner = this.map.containerPointToLayerPoint([0, 0]);
+    const inSight = L.bounds(corner, corner.add(this.map.getSize()));
+    const taken = [...around(inSight), ...this.covers.map(({ min, max }) => L.bounds(min.add(corner), max.add(corner)))];
+    taken.push(L.bounds(corner, corner.add(ZOOM_BUTTONS_PX)));
+    context.font = "600 12px Inter, sans-serif";
+    paintCues(context, this.cues, inSight, taken, this.theme);
+    return { inSight, taken };
+  }
+
   paintNames(context, points, selected) {
     const pins = this.frame.pins.filter(([code]) => points[code]);
     const box = (code, halfPx) => L.bounds(points[code].subtract([halfPx, halfPx]), points[code].add([halfPx, halfPx]));
-    const corner = this.map.containerPointToLayerPoint([0, 0]);
-    const covered = this.covers.map(({ min, max }) => L.bounds(min.add(corner), max.add(corner)));
-    const inSight = L.bounds(corner, corner.add(this.map.getSize()));
-    const taken = [...around(inSight), ...covered, ...pins.map(([code]) => box(code, 9))];
+    const { inSight, taken } = this.paintEdges(context);
+    taken.push(...pins.map(([code]) => box(code, 9)));
     const seen = [...this.dots].filter(([code]) => points[code] && inSight.contains(points[code]));
     // Among very many dots no side is free, and looking for one is slow.
     const dots = seen.length > MOST_DOTS_AVOIDED ? [] : seen.map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));

@@ -39,7 +39,7 @@ State = dict[str, Any]
 _MOST_TRIES = 3  # Live rows may replace a file while it is wanted.
 _SENT_AS_THEY_ARE = (
     *("frames", "unfinished", "playback", "subject", "camera", "focus", "strips"),
-    *("is_drawing", "details_width", "caption"),
+    *("is_drawing", "details_width", "caption", "zoom_parameter"),
 )
 
 

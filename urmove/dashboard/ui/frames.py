@@ -62,6 +62,41 @@ class Spot:
 
 
 @dataclass
+class Disc:
+    """A place or a cluster of places on a flow map."""
+
+    place: str  # the id that a click on it chooses
+    point: list[float]  # lon, lat
+    name: str
+    tip: str
+    size: float  # 0 to 1, by radius
+    arriving_share: float | None  # of its moves in and out, if it has any
+    is_chosen: bool = False
+    is_faded: bool = False
+
+
+@dataclass
+class Arrow:
+    origin: int  # an index into the discs
+    destination: int
+    width_px: float
+    strength: float  # 0 to 1; a weak one fades
+    colour: str
+    tip: str
+
+
+@dataclass
+class FlowMap:
+    """It is drawn in place of the dots. Later ones lie on top, and the first discs are named."""
+
+    discs: list[Disc]
+    arrows: list[Arrow]
+    arriving_colour: str
+    leaving_colour: str
+    radius_m: float | None = None  # of the clusters, which sets the size of the discs
+
+
+@dataclass
 class Row:
     label: str
     value: str
@@ -93,6 +128,7 @@ class Frame:
     rings: list[tuple[int, float]] = field(default_factory=list)  # what happened: place and size
     spots: list[Spot] = field(default_factory=list)
     outline: list[list[float]] = field(default_factory=list)  # the rings of an area
+    flow_map: FlowMap | None = None
     notice: Notice | None = None
     panel: list[Any] = field(default_factory=list)  # Dash components that follow the playback
     label: str = ""  # its name on the timeline, if the scene holds every frame
@@ -126,6 +162,8 @@ class Scene:
         is_drawing: Clicks on the map are the corners of an area.
         details_width: How much room the details need.
         caption: What a picture of the map says under its title, if the view is not of a window.
+        zoom_parameter: The parameter that follows the map's zoom. It is set to the whole levels by
+            which the map is closer than where it opens.
     """
 
     view: Parameters
@@ -147,6 +185,7 @@ class Scene:
     is_drawing: bool = False
     details_width: Literal["narrow", "wide", "widest"] = "narrow"
     caption: str = ""
+    zoom_parameter: str = ""
 
 
 def saying(view: Parameters, text: str, *actions: tuple[str, Change]) -> Scene:

@@ -9,20 +9,32 @@ import shapely
 
 from urmove.common.arrays import Flags
 from urmove.common.geometry import Geometries, grow
+from urmove.mobility.clustered_flows import ClusteredFlows
+from urmove.output import phrases
 from urmove.output.colours import GREY, ROUTE_COLOURS
-from urmove.output.report.svg_map import Dot, SvgMap
+from urmove.output.report.flow_arrows import cluster_dots, half_arrows
+from urmove.output.report.svg_map import Dot, Stroke, SvgMap
 from urmove.store.places import Places
 from urmove.streets import Streets
 
 _BADGE_RADIUS = 9
 _SAME_SITE_M = 1000
-_NAME_ROOM = 70, 32  # across and down
+_LETTER_WIDTH = 6.2
+_NAME_HEIGHT = 14
+_NAME_DROP = 16  # from its dot to the middle of a name
+_NAME_LETTERS = 26
+_MOST_NAMES = 14
 
 
 class RouteMaps:
     def __init__(
-        self, places: Places, routes: pd.Series, lines: Geometries, load: pd.DataFrame
+        self,
+        places: Places,
+        routes: pd.Series,
+        lines: Geometries,
+        load: pd.DataFrame | ClusteredFlows,
     ) -> None:
+        """`load` lies under the routes: the moves on each street, or those between clusters."""
         self._places = places
         self._lines = lines
         self._load = load
@@ -38,16 +50,31 @@ class RouteMaps:
         return SvgMap(tuple(shapely.total_bounds(lines[shapely.contains(site, lines)])), streets)
 
     def draw(self, sheet: SvgMap) -> dict[str, Any]:
+        if isinstance(self._load, ClusteredFlows):
+            return self._over_clusters(sheet, self._load)
         load = self._load[sheet.meets(self._load["geometry"].to_numpy())]
         most = load["moves"].to_numpy().max(initial=1)
         widths = (9 * load["moves"] / most).tolist()
         strokes = sheet.strokes(load["geometry"].to_numpy(), repeat("#9dc0f5"), widths)
-        # The best route is drawn first and widest, so that routes which share a street all show.
-        widths = [max(8 - 1.4 * rank, 2) for rank in range(len(self._lines))]
+        badges = self._badges(sheet)
+        landmarks = [] if sheet.ground else self._landmarks(sheet, [], badges)
+        strokes += self._routes(sheet, widest=8)
+        return {"strokes": strokes, "dots": landmarks + badges, "most_moves": most}
+
+    def _over_clusters(self, sheet: SvgMap, flows: ClusteredFlows) -> dict[str, Any]:
+        arrows, badges = half_arrows(flows, sheet), self._badges(sheet)
+        return {
+            "arrows": arrows,
+            "strokes": self._routes(sheet, widest=5),
+            "dots": self._landmarks(sheet, cluster_dots(flows, sheet), badges) + badges,
+            "most_moves": arrows[-1].moves if arrows else 0,
+        }
+
+    def _routes(self, sheet: SvgMap, widest: float) -> list[Stroke]:
+        """The best is drawn first and widest, so that routes which share a street all show."""
+        widths = [max(widest * (1 - 0.175 * rank), 2) for rank in range(len(self._lines))]
         routes = sheet.strokes(self._lines, self.colours, widths)
-        strokes += [route._replace(is_cased=not rank) for rank, route in enumerate(routes)]
-        landmarks = [] if sheet.ground else self._landmarks(sheet)
-        return {"strokes": strokes, "dots": landmarks + self._badges(sheet), "most_moves": most}
+        return [route._replace(is_cased=not rank) for rank, route in enumerate(routes)]
 
     def _badges(self, sheet: SvgMap) -> list[Dot]:
         badges: list[Dot] = []
@@ -59,18 +86,29 @@ class RouteMaps:
                 badges.append(Dot(at, _BADGE_RADIUS, colour, "", str(rank)))
         return badges
 
-    def _landmarks(self, sheet: SvgMap) -> list[Dot]:
-        """With no streets to go by: every place, and the stops' names where they have room."""
-        points = sheet.project(self._places.fanned_lon_lat)
-        names = self._places.names
-        named: list[int] = []
-        for stop in (stop for stops in self._stops for stop in stops):
-            if not (np.abs(points[named] - points[stop]) < _NAME_ROOM).all(axis=1).any():
-                named.append(stop)
-        return [
-            Dot(at, 4, "#fff", names[code], is_named=True)
-            if code in named
-            else Dot(at, 1.5, GREY, names[code])
-            for code, at in enumerate(points)
-            if sheet.holds(at)
-        ]
+    def _landmarks(self, sheet: SvgMap, clusters: list[Dot], badges: list[Dot]) -> list[Dot]:
+        """With no streets to go by: every place, and the names of the clusters or the stops."""
+        points, names = sheet.project(self._places.fanned_lon_lat), self._places.names
+        dots = [Dot(at, 1.5, GREY, name) for at, name in zip(points, names, strict=True)]
+        stops = dict.fromkeys(stop for stops in self._stops for stop in stops)
+        marked = clusters or [Dot(points[stop], 4, "#fff", names[stop]) for stop in stops]
+        return [dot for dot in dots + _named(marked, badges, sheet) if sheet.holds(dot.at)]
+
+
+def _named(dots: list[Dot], badges: list[Dot], sheet: SvgMap) -> list[Dot]:
+    """Name the first dots whose names fit on the sheet, clear of each other and of the badges."""
+    edges = shapely.box(0, 0, sheet.width, sheet.height - 2 * _NAME_HEIGHT)
+    taken = [shapely.Point(badge.at).buffer(_BADGE_RADIUS) for badge in badges]
+    named = []
+    for dot in dots:
+        name = phrases.shortened(dot.tip, _NAME_LETTERS)
+        middle = dot.at + np.array([0, _NAME_DROP])
+        half = np.array([len(name) * _LETTER_WIDTH, _NAME_HEIGHT]) / 2
+        room = shapely.box(*(middle - half), *(middle + half)) if sheet.holds(dot.at) else None
+        is_free = edges.contains(room) and not any(other.intersects(room) for other in taken)
+        if is_free and len(taken) - len(badges) < _MOST_NAMES:
+            taken.append(room)
+            named.append(dot._replace(tip=name, is_named=True))
+        else:
+            named.append(dot)
+    return named

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from urmove.common.arrays import Flags, Floats, Ints
 from urmove.common.clock import Moment
 from urmove.common.geometry import grow
+from urmove.mobility.clustered_flows import ClusteredFlows, opening_radius_m
 from urmove.mobility.filters import Filter
 from urmove.mobility.stats import GENDER_LABELS, Portrait
 from urmove.output import changes, phrases
@@ -77,7 +79,10 @@ class Sections:
         flows = self._window.flows()
         routes = self._window.top_routes(_ROUTES)
         lines = self._shapes.routes(routes["route"])
-        maps = RouteMaps(self._places, routes["route"], lines, self._shapes.street_load(flows))
+        # With no streets to follow, a straight line for each flow would make a mesh.
+        radius_m, clustered = (0, None) if self._city.streets else self._clustered_flows()
+        load = clustered or self._shapes.street_load(flows)
+        maps = RouteMaps(self._places, routes["route"], lines, load)
         beyond = ~self._in_sight(lines)
         if elsewhere := maps.sheet_around(beyond, self._city.streets):
             beyond &= ~elsewhere.meets(lines)
@@ -90,7 +95,24 @@ class Sections:
             "elsewhere": elsewhere and (elsewhere, maps.draw(elsewhere)),
             "rows": rows,
             "left_out": phrases.left_out(flows, self._city.privacy, self._city.words),
+            "clusters": clustered
+            and {
+                "radius": phrases.distance(radius_m),
+                "share": phrases.percent(clustered.shown_share),
+            },
         }
+
+    def _clustered_flows(self) -> tuple[int, ClusteredFlows]:
+        city = self._city
+        window = self._window if self._by == "ap" else city.window(*self._limits, where=self._where)
+
+        @cache
+        def flows_at(radius_m: int) -> ClusteredFlows:
+            groups = city.grouping(radius_m=radius_m)
+            return ClusteredFlows(groups, window.flows_between(groups))
+
+        radius_m = opening_radius_m(flows_at, self._places.busy_bounds(self._stats))
+        return radius_m, flows_at(radius_m)
 
     def course(self) -> Section | None:
         return course_of(self._city, self._window, *self._city.limits(*self._limits))

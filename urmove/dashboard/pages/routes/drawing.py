@@ -1,4 +1,4 @@
-"""Routes: the top k, the load on each street, the routable graph, and routes from A to B."""
+"""Routes: the top k, the load on each street, and routes from A to B."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,17 +9,15 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.routes.notices import flows_notice
 from urmove.dashboard.pages.routes.view import RoutesView
-from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import (
     Frame,
     Line,
     Notice,
     Row,
     Scene,
-    arc_points,
     dots,
-    nobody_notice,
     points_of,
     privacy_notice,
 )
@@ -29,13 +27,13 @@ from urmove.dashboard.ui.widgets import hint, key, keys
 from urmove.mobility.window import Window
 from urmove.output import phrases
 from urmove.output.colours import FLOW, ROUTE_COLOURS
-from urmove.privacy import WITHHELD_SHARE
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 8
-_MOST_ARCS = 500
-_MOST_LINKS = 120
+_MOST_DOTS = 1000
+_MOST_LINKS = 500
+_MOST_TRIP_LINKS = 120
 _WIDEST_PX = 11
 
 
@@ -49,71 +47,34 @@ def frame(city: Workspace, view: RoutesView) -> Frame:
     flows, places = window.flows(), window.places
     ends = places.labels.get_indexer(pd.concat([flows["origin"], flows["destination"]]))
     moves = np.bincount(ends, np.tile(flows["moves"], 2), len(places))
-    used = np.flatnonzero(moves)
+    used = np.argsort(-moves, kind="stable")[: min(np.count_nonzero(moves), _MOST_DOTS)]
     tips = [f"{count:,.0f} {city.words.moves} in and out" for count in moves[used]]
-    most = scales_for(city, view).most_flow * (16 if view.show == "graph" else 600)
+    most = scales_for(city, view).most_flow * 600
     picture = Frame(
         [(f"{flows['moves'].sum():,}", f"{city.words.moves} shown"), (f"{len(flows):,}", "flows")],
         dots=dots(used, np.zeros_like(used), moves[used].astype(float), most, tips, ["#b9c6da"]),
-        notice=_notice(city, view, window, flows),
+        notice=flows_notice(city, view, flows),
     )
-    if view.show == "graph":
-        _add_graph(picture, city, view, flows)
-    else:
-        _add_load(picture, city, view, flows, opacity=0.9 if view.show == "streets" else 0.4)
+    _add_load(picture, city, view, flows, opacity=0.9 if view.show == "streets" else 0.4)
     if view.place:
         picture.lines += place_lines(city, view, flows)
     if view.show in ("top", "between"):
         add = _add_top_routes if view.show == "top" else _add_routes_between
         add(picture, city, view, window)
     if view.by == "zone":
-        picture.labels += used[np.argsort(-moves[used])].tolist()
+        picture.labels += used.tolist()
     return picture
-
-
-def _notice(
-    city: Workspace, view: RoutesView, window: Window, flows: pd.DataFrame
-) -> Notice | None:
-    if text := phrases.left_out(flows, city.privacy, city.words):
-        is_thin = len(flows) < 10 and flows.attrs[WITHHELD_SHARE] > 0.7
-        return privacy_notice(city, view, text, urgent=is_thin)
-    if flows.empty and window.stats().empty:
-        return nobody_notice(city, view)
-    if flows.empty and city.privacy.blurs:
-        return privacy_notice(city, view, f"Each flow has {words.few_people(city)}.", urgent=True)
-    if flows.empty:
-        text = "Nobody moved in this window."
-        return privacy_notice(city, replace(view, by="zone"), text, urgent=True)
-    return None
-
-
-def _add_graph(picture: Frame, city: Workspace, view: RoutesView, flows: pd.DataFrame) -> None:
-    places, most = city.places(view.by), scales_for(city, view).most_flow
-    picture.title = f"Largest flows, in {city.words.moves}"
-    if len(flows) > _MOST_ARCS:
-        picture.figures[1] = f"{len(flows):,}", f"flows, the largest {_MOST_ARCS} drawn"
-    flows = flows.head(_MOST_ARCS)
-    ends = (places.labels.get_indexer(flows[end]) for end in ("origin", "destination"))
-    for origin, destination, moves in zip(*ends, flows["moves"].tolist(), strict=True):
-        label, share = f"{places.names[origin]} → {places.names[destination]}", moves / most
-        tip, opacity = f"{label}: {moves:,} {city.words.moves}", 0.45 + 0.5 * min(share, 1)
-        points = arc_points(places, origin, destination)
-        picture.lines.insert(0, Line(points, FLOW, _width_px(share * 0.6), tip, "arc", opacity))
-        if len(picture.rows) < _MOST_ROWS:
-            change = {"place": places.labels[origin]}
-            picture.rows.append(
-                Row(label, f"{moves:,}", moves / flows["moves"].max(), FLOW, change)
-            )
 
 
 def _add_load(
     picture: Frame, city: Workspace, view: RoutesView, flows: pd.DataFrame, *, opacity: float
 ) -> None:
+    # Straight lines hide each other, above all those of trips, which join almost any two stations.
+    most_links = _MOST_TRIP_LINKS if city.manifest.has_trips else _MOST_LINKS
     load = city.shapes(view.by, fanned=True).street_load(flows)
-    # Trips join almost every two stations, and that many straight lines would hide each other.
-    if city.manifest.has_trips and not city.streets and len(load) > _MOST_LINKS:
-        load = load.head(_MOST_LINKS)
-        picture.figures[1] = f"{len(flows):,}", f"flows, the busiest {_MOST_LINKS} links drawn"
+    if not city.streets and len(load) > most_links:
+        load = load.head(most_links)
+        picture.figures[1] = f"{len(flows):,}", f"flows, the busiest {most_links} links drawn"
     most = scales_for(city, view).most_load
     names = load["name"].fillna("Path")
     segments = zip(points_of(load["geometry"].to_numpy()), names, load["moves"], strict=True)
@@ -136,16 +97,33 @@ def _add_load(
         ]
 
 
+def ranked_routes(view: RoutesView, window: Window) -> tuple[pd.DataFrame, str]:
+    """The top routes and their ranking, which is the graph's if nobody's route can be shown."""
+    if view.ranking != "graph":
+        travelled = window.top_routes(view.k, rank_by=view.ranking)
+        if len(travelled):
+            return travelled, view.ranking
+    return window.top_routes(view.k, "graph"), "graph"
+
+
 def _add_top_routes(picture: Frame, city: Workspace, view: RoutesView, window: Window) -> None:
-    routes = window.top_routes(view.k)
-    picture.title = "Top routes, by score"
-    notes = [f"{city.words.of_people(people)} went all the way" for people in routes["people"]]
-    if city.manifest.has_trips:  # Nothing links one trip to the next, so a route is one flow.
-        picture.title, notes = (
-            "Top routes, in trips",
-            list(map(city.words.of_people, routes["people"])),
-        )
-    _add_routes(picture, city, view, routes["route"], routes["score"], "{:,}".format, notes)
+    routes, ranking = ranked_routes(view, window)
+    merits = routes["people" if ranking == "people" else "score"]
+    if ranking == "graph":
+        picture.title, notes = "Heaviest paths, by score", [""] * len(routes)
+    elif ranking == "people":
+        picture.title = f"Top routes, by {city.words.people} who went all the way"
+        notes = [f"score {score:,}" for score in routes["score"]]
+    else:
+        picture.title = "Top routes, by score"
+        notes = [f"{city.words.of_people(people)} went all the way" for people in routes["people"]]
+    _add_routes(picture, city, view, routes["route"], merits, "{:,}".format, notes)
+    if ranking == "graph" and len(routes):
+        text = "These paths chain the flows shown: nobody need have gone all the way."
+        if view.ranking != "graph":
+            text = f"No route was travelled by enough {city.words.people}. {text}"
+        notice = picture.notice or Notice("")
+        picture.notice = replace(notice, text=f"{text} {notice.text}".strip())
 
 
 def _add_routes_between(picture: Frame, city: Workspace, view: RoutesView, window: Window) -> None:
@@ -216,22 +194,17 @@ def _width_px(share: float) -> float:
 
 
 def _legend(city: Workspace, view: RoutesView) -> list[Component]:
-    scales, is_graph = scales_for(city, view), view.show == "graph"
-    most = scales.most_flow / 0.6 if is_graph else scales.most_load
-    top = scales.most_flow if is_graph else scales.most_load
-    samples = sorted({max(float(f"{top * part:.1g}"), 1) for part in (0.1, 0.4, 0.9)})
+    most = scales_for(city, view).most_load
+    samples = sorted({max(float(f"{most * part:.1g}"), 1) for part in (0.1, 0.4, 0.9)})
     widths = [key("line", FLOW, f"{count:,.0f}", _width_px(count / most)) for count in samples]
     moves, way = city.words.moves, "street" if city.streets else "link"
-    title = moves.capitalize() + (" along each flow" if is_graph else f" on each {way}, both ways")
+    title = f"{moves.capitalize()} on each {way}, both ways"
     notes = {
         "top": f"A route's score is the sum of its flows' {moves}. Arrows show the direction.",
         "between": f"A route's chance multiplies each step's share of the {moves} from its place.",
         "streets": "Each flow takes the shortest walk, or a direct line if there is none.",
-        "graph": "The routable graph: an arrow for each flow.",
     }
-    if city.manifest.has_trips:
-        notes["top"] = "A route is the trips from one station to another."
-    if not city.streets and not is_graph:
+    if not city.streets:
         notes["streets"] = "Straight lines, as there is no street extract."
     return [
         html.H3(title),
