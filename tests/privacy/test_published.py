@@ -55,7 +55,9 @@ def answers(city):
         yield from (window.portrait(), window.durations(), window.details("clinic"))
         yield from (window.curve(900 * 10**6), window.curve(900 * 10**6, "bar"))
     changes = city.compare(hours(0, 24), hours(24, 48))
-    yield from (changes.places, changes.flow_table)
+    yield from (changes.places, changes.flow_table, changes.left_out, city.journeys())
+    yield from (city.top_routes(method="graph"), city.outlook(hours(24, 25)[0]))
+    yield city.window().flows_between(city.grouping(radius_m=400))
     clinic = city.area(shapely.box(-0.555, 47.46, -0.553, 47.48), *hours(0, 24))
     yield from (clinic.portrait, clinic.stays, clinic.visitors, clinic.week, clinic.arrivals)
     for model in ("markov", "stay", "hindsight"):
@@ -145,6 +147,16 @@ def test_a_figure_is_the_same_wherever_it_is_shown(build):
     assert city.top_routes()["score"][0] == flows["moves"].sum()
     chances = city.forecast(at("10:02"), "hindsight").from_ap("B")
     assert np.allclose(chances.sum(axis=1), 1) and chances["C"][2] > 0.9
+
+
+def test_a_published_backtest_has_round_counts_and_nearly_the_same_scores(build):
+    city = build(*walk(people(200), "ABC"), *walk("her", "XY"), "last A 11:00", min_people=5)
+    exact, published = (
+        each.backtest(at("10:00"), at("10:05"), models=["markov"])
+        for each in (city, city.published())
+    )
+    assert (published.scores["cases"] % 5 == 0).all() and set(published.places["ap"]) == set("ABC")
+    assert np.allclose(published.scores["brier"], exact.scores["brier"], atol=0.03)
 
 
 def test_one_restless_device_does_not_stand_out(build):

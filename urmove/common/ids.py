@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+import zlib
 from collections.abc import Iterable
 
 import numpy as np
@@ -58,3 +59,8 @@ def pseudonyms(users: pa.Array, key: bytes) -> Ints:
 def label_keys(labels: Iterable[str]) -> Ints:
     """A 64-bit hash of each label, the same in every workspace and process."""
     return np.asarray(pd.util.hash_array(np.array(list(labels), object), categorize=False))
+
+
+def short_key(*parts: object) -> str:
+    """A few characters that change with the parts' `repr`, to name a version of something."""
+    return f"{zlib.crc32(repr(parts).encode()):x}"

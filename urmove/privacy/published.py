@@ -157,7 +157,9 @@ class _Blurred(Groups):
 
     def count(self, values: Floats | Ints) -> Floats:
         each = ratio(values, self.exact_people).clip(1)
-        return self._whole(values + self._noise(_COUNT) * each)
+        return np.where(
+            values == 0, self._shown(values), self._whole(values + self._noise(_COUNT) * each)
+        )
 
     @cached_property
     def _published_people(self) -> Floats:

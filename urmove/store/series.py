@@ -48,6 +48,11 @@ class Cells(NamedTuple):
     def days(self, unit: Unit) -> Ints:
         return self.step // _STEPS_IN_DAY[unit]
 
+    def between(self, unit: Unit, first_day: int, after_day: int) -> "Cells":
+        """Keep these days' cells. They must be in order of day, as a block's are."""
+        limits = np.array([first_day, after_day]) * _STEPS_IN_DAY[unit]
+        return self.pick(slice(*np.searchsorted(self.step, limits.astype(self.step.dtype))))
+
     @staticmethod
     def join(parts: Sequence["Cells"]) -> "Cells":
         if not parts:

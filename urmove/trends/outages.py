@@ -3,7 +3,7 @@
 import numpy as np
 
 from urmove.common.arrays import Flags, Floats, Ints, ratio, run_starts, sum_rows
-from urmove.trends.holidays import SATURDAY, SUNDAY
+from urmove.trends.holidays import HOLIDAY, SATURDAY, SUNDAY
 
 # If this many are expected, chance alone gives none only once in 20,000 times.
 _TELLING_COUNT = 10
@@ -87,6 +87,8 @@ def _usual(count: Floats, days: Ints, weekday: Ints) -> Floats:
         alike = weekday == min(own, SUNDAY)  # A holiday is expected to be like a Sunday.
         if alike.sum() < _ENOUGH_DAYS and own < SATURDAY:
             alike = weekday < SATURDAY
+            if alike.sum() == 1:  # A holiday is then the only sign of what a workday should have.
+                alike |= weekday == HOLIDAY
         if not alike.any():
             continue
         ranked = np.sort(np.where(is_open[:, alike], count[:, alike], np.inf), axis=1)

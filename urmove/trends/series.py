@@ -120,13 +120,12 @@ class Series(ABC):
     def _all_days(self) -> Grid: ...
 
     def laid_out(self, parts: list[Cells], unit: Unit, days: Ints, *question: object) -> Grid:
-        """Where there is no cell, everything is 0. `question` tells a filter's noise from
-        others'.
-        """
+        """Where there is no cell, everything is 0. A filter gives its `question`, for the noise."""
         places = self._stored_places
         shape = (places, len(days), SLOTS) if unit == "hours" else (places, len(days))
         grid = Grid(*np.zeros((3, *shape), np.float32))
-        for part in parts:
+        for part in parts if len(days) else []:
+            part = part.between(unit, days[0], days[-1] + 1)
             column = np.searchsorted(days, part.days(unit)).clip(max=len(days) - 1)
             is_wanted = days[column] == part.days(unit)
             if not is_wanted.all():

@@ -5,7 +5,6 @@ knows none of its rules. Each page reads its own view from it.
 """
 
 import threading
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 import flask
 
 from urmove.common.caches import Memory
+from urmove.common.ids import short_key
 from urmove.dashboard.server.access import CurrentCity
 from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import BusyError, Job
@@ -226,7 +226,7 @@ class Site:
 
 
 def _key_of(city: Workspace) -> str:
-    return f"{zlib.crc32(bytes(city.path)):x}"
+    return short_key(city.path)
 
 
 def _has_data(city: Workspace, page: Page[Any]) -> bool:

@@ -1,6 +1,5 @@
 """A log's cells as places to draw, under the names that its bases now have."""
 
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from urmove.cells import Route
 from urmove.common.arrays import Ints
+from urmove.common.ids import short_key
 from urmove.dashboard.pages.cells.study import Study
 from urmove.dashboard.ui.levels import Bounds, Ground, Level, street_ground
 from urmove.workspace import Workspace
@@ -72,10 +72,10 @@ class CellMap:
             (pairs[(kind == index) & placed[pairs].all(axis=1)].tolist(), *look)
             for index, (_, *look) in enumerate(_EDGES)
         ]
-        key = f"{zlib.crc32(repr((city.path, log_version)).encode()):x}"
+        key = short_key(city.path, log_version)
         names = list(map(self.name, self.code))
         return Level(
-            f"{key}-{zlib.crc32(repr(self.named).encode()):x}",
+            f"{key}-{short_key(self.named)}",
             street_ground(city, key) if self.study.on_map else Ground(key),
             list(self.code),
             names,

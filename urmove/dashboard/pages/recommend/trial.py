@@ -1,6 +1,5 @@
 """The forecast and the ranked services for one visitor, who can accept or dismiss them."""
 
-import zlib
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
+from urmove.common.ids import short_key
 from urmove.dashboard.pages.recommend.curves import curves_panel
 from urmove.dashboard.pages.recommend.view import RecommendView
 from urmove.dashboard.pages.recommend.visitors import VISITORS
@@ -109,7 +109,7 @@ def _trial(city: Workspace, view: RecommendView) -> _Trial:
 
     # Answers belong to the context that they were given in.
     mark, *given = (view.taught or "").split("_")
-    own_mark = f"{zlib.crc32(repr(context).encode()):x}"
+    own_mark = short_key(context)
     near, answers = candidates(services, context), []
     row_of = {str(service): row for row, service in enumerate(near.services.tolist())}
     for answer in given[:_MOST_ANSWERS] if mark == own_mark else ():
