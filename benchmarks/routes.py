@@ -9,7 +9,7 @@ from pathlib import Path
 from flask.testing import FlaskClient
 
 import urmove
-from benchmarks.bench import Bench, apart
+from benchmarks.bench import Bench, Size, apart
 from benchmarks.report import print_table
 from urmove.dashboard.server.app import create_app
 
@@ -65,8 +65,9 @@ def measured(folder: Path, min_people: int) -> dict[str, str]:
 
 
 def run(bench: Bench) -> None:
-    folder = bench.workspace(bench.widest)
+    size = Size(sorted(bench.rows)[len(bench.rows) // 2], max(bench.aps))
+    folder = bench.workspace(size)
     columns = [apart(measured, folder, min_people) for min_people in (5, 1)]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    title = f"Routes over {_DAYS} days of {bench.widest}; the targets are 2 s and 5 MB"
+    title = f"Routes over {_DAYS} days of {size}; the targets are 2 s and 5 MB"
     print_table(title, ["", "`min_people=5`", "`min_people=1`"], rows)

@@ -31,7 +31,7 @@ from urmove.cli.options import (
     chosen_filter,
     opened,
 )
-from urmove.cli.output import check_destination, explain_timeout, notice, show
+from urmove.cli.output import check_destination, explain_timeout, notice, show, show_with_names
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import showing_progress
 
@@ -225,7 +225,7 @@ def routes(
             start, end, k, method=method, rank_by=rank_by, by=by.value, where=where
         )
         table = table if rank_by == "people" else table.drop(columns="people")
-    show(table, output, city)
+    show_with_names(table, output, city, by.value)
 
 
 @app.command()

@@ -67,6 +67,14 @@ def show(
         _explain(table, city)
 
 
+def show_with_names(table: "pd.DataFrame", path: Path | None, city: "Workspace", by: str) -> None:
+    """As `show`, with the places' names as last columns. A terminal has no room for them."""
+    from urmove.output.place_names import with_names
+
+    is_printed = not path and sys.stdout.isatty()
+    show(table if is_printed else with_names(table, city.places(by)), path, city)
+
+
 def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
     from urmove.privacy import WITHHELD, WITHHELD_SHARE
 

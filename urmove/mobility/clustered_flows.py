@@ -13,7 +13,7 @@ from urmove.mobility.grouping import CLUSTER_RADII_M, Grouping
 from urmove.privacy import WITHHELD_SHARE
 
 ENOUGH_SHARE = 0.8  # of the moves, between clusters or within them
-_CLUSTERS_ACROSS = 20  # With more than this across a map, the arrows are too short to read.
+_CLUSTERS_ACROSS = 13  # With more than this across a map, the arrows are too short to read.
 _WORTH_SPLITTING = 0.25  # of the moves that the best clusters show between them
 
 

@@ -2,8 +2,9 @@
 
 import heapq
 import math
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,7 @@ from urmove.common.arrays import Floats, Ints
 from urmove.mobility.routes import MOST_MOVES
 
 if TYPE_CHECKING:
-    pass
-
-_FIRST_SLACK = 0.5  # in the logarithm of the chance
+    import networkx as nx
 
 
 def heaviest_paths(
@@ -62,41 +61,84 @@ def likeliest_paths(
 ) -> list[tuple[list[int], float]]:
     """Find the `k` likeliest paths between two places, each with its chance.
 
-    The chance is the product of each step's share of the moves out of its place. networkx ranks
-    the paths, on only the flows that can lie on a path nearly as likely as the best.
+    The chance is the product of each step's share of the moves out of its place. This is Yen's
+    method (1971), but a branch off a path is searched only once it might give the next best one.
     """
     import networkx as nx
 
+    start, goal = ends
     places = max(origin.max(initial=0), destination.max(initial=0), *ends) + 1
-    share = moves / np.bincount(origin, moves, places)[origin]
-    surprise = -np.log(share)
-    least_through = _least_surprise_through(origin, destination, surprise, ends, places)
-    possible = np.isfinite(least_through)
-    slack = _FIRST_SLACK
-    while possible.any():
-        limit = least_through.min() + slack
-        kept = np.flatnonzero(least_through <= limit)
-        graph: nx.DiGraph = nx.DiGraph()
-        graph.add_weighted_edges_from(
-            zip(*(of[kept].tolist() for of in (origin, destination, surprise)), strict=True)
-        )
-        paths = list(islice(nx.shortest_simple_paths(graph, *ends, "weight"), k))
-        costs = [nx.path_weight(graph, path, "weight") for path in paths]
-        if len(kept) == possible.sum() or (len(paths) == k and costs[-1] <= limit):
-            return [(path, math.exp(-cost)) for path, cost in zip(paths, costs, strict=True)]
-        # With `k` paths at hand, no better one can need a flow beyond the last one's surprise.
-        slack = costs[-1] - least_through.min() + 1e-6 if len(paths) == k else 2 * slack
-    return []
+    surprise = -np.log(moves / np.bincount(origin, moves, places)[origin])
+    to_goal = _least_surprise_to(goal, origin, destination, surprise, places)
+    leads_there = np.isfinite(to_goal[destination])
+    graph: nx.DiGraph = nx.DiGraph()
+    graph.add_weighted_edges_from(
+        zip(*(of[leads_there].tolist() for of in (origin, destination, surprise)), strict=True)
+    )
+    least = to_goal.tolist()
+    found: list[tuple[list[int], float]] = []
+    queue = [_Branch(least[start], [start], 0, [])] if start in graph else []
+    while queue and len(found) < k:
+        branch = heapq.heappop(queue)
+        if branch.stops[-1] == goal:
+            found.append((branch.stops, math.exp(-branch.surprise)))
+            for other in _branches_off(branch, graph, least):
+                heapq.heappush(queue, other)
+        elif stops := _completed(branch, graph, least, goal):
+            total = nx.path_weight(graph, stops, "weight")
+            heapq.heappush(queue, branch._replace(surprise=total, stops=stops))
+    return found
 
 
-def _least_surprise_through(
-    origin: Ints, destination: Ints, surprise: Floats, ends: tuple[int, int], places: int
+class _Branch(NamedTuple):
+    """The paths that share their stops up to a fork, or the best of them once it is known."""
+
+    surprise: float  # the least that any of them can have
+    stops: list[int]
+    fork: int  # an index into the stops
+    barred: list[int]  # the places that may not come next after the fork
+
+
+def _branches_off(path: _Branch, graph: "nx.DiGraph", least: list[float]) -> Iterator[_Branch]:
+    """Share out the other paths of this one's branch by where they first leave it."""
+    so_far = 0.0
+    passed: set[int] = set()
+    for fork, (place, following) in enumerate(pairwise(path.stops)):
+        passed.add(place)
+        if fork >= path.fork:
+            barred = [following, *(path.barred if fork == path.fork else [])]
+            onward = [
+                flow["weight"] + least[other]
+                for other, flow in graph.succ[place].items()
+                if other not in passed and other not in barred
+            ]
+            if onward:
+                yield _Branch(so_far + min(onward), path.stops[: fork + 1], fork, barred)
+        so_far += graph.succ[place][following]["weight"]
+
+
+def _completed(branch: _Branch, graph: "nx.DiGraph", least: list[float], goal: int) -> list[int]:
+    """Find the branch's likeliest path, which is empty if it has none."""
+    import networkx as nx
+
+    *before, fork = branch.stops
+    passed = set(before)
+
+    def surprise(origin: int, destination: int, flow: dict[str, float]) -> float | None:
+        is_barred = destination in passed or (origin == fork and destination in branch.barred)
+        return None if is_barred else flow["weight"]
+
+    try:
+        return [*before, *nx.astar_path(graph, fork, goal, lambda place, _: least[place], surprise)]
+    except nx.NetworkXNoPath:
+        return []
+
+
+def _least_surprise_to(
+    goal: int, origin: Ints, destination: Ints, surprise: Floats, places: int
 ) -> Floats:
     from scipy.sparse import csgraph, csr_array
 
     # A sparse matrix would lose the flows with no surprise at all.
-    graph = csr_array((surprise + 1e-300, (origin, destination)), (places, places))
-    there, back = (
-        csgraph.dijkstra(of, indices=end) for of, end in zip((graph, graph.T), ends, strict=True)
-    )
-    return np.asarray(there[origin] + surprise + back[destination])
+    backwards = csr_array((surprise + 1e-300, (destination, origin)), (places, places))
+    return np.asarray(csgraph.dijkstra(backwards, indices=goal))

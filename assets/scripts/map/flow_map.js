@@ -4,11 +4,12 @@ import { circle, fill, GREY, mixColours, stroke, trace } from "./canvas_shapes.j
 import { L } from "./leaflet_private.js";
 
 const LANE_GAP_PX = 0.8; // from the line between two discs, so that the two directions lie side by side
+const FAINT = 0.15; // A weaker arrow has no casing, which would wash it out.
 const TOP = -Math.PI / 2;
 
 // Where the discs and arrows are, in pixels.
 export function layOut({ discs, arrows, radius_m: radiusM }, painter) {
-  const largestPx = radiusM ? clamp((0.3 * radiusM) / painter.metresPerPx, 13, 22) : clamp(painter.largestPx, 11, 18);
+  const largestPx = radiusM ? clamp((0.26 * radiusM) / painter.metresPerPx, 12, 24) : clamp(painter.largestPx, 11, 18);
   const placed = discs.map((disc) => ({ ...disc, at: painter.project(disc.point)[0], radiusPx: largestPx * (0.2 + 0.8 * disc.size) }));
   return {
     discs: placed,
@@ -26,7 +27,7 @@ function halfArrow({ from, to, width_px: fullPx }) {
   const at = (forwardPx, rightPx) => from.at.add(along.multiplyBy(forwardPx)).add([-along.y * (rightPx + LANE_GAP_PX), along.x * (rightPx + LANE_GAP_PX)]);
   const neckPx = endPx - Math.min(7 + 1.5 * fullPx, 0.55 * (endPx - startPx));
   return {
-    outline: [at(startPx, 0), at(endPx, 0), at(neckPx, 1.55 * fullPx + 2.5), at(neckPx, fullPx), at(startPx, 0.45 * fullPx)],
+    outline: [at(startPx, 0), at(endPx, 0), at(neckPx, fullPx + Math.min(0.55 * fullPx + 3, 0.4 * (endPx - neckPx))), at(neckPx, fullPx), at(startPx, 0.45 * fullPx)],
     middle: [at(startPx, fullPx / 2), at(endPx, fullPx / 2)],
   };
 }
@@ -44,8 +45,8 @@ export function paintArrows(context, arrows, { ground, ink }) {
   for (const { outline, colour, strength } of arrows) {
     trace(context, outline);
     context.closePath();
-    context.globalAlpha = Math.min(0.25 + 1.1 * strength, 1);
-    stroke(context, ground, 1.5);
+    context.globalAlpha = Math.min(0.36 + strength, 1);
+    if (strength > FAINT) stroke(context, ground, 1.5);
     fill(context, mixColours(colour, ink, 0.45 * strength ** 2));
   }
   context.globalAlpha = 1;

@@ -9,7 +9,7 @@ const [MOST_DOTS_AVOIDED, MOST_LANDMARKS] = [1000, 80];
 const COVERS = ["legend", "layers"];
 const SMALL_COVERS = ["tools", "beyond", "banner"]; // Names keep clear of these too, but the camera need not.
 const [MOST_ARROWS_AVOIDED, MOST_DISC_NAMES] = [40, 12];
-const ZOOM_BUTTONS_PX = [48, 80];
+const [ZOOM_BUTTONS_PX, SCALE_BAR_PX] = [[48, 80], [180, 48]];
 const WITHHELD_COLOUR = -2;
 const SILENT_COLOUR = -3;
 const SERVICE_COLOUR = "#e0600a";
@@ -233,7 +233,7 @@ export class FramePainter {
     const corner = this.map.containerPointToLayerPoint([0, 0]);
     const inSight = L.bounds(corner, corner.add(this.map.getSize()));
     const taken = [...around(inSight), ...this.covers.map(({ min, max }) => L.bounds(min.add(corner), max.add(corner)))];
-    taken.push(L.bounds(corner, corner.add(ZOOM_BUTTONS_PX)));
+    taken.push(L.bounds(corner, corner.add(ZOOM_BUTTONS_PX)), L.bounds(inSight.max.subtract(SCALE_BAR_PX), inSight.max));
     context.font = "600 12px Inter, sans-serif";
     paintCues(context, this.cues, inSight, taken, this.theme);
     return { inSight, taken };

@@ -10,15 +10,14 @@ from urmove.dashboard.pages.routes.notices import flows_notice
 from urmove.dashboard.pages.routes.view import RoutesView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import Arrow, Disc, FlowMap, Frame, Notice, Row, Scene
-from urmove.dashboard.ui.inputs import choice
 from urmove.dashboard.ui.place_panel import place_panel
-from urmove.dashboard.ui.widgets import bar, field, figures, heading, hint, key, keys, section
+from urmove.dashboard.ui.widgets import bar, figures, heading, hint, key, keys, section
 from urmove.mobility.clustered_flows import ClusteredFlows
 from urmove.output import phrases
 from urmove.output.colours import ARRIVING, FLOW, LEAVING
 from urmove.workspace import Workspace
 
-_ARROW_COUNTS = (20, 50, 150, 500)
+_NOTE_LETTERS = 36
 _MOST_ROWS = 6
 _MOST_DISCS = 400
 _WIDEST_PX = 13
@@ -27,13 +26,11 @@ _BEYOND_SCALE = 1.4  # A window may be busier than the one that set the scale.
 
 def scene(city: Workspace, view: RoutesView) -> Scene:
     flows = clusters.flows_of(city, view)
-    counts = choice(view, "arrows", "Flows to draw", {n: str(n) for n in _ARROW_COUNTS})
     return Scene(
         view,
         [_frame(city, view, flows)],
         _legend(city, view),
         _panel(city, view, flows),
-        under_list=[field("Flows to draw, largest first", counts)],
         zoom_parameter="closer" if view.clusters else "",
     )
 
@@ -87,7 +84,7 @@ def _row(flows: ClusteredFlows, flow: int, chosen: int | None, most: int) -> Row
         flows.moves[flow] / most,
         _colour(flows, flow, chosen),
         {"place": groups.ids[other]},
-        f"→ {groups.names[destination]}",
+        f"→ {phrases.shortened(groups.names[destination], _NOTE_LETTERS)}",
     )
 
 
@@ -138,7 +135,7 @@ def _disc(city: Workspace, flows: ClusteredFlows, group: int, most_total: int) -
 
 
 def _width_px(share: float) -> float:
-    return round(1.2 + (_WIDEST_PX - 1.2) * min(float(share), _BEYOND_SCALE), 1)
+    return round(1.5 + (_WIDEST_PX - 1.5) * min(float(share), _BEYOND_SCALE), 1)
 
 
 def _notice(city: Workspace, view: RoutesView, flows: ClusteredFlows) -> Notice | None:

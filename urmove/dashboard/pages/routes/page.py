@@ -21,6 +21,7 @@ from urmove.mobility.shapes import located
 from urmove.output.place_names import with_names
 from urmove.workspace import Workspace
 
+_ARROW_COUNTS = (20, 50, 150, 500)
 _Table = Callable[[Workspace, RoutesView], pd.DataFrame]
 
 
@@ -54,7 +55,8 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
     if not view.ask:
         controls.append(field("Show", choice(view, "show", "Show", ROUTE_VIEWS)))
     if view.is_flow_map:
-        return [*controls, _flow_places_field(city, view)]
+        counts = choice(view, "arrows", "Flows to draw", {n: str(n) for n in _ARROW_COUNTS})
+        return [*controls, _flow_places_field(city, view), field("Flows to draw", counts)]
     if view.show == "top" and not view.ask and not city.manifest.has_trips:
         rankings = RANKINGS | {"people": city.words.people.capitalize()}
         controls.append(field("Rank by", choice(view, "ranking", "Rank by", rankings)))
