@@ -89,8 +89,7 @@ def test_daily_counts_have_only_whole_days(client_of):
     ("name", "page", "reason"),
     [
         ("counts", "routes", "follow nobody"),
-        ("counts", "forecast", "needs a Wi-Fi log"),
-        ("trips", "forecast", "needs a Wi-Fi log"),
+        ("daily", "forecast", "whole days"),
         ("trips", "recommend", "needs a Wi-Fi log"),
     ],
 )

@@ -37,6 +37,11 @@ def list_capacities(tables: Tables, places_of: Callable[[str], Places]) -> pd.Da
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"capacity": float})
 
 
+def area_outlines(tables: Tables) -> dict[str, shapely.Geometry]:
+    rows = tables.get(TYPED, TYPED_SCHEMA.empty_table()).to_pylist()
+    return {row["ap"]: shapely.from_wkb(row["outline"]) for row in rows if row["by"] == "area"}
+
+
 def summed_for_limits(
     limits: pd.DataFrame, counts_by: Callable[[str], pd.DataFrame], step: str
 ) -> pd.DataFrame:

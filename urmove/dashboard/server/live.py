@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 from urmove.common.caches import Memory
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.pages.forecast.shared import MODEL_COLOURS, MODEL_NAMES
+from urmove.dashboard.server.crowding import mark_crowded
 from urmove.dashboard.server.nowcast import Nowcast
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.frames import Scene, saying
@@ -88,6 +89,7 @@ class Live:
         else:
             waiting = "Making the first forecast…" if followed else "Starting the demo's live feed…"
             return city, replace(saying(view, waiting), playback="day")
+        mark_crowded(city, scene, view.by)
         # Leaving live mode then stays at this time.
         scene.kept |= {"day": view.day, "minute": view.minute}
         return city, scene

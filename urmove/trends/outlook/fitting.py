@@ -12,6 +12,7 @@ import numpy as np
 
 from urmove.common.arrays import Floats, Ints, ratio, scramble
 from urmove.common.caches import Memory, cache_folder
+from urmove.common.progress import OnProgress
 from urmove.common.tasks import THREADS
 from urmove.errors import UrmoveError
 from urmove.trends.outlook.features import HOURS, Cases, Past
@@ -48,6 +49,14 @@ _FEWEST_MISSES = 50
 _MOST_FILES = 64
 
 _fits: Memory["Fit | None"] = Memory(16)
+
+
+class UnfittedError(UrmoveError):
+    """The model has yet to be fitted, and the caller cannot wait for that."""
+
+    def __init__(self, fit_name: str) -> None:
+        super().__init__("The outlook is still learning from the days before it.")
+        self.fit_name = fit_name
 
 
 @dataclass(frozen=True)
@@ -91,10 +100,16 @@ def _fit_at(source: Source, day: int, places: int) -> Fit | None:
     facts = repr((_VERSION, day, series.calendar.region)).encode()
     name = hashlib.blake2b(facts + past.counts.tobytes(), digest_size=16).hexdigest()
     path = cache_folder() / "outlook" / f"{name}.json"
-    return _fits.get(path, lambda: _read(path) or _written(path, _learn(past, series)))
+
+    def learnt() -> Fit | None:
+        if not source.may_fit:
+            raise UnfittedError(name)
+        return _written(path, _learn(past, series, source.progress))
+
+    return _fits.get(path, lambda: _read(path) or learnt())
 
 
-def _learn(past: Past, series: Series) -> Fit | None:
+def _learn(past: Past, series: Series, progress: OnProgress | None) -> Fit | None:
     cases, favour = _sample(past)
     features, guess = past.describe(cases)
     truth = past.counts[cases.place, cases.day, cases.hour]
@@ -112,7 +127,8 @@ def _learn(past: Past, series: Series) -> Fit | None:
         weight=weight[taught] / weight[taught].mean(),
     )
     trees = int(np.clip(len(series.days), _TREES // 4, _TREES))
-    booster = lightgbm.train(_SETTINGS, examples, trees)
+    reports = [lambda step: progress("Learning", step.iteration / trees)] if progress else []
+    booster = lightgbm.train(_SETTINGS, examples, trees, callbacks=reports)
     expected = _expected(booster, features[tried], guess[tried])
     misses = (truth[tried] - expected) / _miss_scale(expected)
     kind = _kind_of_case(expected, cases.pick(tried))

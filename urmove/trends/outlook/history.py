@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from urmove.common.arrays import Ints, blocks
+from urmove.common.progress import OnProgress
 from urmove.privacy import Privacy
 from urmove.store.snapshot import Snapshot
 from urmove.trends.outlook.features import HOURS, Past
@@ -22,6 +23,8 @@ class Source:
     by: str
     of: str
     privacy: Privacy
+    may_fit: bool = True  # Otherwise a model that is not yet on disk raises UnfittedError.
+    progress: OnProgress | None = None  # It hears how far a fit has come.
 
     def before(self, day: int, days_back: int) -> Series:
         return series_within(
