@@ -20,6 +20,7 @@ from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import figures, heading, hint, key, section, table
 from urmove.demo import is_demo
 from urmove.demo.live_replay import SPEED, LiveReplay
+from urmove.trends.capacity import TYPED
 from urmove.workspace import Workspace
 
 
@@ -34,6 +35,7 @@ class Live:
 
     def __init__(self) -> None:
         self._replay: LiveReplay | None = None
+        self._replayed_limits: object = None
         self._lock = threading.Lock()
         self._nowcasts: Memory[Nowcast] = Memory(4)
         self._copies: Memory[Workspace] = Memory(4)
@@ -48,8 +50,9 @@ class Live:
         min_people = city.min_people
         if is_replay:
             with self._lock:
-                if self._replay is None or self._replay.is_over:
-                    self._replay = LiveReplay(city.path)
+                limits = city.manifest.tables.get(TYPED)  # A copy has only those set before it.
+                if self._replay is None or self._replay.is_over or limits != self._replayed_limits:
+                    self._replay, self._replayed_limits = LiveReplay(city.path), limits
                 self._replay.advance_in_background()
                 folder = self._replay.folder
             if not folder:

@@ -52,7 +52,8 @@ def _scene(city: Workspace, view: OutlookView) -> Scene:
 
 def _controls(city: Workspace, view: OutlookView) -> list[Component]:
     if not city.has_wifi:
-        why = f"Forecasts by the minute need a Wi-Fi log, so {city.words.kind} have only days ahead."
+        kind = city.words.kind.capitalize()
+        why = f"Forecasts by the minute need a Wi-Fi log. {kind} give the days ahead."
         return [*outlook.controls(city, view), hint(why)]
     subjects = SUBJECTS | {"person": f"One {city.words.person}"}
     controls = [field("Show", choice(view, "subject", "Show", subjects))]

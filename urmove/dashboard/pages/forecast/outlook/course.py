@@ -11,7 +11,7 @@ from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.widgets import key, keys
 from urmove.output.colours import FLOW, HEAT
 
-_EMPTY_STEP = "#8b93a122"
+EMPTY_STEP = "#8b93a122"
 
 
 def summed(hours: Hours, codes: Ints) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def strips(course: pd.DataFrame, over: pd.DataFrame) -> list[tuple[str, list[str
         rows.append(("Actual", _shades(course["actual"].to_numpy() / most, HEAT[3])))
     if len(over):
         worst = over.groupby("time")["chance"].min().reindex(course.index)
-        rows.append(("Over a limit", [CHANCE_COLOURS.get(each, _EMPTY_STEP) for each in worst]))
+        rows.append(("Over a limit", [CHANCE_COLOURS.get(each, EMPTY_STEP) for each in worst]))
     return rows
 
 
@@ -86,6 +86,6 @@ def _line(name: str, colour: str, times: pd.Index, counts: pd.Series) -> dict[st
 
 def _shades(shares: Floats, colour: str) -> list[str]:
     return [
-        _EMPTY_STEP if np.isnan(share) else f"{colour}{int(30 + 225 * share):02x}"
+        EMPTY_STEP if np.isnan(share) else f"{colour}{int(30 + 225 * share):02x}"
         for share in shares
     ]

@@ -1,5 +1,6 @@
 """Limits on the page: typing one, and the list of the hours that may pass one."""
 
+import re
 from itertools import count
 from typing import Any
 
@@ -25,6 +26,7 @@ CHANCE_COLOURS = {"likely": "#d6247f", "possible": "#8f6bff"}
 SET_LIMIT = "limit"
 _MOST_LIMITS_LISTED = 12
 _MOST_STRETCHES = 7
+_THOUSANDS = re.compile(r"[,\s](?=\d{3}\b)")
 _HOUR = pd.Timedelta(hours=1)
 
 
@@ -56,7 +58,7 @@ def set_limit(city: Workspace, view: OutlookView, selection: Selection, typed: s
     if not (selection.ids and view.has_limits(city)):
         raise UrmoveError("Choose a place, or draw an area, before you give it a limit.")
     try:
-        capacity = float(typed) if typed.strip() else None
+        capacity = float(_THOUSANDS.sub("", typed)) if typed.strip() else None
     except ValueError:
         raise UrmoveError("A limit is a number above 0.") from None
     limit = limit_of(city, view, selection)

@@ -31,6 +31,7 @@ from urmove.dashboard.pages.trends.selection import (
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import Frame, Notice, Scene
 from urmove.dashboard.ui.inputs import choice, entry
+from urmove.dashboard.ui.levels import wifi_level
 from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.progress import job_progress
 from urmove.dashboard.ui.widgets import attributes, button, field, heading, hint
@@ -44,14 +45,25 @@ _PUBLISHED = "Published figures: blurred a little. Quiet places are left out, so
 
 def scene(city: Workspace, view: OutlookView) -> Scene:
     days = words.days(view.first_day, view.ahead_days)
-    blank = Scene(view, playback=None, level=level_of(city, view), details_width="wide")
+    # Beside the forecasts by the minute, the map stays where they have it.
+    is_wifi = city.has_wifi and view.source == "log"
+    level = wifi_level(city, view.by) if is_wifi else level_of(city, view)
+    blank = Scene(view, playback=None, level=level, details_width="wide")
     try:
         hours, over = hours_of(city, view), over_limits(city, view)
     except AwaitedFitError as awaited:
         about = "The first outlook of a month learns from the days before it. Later ones are quick."
         progress = job_progress(city, awaited.job, "Learning")
         details = [heading("Days ahead", [days, about], None), progress]
-        return replace(blank, details=details, unfinished=awaited.job.is_running)
+        # The timeline keeps its room, so that the map does not shrink when the outlook comes.
+        return replace(
+            blank,
+            frames=[Frame([], label=days)],
+            details=[html.Div(details, id="outlook")],
+            unfinished=awaited.job.is_running,
+            playback="steps",
+            strips=[(name, [course.EMPTY_STEP]) for name in ("Forecast", "Actual")],
+        )
     privacy = view.series(city).privacy
     if np.isnan(hours.expected).all():
         why = f"have {privacy.few_people}" if privacy.withholds else "have no data to go by"
