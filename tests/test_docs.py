@@ -41,6 +41,7 @@ def files(tmp_path_factory):
     (folder / "predictions.txt").write_text("0;0;1\n0;1;0\n1;0;0\n1;1;1\n")
     (folder / "classes.txt").write_text("0;a;x\n1;b;y\n")
     shutil.copy(DATA / "helsinki.osm.pbf", folder / "angers.osm.pbf")
+    shutil.copytree(DATA, folder / "data", ignore=shutil.ignore_patterns("*.pbf"))
     streets = read_streets(DATA / "helsinki.osm.pbf", None)
     urmove.import_logs(folder / "angers", log, access_points=aps, osm=streets, quiet=True)
     urmove.cells.add(folder / "angers", cells, name="phone")
