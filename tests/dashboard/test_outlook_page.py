@@ -85,11 +85,12 @@ def test_the_frames_keep_only_the_busiest_places_and_the_chosen_one(town, monkey
 def test_limits_of_a_place_a_zone_and_an_area(town):
     client = client_of(town)
     reply = act(client, "forecast", "limit", "215")
-    assert "Likely: Tue 22:00–24:00. Possible: Tue 17:00–22:00." in text(reply)
+    assert "Likely: Tue 22:00–24:00.\\nPossible: Tue 17:00–22:00." in text(reply)
     assert marked(reply) == {hour: [0] for hour in range(17, 24)}
     assert '"name": "Limit"' in text(reply)
     assert marked(act(client, "forecast", "limit", "", places="A")) == {}
     act(client, "forecast", "limit", "1,200", by="zone", places="East")
+    assert ahead(client, {"drawing": 1})["is_drawing"]
     for typed in ("100", "232"):
         reply = act(client, "forecast", "limit", typed, outline=AROUND_A_AND_B)
     assert marked(reply)[23] == [0, 1] and "Likely: Tue 23:00–24:00." in text(reply)

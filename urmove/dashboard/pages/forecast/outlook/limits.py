@@ -108,7 +108,7 @@ def over_section(city: Workspace, view: OutlookView, over: pd.DataFrame) -> list
                 min(len(own) / (24 * view.ahead_days), 1),
                 CHANCE_COLOURS.get(worst, GREY),
                 _choosing(city, str(limit.by), str(limit.ap)),
-                " ".join(notes) or "No hour that has a figure is expected to pass it.",
+                "\n".join(notes) or "No hour that has a figure is expected to pass it.",
             )
         )
     if (more := len(listed) - len(rows)) > 0:

@@ -103,7 +103,7 @@ def _with_a_place(city: Workspace, view: OutlookView, hours: Hours) -> OutlookVi
     if view.places or view.outline:
         return view
     busiest = view.series(city).places.labels[np.nansum(hours.expected, axis=1).argmax()]
-    return replace(view, **view.after(city, {"clicked": busiest}))
+    return replace(view, places=view.after(city, {"clicked": busiest})["places"])
 
 
 def _answer(
