@@ -149,15 +149,19 @@ def test_a_withheld_hour_is_no_zero_and_the_link_gets_published_figures(wifi, mo
 
 
 def test_live_mode_marks_a_place_over_its_limit_and_forecasts_only_for_limits(wifi, monkeypatch):
-    asked, crowded = [], urmove.Workspace.crowded
+    asked, waiting, crowded = [], [], urmove.Workspace.crowded
     monkeypatch.setattr(
         urmove.Workspace, "crowded", lambda city, at: asked.append(at) or crowded(city, at)
     )
     monkeypatch.setattr("urmove.dashboard.server.live.Nowcast.renew_in_background", lambda _: None)
+    monkeypatch.setattr("urmove.dashboard.server.crowding.in_background", waiting.append)
     client = client_of(wifi)
-    assert marked(scene(client, live=1)) == {} and not asked
+    assert marked(scene(client, live=1)) == {} and not waiting
     urmove.set_capacity(wifi.path, "A", 20)
-    for _ in range(2):
-        reply = scene(client, live=1)
+    before = scene(client, live=1)
+    assert not asked
+    waiting.pop()()
+    reply = scene(client, live=1)
+    assert reply["pulse"] != before["pulse"] and not waiting
     assert marked(reply) == {0: [0]} and len(asked) == 1
     assert "Over a limit: 1" in text(reply) and "Over its limit" in text(reply, "legend")

@@ -1,14 +1,18 @@
 """Live mode's marks on the places that have passed their limit, or soon will."""
 
+import threading
 from collections.abc import Hashable
+from contextlib import suppress
 from datetime import datetime
 
 import pandas as pd
 
+from urmove.common.tasks import in_background
 from urmove.dashboard.pages.forecast.outlook.limits import CHANCE_COLOURS, codes_of_limits
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.remembering import remembered
 from urmove.dashboard.ui.widgets import key, keys, section, table
+from urmove.errors import UrmoveError
 from urmove.trends.capacity import TYPED
 from urmove.workspace import Workspace
 
@@ -16,12 +20,38 @@ _NOW, _SOON = CHANCE_COLOURS["likely"], CHANCE_COLOURS["possible"]
 _MOST_ROWS = 6
 
 
+class _Watch:
+    """The limits passed at the newest minute. Its forecast is too slow for a page to wait for."""
+
+    def __init__(self) -> None:
+        self.minute: datetime | None = None
+        self.crowded = pd.DataFrame()
+        self._renewing = threading.Lock()
+
+    def renew_in_background(self, city: Workspace) -> None:
+        minute = city.newest.replace(second=0, microsecond=0)
+        if minute != self.minute and self._renewing.acquire(blocking=False):
+            in_background(lambda: self._renew_and_release(city, minute))
+
+    def _renew_and_release(self, city: Workspace, minute: datetime) -> None:
+        try:
+            with suppress(UrmoveError):  # The files changed meanwhile. The next try has new ones.
+                self.crowded, self.minute = city.crowded(minute), minute
+        finally:
+            self._renewing.release()
+
+
+def crowding_news(city: Workspace) -> str:
+    """It changes when the marks may have. With no limit it costs only a look at the manifest."""
+    if not (watch := _watch_of(city)):
+        return ""
+    watch.renew_in_background(city)
+    return f" {watch.minute}"
+
+
 def mark_crowded(city: Workspace, scene: Scene, by: str) -> None:
-    """With no limit it costs a look at the manifest, and with one a forecast each minute."""
-    if not _has_limits(city):
-        return
-    crowded = _crowded(city, city.newest.replace(second=0, microsecond=0))
-    if crowded.empty:
+    watch = _watch_of(city)
+    if not watch or (crowded := watch.crowded).empty:
         return
     codes, colours, rows = codes_of_limits(city, by), dict[int, str](), []
     for level, ap, name, capacity, minute, count in crowded.to_numpy():
@@ -45,10 +75,5 @@ def _limits_version(city: Workspace) -> Hashable:
 
 
 @remembered(8, _limits_version)
-def _has_limits(city: Workspace) -> bool:
-    return not city.capacities().empty
-
-
-@remembered(8, _limits_version)
-def _crowded(city: Workspace, minute: datetime) -> pd.DataFrame:
-    return city.crowded(minute)
+def _watch_of(city: Workspace) -> _Watch | None:
+    return None if city.capacities().empty else _Watch()

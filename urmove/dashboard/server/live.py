@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from urmove.common.caches import Memory
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.pages.forecast.shared import MODEL_COLOURS, MODEL_NAMES
-from urmove.dashboard.server.crowding import mark_crowded
+from urmove.dashboard.server.crowding import crowding_news, mark_crowded
 from urmove.dashboard.server.nowcast import Nowcast
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.frames import Scene, saying
@@ -76,7 +76,7 @@ class Live:
         if not (followed := self.follow(city)):
             return ""
         renewed = followed.nowcast.renewed if city.scope.has_single_minutes else None
-        return f"{_news(followed.city)} {renewed and renewed[0]}"
+        return f"{_news(followed.city)} {renewed and renewed[0]}{crowding_news(followed.city)}"
 
     def scene(self, city: Workspace, page: Page[Any], view: View) -> tuple[Workspace, Scene]:
         """The page at the newest rows, and the workspace that it shows."""

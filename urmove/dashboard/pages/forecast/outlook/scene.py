@@ -126,7 +126,10 @@ def _answer(
     if note:
         parts.append(html.P(note, className="caveat"))
     if own["expected"].isna().any() and privacy.withholds:
-        parts.append(hint(f"An hour with {privacy.few_people} has no figure."))
+        why = f"An hour with {privacy.few_people} has no figure."
+        if own["expected"].isna().mean() > 0.5 and not privacy.blurs:
+            why += " That number is set on the Data page."
+        parts.append(hint(why))
     if len(selection.codes) > 1:
         parts.append(hint(f"It sums the {noun}s that have figures, and their intervals too."))
     return parts + limits.limit_field(city, limit, counted) * view.has_limits(city)
