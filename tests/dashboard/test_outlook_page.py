@@ -143,7 +143,8 @@ def test_a_withheld_hour_is_no_zero_and_the_link_gets_published_figures(wifi, mo
     monkeypatch.setattr(Site, "answer", lambda site, _, asked: answer(site, lambda: link, asked))
     reply = ahead(client)
     ten = reply["frames"][10]
-    assert ten["dots"]["place"] == [0] and int(ten["rows"][0]["value"]) % 5 == 0
+    published = wifi.published().outlook()["expected"].max()
+    assert ten["dots"]["place"] == [0] and int(ten["rows"][0]["value"]) == published != 43
     assert marked(reply) == {10: [0]} and "limit-field" not in text(reply)
     assert post(client, page="forecast", steps=[action("limit", "99")]).status_code == 403
 

@@ -26,7 +26,7 @@ def draw(
 ) -> tuple[list[Frame], list[Component]]:
     series, noun, counted = view.series(city), noun_of(city, view), selection.words.counted
     places, privacy = series.places, series.privacy
-    has_figures = np.isfinite(hours.expected).any(axis=1)
+    has_figures = np.asarray(np.isfinite(hours.expected).any(axis=1))
     drawn = _busiest(hours, has_figures, selection.codes[:1])
     scale = people_scale(
         f"{counted.capitalize()} expected in the hour", hours.expected.ravel(), privacy.min_people
