@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from urmove.workspace import Workspace
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
-DEMO_VERSION = 7
+DEMO_VERSION = 8
 _NAME = "Central Helsinki"
 _COMPLETE = "complete"  # written last, so that the next start finishes what a killed one began
 
@@ -50,14 +50,14 @@ def is_demo(city: "Workspace") -> bool:
 def _make(path: Path) -> None:
     # Imported here so that later starts do not pay for them.
     from urmove import import_logs
-    from urmove.demo.simulation import simulate
+    from urmove.demo.simulation import simulate_with_counts
     from urmove.streets import read_streets
 
     streets = read_streets(DATA / "helsinki.osm.pbf", None)
-    log, access_points = simulate(streets)
+    log, access_points, counts = simulate_with_counts(streets)
     import_logs(
         path,
-        [log],
+        [log, counts],
         access_points=access_points,
         osm=streets,
         name=_NAME,

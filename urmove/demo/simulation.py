@@ -1,9 +1,12 @@
 """Run the demo city, and write down its Wi-Fi log."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from urmove.common.arrays import expand
+from urmove.demo.counters import simulate_counts
 from urmove.demo.kinds import KINDS
 from urmove.demo.outings import play_outings
 from urmove.demo.people import People, as_stated, draw_people
@@ -17,8 +20,18 @@ FIRST_MONDAY = np.datetime64("2026-05-11T00:00:00")
 DAYS = 9  # two weekdays can be compared with the same days a week before
 
 
+class Simulated(NamedTuple):
+    log: pd.DataFrame
+    access_points: pd.DataFrame
+    counts: pd.DataFrame
+
+
 def simulate(streets: Streets) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The log, in Helsinki wall-clock time, and the access point table. The same on every run."""
+    return simulate_with_counts(streets)[:2]
+
+
+def simulate_with_counts(streets: Streets) -> Simulated:
     rng = np.random.default_rng(SEED)
     city = City(streets, rng)
     visits: list[Visits] = []
@@ -29,9 +42,11 @@ def simulate(streets: Streets) -> tuple[pd.DataFrame, pd.DataFrame]:
         visits.append(_by_person(by_party, people, first_user=sum(map(len, profiles))))
         profiles.append(people.profiles)
 
-    seen = observe(join(visits), city.places, rng)
+    everyone, table = join(visits), city.places.table
+    seen = observe(everyone, city.places, rng)
     stated = as_stated(pd.concat(profiles, ignore_index=True), rng)
-    return _log(seen, stated, city.places.table["ap"]), city.places.table
+    counts = simulate_counts(everyone, table["ap"], FIRST_MONDAY)
+    return Simulated(_log(seen, stated, table["ap"]), table, counts)
 
 
 def _by_person(by_party: Visits, people: People, *, first_user: int) -> Visits:
