@@ -13,6 +13,7 @@ import pandas as pd
 from urmove.common.arrays import Floats, Ints, known_median, ratio
 from urmove.common.clock import local_index
 from urmove.errors import UrmoveError
+from urmove.store.words import PASSERS_BY, Words
 from urmove.trends.series import Series
 from urmove.trends.slots import midnights_us
 from urmove.trends.study import BEFORE_DAYS, Study, control_weights, level_jump, middle_mean
@@ -53,6 +54,7 @@ class Effect:
         elsewhere_percent: How much the controls themselves changed from before.
         is_citywide: Whether that is so much that the change must have hit every place.
         reason: Why nothing is claimed, or None.
+        measure: What the sentence calls the count, such as "footfall".
     """
 
     places: list[str]
@@ -68,6 +70,7 @@ class Effect:
     elsewhere_percent: float = np.nan
     is_citywide: bool = False
     reason: str | None = None
+    measure: str = "footfall"
 
     def __str__(self) -> str:
         if self.reason:
@@ -79,20 +82,22 @@ class Effect:
         if self.is_citywide:
             way = "rose" if self.elsewhere_percent > 0 else "fell"
             return (
-                f"Something changed every place then: footfall elsewhere {way} by "
-                f"{abs(self.elsewhere_percent):.0f}%. Beyond that, footfall here was {level} "
-                f"elsewhere's {interval}, so "
+                f"Something changed every place then: {self.measure} elsewhere {way} by "
+                f"{abs(self.elsewhere_percent):.0f}%. Beyond that, {self.measure} here was "
+                f"{level} elsewhere's {interval}, so "
                 + ("these places stand out." if is_clear else "no local effect can be told apart.")
             )
         doubt = "" if is_clear else " That is within what happens with no change."
-        return f"Footfall was {level} it would have been {interval}.{doubt}"
+        return f"{self.measure.capitalize()} was {level} it would have been {interval}.{doubt}"
 
 
 class _CannotTellError(Exception):
     """Its text completes the sentence "No effect can be given"."""
 
 
-def find_effect(series: Series, codes: Ints, on: int, days: int) -> Effect:
+def find_effect(
+    series: Series, codes: Ints, on: int, days: int, words: Words = PASSERS_BY
+) -> Effect:
     """`on` is the day of the change, counted from 1970."""
     if not isinstance(days, int | np.integer) or days not in DAYS_ALLOWED:
         raise UrmoveError(
@@ -100,10 +105,11 @@ def find_effect(series: Series, codes: Ints, on: int, days: int) -> Effect:
         )
     days = int(np.clip(series.days[-1] + 1 - on, 0, days))
     asked = series.places.labels[codes].tolist(), np.datetime64(on, "D").item(), days
+    measure = "footfall" if words.kind == "counts" else f"the number of {words.counted}"
     try:
-        return Effect(*asked, **_Enquiry(series, codes, on, days).findings())
+        return Effect(*asked, measure=measure, **_Enquiry(series, codes, on, days).findings())
     except _CannotTellError as why:
-        return Effect(*asked, reason=str(why))
+        return Effect(*asked, measure=measure, reason=str(why))
 
 
 class _Enquiry:
@@ -136,14 +142,13 @@ class _Enquiry:
         for code in self._codes.tolist():
             self._check_level(code, control_counts)
         study, weights, effect, earlier = self._studied(treated, control_counts)
-        margin = self._margin(earlier)
+        least_margin = 0.0
         changes = study.own_changes(self._on)
         elsewhere = float(middle_mean(changes[:, np.newaxis], weights)[0])
         if is_citywide := abs(elsewhere) > _CITYWIDE_LOG:
             # Such a change hits places unevenly, by far more than ordinary weeks do.
-            margin = max(
-                margin, float(np.nanquantile(np.abs(changes - elsewhere), 0.9, method="higher"))
-            )
+            least_margin = float(np.nanquantile(np.abs(changes - elsewhere), 0.9, method="higher"))
+        margin = max(self._margin(earlier), least_margin)
         is_run = np.isfinite(earlier)
         return _in_percent(effect, margin) | {
             "controls": self._table(controls)
@@ -153,7 +158,7 @@ class _Enquiry:
             "earlier": pd.DataFrame(
                 {"time": self._times(self._earlier[is_run]), "percent": _percent(earlier[is_run])}
             )[::-1].reset_index(drop=True),
-            "neighbours": self._neighbours(controls),
+            "neighbours": self._neighbours(controls, least_margin),
             "elsewhere_percent": float(_percent(elsewhere)),
             "is_citywide": is_citywide,
         }
@@ -220,14 +225,15 @@ class _Enquiry:
         for first, after in [(max(self._on - 28, 0), self._on), (self._on, len(self._days))]:
             if jump := level_jump(against[first:after]):
                 day = np.datetime64(int(self._days[first + jump[0]]), "D").item()
+                noun = self._series.places.noun
                 raise _CannotTellError(
                     f"the level at {self._series.places.names[code]} "
                     f"{'rose' if jump[1] > 0 else 'fell'} by {abs(_percent(jump[1])):.0f}% around "
-                    f"{day.day} {day:%B %Y} while the others' did not, as it does when a "
-                    f"{self._series.places.noun} is moved or fails"
+                    f"{day.day} {day:%B %Y} while the others' did not, as it does when "
+                    f"{'an' if noun[0] in 'aeiou' else 'a'} {noun} is moved or fails"
                 )
 
-    def _neighbours(self, controls: Ints) -> pd.DataFrame:
+    def _neighbours(self, controls: Ints, least_margin: float) -> pd.DataFrame:
         near = np.flatnonzero(self._is_other & (self._distance_m <= _NEIGHBOUR_M))
         near = near[np.argsort(self._distance_m[near], kind="stable")][:_MOST_NEIGHBOURS]
         found = {}
@@ -239,7 +245,7 @@ class _Enquiry:
                 _, _, effect, earlier = self._studied(self._counts[code], others)
             except _CannotTellError:
                 continue
-            found[code] = _in_percent(effect, self._margin(earlier))
+            found[code] = _in_percent(effect, max(self._margin(earlier), least_margin))
         figures = pd.DataFrame(found.values(), columns=["percent", "low", "high"])
         return self._table(np.array(list(found), int)).join(figures)
 

@@ -1,6 +1,4 @@
-"""How many people one device stands for, from counters beside access points. See
-docs/outlook.md.
-"""
+"""How many people one device stands for, from counters beside access points. See docs/people.md."""
 
 from dataclasses import dataclass
 

@@ -9,6 +9,7 @@ import pandas as pd
 from urmove.common.clock import HOUR_US, Moment, instant_us, local_days
 from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
+from urmove.store.words import words_for
 from urmove.trends.capacity import hours_over, list_capacities, minutes_over
 from urmove.trends.effect import Effect, find_effect
 from urmove.trends.outlook.forecast import make_outlook, score_outlooks
@@ -55,7 +56,8 @@ class OutlookQuestions(ForecastQuestions):
             >>> print(city.effect(["a406"], "2015-10-02"))
         """
         series = self._series(by, of)
-        return find_effect(series, chosen_codes(series.places, places), self._day_of(on), days)
+        codes, words = chosen_codes(series.places, places), words_for(self.manifest, series.of)
+        return find_effect(series, codes, self._day_of(on), days, words)
 
     @from_one_state
     def outlook(

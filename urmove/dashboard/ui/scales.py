@@ -26,6 +26,9 @@ class Scales:
         title = f"{self._city.words.people.capitalize()} in the window"
         return people_scale(title, self._people, self._city.min_people)
 
+    def estimated_people(self, title: str, factor: float) -> Scale:
+        return people_scale(title, self._people * factor, self._city.min_people)
+
     def trip_ends(self, name: str) -> Scale:
         """`name` is "departures" or "arrivals"."""
         counts = self._view.window(self._city).stats()[name].to_numpy(float, na_value=np.nan)

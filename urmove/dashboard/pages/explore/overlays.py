@@ -9,8 +9,9 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.common.arrays import Flags, Floats, Ints
+from urmove.dashboard.pages.explore.estimates import factor_in_use
 from urmove.dashboard.pages.questions.view import QuestionView
-from urmove.dashboard.ui import words
+from urmove.dashboard.ui import estimated_people, words
 from urmove.dashboard.ui.frames import (
     UNKNOWN_COLOUR,
     Frame,
@@ -28,6 +29,7 @@ from urmove.dashboard.ui.widgets import hint, key, legend
 from urmove.output import phrases
 from urmove.output.colours import AGE, DISTINCT, GENDER, GREY, Scale
 from urmove.privacy import WITHHELD
+from urmove.trends.people_factor import PeopleFactor
 from urmove.trends.series import WHOLE
 from urmove.workspace import Workspace
 
@@ -67,7 +69,10 @@ def draw(
     """The frame, and what makes its legend. `listed` limits the ranking to some places."""
     window, scales = view.window(city), scales_for(city, view)
     stats, places = window.stats(), window.places
-    overlay = _OVERLAYS[view.overlay](stats, scales)
+    factor = factor_in_use(city, view)
+    overlay = (
+        _estimated(stats, scales, factor) if factor else _OVERLAYS[view.overlay](stats, scales)
+    )
     place, people = places.labels.get_indexer(stats["ap"]), _floats(stats["people"])
     tips = [
         words.few_people(city).capitalize()
@@ -77,6 +82,11 @@ def draw(
         )
         for count, text in zip(people.tolist(), overlay.texts, strict=True)
     ]
+    if factor:
+        tips = [
+            f"{text} {estimated_people.label(factor)} · {tip} logged" if text else tip
+            for text, tip in zip(overlay.texts, tips, strict=True)
+        ]
     gaps = _gaps(stats)
     tips = [" · ".join(filter(None, parts)) for parts in zip(tips, gaps, strict=True)]
     ranked = np.argsort(-overlay.rank_by, kind="stable")[: np.isfinite(overlay.rank_by).sum()]
@@ -98,7 +108,10 @@ def draw(
     state = "with data" if is_sum else "shown" if city.privacy.blurs else "in use"
     picture = Frame(
         [
-            (words.count(window.people(), city), city.words.people + ", summed" * is_sum),
+            (
+                words.count(window.people(), city),
+                city.words.people + ", summed" * is_sum + " logged" * bool(factor),
+            ),
             (f"{len(stats):,}", f"{places.noun}s {state}"),
         ],
         overlay.ranking.format(people=city.words.people),
@@ -137,6 +150,13 @@ def _density(stats: pd.DataFrame, scales: Scales) -> Overlay:
     people = _floats(stats["people"])
     texts = _texts(people, "{:,.0f}".format)
     return Overlay(scales.people, scales.people.classes(people), texts, "Most {people}", people)
+
+
+def _estimated(stats: pd.DataFrame, scales: Scales, factor: PeopleFactor) -> Overlay:
+    people, label = _floats(stats["people"]) * factor.factor, estimated_people.label(factor)
+    scale = scales.estimated_people(label.capitalize(), factor.factor)
+    texts = _texts(people, "≈{:,.0f}".format)
+    return Overlay(scale, scale.classes(people), texts, label.capitalize(), people)
 
 
 def _duration(stats: pd.DataFrame, scales: Scales) -> Overlay:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.explore import overlays
+from urmove.dashboard.pages.explore.estimates import EstimatingView, unit_fields, with_estimates
 from urmove.dashboard.pages.questions import area, area_files, compare, unusual
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
-from urmove.dashboard.pages.questions.view import QuestionView, overlays_of
+from urmove.dashboard.pages.questions.view import overlays_of
 from urmove.dashboard.ui.choices import PROFILES
 from urmove.dashboard.ui.frames import Frame, Scene
 from urmove.dashboard.ui.inputs import choice, places_field
@@ -21,7 +23,7 @@ _ANSWERED_BY = {None: overlays, "compare": compare, "unusual": unusual, "area": 
 
 
 @dataclass(frozen=True)
-class ExploreView(QuestionView):
+class ExploreView(EstimatingView):
     def after(self, city: Workspace, change: Change) -> Change:
         if outline := area_files.chosen_outline(city, change.get("loaded_area")):
             change |= {"area": outline, "place": None}
@@ -31,6 +33,7 @@ class ExploreView(QuestionView):
 def _scene(city: Workspace, view: ExploreView) -> Scene:
     scene: Scene = _ANSWERED_BY[view.ask].scene(city, view)
     outline = view.area if view.ask == "area" else None
+    scene.under_list = [*scene.under_list, *unit_fields(city, view)]
     return replace(scene, subject=outline or "", is_drawing=view.ask == "area" and not outline)
 
 
@@ -53,6 +56,10 @@ def _controls(city: Workspace, view: ExploreView) -> list[Component]:
     return [*controls, places_field(city, view)]
 
 
+def _places(city: Workspace, view: ExploreView) -> pd.DataFrame:
+    return with_estimates(city, view, of_window("stats")(city, view))
+
+
 EXPLORE = Page[ExploreView](
     "explore",
     "Explore",
@@ -61,7 +68,6 @@ EXPLORE = Page[ExploreView](
     _controls,
     lacks_places,
     frame=_frame,
-    downloads=DOWNLOADS
-    | {"places": Download("Places", MAP_FORMATS, of_window("stats"), asks(None))},
+    downloads=DOWNLOADS | {"places": Download("Places", MAP_FORMATS, _places, asks(None))},
     upload=area_files.load,
 )

@@ -12,15 +12,19 @@ from urmove.dashboard.pages.trends.selection import (
     sources_of,
     words_of,
 )
-from urmove.dashboard.pages.trends.view import SPANS, TrendsView
-from urmove.dashboard.ui.inputs import choice, entry
+from urmove.dashboard.pages.trends.view import SPANS, STUDIES, TrendsView
+from urmove.dashboard.ui.inputs import choice, entry, select
 from urmove.dashboard.ui.widgets import attributes, button, field, hint
 from urmove.store.words import words_for
 from urmove.workspace import Workspace
 
+_STUDY_DAYS = 7, 14, 28, 56, 91, 182, 364
+
 
 def controls(city: Workspace, view: TrendsView) -> list[Component]:
-    return [*source_fields(city, view), _span_field(city, view), places_field(city, view)]
+    question = field("Question", choice(view, "study", "Question", STUDIES))
+    when = _change_field(city, view) if view.study else _span_field(city, view)
+    return [question, *source_fields(city, view), when, places_field(city, view)]
 
 
 def source_fields(city: Workspace, view: SelectionView) -> list[Component]:
@@ -54,8 +58,21 @@ def _removable(name: str, change: dict[str, Any]) -> Component:
     return button(f"{name} ×", change, className="chip", **attributes(aria_label=f"Remove {name}"))
 
 
+def _date_limits(city: Workspace, view: TrendsView) -> dict[str, Any]:
+    return dict(zip(("min", "max"), map(str, view.extent(city)), strict=True))
+
+
+def _change_field(city: Workspace, view: TrendsView) -> Component:
+    lengths = {days: f"{days} days" for days in sorted({*_STUDY_DAYS, view.study_days})}
+    return field(
+        "The change",
+        entry("changed.day", "First day", view.changed, type="date", **_date_limits(city, view)),
+        select("study_days", "Study", lengths, view.study_days),
+    )
+
+
 def _span_field(city: Workspace, view: TrendsView) -> Component:
-    limits: dict[str, Any] = dict(zip(("min", "max"), map(str, view.extent(city)), strict=True))
+    limits = _date_limits(city, view)
     first, last = (
         entry(f"{name}.day", label, day, style="bare", type="date", **limits)
         for name, label, day in [

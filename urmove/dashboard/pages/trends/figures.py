@@ -38,7 +38,7 @@ def every_place(city: Workspace, view: TrendsView) -> pd.DataFrame:
 
 def _question(view: TrendsView) -> TrendsView:
     """Only what decides the figures, so that views of the same ones share their work."""
-    return replace(view, span=None, every=None, drawing=None)
+    return replace(view, span=None, every=None, drawing=None, unit=None, changed=None)
 
 
 def _trend(city: Workspace, view: TrendsView) -> Trend:

@@ -4,7 +4,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends import place_map, sentences
+from urmove.dashboard.pages.trends import effect_page, place_map, sentences
 from urmove.dashboard.pages.trends.calendar_grid import calendar_section
 from urmove.dashboard.pages.trends.controls import controls
 from urmove.dashboard.pages.trends.coverage_grid import coverage_section
@@ -13,6 +13,7 @@ from urmove.dashboard.pages.trends.line import line_section
 from urmove.dashboard.pages.trends.selection import EVERYWHERE, Selection, noun_of, selection_of
 from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.pages.trends.week_grid import week_section
+from urmove.dashboard.ui.estimated_people import factor_of, with_factor
 from urmove.dashboard.ui.frames import Notice, Scene, saying
 from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page
 from urmove.dashboard.ui.widgets import heading, hint
@@ -23,10 +24,11 @@ _NO_PLACES = (
     "This page needs a Wi-Fi log, trips or counts, and this workspace has none yet. Its owner can "
     "drop some on the Data page."
 )
-_PUBLISHED = "Published figures: blurred a little. Quiet places are left out, so sums are low."
 
 
 def _scene(city: Workspace, view: TrendsView) -> Scene:
+    if view.study:
+        return effect_page.scene(city, view)
     if (until := city.shown_until) and view.days[0] >= until.date():
         return saying(view, "A day appears here when it is over.", ("Show all", {"span": "all"}))
     selection = selection_of(city, view)
@@ -44,7 +46,7 @@ def _scene(city: Workspace, view: TrendsView) -> Scene:
         playback=None,
         subject=view.outline or view.places or "",
         level=place_map.level_of(city, view),
-        under_list=[hint(_PUBLISHED)] if view.series(city).privacy.blurs else [],
+        under_list=[hint(sentences.PUBLISHED)] if view.series(city).privacy.blurs else [],
         is_drawing=bool(view.drawing),
         details_width="widest",
         caption=f"{selection.words.counted.capitalize()} a day {sentences.when(*view.days)}",
@@ -61,7 +63,10 @@ def _details(city: Workspace, view: TrendsView, selection: Selection) -> list[Co
     patterns = [coverage_section(figures, noun)]
     if pd.notna(figures.mean):
         answer.append(line_section(view, figures, selection.words.counted, noun))
-        patterns[:0] = [calendar_section(city, view, figures.days), week_section(figures.week)]
+        patterns[:0] = [
+            calendar_section(city, view, figures.days),
+            week_section(city, view, figures.week),
+        ]
     return [html.Div(answer, id="answer"), html.Div(patterns, id="patterns")]
 
 
@@ -78,7 +83,13 @@ def _series(city: Workspace, view: TrendsView) -> pd.DataFrame:
 def _week(city: Workspace, view: TrendsView) -> pd.DataFrame:
     if (week := figures_of(city, view).week) is None:
         raise UrmoveError("These counts are of whole days, so they have no typical week.")
+    if view.unit and (factor := factor_of(city)):
+        return with_factor((week * factor.factor).round(1).assign(unit="estimated people"), factor)
     return week
+
+
+def _is_trend(view: TrendsView) -> bool:
+    return not view.study
 
 
 TRENDS = Page[TrendsView](
@@ -89,8 +100,9 @@ TRENDS = Page[TrendsView](
     controls,
     lacks=lambda city: None if city.has_places else _NO_PLACES,
     downloads={
-        "line": Download("The line", TABLE_FORMATS, _line),
-        "series": Download("Each place's series", TABLE_FORMATS, _series),
-        "typical-week": Download("The typical week", TABLE_FORMATS, _week),
+        "line": Download("The line", TABLE_FORMATS, _line, _is_trend),
+        "series": Download("Each place's series", TABLE_FORMATS, _series, _is_trend),
+        "typical-week": Download("The typical week", TABLE_FORMATS, _week, _is_trend),
+        **effect_page.DOWNLOADS,
     },
 )

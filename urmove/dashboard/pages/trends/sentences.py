@@ -8,6 +8,7 @@ from urmove.dashboard.pages.trends.figures import Figures
 from urmove.dashboard.pages.trends.selection import Selection
 from urmove.output import phrases
 
+PUBLISHED = "Published figures: blurred a little. Quiet places are left out, so sums are low."
 _MOSTLY = 0.9
 
 

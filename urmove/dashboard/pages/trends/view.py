@@ -9,10 +9,13 @@ import pandas as pd
 
 from urmove.dashboard.pages.trends.selection import SelectionView
 from urmove.dashboard.ui.choices import PROFILES, WHOLE_DAY_MINUTES
-from urmove.dashboard.ui.parameters import Change, one_of
+from urmove.dashboard.ui.estimated_people import Unit, factor_of
+from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.typed_in import day_of_log
+from urmove.trends.effect import DAYS_ALLOWED
 from urmove.workspace import Workspace
 
+STUDIES = {None: "How is it going?", "effect": "Did it work?"}
 SPANS = {"month": "Last month", "quarter": "3 months", "year": "12 months", "all": "All"}
 STEPS = {"day": "Day", "week": "Week", "month": "Month"}
 _SPAN_MONTHS = {"quarter": 3, "year": 12}
@@ -28,6 +31,14 @@ class TrendsView(SelectionView):
     since: date | None = None
     until: date | None = None  # It is the last day shown.
     every: Annotated[str | None, one_of(STEPS)] = None
+    unit: Unit = None  # It is that of the typical week.
+    study: Annotated[str | None, one_of(("effect",))] = None
+    changed: date | None = None  # It is the first day of the change.
+    study_days: Annotated[int, within(DAYS_ALLOWED[0], DAYS_ALLOWED[-1])] = 28
+
+    @property
+    def is_of_one_access_point(self) -> bool:
+        return (self.source, self.by, len(self.chosen)) == ("log", "ap", 1)
 
     @property
     def days(self) -> tuple[date, date]:
@@ -53,6 +64,10 @@ class TrendsView(SelectionView):
     def fitted(self, city: Workspace) -> Self:
         view = super().fitted(city)
         first, last = view.extent(city)
+        if view.changed and not first <= view.changed <= last:
+            view = replace(view, changed=None)
+        if view.unit and not (view.is_of_one_access_point and factor_of(city)):
+            view = replace(view, unit=None)
         span = None if view.since or view.until else view.span or "year"
         asked = _quick_days(span, first, last) if span else (view.since, view.until)
         days = np.array([asked[0] or first, asked[1] or last], "datetime64[D]").astype(int)
@@ -74,6 +89,9 @@ class TrendsView(SelectionView):
         if "until.day" in change:
             last = day_of_log(str(change.pop("until.day")), shown.extent(city))
             change |= {"span": None, "since": min(first, last), "until": last}
+        if "changed.day" in change:
+            typed = change.pop("changed.day")
+            change["changed"] = day_of_log(str(typed), shown.extent(city)) if typed else None
         if "open_day" in change:
             change |= _on_explore(shown, change.pop("open_day"))
         return super().after(city, change)
