@@ -102,3 +102,9 @@ def test_the_concert_stands_out_on_a_day_that_is_not_the_busiest(city):
 
     assert on_the_square(SATURDAY) > 5 * max(map(on_the_square, [*WEEKDAYS, SUNDAY]))
     assert visits(SATURDAY) < visits(TUESDAY)
+
+
+def test_the_counters_give_an_uneven_factor_and_leave_the_series_to_the_log(city):
+    factors = city.people_factor().places["factor"]
+    assert len(factors) == 5 and 1.5 < factors.min() < 0.8 * factors.max() < 3
+    assert city.series().equals(city.series(of="log"))

@@ -22,6 +22,8 @@ DAYS_ALLOWED = range(7, 367)
 _LEAST_BEFORE_DAYS = 14
 _HISTORY_DAYS = 364
 _MOST_RUNS, _FEWEST_RUNS = 52, 8
+# The shortest study needs its own days, and a history in which the earlier runs fit.
+FEWEST_DAYS = 2 * DAYS_ALLOWED[0] + _LEAST_BEFORE_DAYS + _FEWEST_RUNS
 _NEAR_M = 100  # Places this close may be touched by the change, so they are never controls.
 _NEIGHBOUR_M = 300
 _MOST_NEIGHBOURS = 8

@@ -17,10 +17,8 @@ from urmove.trends.people_factor import PeopleFactor
 from urmove.workspace import Workspace
 
 _AS_FITTED: Change = {"minutes": 60, "by": "ap", "days": 1, **dict.fromkeys(PROFILES)}
-_LIMIT = (
-    "People are estimated only for one access point in one hour, with no filter. The total and a "
-    "place’s details stay as logged."
-)
+_LIMIT = "Estimates are for one access point in one hour, with no filter."
+_AS_LOGGED = "The total and a place’s details stay as logged."
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,10 @@ def factor_in_use(city: Workspace, view: QuestionView) -> PeopleFactor | None:
 def unit_fields(city: Workspace, view: EstimatingView) -> list[Component]:
     if not (view.shows_density and (factor := factor_of(city))):
         return []
-    notes = [estimated_people.basis(city, factor)] if view.unit else []
-    return [field("Count", choice(view, "unit", "Unit", UNITS), *notes, hint(_LIMIT))]
+    notes = [hint(_LIMIT)]
+    if view.unit:
+        notes = [estimated_people.basis(city, factor), hint(f"{_LIMIT} {_AS_LOGGED}")]
+    return [field("Count", choice(view, "unit", "Unit", UNITS), *notes)]
 
 
 def with_estimates(city: Workspace, view: QuestionView, stats: pd.DataFrame) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.remembering import remembered
 from urmove.dashboard.ui.widgets import heading, hint
 from urmove.errors import UrmoveError
-from urmove.trends.effect import Effect
+from urmove.trends.effect import FEWEST_DAYS, Effect
 from urmove.workspace import Workspace
 
 _METHOD = (
@@ -28,7 +28,10 @@ def scene(city: Workspace, view: TrendsView) -> Scene:
     selection, noun = selection_of(city, view), noun_of(city, view)
     effect, caption = None, ""
     if request := _request(view, selection, noun):
-        details = [html.Div(heading(request, [_METHOD], None), id="answer")]
+        notes = [_METHOD]
+        if (day_count := len(view.series(city).days)) < FEWEST_DAYS:
+            notes.append(f"That takes {FEWEST_DAYS} days of data, and there are {day_count} here.")
+        details = [html.Div(heading(request, notes, None), id="answer")]
     else:
         effect = _effect_of(city, view)
         caption = f"{selection.name}, {_period(effect)}"
@@ -97,7 +100,12 @@ def _table(name: str, city: Workspace, view: TrendsView) -> pd.DataFrame:
     if effect.reason:
         raise UrmoveError(str(effect))
     table: pd.DataFrame = getattr(effect, name)
-    return table
+    if "lat" not in table:
+        return table
+    import geopandas as gpd
+
+    points = gpd.points_from_xy(table["lon"], table["lat"])
+    return gpd.GeoDataFrame(table, geometry=points, crs="EPSG:4326")
 
 
 def _is_asked(view: TrendsView) -> bool:

@@ -49,7 +49,8 @@ def course(effect: Effect, counted: str) -> Component:
             upright | shade | {"type": "rect", "x1": dates[-1]},
             upright | {"type": "line", "x1": on, "line": {"color": GREY, "width": 1}},
         ],
-        annotations=[label | {"x": on, "xanchor": "left", "yref": "paper", "y": 0}],
+        annotations=[label | {"x": on, "yref": "paper", "y": 1, "yanchor": "bottom"}],
+        margin={"l": 40, "r": 8, "t": 18, "b": 22},
     )
     entries = [key("line", FLOW, "What happened"), key("line", GREY, otherwise, 1.5)]
     if days["actual"].isna().any():
