@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import expand
+from urmove.common.arrays import Ints, expand
 from urmove.demo.visits import HOUR_S, Visits
 
 SEED = 2026  # They have their own, so that the Wi-Fi log is the same with them and without.
@@ -30,8 +30,8 @@ def simulate_counts(
     return pd.concat(tables, ignore_index=True)
 
 
-def _people_by_hour(visits: Visits) -> np.ndarray:
+def _people_by_hour(visits: Visits) -> Ints:
     first, last = ((time_s // HOUR_S).astype(np.int64) for time_s in (visits.start_s, visits.end_s))
     row, hour = expand(first, last - first + 1)
     people = pd.Series(visits.who[row]).groupby(hour).nunique()
-    return people.reindex(_COUNTED_HOURS, fill_value=0).to_numpy()
+    return np.asarray(people.reindex(_COUNTED_HOURS, fill_value=0))

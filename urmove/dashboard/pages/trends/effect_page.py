@@ -27,6 +27,7 @@ _FIGURES = "on", "days", "percent", "low", "high", "elsewhere_percent", "is_city
 def scene(city: Workspace, view: TrendsView) -> Scene:
     selection, noun = selection_of(city, view), noun_of(city, view)
     effect, caption = None, ""
+    details: list[Component]
     if request := _request(view, selection, noun):
         notes = [_METHOD]
         if (day_count := len(view.series(city).days)) < FEWEST_DAYS:
