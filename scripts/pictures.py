@@ -17,7 +17,7 @@ _SQUARE = "24.9505_60.1688_24.9538_60.1689_24.9537_60.1704_24.9503_60.1703"
 _VIEWS = {
     "details": f"?{_LUNCH}&overlay=language&place=a088",
     "trends": "trends?sample=1",
-    "routes": "routes?day=2026-05-12&minute=960&minutes=60",
+    "routes": "routes?show=flows&day=2026-05-12&minute=960&minutes=60",
     "forecast": "forecast?day=2026-05-12&minute=960",
     "cells": "cells",
     "compare": "routes?ask=compare&day=2026-05-16&base_day=2026-05-11&base_days=5&minutes=1440",

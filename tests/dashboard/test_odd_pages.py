@@ -88,7 +88,16 @@ def test_hostile_names_stay_text(viewer, serve, odd_city):
 
 
 def visit_every_page(viewer):
-    for name in ("Routes", "Graph", "A to B", "Forecast", "Crowd", "Durations", "Zones", "Explore"):
+    for name in (
+        "Routes",
+        "Flow map",
+        "A to B",
+        "Forecast",
+        "Crowd",
+        "Durations",
+        "Zones",
+        "Explore",
+    ):
         viewer.press(name)
 
 

@@ -57,16 +57,18 @@ class RouteMaps:
         widths = (9 * load["moves"] / most).tolist()
         strokes = sheet.strokes(load["geometry"].to_numpy(), repeat("#9dc0f5"), widths)
         badges = self._badges(sheet)
-        landmarks = [] if sheet.ground else self._landmarks(sheet, [], badges)
+        landmarks = [] if sheet.ground else self._landmarks(sheet, badges)
         strokes += self._routes(sheet, widest=8)
         return {"strokes": strokes, "dots": landmarks + badges, "most_moves": most}
 
     def _over_clusters(self, sheet: SvgMap, flows: ClusteredFlows) -> dict[str, Any]:
         arrows, badges = half_arrows(flows, sheet), self._badges(sheet)
+        clusters = cluster_dots(flows, sheet)
+        dots = _named(clusters, badges, sheet) if arrows else self._landmarks(sheet, badges)
         return {
             "arrows": arrows,
             "strokes": self._routes(sheet, widest=5),
-            "dots": self._landmarks(sheet, cluster_dots(flows, sheet), badges) + badges,
+            "dots": dots + badges,
             "most_moves": arrows[-1].moves if arrows else 0,
         }
 
@@ -86,12 +88,12 @@ class RouteMaps:
                 badges.append(Dot(at, _BADGE_RADIUS, colour, "", str(rank)))
         return badges
 
-    def _landmarks(self, sheet: SvgMap, clusters: list[Dot], badges: list[Dot]) -> list[Dot]:
-        """With no streets to go by: every place, and the names of the clusters or the stops."""
+    def _landmarks(self, sheet: SvgMap, badges: list[Dot]) -> list[Dot]:
+        """With no streets to go by: every place, and the stops' names where they have room."""
         points, names = sheet.project(self._places.fanned_lon_lat), self._places.names
         dots = [Dot(at, 1.5, GREY, name) for at, name in zip(points, names, strict=True)]
         stops = dict.fromkeys(stop for stops in self._stops for stop in stops)
-        marked = clusters or [Dot(points[stop], 4, "#fff", names[stop]) for stop in stops]
+        marked = [Dot(points[stop], 4, "#fff", names[stop]) for stop in stops]
         return [dot for dot in dots + _named(marked, badges, sheet) if sheet.holds(dot.at)]
 
 

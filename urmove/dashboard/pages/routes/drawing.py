@@ -55,7 +55,8 @@ def frame(city: Workspace, view: RoutesView) -> Frame:
         dots=dots(used, np.zeros_like(used), moves[used].astype(float), most, tips, ["#b9c6da"]),
         notice=flows_notice(city, view, flows),
     )
-    _add_load(picture, city, view, flows, opacity=0.9 if view.show == "streets" else 0.4)
+    if _has_load(city, view):
+        _add_load(picture, city, view, flows, opacity=0.9 if view.show == "streets" else 0.4)
     if view.place:
         picture.lines += place_lines(city, view, flows)
     if view.show in ("top", "between"):
@@ -64,6 +65,11 @@ def frame(city: Workspace, view: RoutesView) -> Frame:
     if view.by == "zone":
         picture.labels += used.tolist()
     return picture
+
+
+def _has_load(city: Workspace, view: RoutesView) -> bool:
+    """Straight lines for trips would bury the routes that lie over them."""
+    return view.show == "streets" or bool(city.streets) or not city.manifest.has_trips
 
 
 def _add_load(
@@ -206,6 +212,8 @@ def _legend(city: Workspace, view: RoutesView) -> list[Component]:
     }
     if not city.streets:
         notes["streets"] = "Straight lines, as there is no street extract."
+    if not _has_load(city, view):
+        return [keys(*(FLOW_KEYS if view.place else [])), hint(notes[view.show])]
     return [
         html.H3(title),
         keys(*widths, *(FLOW_KEYS if view.place else [])),
