@@ -1,9 +1,11 @@
 import os
+import shutil
 from itertools import count
 from pathlib import Path
 
 import pytest
 import tiny_logs
+from filelock import FileLock
 from hypothesis import HealthCheck, Phase, settings
 
 import urmove
@@ -23,9 +25,26 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def demo_path(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("URMOVE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        return demo_workspace()
+    """It is made once, by whichever process wants it first, and each gets its own copy."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first-demo"
+    with pytest.MonkeyPatch.context() as patch, FileLock(f"{shared}.lock"):
+        patch.setenv("URMOVE_CACHE", str(shared))
+        made = demo_workspace()
+    return Path(shutil.copytree(made, tmp_path_factory.mktemp("cache") / made.name))
+
+
+@pytest.fixture
+def jobs_in_threads(monkeypatch):
+    """Starting a process takes seconds, and tests/dashboard/test_jobs.py covers that."""
+
+    def run(job, _cancelled):
+        try:
+            job._finish(job._work(progress=lambda *_: None))
+        except urmove.UrmoveError as error:
+            job._finish(error)
+
+    monkeypatch.setattr("urmove.dashboard.server.jobs.Job._run_process", run)
 
 
 @pytest.fixture(scope="session")
@@ -78,4 +97,5 @@ def write(tmp_path):
 def _away_from_the_users_workspaces(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("URMOVE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("URMOVE_CACHE", str(tmp_path_factory.mktemp("own-cache")))
         yield

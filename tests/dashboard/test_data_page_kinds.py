@@ -12,6 +12,8 @@ import urmove
 from urmove.dashboard.pages.data.contents import facts_of, own_places
 from urmove.dashboard.server.app import create_app
 
+pytestmark = pytest.mark.usefixtures("jobs_in_threads")
+
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):

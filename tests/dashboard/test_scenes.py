@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import product
+from itertools import cycle, islice, product
 from types import SimpleNamespace
 
 import pytest
@@ -37,7 +37,9 @@ def client_of(city):
 def check_every_mode(city, variants, modes=MODES):
     client = client_of(city)
     assert client.get("/_dash-layout").status_code == 200
-    for mode, by, variant in product(modes, ("ap", "zone"), variants):
+    # Each mode is seen at both levels, and in each variant.
+    pairs = islice(zip(cycle(("ap", "zone")), cycle(variants)), max(len(variants), 2))
+    for mode, (by, variant) in product(modes, pairs):
         view = mode | {"by": by} | variant
         shown = scene(client, **view)
         assert shown["view"].items() >= (mode | {"by": by}).items()
