@@ -64,15 +64,26 @@ def test_stats(run, city):
 
 
 def test_flows(run, city):
-    assert run("flows", city).out == "origin,destination,moves,people\nA,B,5,5\nB,C,5,5\n"
-    assert run("flows", city, "--by", "zone", *ALL).out.endswith("North,South,5,5\nSouth,D,1,1\n")
+    assert run("flows", city).out.splitlines() == [
+        "origin,destination,moves,people,origin_name,destination_name",
+        "A,B,5,5,Square,Theatre",
+        "B,C,5,5,Theatre,Library",
+    ]
+    by_zone = run("flows", city, "--by", "zone", *ALL).out
+    assert by_zone.endswith("North,South,5,5,North,South\nSouth,D,1,1,South,Station\n")
 
 
 def test_routes(run, city):
-    assert run("routes", city, *ALL).out == "rank,score,route\n1,10,A > B > C\n2,1,C > D\n"
+    assert run("routes", city, *ALL).out.splitlines() == [
+        "rank,score,route,route_names",
+        "1,10,A > B > C,Square > Theatre > Library",
+        "2,1,C > D,Library > Station",
+    ]
     assert len(run("routes", city, *ALL, "-k", 1).rows) == 1
-    between = run("routes", city, *ALL, "--between", "A", "D")
-    assert between.out == "rank,probability,route\n1,1.0,A > B > C > D\n"
+    assert run("routes", city, *ALL, "--between", "A", "D").out.splitlines() == [
+        "rank,probability,route,route_names",
+        "1,1.0,A > B > C > D,Square > Theatre > Library > Station",
+    ]
 
 
 def test_backtest(run, city):

@@ -41,8 +41,8 @@ def test_the_command_line(run, kth_files, tmp_path):
     stats = {row["ap"]: row for row in run("stats", *hour).rows}
     assert len(stats) == 689
     assert float(stats["Bldg4AP33"]["mean_duration_s"]) == pytest.approx(747.875)
-    assert "\nBldg45AP32,Bldg45AP29,8,4\n" in run("flows", *hour).out
-    assert run("routes", *hour).out.splitlines()[1] == f"1,16,{' > '.join(TOP)}"
+    assert "\nBldg45AP32,Bldg45AP29,8,4," in run("flows", *hour).out
+    assert run("routes", *hour).out.splitlines()[1].startswith(f"1,16,{' > '.join(TOP)},")
     by_zone = run("flows", tmp_path, "--by", "zone", "--min-people", 1).rows
     assert sum(int(row["moves"]) for row in by_zone) == 3_745
 

@@ -67,9 +67,15 @@ def test_the_report_draws_the_flows_between_clusters(thin, tmp_path):
 
 
 def test_the_rankings_and_their_downloads(build):
-    city = build(*walk(people(5), "ABCD"), *walk(people(12, "q"), "DA"), min_people=5)
+    city = build(
+        *walk(people(5), "ABCD"), *walk(people(12, "q"), "DA"), min_people=5, access_points=PAIRS
+    )
     client = client_of(city)
-    firsts = {"score": ("A > B > C > D", 15), "people": ("D > A", 12), "graph": (None, 22)}
+    firsts = {
+        "score": ("A > B > C > D", 15),
+        "people": ("D > A", 12),
+        "graph": ("B > C > D > A", 22),
+    }
     for ranking, (route, merit) in firsts.items():
         view = DAY | {"show": "top", "ranking": ranking}
         [frame] = scene(client, **view)["frames"]
@@ -77,7 +83,7 @@ def test_the_rankings_and_their_downloads(build):
         assert ("nobody need have gone" in str(frame["notice"])) == (ranking == "graph")
         table = pd.read_csv(io.BytesIO(client.get("/download/routes.csv", query_string=view).data))
         assert list(table) == ["rank", "score", "route", "people", "route_names"]
-        assert table["route"][0] == route or table["score"][0] == merit == 22
+        assert table["route"][0] == route
     flows = client.get("/download/flows.csv", query_string=DAY).text.splitlines()
     assert flows[:2] == [
         "origin,destination,moves,people,origin_name,destination_name",

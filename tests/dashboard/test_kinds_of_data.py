@@ -107,7 +107,10 @@ def test_trips_have_riders_departures_and_routes(client_of):
     assert [row["value"] for row in rows[:2]] == ["8 departures", "6 departures"]
     assert "Came from, in trips" in text(reply, "details")
     assert "visit" not in text(reply, "details")
-    assert figures(scene(client, page="routes", **day)) == {"trips shown": "14", "flows": "2"}
+    shown = figures(scene(client, page="routes", **day))
+    assert shown == {"trips shown": "14", "of all trips": "100%", "flows": "2"}
+    [paths] = scene(client, page="routes", show="top", **day)["frames"]
+    assert "nobody need have gone all the way" in paths["notice"]["text"]
 
 
 def test_thin_trips_open_on_four_weeks_which_can_be_cleared(client_of):

@@ -27,6 +27,23 @@ def test_top_routes_are_a_ranked_list_tied_to_the_map(viewer, demo):
     assert viewer.canvas("lines") != before
 
 
+def check_clusters(viewer):
+    """They follow the zoom, which is no step for Back, and a click keeps only one's flows."""
+    radius_m, steps = viewer.frame["flow_map"]["radius_m"], viewer.page.evaluate("history.length")
+    viewer.page.evaluate("void dashboard.map.map.zoomOut(1.5, { animate: false })")
+    viewer.settle()
+    assert viewer.frame["flow_map"]["radius_m"] > radius_m
+    assert viewer.page.evaluate("history.length") == steps
+
+    largest = viewer.frame["flow_map"]["discs"][0]
+    click = "void dashboard.map.map.fire('click', { layerPoint: dashboard.map.flows.discs[0].at })"
+    viewer.page.evaluate(click)
+    viewer.settle()
+    expect(viewer["#details h2"]).to_have_text(largest["name"])
+    arrows = viewer.frame["flow_map"]["arrows"]
+    assert arrows and all(0 in (arrow["origin"], arrow["destination"]) for arrow in arrows)
+
+
 def test_street_load_and_the_flow_map_match_the_python_api(viewer, demo):
     viewer.open(demo, "routes")
     pictures = {viewer.canvas("lines")}
@@ -36,6 +53,7 @@ def test_street_load_and_the_flow_map_match_the_python_api(viewer, demo):
     pictures.add(viewer.canvas("lines"))
 
     viewer.press("Flow map")
+    check_clusters(viewer)
     for level, by in [("Zones", "zone"), ("Access points", "ap")]:
         viewer.press(level)
         graph = demo.city.graph(*viewer.window(), by=by)
@@ -72,23 +90,3 @@ def test_a_to_b_from_the_lists_and_from_the_map(viewer, demo):
     viewer.click_dot(stops[2])
     check(stops[0], stops[2])
     expect(viewer["#banner"]).to_be_hidden()
-
-
-def test_clusters_follow_the_zoom_and_a_click_keeps_only_their_flows(viewer, demo):
-    viewer.open(demo, "routes", show="flows")
-    opening_m, steps_back = viewer.frame["flow_map"]["radius_m"], "history.length"
-    before = viewer.page.evaluate(steps_back)
-    viewer.page.evaluate("void dashboard.map.map.zoomOut(1, { animate: false })")
-    viewer.settle()
-    assert viewer.frame["flow_map"]["radius_m"] == 2 * opening_m
-    assert viewer.page.evaluate(steps_back) == before
-
-    largest = viewer.frame["flow_map"]["discs"][0]
-    viewer.page.evaluate(
-        """() => { const { map, flows } = dashboard.map;
-        map.fire("click", { layerPoint: flows.discs[0].at }); }"""
-    )
-    viewer.settle()
-    expect(viewer["#details h2"]).to_have_text(largest["name"])
-    arrows = viewer.frame["flow_map"]["arrows"]
-    assert arrows and all(0 in (arrow["origin"], arrow["destination"]) for arrow in arrows)

@@ -42,7 +42,8 @@ def check_every_mode(city, variants, modes=MODES):
     for mode, (by, variant) in product(modes, pairs):
         view = mode | {"by": by} | variant
         shown = scene(client, **view)
-        assert shown["view"].items() >= (mode | {"by": by}).items()
+        level = "ap" if mode.get("show") == "flows" else by  # Clusters are of access points.
+        assert shown["view"].items() >= (mode | {"by": level}).items()
         assert shown["panels"]["legend"] or shown["frames"][0]["notice"], view
         assert len(shown["frames"]) == (16 if mode.get("subject") in PLAYED else 1)
         assert not re.search(r"\s--[a-z]", json.dumps(shown)), f"A flag is named: {view}"

@@ -64,7 +64,7 @@ def test_flows_between_clusters_are_summed_before_the_rule(build):
     city = build(*lines, min_people=5, access_points=places)
     assert city.flows().attrs["withheld_share"] == pytest.approx(6 / 11)
     clusters = city.grouping(radius_m=50)
-    assert clusters.of_place.tolist() == [0, 0, 1, 1] and clusters.frame["name"][0].endswith(" +1")
+    assert clusters.of_place.tolist() == [0, 0, 1, 1] and clusters.frame["name"][0] == "Square area"
     flows = city.window().flows_between(clusters)
     assert flows["moves"].tolist() == [6, 5] and flows.attrs["withheld_share"] == 0
     assert len(city.grouping(radius_m=2000).frame) == 1

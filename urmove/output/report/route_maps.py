@@ -21,7 +21,7 @@ _BADGE_RADIUS = 9
 _SAME_SITE_M = 1000
 _LETTER_WIDTH = 6.2
 _NAME_HEIGHT = 14
-_NAME_DROP = 16  # from its dot to the middle of a name
+_NAME_DROP = 17  # from its dot to the middle of a name
 _NAME_LETTERS = 26
 _MOST_NAMES = 14
 

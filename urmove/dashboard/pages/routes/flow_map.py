@@ -10,6 +10,7 @@ from urmove.dashboard.pages.routes.notices import flows_notice
 from urmove.dashboard.pages.routes.view import RoutesView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import Arrow, Disc, FlowMap, Frame, Notice, Row, Scene
+from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.place_panel import place_panel
 from urmove.dashboard.ui.widgets import bar, figures, heading, hint, key, keys, section
 from urmove.mobility.clustered_flows import ClusteredFlows
@@ -18,6 +19,7 @@ from urmove.output.colours import ARRIVING, FLOW, LEAVING
 from urmove.workspace import Workspace
 
 _NOTE_LETTERS = 36
+_SHOW_ALL: tuple[str, Change] = "Show all flows", {"place": None}
 _MOST_ROWS = 6
 _MOST_DISCS = 400
 _WIDEST_PX = 13
@@ -58,7 +60,7 @@ def _frame(city: Workspace, view: RoutesView, flows: ClusteredFlows) -> Frame:
         f"Largest flows, in {moves}",
         [_row(flows, flow, chosen, flows.moves[listed[0]]) for flow in listed[:_MOST_ROWS]],
         flow_map=_picture(city, view, flows, drawn, chosen),
-        notice=_notice(city, view, flows),
+        notice=_notice(city, view, flows, len(listed)),
     )
 
 
@@ -138,15 +140,23 @@ def _width_px(share: float) -> float:
     return round(1.5 + (_WIDEST_PX - 1.5) * min(float(share), _BEYOND_SCALE), 1)
 
 
-def _notice(city: Workspace, view: RoutesView, flows: ClusteredFlows) -> Notice | None:
+def _notice(city: Workspace, view: RoutesView, flows: ClusteredFlows, listed: int) -> Notice | None:
     notice = flows_notice(city, view, flows.table)
-    if notice and len(flows.table):
-        notice.urgent = not len(flows.moves) and notice.urgent
+    if notice and len(flows.moves):
+        notice.urgent = False
     if notice and view.clusters:
         notice.actions = [action for action in notice.actions if "by" not in action[1]]
     elif notice and notice.actions:
         notice.actions.insert(0, ("Show clusters", {"clusters": 1}))
-    return notice
+    if listed or flows.table.empty:
+        return notice
+    if len(flows.moves):
+        text, action = "No flow that can be shown starts or ends here.", _SHOW_ALL
+    else:
+        text = f"All the {city.words.moves} shown are within clusters."
+        action = f"Show {city.words.place}s", {"clusters": 0, "by": "ap"}
+    others = notice or Notice("")
+    return Notice(f"{text} {others.text}".strip(), [action, *others.actions], urgent=True)
 
 
 def _legend(city: Workspace, view: RoutesView) -> list[Component]:
