@@ -17,7 +17,7 @@ def test_kth_opens_with_something_to_see_and_offers_coarser_views(viewer, serve,
         assert viewer.rows()
     assert viewer.osm_tiles
 
-    viewer.open(kth, "routes", day="2014-01-02", minute=720, minutes=15, by="ap")
+    viewer.open(kth, "routes", day="2014-01-02", minute=720, minutes=15, by="ap", show="top")
     expect(viewer["#banner"]).to_contain_text("flows are left out, with fewer than 5 people")
     assert not viewer.rows()
     viewer.press("Widen to 1 h")
@@ -35,7 +35,8 @@ def test_kth_opens_with_something_to_see_and_offers_coarser_views(viewer, serve,
 
 
 def test_a_route_out_of_sight_is_one_click_away(viewer, serve, kth_path):
-    viewer.open(serve(urmove.Workspace(kth_path)), minute=720, minutes=60, by="zone", place="Bldg3")
+    kth = serve(urmove.Workspace(kth_path))
+    viewer.open(kth, minute=720, minutes=60, by="zone", place="Bldg3", show="top")
     viewer.press("Routes")
     assert not viewer.spot("Bldg48")
     viewer.press("The chosen route is out of sight. Show it")
@@ -43,7 +44,8 @@ def test_a_route_out_of_sight_is_one_click_away(viewer, serve, kth_path):
 
 
 def test_a_planner_on_kth_loses_neither_a_far_route_nor_the_view(viewer, serve, kth_path):
-    viewer.open(kth := serve(urmove.Workspace(kth_path)), minute=720, minutes=60, by="zone")
+    kth = serve(urmove.Workspace(kth_path))
+    viewer.open(kth, minute=720, minutes=60, by="zone", show="top")
     expect(viewer.page.get_by_label("Day after")).to_be_disabled()
     viewer.press("Routes")
     assert not viewer.spot("Bldg48")
