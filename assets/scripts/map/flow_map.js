@@ -34,10 +34,9 @@ function halfArrow({ from, to, width_px: fullPx }) {
 
 // Every place, faintly, to show what the clusters are made of.
 export function paintPlaces(context, points) {
-  context.beginPath();
-  for (const point of points) if (point) context.rect(point.x - 1, point.y - 1, 2, 2);
-  context.globalAlpha = 0.5;
-  fill(context, GREY);
+  Object.assign(context, { globalAlpha: 0.5, fillStyle: GREY });
+  // Squares on whole pixels need no smoothing, which keeps thousands of them quick.
+  for (const point of points) if (point) context.fillRect(Math.round(point.x) - 1, Math.round(point.y) - 1, 2, 2);
   context.globalAlpha = 1;
 }
 
