@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from urmove.output.export import save
     from urmove.output.report import write_report
     from urmove.pipeline.capacities import set_capacity
+    from urmove.pipeline.districts import set_districts
     from urmove.pipeline.forgetting import forget, readmit
     from urmove.pipeline.importing import import_logs
     from urmove.pipeline.intake import Intake
@@ -36,6 +37,7 @@ __all__ = [
     "readmit",
     "save",
     "set_capacity",
+    "set_districts",
     "undo",
     "write_report",
 ]
@@ -53,6 +55,7 @@ _MODULES = {
     "forget": "urmove.pipeline.forgetting",
     "readmit": "urmove.pipeline.forgetting",
     "set_capacity": "urmove.pipeline.capacities",
+    "set_districts": "urmove.pipeline.districts",
     "undo": "urmove.pipeline.undoing",
     "Workspace": "urmove.workspace",
     "import_logs": "urmove.pipeline.importing",

@@ -38,6 +38,12 @@ class ComparisonTable(StrEnum):
     left_out = "left_out"
 
 
+class Groups(StrEnum):
+    ap = "ap"
+    zone = "zone"
+    districts = "districts"
+
+
 class Step(StrEnum):
     hour = "hour"
     day = "day"
@@ -130,7 +136,9 @@ def journeys(
         Path | None, Option(metavar="FILE", help="Between this file's polygons.")
     ] = None,
     only: Only = None,
-    by: By = Level.ap,
+    by: Annotated[
+        Groups, Option(help="By access point, by zone, or by the workspace's districts.")
+    ] = Groups.ap,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
     published: Published = False,
     output: Output = None,

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from urmove.common.arrays import UNKNOWN, Ints, factorize, group_order, run_ends, run_starts
 from urmove.common.clock import HOUR_US, MINUTE_US, Spans
 from urmove.mobility.filters import Filter
+from urmove.mobility.grouping import OTHER
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
@@ -54,3 +56,23 @@ def _ending_in(visits: Visits, spans: Spans) -> tuple[Journeys, bool]:
     is_cut = (is_first_read & visits.continues[move] & ~follows_stay)[begins] & ends_here
     first, last = first[ends_here], last[ends_here]
     return Journeys(visits.user[last], visits.origin[first], visits.place[last]), bool(is_cut.any())
+
+
+def journey_totals(journeys: pd.DataFrame) -> pd.DataFrame:
+    """Sum a table of journeys for each group, the busiest first, leaving out its OTHER row.
+
+    Only figures that are shown are summed, so a total gives no withheld one back.
+    `within_share` is the share of the journeys that begin in a group which also end there.
+    """
+    pairs = journeys[journeys["origin"] != OTHER]
+    stays = pairs["origin"] == pairs["destination"]
+    sums = {
+        "out": pairs[~stays].groupby("origin")["journeys"].sum(),
+        "in": pairs[~stays].groupby("destination")["journeys"].sum(),
+        "within": pairs[stays].groupby("origin")["journeys"].sum(),
+    }
+    totals = pd.DataFrame(sums).fillna(0).astype(np.int64).sort_index().rename_axis("id")
+    order = np.argsort(-totals.sum(axis=1).to_numpy(), kind="stable")
+    totals["net"] = totals["in"] - totals["out"]
+    totals["within_share"] = totals["within"] / (totals["within"] + totals["out"])
+    return totals.iloc[order]

@@ -104,6 +104,11 @@ class Window:
         moves, privacy = self._moves, self._privacy.about("groups")
         return groups.between(moves.origin, moves.place, moves.users, privacy, "moves", pools=False)
 
+    def people_in(self, groups: Grouping) -> Floats:
+        """Count the distinct users in each group of these places; NaN if they are too few."""
+        group = groups.of_place[self._visits.place]
+        return self._privacy.about("groups").groups(group, self._users, groups.keys).people()
+
     def top_routes(self, k: int, method: str = "travelled", rank_by: str = "score") -> pd.DataFrame:
         if (method, rank_by) not in RANKINGS:
             raise UrmoveError(

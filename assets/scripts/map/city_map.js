@@ -1,5 +1,6 @@
 // What part of the city is in sight, and what is under the pointer.
 import { byId, clamp, element } from "../dom.js";
+import { districtAt } from "./districts.js";
 import { FramePainter } from "./frame_painter.js";
 import { Ground, HOME_FIT } from "./ground.js";
 import { flattenTiles, L } from "./leaflet_private.js";
@@ -197,7 +198,8 @@ export class CityMap extends FramePainter {
     }
     const line = this.lines.findLast(({ path, tip, width_px: widthPx }) => tip && path.some((point, index) =>
       index && L.LineUtil.pointToSegmentDistance(pointer, path[index - 1], point) < widthPx / 2 + 3));
-    return line && { title: line.tip, choose: line.change && (() => dashboard.change(line.change)) };
+    if (!line) return districtAt(this, pointer);
+    return { title: line.tip, choose: line.change && (() => dashboard.change(line.change)) };
   }
 
   hover(event) {

@@ -1,6 +1,7 @@
 // Draws frames on two canvases: lines under the street names, and dots over them. Nothing is rebuilt from one frame to the next.
 import { byId, clamp, request } from "../dom.js";
 import { arcPath, circle, fill, GREY, mark, mixColours, paintLabel, paintLine, shiftedPath, silentMark, stroke } from "./canvas_shapes.js";
+import { paintDistrictNames, paintDistricts } from "./districts.js";
 import { L, PaintedCanvas } from "./leaflet_private.js";
 
 const [MOST_DOTS_AVOIDED, MOST_LANDMARKS] = [1000, 80];
@@ -73,7 +74,7 @@ export class FramePainter {
 
   setFrame(frame, glideMs) {
     const { place, colour, size, tip, palette } = frame.dots;
-    const hadLines = this.frame?.lines.length ?? 1;
+    const hadLines = !this.frame || this.frame.lines.length || this.frame.shades.length;
     const dots = place.map((code, index) => [code, {
       size: size[index],
       tip: tip[index],
@@ -86,7 +87,7 @@ export class FramePainter {
     this.earlierRings = this.rings ?? new Map();
     this.rings = new Map(frame.rings);
     this.dots = new Map(dots.sort(([, a], [, b]) => b.size - a.size)); // small ones on top
-    if (hadLines || frame.lines.length) this.lower.repaint();
+    if (hadLines || frame.lines.length || frame.shades.length) this.lower.repaint();
 
     cancelAnimationFrame(this.animation);
     const beganMs = performance.now();
@@ -125,6 +126,7 @@ export class FramePainter {
 
   paintLines(context) {
     this.measure();
+    paintDistricts(context, this);
     this.lines = [...[...this.layers.values()].flatMap((layer) => layer.lines), ...this.frame.lines]
       .filter((line) => line.points.length)
       .map((line) => {
@@ -236,6 +238,7 @@ export class FramePainter {
       const gapPx = Math.max(this.radiusPx(this.dots.get(code)), pins.length ? 10 : 0) + (code === selected || code === this.pointedAt ? 9 : 5);
       paintLabel(context, this.level.names[code], points[code], gapPx, taken, dots, this.theme);
     }
+    paintDistrictNames(context, this, taken, dots);
     // With no street map of our own, the zones' names are the only landmarks that are sure to be there.
     const { landmarks } = this.level;
     if (!landmarks) return;

@@ -62,6 +62,16 @@ class Spot:
 
 
 @dataclass
+class Shade:
+    """How one of the level's districts is drawn."""
+
+    colour: str | None  # With None it has no figure, and its outline is dashed.
+    tip: str = ""
+    label: str = ""
+    change: Change | None = None
+
+
+@dataclass
 class Row:
     label: str
     value: str
@@ -93,6 +103,7 @@ class Frame:
     rings: list[tuple[int, float]] = field(default_factory=list)  # what happened: place and size
     spots: list[Spot] = field(default_factory=list)
     outline: list[list[float]] = field(default_factory=list)  # the rings of an area
+    shades: list[Shade] = field(default_factory=list)  # one for each district of the level
     notice: Notice | None = None
     panel: list[Any] = field(default_factory=list)  # Dash components that follow the playback
     label: str = ""  # its name on the timeline, if the scene holds every frame

@@ -35,6 +35,7 @@ class Level:
     gap_m: float = 100  # between neighbours, which sets the size of the dots
     edges: list[Any] = field(default_factory=list)  # pairs of places, a width and an opacity
     landmarks: dict[str, Any] | None = None  # names and points to show where no street map does
+    districts: list[Any] = field(default_factory=list)  # outlines, which a frame may shade
     only_marks_choose: bool = False  # A click on a place with no mark does nothing.
 
 

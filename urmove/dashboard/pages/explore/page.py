@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.districts import loading, shading
 from urmove.dashboard.pages.explore import overlays
 from urmove.dashboard.pages.questions import area, area_files, compare, unusual
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
-from urmove.dashboard.pages.questions.view import QuestionView, overlays_of
+from urmove.dashboard.pages.questions.view import overlays_of
 from urmove.dashboard.ui.choices import PROFILES
 from urmove.dashboard.ui.frames import Frame, Scene
 from urmove.dashboard.ui.inputs import choice, places_field
@@ -21,21 +22,19 @@ _ANSWERED_BY = {None: overlays, "compare": compare, "unusual": unusual, "area": 
 
 
 @dataclass(frozen=True)
-class ExploreView(QuestionView):
+class ExploreView(shading.ShadingView):
     def after(self, city: Workspace, change: Change) -> Change:
-        if outline := area_files.chosen_outline(city, change.get("loaded_area")):
-            change |= {"area": outline, "place": None}
-        return super().after(city, change)
+        return super().after(city, change | area_files.chosen_area(city, self, change))
 
 
 def _scene(city: Workspace, view: ExploreView) -> Scene:
-    scene: Scene = _ANSWERED_BY[view.ask].scene(city, view)
+    scene: Scene = (shading if view.is_shaded else _ANSWERED_BY[view.ask]).scene(city, view)
     outline = view.area if view.ask == "area" else None
     return replace(scene, subject=outline or "", is_drawing=view.ask == "area" and not outline)
 
 
 def _frame(city: Workspace, view: ExploreView) -> Frame:
-    frame: Frame = _ANSWERED_BY[view.ask].frame(city, view)
+    frame: Frame = (shading if view.is_shaded else _ANSWERED_BY[view.ask]).frame(city, view)
     return frame
 
 
@@ -43,6 +42,9 @@ def _controls(city: Workspace, view: ExploreView) -> list[Component]:
     controls = question_fields(city, view)
     if view.ask == "area":
         controls.append(area_files.area_fields(city, view))
+    controls += shading.fields(city, view)
+    if view.draw == "districts":
+        return controls
     if view.ask in (None, "area") and city.has_log:
         absent = [name for name in PROFILES if name not in city.profiles]
         off = {name: f"This log has no {name}." for name in absent}
@@ -62,6 +64,8 @@ EXPLORE = Page[ExploreView](
     lacks_places,
     frame=_frame,
     downloads=DOWNLOADS
+    | shading.DOWNLOADS
     | {"places": Download("Places", MAP_FORMATS, of_window("stats"), asks(None))},
-    upload=area_files.load,
+    act=loading.act,
+    upload=loading.load,
 )

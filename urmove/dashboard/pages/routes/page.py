@@ -5,6 +5,8 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.districts import loading
+from urmove.dashboard.pages.journeys import page as journeys
 from urmove.dashboard.pages.questions import compare
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
@@ -21,6 +23,8 @@ from urmove.workspace import Workspace
 def _scene(city: Workspace, view: RoutesView) -> Scene:
     if view.ask:
         return compare.scene(city, view)
+    if view.is_of_journeys:
+        return journeys.scene(city, view)
     ends = {}
     if view.is_between and not view.has_ends:  # so that it never opens empty
         for route in view.window(city).top_routes(1)["route"]:
@@ -36,6 +40,8 @@ def _scene(city: Workspace, view: RoutesView) -> Scene:
 
 
 def _frame(city: Workspace, view: RoutesView) -> Frame:
+    if view.is_of_journeys:
+        return journeys.frame(city, view)
     return compare.frame(city, view) if view.ask else drawing.frame(city, view)
 
 
@@ -43,6 +49,8 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
     controls = question_fields(city, view)
     if not view.ask:
         controls.append(field("Show", choice(view, "show", "Show", ROUTE_VIEWS)))
+    if view.is_of_journeys:
+        return [*controls, *journeys.fields(city, view)]
     if view.is_between:
         prompts = {"origin": "A: from…", "destination": "B: to…"}
         pickers = [place_picker(city, view, name, prompt) for name, prompt in prompts.items()]
@@ -77,5 +85,7 @@ ROUTES = Page(
     _scene,
     _controls,
     frame=_frame,
-    downloads=DOWNLOADS | _DOWNLOADS,
+    downloads=DOWNLOADS | journeys.DOWNLOADS | _DOWNLOADS,
+    act=loading.act,
+    upload=loading.load,
 )

@@ -3,16 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-from urmove.dashboard.pages.questions.view import QuestionView
+from urmove.dashboard.pages.journeys.view import JourneysView
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.view import place_at_level
 from urmove.workspace import Workspace
 
 ROUTE_VIEWS = {"top": "Top routes", "streets": "Street load", "graph": "Graph", "between": "A to B"}
+ROUTE_VIEWS["journeys"] = "Journeys"
 
 
 @dataclass(frozen=True)
-class RoutesView(QuestionView):
+class RoutesView(JourneysView):
     show: Annotated[str, one_of(ROUTE_VIEWS)] = "top"
     k: Annotated[int, within(1, 10)] = 5
     rank: Annotated[int, within(1, 10)] = 1

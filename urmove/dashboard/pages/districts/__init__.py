@@ -1,0 +1,1 @@
+"""The workspace's districts on the pages: loading them, their outlines, and shading them."""

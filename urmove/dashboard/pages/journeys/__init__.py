@@ -1,0 +1,1 @@
+"""The Journeys view of Routes: where people come from and go to."""
