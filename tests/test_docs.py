@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 import urmove
 from urmove.cli import main
@@ -36,6 +37,7 @@ def files(tmp_path_factory):
         log.to_csv(folder / f"{name}.csv", index=False)
     cells = pd.DataFrame({"time": times, "cell": np.resize([1, 1, 2, 3, 4, 4, 3, 2], len(times))})
     cells.to_csv(folder / "cells.csv", index=False)
+    (folder / "districts.geojson").write_text(shapely.to_geojson(shapely.box(24, 60, 25, 61)))
     (folder / "bases.csv").write_text("cell\n1\n4\n")
     (folder / "descriptions.txt").write_text("0;1\n1;0\n")
     (folder / "predictions.txt").write_text("0;0;1\n0;1;0\n1;0;0\n1;1;1\n")
@@ -43,6 +45,7 @@ def files(tmp_path_factory):
     shutil.copy(DATA / "helsinki.osm.pbf", folder / "angers.osm.pbf")
     streets = read_streets(DATA / "helsinki.osm.pbf", None)
     urmove.import_logs(folder / "angers", log, access_points=aps, osm=streets, quiet=True)
+    urmove.set_districts(folder / "angers", folder / "districts.geojson")
     urmove.cells.add(folder / "angers", cells, name="phone")
     return folder
 

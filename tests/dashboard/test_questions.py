@@ -89,6 +89,8 @@ def test_draw_an_area_then_load_zones(viewer, demo, tmp_path):
     people = demo.city.area(SQUARE, *SATURDAY).people
     assert viewer.figures("details") == {"distinct people": f"{people:,.0f}"}
     expect(viewer["#areas option:checked"]).to_have_text("<b>Square")
+    viewer.press("Remove districts")
+    assert not demo.city.has_districts
 
 
 def test_filter_then_take_it_away(viewer, demo, tmp_path):

@@ -43,7 +43,8 @@ from urmove.workspace import Workspace
 
 _DRAWINGS = {"dots": "Dots", "districts": "Districts", "both": "Both"}
 # One colour grows more opaque, so that more is stronger on a light map and on a dark one.
-_RAMP = [f"{FLOW}{opacity:02x}" for opacity in (16, 48, 84, 124, 168, 216)]
+_RAMP = [f"{FLOW}{opacity:02x}" for opacity in (34, 64, 98, 134, 174, 220)]
+_NO_FILL = f"{FLOW}00"
 _MOST_ROWS = 8
 
 
@@ -169,7 +170,7 @@ def _shades(city: Workspace, view: ShadingView) -> list[Shade]:
             shades.append(Shade(None, _no_figure(city), name))
         else:
             tip = " · ".join(filter(None, [city.words.of_people(count), gap]))
-            shades.append(Shade(scale.colours[step], tip, name))
+            shades.append(Shade(scale.colours[step] if count else _NO_FILL, tip, name))
     return shades
 
 

@@ -45,7 +45,9 @@ def frame(city: Workspace, view: JourneysView) -> Frame:
     shown = int(counted.pairs["journeys"].sum())
     figures = [(f"{shown:,}", f"{noun} shown")]
     if shown:
-        figures.append((phrases.percent(totals["within"].sum() / shown), f"within a {groups.noun}"))
+        figures.append(
+            (phrases.percent(totals["within"].sum() / shown), f"of them within a {groups.noun}")
+        )
     named = [*view.chosen_groups, *totals.index[: _MOST_LABELS[groups.kind]]]
     picture = Frame(
         figures,

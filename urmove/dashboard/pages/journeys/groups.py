@@ -83,14 +83,23 @@ def level_of(city: Workspace, groups: Groups) -> Level:
 
 
 def focus_of(city: Workspace, groups: Groups, used: list[str], chosen: list[str]) -> Bounds | None:
-    """A box around the groups that are chosen, and those in use but for any at a far site."""
+    """A box around the groups in use in the busy part of the city, or at a far site if chosen."""
     if not (home := opening_bounds(city)):
         return None
-    low, high = np.array(home)
-    margin = (high - low).max() * _NEAR_MARGINS[groups.kind]
+    site = np.array(home)
+    margin = np.ptp(site, axis=0).max() * _NEAR_MARGINS[groups.kind]
     in_use, wanted = (
         groups.lon_lat[[groups.codes[group] for group in some], ::-1] for some in (used, chosen)
     )
-    near = in_use[((in_use >= low - margin) & (in_use <= high + margin)).all(axis=1)]
-    corners = np.vstack([near, wanted, *([] if len(near) > 2 else [low, high])])
-    return [np.nanmin(corners, axis=0).tolist(), np.nanmax(corners, axis=0).tolist()]
+    wanted = wanted[~np.isnan(wanted[:, 0])]
+
+    def near(lat_lon: Floats, box: Floats) -> Floats:
+        low, high = box.min(axis=0) - margin, box.max(axis=0) + margin
+        return lat_lon[((lat_lon >= low) & (lat_lon <= high)).all(axis=1)]
+
+    if len(wanted) and not len(near(wanted, site)):
+        site = wanted
+    corners = np.vstack([near(in_use, site), wanted])
+    if len(corners) < 3:
+        corners = np.vstack([corners, site])
+    return [corners.min(axis=0).tolist(), corners.max(axis=0).tolist()]

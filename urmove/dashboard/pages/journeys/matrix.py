@@ -15,11 +15,12 @@ from urmove.dashboard.ui.grids import Cell, grid
 from urmove.dashboard.ui.widgets import button, heading, hint, section, table
 from urmove.mobility.grouping import OTHER
 from urmove.output import phrases
-from urmove.privacy import WITHHELD
+from urmove.privacy import WITHHELD, WITHHELD_SHARE
 from urmove.workspace import Workspace
 
 MOST_GROUPS = 8
 _ROOMY_GROUPS = 7
+_MISLEADING_SHARE = 0.05  # of the journeys, if they are withheld
 
 
 class _Heading(NamedTuple):
@@ -172,10 +173,16 @@ def _totals(counted: Counted, listed: list[str], noun: str) -> Component:
         ]
         for group, row in counted.totals[counted.totals.index.isin(listed)].iterrows()
     ]
+    notes = [f"Net is in less out. Within is the share of the {noun} from it that also end there."]
+    if (share := counted.table.attrs[WITHHELD_SHARE]) > _MISLEADING_SHARE:
+        notes.append(
+            f"These figures leave out {phrases.percent(share)} of the {noun}, so Out and In are "
+            "too low and Within may be too high. A longer window leaves out less."
+        )
     return section(
         "Across its boundary, and within it",
         table(
             [groups.noun.capitalize(), "Out", "In", "Net", "Within"], rows, "scores journey-totals"
         ),
-        hint(f"Net is in less out. Within is the share of the {noun} from it that also end there."),
+        *map(hint, notes),
     )
