@@ -18,7 +18,7 @@ _VIEWS = {
     "details": f"?{_LUNCH}&overlay=language&place=a088",
     "trends": "trends?sample=1",
     "routes": "routes?day=2026-05-12&minute=960&minutes=60",
-    "journeys": "routes?show=journeys&day=2026-05-12&minutes=1440&from_group=University",
+    "journeys": "routes?show=journeys&day=2026-05-12&minutes=1500&from_group=University",
     "forecast": "forecast?day=2026-05-12&minute=960",
     "cells": "cells",
     "compare": "routes?ask=compare&day=2026-05-16&base_day=2026-05-11&base_days=5&minutes=1440",

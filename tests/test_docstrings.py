@@ -80,6 +80,7 @@ def files(tmp_path_factory):
     districts.to_file(folder / "districts.geojson")
     services = aps.assign(name=aps["ap"], category="cafe")
     urmove.import_logs(folder / "angers", log, access_points=aps, services=services, quiet=True)
+    urmove.set_districts(folder / "angers", districts)
     urmove.cells.add(folder / "angers", cells, name="phone")
     return folder
 

@@ -157,9 +157,10 @@ class MovementQuestions(WindowQuestions):
                 raise UrmoveError(
                     "This workspace has no districts. Its owner can load a file of them."
                 )
-            return snapshot.facts.get(
+            kept: Grouping = snapshot.facts.get(
                 DISTRICTS, lambda: by_districts(aps, read_districts(snapshot.tables))
             )
+            return kept
         self.scope.check_areas()
         from urmove.sources.areas import read_areas
 

@@ -8,14 +8,15 @@ import pandas as pd
 import shapely
 
 from urmove.common.geometry import METRES_PER_DEGREE
-from urmove.dashboard.ui.levels import Level
-from urmove.dashboard.ui.opening import opening_view
+from urmove.dashboard.ui.levels import Bounds, Level
+from urmove.dashboard.ui.opening import opening_bounds, opening_view
 from urmove.dashboard.ui.outlines import rings_of
 from urmove.dashboard.ui.remembering import coarse_version, remembered
 from urmove.dashboard.ui.view import View
 from urmove.store.districts import DISTRICTS
 from urmove.workspace import Workspace
 
+_NEAR_WIDTHS = 2  # of the busy part of the city
 _MOST_CORNERS = 20_000
 _TOLERANCES_M = [2**power for power in range(10)]
 
@@ -40,6 +41,18 @@ def occupied(city: Workspace) -> pd.DataFrame:
 def with_districts(level: Level, city: Workspace) -> Level:
     version = zlib.crc32(f"{level.version} {city.manifest.tables[DISTRICTS]}".encode())
     return replace(level, version=f"{version:x}", districts=_outlines(city), landmarks=None)
+
+
+def near_bounds(city: Workspace) -> Bounds:
+    """A box around the districts, but for any at a far site, such as another campus."""
+    shapes = occupied(city)["geometry"].to_numpy()
+    if home := opening_bounds(city):
+        (south, west), (north, east) = home
+        reach = _NEAR_WIDTHS * max(north - south, east - west)
+        is_near = shapely.dwithin(shapes, shapely.box(west, south, east, north), reach)
+        shapes = shapes[is_near] if is_near.any() else shapes
+    west, south, east, north = shapely.total_bounds(shapes).tolist()
+    return [[south, west], [north, east]]
 
 
 def at_busiest_time(city: Workspace, view: View) -> View:

@@ -13,6 +13,7 @@ from urmove.dashboard.pages.districts import loading
 from urmove.dashboard.pages.districts.outlines import (
     at_busiest_time,
     districts_version,
+    near_bounds,
     occupied,
     with_districts,
 )
@@ -90,7 +91,7 @@ def scene(city: Workspace, view: ShadingView) -> Scene:
         drawn = overlays.scene(city, view)
         drawn.frames[0].shades = _shades(city, view)
     else:
-        drawn = Scene(view, [frame(city, view)])
+        drawn = Scene(view, [frame(city, view)], camera="fit", focus=near_bounds(city))
     drawn.legend = [*_legend(city, view), *drawn.legend]
     drawn.level = with_districts(wifi_level(city, view.by), city)
     return drawn

@@ -39,3 +39,8 @@ def counted_in(city: Workspace, window: View, kind: str | None) -> Counted:
 
 def journey_noun(city: Workspace) -> str:
     return "trips" if city.manifest.has_trips else "journeys"
+
+
+def of_journeys(city: Workspace, count: int) -> str:
+    noun = journey_noun(city)
+    return f"{count:,} {noun.removesuffix('s') if count == 1 else noun}"

@@ -9,7 +9,13 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.districts.outlines import at_busiest_time, districts_version, occupied
-from urmove.dashboard.pages.journeys.counted import Counted, counted_for, counted_in, journey_noun
+from urmove.dashboard.pages.journeys.counted import (
+    Counted,
+    counted_for,
+    counted_in,
+    journey_noun,
+    of_journeys,
+)
 from urmove.dashboard.pages.journeys.view import JourneysView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import Dots, Frame, Line, Notice, Row, Shade, dots, privacy_notice
@@ -114,7 +120,7 @@ def _dots(counted: Counted, most: float, noun: str) -> Dots:
     net, crossing = totals["net"].to_numpy(), (totals["in"] + totals["out"]).to_numpy()
     balance = 1 + np.sign(net) * (np.abs(net) >= _EVEN_SHARE * crossing)
     tips = [
-        f"{out:,} {noun} out · {into:,} in · {within:,} within"
+        f"{noun.capitalize()}: {out:,} out · {into:,} in · {within:,} within"
         for out, into, within in totals[["out", "in", "within"]].to_numpy().tolist()
     ]
     codes = np.array([counted.groups.codes[group] for group in totals.index], np.int64)
@@ -123,7 +129,7 @@ def _dots(counted: Counted, most: float, noun: str) -> Dots:
 
 def _lines(city: Workspace, view: JourneysView, counted: Counted, most: float) -> list[Line]:
     """The largest lie on top, and those that are chosen lie on top of all."""
-    groups, noun, between = counted.groups, journey_noun(city), counted.between
+    groups, between = counted.groups, counted.between
     drawn = pd.concat([_marked(view, between).head(_MOST_LINES), between.head(_MOST_LINES)])
     lines = []
     for origin, destination, journeys, people in drawn.drop_duplicates().itertuples(index=False):
@@ -131,7 +137,7 @@ def _lines(city: Workspace, view: JourneysView, counted: Counted, most: float) -
         if view.chosen_groups:
             colour, opacity = (_MARKED, 0.95) if view.marks(origin, destination) else (FLOW, 0.18)
         label = f"{groups.names[origin]} → {groups.names[destination]}"
-        tip = f"{label}: {journeys:,} {noun}, by {city.words.of_people(people)}"
+        tip = f"{label}: {of_journeys(city, journeys)}, by {city.words.of_people(people)}"
         width_px, change = _width_px(journeys / most), view.choosing(origin, destination)
         if points := groups.line(origin, destination):
             lines.append(Line(points, colour, width_px, tip, "arc", round(opacity, 2), change))

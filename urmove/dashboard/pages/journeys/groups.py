@@ -15,8 +15,10 @@ from urmove.workspace import Workspace
 
 NOUNS = {"districts": "district", "zone": "zone", "clusters": "cluster"}
 _MOST_CLUSTERS = 50
+# In a name like "(GDL-048) Calle Colón +9", the code would take all the room that a matrix has.
+_LEADING_CODE = r"^\([\w-]*\d\) +(?=[^+])"
 # How far a group may lie from the busy part of the city and be in sight, in widths of that part.
-_NEAR_MARGINS = {"districts": 2, "zone": 0.25, "clusters": 0.25}
+_NEAR_MARGINS = {"districts": 2, "zone": 0.6, "clusters": 0.25}
 
 
 class Groups:
@@ -29,7 +31,10 @@ class Groups:
         frame = grouping.frame.query("places > 0")
         self.ids: list[str] = frame["ap"].tolist()
         self.codes = {group: code for code, group in enumerate(self.ids)}
-        self.names: dict[str, str] = dict(zip(self.ids, frame["name"], strict=True))
+        names = frame["name"]
+        if kind == "clusters":
+            names = names.str.replace(_LEADING_CODE, "", regex=True)
+        self.names: dict[str, str] = dict(zip(self.ids, names, strict=True))
         self.names.setdefault(OTHER, OTHER)
         self.lon_lat: Floats = frame[["lon", "lat"]].to_numpy().round(6)
         if kind == "districts" and OUTSIDE in self.codes:
@@ -95,7 +100,7 @@ def focus_of(city: Workspace, groups: Groups, used: list[str], chosen: list[str]
 
     def near(lat_lon: Floats, box: Floats) -> Floats:
         low, high = box.min(axis=0) - margin, box.max(axis=0) + margin
-        return lat_lon[((lat_lon >= low) & (lat_lon <= high)).all(axis=1)]
+        return np.asarray(lat_lon[((lat_lon >= low) & (lat_lon <= high)).all(axis=1)])
 
     if len(wanted) and not len(near(wanted, site)):
         site = wanted

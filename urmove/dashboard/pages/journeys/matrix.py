@@ -8,7 +8,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.journeys.counted import Counted, counted_for, journey_noun
+from urmove.dashboard.pages.journeys.counted import Counted, counted_for, journey_noun, of_journeys
 from urmove.dashboard.pages.journeys.view import NOTHING_CHOSEN, JourneysView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.grids import Cell, grid
@@ -80,7 +80,7 @@ def _cells(
     city: Workspace, view: JourneysView, counted: Counted, headings: list[_Heading]
 ) -> Iterator[Cell]:
     """They come row by row, which is the order in which the arrow keys take them."""
-    noun, size = journey_noun(city), len(headings)
+    size = len(headings)
     index = pd.Index([group for group, _ in headings if group is not None])
     counts = np.zeros((size, size), np.int64)
     # A group that is not listed has the index -1, which is the row and the column of the rest.
@@ -90,9 +90,8 @@ def _cells(
     none = f"none, or {words.few_people(city)}" if city.privacy.withholds else "none"
 
     def name_cell(row: int, column: int, of: _Heading) -> Cell:
-        way, style, ends = "To", "top", (None, of.group)
-        if row:
-            way, style, ends = "From", "side", (of.group, None)
+        way, style = ("From", "side") if row else ("To", "top")
+        ends = (of.group, None) if row else (None, of.group)
         if of.group is None:
             return Cell(row, column, None, f"{way} {of.name}", style, of.name)
         if of.group == (view.from_group if row else view.to_group):
@@ -100,7 +99,9 @@ def _cells(
         return Cell(row, column, None, f"{way} {of.name}", style, of.name, view.choosing(*ends))
 
     def total_cell(row: int, column: int, about: str, count: int) -> Cell:
-        return Cell(row, column, None, f"{about}: {count:,} {noun}", "total", _short(count, size))
+        return Cell(
+            row, column, None, f"{about}: {of_journeys(city, count)}", "total", _short(count, size)
+        )
 
     yield Cell(
         0, 0, None, "Rows are origins, and columns destinations", "side corner", "From ↓ to →"
@@ -112,6 +113,7 @@ def _cells(
         for column, destination in enumerate(headings, 1):
             count, pair = int(counts[row - 1, column - 1]), (origin.group, destination.group)
             is_pair = None not in pair
+            amount = of_journeys(city, count) if count else none
             styles = {
                 "within": is_pair and row == column,
                 "marked": view.marks(*pair),
@@ -121,7 +123,7 @@ def _cells(
                 row,
                 column,
                 round(min(count / most, 1) ** 0.6, 2) if count and is_pair else None,
-                f"{origin.name} → {destination.name}: {f'{count:,} {noun}' if count else none}",
+                f"{origin.name} → {destination.name}: {amount}",
                 " ".join(style for style, applies in styles.items() if applies),
                 _short(count, size) if count else "·",
                 view.choosing(*pair) if is_pair else None,
@@ -138,8 +140,10 @@ def _cells(
 
 def _short(count: int, groups: int) -> str:
     """Write a count to fit in a matrix of so many groups. Its cell's tip has the whole figure."""
-    if count < (10_000 if groups > _ROOMY_GROUPS else 100_000):
+    if groups <= _ROOMY_GROUPS and count < 100_000:
         return f"{count:,}"
+    if count < 10_000:
+        return str(count)
     return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.1f}M"
 
 
@@ -147,7 +151,7 @@ def _chosen_pair(city: Workspace, view: JourneysView, counted: Counted) -> str:
     pairs, names = counted.pairs, counted.groups.names
     is_chosen = (pairs["origin"] == view.from_group) & (pairs["destination"] == view.to_group)
     for origin, destination, journeys, people in pairs[is_chosen].itertuples(index=False):
-        count = f"{journeys:,} {journey_noun(city)}, by {city.words.of_people(people)}"
+        count = f"{of_journeys(city, journeys)}, by {city.words.of_people(people)}"
         return f"{names[origin]} → {names[destination]}: {count}."
     return ""
 
