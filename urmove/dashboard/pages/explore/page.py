@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+import pandas as pd
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.districts import loading, shading
 from urmove.dashboard.pages.explore import overlays
+from urmove.dashboard.pages.explore.estimates import EstimatingView, unit_fields, with_estimates
 from urmove.dashboard.pages.questions import area, area_files, compare, unusual
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
@@ -22,7 +24,11 @@ _ANSWERED_BY = {None: overlays, "compare": compare, "unusual": unusual, "area": 
 
 
 @dataclass(frozen=True)
-class ExploreView(shading.ShadingView):
+class ExploreView(EstimatingView, shading.ShadingView):
+    @property
+    def shows_density(self) -> bool:
+        return super().shows_density and self.draw != "districts"
+
     def after(self, city: Workspace, change: Change) -> Change:
         return super().after(city, change | area_files.chosen_area(city, self, change))
 
@@ -30,6 +36,7 @@ class ExploreView(shading.ShadingView):
 def _scene(city: Workspace, view: ExploreView) -> Scene:
     scene: Scene = (shading if view.is_shaded else _ANSWERED_BY[view.ask]).scene(city, view)
     outline = view.area if view.ask == "area" else None
+    scene.under_list = [*scene.under_list, *unit_fields(city, view)]
     return replace(scene, subject=outline or "", is_drawing=view.ask == "area" and not outline)
 
 
@@ -55,6 +62,10 @@ def _controls(city: Workspace, view: ExploreView) -> list[Component]:
     return [*controls, places_field(city, view)]
 
 
+def _places(city: Workspace, view: ExploreView) -> pd.DataFrame:
+    return with_estimates(city, view, of_window("stats")(city, view))
+
+
 EXPLORE = Page[ExploreView](
     "explore",
     "Explore",
@@ -65,7 +76,7 @@ EXPLORE = Page[ExploreView](
     frame=_frame,
     downloads=DOWNLOADS
     | shading.DOWNLOADS
-    | {"places": Download("Places", MAP_FORMATS, of_window("stats"), asks(None))},
+    | {"places": Download("Places", MAP_FORMATS, _places, asks(None))},
     act=loading.act,
     upload=loading.load,
 )
