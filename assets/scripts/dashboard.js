@@ -4,6 +4,7 @@ import { Connection } from "./connection.js";
 import { afterPaint, byId } from "./dom.js";
 import { Areas } from "./map/areas.js";
 import { CityMap } from "./map/city_map.js";
+import { sendPoints } from "./map/points.js";
 import { warmCharts } from "./page/charts.js";
 import { Downloads } from "./page/downloads.js";
 import { Fields } from "./page/fields.js";
@@ -41,6 +42,7 @@ export class Dashboard {
     this.uploads = new Uploads(this);
     this.presenter = new Stage(this);
     followPulse(this);
+    sendPoints(leafletMap, this);
 
     document.addEventListener("click", (event) => this.onClick(event));
     document.addEventListener("keydown", (event) => this.onKey(event), { capture: true }); // before the map's own keys

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import urmove
-from urmove.cli import cells, forget, imports, live, outlooks, questions, serve
+from urmove.cli import cells, closure, forget, imports, live, outlooks, questions, serve
 from urmove.cli.options import (
     By,
     Column,
@@ -39,6 +39,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.add_typer(serve.app)
 app.add_typer(cells.app, name="cells")
 app.add_typer(questions.app)
+app.add_typer(closure.app)
 app.add_typer(outlooks.app)
 app.add_typer(live.app)
 app.add_typer(imports.app)

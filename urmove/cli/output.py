@@ -46,13 +46,18 @@ def show(
     city: "Workspace | None" = None,
     *,
     on_its_side: bool = False,
+    may_be_empty: bool = False,
 ) -> None:
     """Write a table to `path`, or print it: laid out on a terminal, and as CSV in a pipe.
 
     `on_its_side` swaps rows and columns on a terminal, which suits a few rows of many columns.
+    A table that `may_be_empty` then needs no excuse.
     """
     from urmove.output.export import csv_text, plain, save
+    from urmove.workspace import credited
 
+    if city:
+        table = credited(table, city)
     if path:
         save(table, path)
     elif sys.stdout.isatty():
@@ -60,14 +65,16 @@ def show(
         if on_its_side:
             table_shown = table_shown.set_index(table_shown.columns[0]).T.reset_index(names="")
         _print(table_shown)
+        if city and city.credit:
+            notice(city.credit)
     else:
         sys.stdout.buffer.write(csv_text(table).encode())
         sys.stdout.flush()
     if city:
-        _explain(table, city)
+        _explain(table, city, may_be_empty=may_be_empty)
 
 
-def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
+def _explain(table: "pd.DataFrame", city: "Workspace", *, may_be_empty: bool) -> None:
     from urmove.privacy import WITHHELD, WITHHELD_SHARE
 
     people = city.words.people
@@ -94,7 +101,7 @@ def _explain(table: "pd.DataFrame", city: "Workspace") -> None:
             f"Withheld: {withheld:,} {what}, for resting on fewer than "
             f"{city.min_people} {people}. Zones and wider windows have more."
         )
-    elif not len(table):
+    elif not (len(table) or may_be_empty):
         if not is_graph and "usual_days" in table:
             from urmove.output.unusual_hours import TOO_FEW_DAYS
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from urmove.cli.options import MinPeople
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
+from urmove.errors import UrmoveError
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -25,8 +26,26 @@ def serve(
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8050,
     browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
     min_people: MinPeople = DEFAULT_MIN_PEOPLE,
+    tiles: Annotated[
+        str | None,
+        Option(metavar="URL", help="Your own tile server, like https://…/{z}/{x}/{y}.png."),
+    ] = None,
+    tiles_credit: Annotated[
+        str | None, Option(metavar="TEXT", help="Whom the map thanks for those tiles.")
+    ] = None,
 ) -> None:
     """Open the dashboard."""
     from urmove.dashboard.server.serving import run
+    from urmove.dashboard.ui.tile_server import tile_server
 
-    run(workspace, host=host, port=port, open_browser=browser, min_people=min_people)
+    if tiles is None and tiles_credit is not None:
+        raise UrmoveError("--tiles-credit is for the tiles of --tiles URL, so give that too.")
+    own_tiles = None if tiles is None else tile_server(tiles, tiles_credit)
+    run(
+        workspace,
+        host=host,
+        port=port,
+        open_browser=browser,
+        min_people=min_people,
+        tiles=own_tiles,
+    )

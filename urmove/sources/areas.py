@@ -24,8 +24,30 @@ MOST_AREAS = 2000
 
 def read_areas(given: Areas) -> pd.DataFrame:
     """A `name` and a `geometry` in longitude and latitude, for each polygon."""
+    source, attributes, shapes = _in_degrees(given, "Polygon")
+    # A hand-drawn outline may cross itself.
+    shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+    table = pd.DataFrame({"name": _names(attributes, len(shapes)), "geometry": shapes})
+    if (table := table[shapely.area(shapes) > 0]).empty:
+        raise UrmoveError(
+            f"{source} has no polygon. An area needs an outline, not points or lines."
+        )
+    return table.reset_index(drop=True)
+
+
+def read_shape(given: Areas) -> shapely.Geometry:
+    """All the points, lines and polygons as one shape, in longitude and latitude."""
+    source, _, shapes = _in_degrees(given, "")
+    shape = shapely.geometrycollections(shapely.make_valid(shapes, method="structure"))
+    if not len(shapes) or shape.is_empty:
+        raise UrmoveError(f"{source} has no point, line or polygon.")
+    return shape
+
+
+def _in_degrees(given: Areas, preferred: str) -> tuple[str, pd.DataFrame, np.ndarray]:
+    """What to call the source, its attributes and its shapes. Of several layers, one is read."""
     if isinstance(given, str | PathLike):
-        source, (attributes, shapes, crs) = Path(given).name, _read(Path(given))
+        source, (attributes, shapes, crs) = Path(given).name, _read(Path(given), preferred)
     elif isinstance(given, shapely.Geometry):
         source, attributes, shapes, crs = "The shape", pd.DataFrame(), [given], None
     elif hasattr(given, "geometry"):
@@ -36,7 +58,7 @@ def read_areas(given: Areas) -> pd.DataFrame:
             given.crs,
         )
     else:
-        raise UrmoveError("Give an area as a shapely polygon, a GeoDataFrame or a file's path.")
+        raise UrmoveError("Give a shapely polygon or other shape, a GeoDataFrame or a file's path.")
     if len(shapes) > MOST_AREAS:
         raise UrmoveError(f"{source} has over {MOST_AREAS:,} shapes, the limit.")
     shapes = shapely.force_2d(np.array(list(shapes), dtype=object))
@@ -49,21 +71,14 @@ def read_areas(given: Areas) -> pd.DataFrame:
             f"{source} is not in degrees of longitude and latitude, and names no other "
             "coordinate system. Save it as a GeoPackage, or in EPSG:4326."
         )
-    # A hand-drawn outline may cross itself.
-    shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
-    table = pd.DataFrame({"name": _names(attributes, len(shapes)), "geometry": shapes})
-    if (table := table[shapely.area(shapes) > 0]).empty:
-        raise UrmoveError(
-            f"{source} has no polygon. An area needs an outline, not points or lines."
-        )
-    return table.reset_index(drop=True)
+    return source, attributes, shapes
 
 
-def _read(path: Path) -> Layer:
+def _read(path: Path, preferred: str) -> Layer:
     if not path.is_file():
         raise UrmoveError(f"There is no file {path}.")
     if path.suffix.lower() in (".gpkg", ".shp", ".zip"):
-        return read_layer(path, _topic_of, None, shape="Polygon")
+        return read_layer(path, _topic_of, None, shape=preferred)
     if path.suffix.lower() not in (".geojson", ".json"):
         raise UrmoveError(f"Save {path.name} as GeoJSON, a GeoPackage or a zipped shapefile.")
     return read_features(path, parse_document(TextFile(path, None)))

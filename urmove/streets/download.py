@@ -3,6 +3,8 @@
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
+from typing import Any
 
 import osmnx as ox
 
@@ -13,6 +15,11 @@ from urmove.streets import tags as osm_tags
 # The public service times out on an area much larger than a big city.
 _MOST_KM2 = 500
 _INSTEAD = "Give a .osm.pbf extract instead, such as one from https://download.geofabrik.de."
+_MOST_REMARK_CHARACTERS = 200
+
+
+class _RefusalError(Exception):
+    """The service gave no map, or only a part of one."""
 
 
 def download(box: Box) -> list[Feature]:
@@ -26,6 +33,8 @@ def download(box: Box) -> list[Feature]:
     try:
         with _borrowing_osmnx():
             found = ox.features_from_bbox(box, dict.fromkeys(osm_tags.KEYS, True))
+    except _RefusalError as refusal:
+        raise UrmoveError(f"The streets could not be downloaded: {refusal} {_INSTEAD}") from None
     except (OSError, ValueError, KeyError) as error:
         raise UrmoveError(f"The streets could not be downloaded ({error}). {_INSTEAD}") from error
 
@@ -37,14 +46,31 @@ def download(box: Box) -> list[Feature]:
     return features
 
 
+def _check_answer(response: Any, **_: object) -> None:
+    """Stop osmnx, which would ask a busy service for ever, and take half a map for a whole one."""
+    if response.status_code in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.GATEWAY_TIMEOUT):
+        response.close()
+        raise _RefusalError(
+            f"OpenStreetMap's Overpass service is too busy (HTTP {response.status_code}). "
+            "It may answer in a few minutes."
+        )
+    # A large answer is parsed here only if it may have a remark, which is also the name of a tag.
+    if response.ok and b'"remark"' in response.content and "remark" in (answer := response.json()):
+        remark = " ".join(str(answer["remark"]).split())[:_MOST_REMARK_CHARACTERS]
+        raise _RefusalError(f'OpenStreetMap\'s Overpass service stopped early, saying "{remark}".')
+
+
 @contextmanager
 def _borrowing_osmnx() -> Iterator[None]:
     """Use osmnx without side effects: it would write ./cache, and replace `socket.getaddrinfo`."""
     before = ox.settings.use_cache, ox.settings.overpass_rate_limit, socket.getaddrinfo
+    options = ox.settings.requests_kwargs
+    ox.settings.requests_kwargs = options | {"hooks": {"response": _check_answer}}
     ox.settings.use_cache = False
     # One request needs no pacing, and offline the pacing waits a minute before it fails.
     ox.settings.overpass_rate_limit = False
     try:
         yield
     finally:
+        ox.settings.requests_kwargs = options
         ox.settings.use_cache, ox.settings.overpass_rate_limit, socket.getaddrinfo = before

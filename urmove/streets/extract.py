@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 import osmium
@@ -13,6 +14,7 @@ from urmove.common.arrays import Floats
 from urmove.common.geometry import Box, Feature, overlap
 from urmove.errors import UrmoveError
 from urmove.streets import tags as osm_tags
+from urmove.streets.edits import Edits
 from urmove.streets.outlines import fill_outline
 
 _READ_KEYS = osm_tags.KEYS + osm_tags.DETAILS
@@ -40,7 +42,7 @@ def _explaining(path: Path) -> Iterator[None]:
         raise UrmoveError(f"There is no street extract at {path}.")
     try:
         yield
-    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+    except (RuntimeError, ValueError, IndexError, ExpatError, osmium.InvalidLocationError) as error:
         raise UrmoveError(
             f"{path} is damaged, or is not an OpenStreetMap .osm.pbf or .osm file ({error})."
         ) from error
@@ -49,6 +51,7 @@ def _explaining(path: Path) -> Iterator[None]:
 def _features(path: Path, window: Box, header_box: Box | None) -> Iterator[Feature]:
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
+    edits = Edits(path)
 
     # Ways wait for a second pass: some files list them before their nodes, and only the
     # relations, which come last, say which untagged ways matter.
@@ -56,6 +59,8 @@ def _features(path: Path, window: Box, header_box: Box | None) -> Iterator[Featu
     first_pass = osmium.FileProcessor(path, osmium.osm.NODE | osmium.osm.RELATION)
     first_pass.with_filter(locations).with_filter(osmium.filter.KeyFilter(*osm_tags.KEYS))
     for item in first_pass:
+        if edits.deletes(item):
+            continue
         if isinstance(item, osmium.osm.Node) and item.location.valid():
             lon, lat = item.lon, item.lat
             if not overlap((lon, lat, lon, lat), window):
@@ -70,7 +75,9 @@ def _features(path: Path, window: Box, header_box: Box | None) -> Iterator[Featu
     factory = osmium.geom.WKBFactory()
     ways = osmium.FileProcessor(path, osmium.osm.WAY).with_filter(locations)
     for way in cast(Iterator[osmium.osm.Way], ways):
-        pieces = _pieces(way, factory)
+        if edits.deletes(way):
+            continue
+        pieces = _pieces(way, factory, edits)
         if way.id in members:
             members[way.id] = pieces
         if not _reaches(pieces, window):
@@ -97,7 +104,7 @@ def _tags(item: osmium.osm.Node | osmium.osm.Way | osmium.osm.Relation) -> osm_t
     return {key: value for key in _READ_KEYS if (value := get(key))}
 
 
-def _pieces(way: osmium.osm.Way, factory: osmium.geom.WKBFactory) -> list[Floats]:
+def _pieces(way: osmium.osm.Way, factory: osmium.geom.WKBFactory, edits: Edits) -> list[Floats]:
     """A way's coordinates, split wherever the extract lacks a node."""
     try:
         wkb = bytes.fromhex(factory.create_linestring(way))
@@ -106,6 +113,8 @@ def _pieces(way: osmium.osm.Way, factory: osmium.geom.WKBFactory) -> list[Floats
         for node in way.nodes:
             if node.location.valid():
                 runs[-1].append((node.lon, node.lat))
+            elif position := edits.new_position(node.ref):
+                runs[-1].append(position)
             elif runs[-1]:
                 runs.append([])
         return [np.array(run) for run in runs if len(set(run)) > 1]

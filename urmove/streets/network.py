@@ -9,6 +9,7 @@ import pyarrow as pa
 import shapely
 
 from urmove.common.arrays import Floats
+from urmove.common.credits import OPENSTREETMAP, STREETS_CREDIT
 from urmove.common.geometry import Feature, Geometries, decode, distance_m, to_metres
 from urmove.streets import schema
 from urmove.streets.tags import Walkway, walkway
@@ -89,7 +90,7 @@ def _detailed_graph(
 
 
 def to_graph(edges: pa.Table) -> nx.MultiDiGraph:
-    graph = nx.MultiDiGraph(crs=_CRS, simplified=True)
+    graph = nx.MultiDiGraph(crs=_CRS, simplified=True, **{STREETS_CREDIT: OPENSTREETMAP})
     lines: Geometries = decode(edges["geometry"])
     rows = edges.drop_columns("geometry").to_pylist()
     for edge, (row, line, back) in enumerate(zip(rows, lines, shapely.reverse(lines), strict=True)):

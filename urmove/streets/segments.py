@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Segments:
     def __init__(self, edges: pa.Table) -> None:
         self.geometries = decode(edges["geometry"])
-        self._names = edges["name"].combine_chunks()
+        self.names = edges["name"].combine_chunks()
         # The points are stored forwards and then backwards. As ~i counts from the end of an array,
         # a signed edge can then index `_starts` and `_counts` directly.
         points = shapely.get_coordinates(self.geometries)
@@ -27,7 +27,7 @@ class Segments:
         self._starts = np.cumsum(self._counts) - self._counts
 
     def lines(self, paths: pa.Array, origins: Floats, destinations: Floats) -> Geometries:
-        steps, lengths = _flatten(paths)
+        steps, lengths = flatten(paths)
         if not len(lengths):
             return np.empty(0, dtype=object)
         starts = self._starts[steps] + 1
@@ -54,21 +54,21 @@ class Segments:
     def load(self, paths: pa.Array, amounts: dict[str, Floats]) -> "pd.DataFrame":
         import pandas as pd
 
-        steps, lengths = _flatten(paths)
+        steps, lengths = flatten(paths)
         edge = np.maximum(steps, ~steps)
         totals = {name: np.bincount(edge, np.repeat(of, lengths)) for name, of in amounts.items()}
         used = np.flatnonzero(sum(totals.values()))
         return pd.DataFrame(
             {
                 "edge": used,
-                "name": pd.array(self._names.take(used), dtype="str"),
+                "name": pd.array(self.names.take(used), dtype="str"),
                 **{name: total[used].astype(amounts[name].dtype) for name, total in totals.items()},
                 "geometry": self.geometries[used],
             }
         )
 
 
-def _flatten(paths: pa.Array) -> tuple[Ints, Ints]:
+def flatten(paths: pa.Array) -> tuple[Ints, Ints]:
     """Every path's edges end to end, and how many each path has."""
     lengths = pc.list_value_length(paths).fill_null(0)
     return pc.list_flatten(paths).to_numpy().astype(np.intp), lengths.to_numpy()

@@ -9,13 +9,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from urmove.common.arrays import Floats
+from urmove.common.arrays import Floats, Ints
 from urmove.common.geometry import Box, Geometries, decode, distance_m
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
+    import shapely
 
+    from urmove.streets.detours import Detours
     from urmove.streets.routing import Router
     from urmove.streets.segments import Segments
     from urmove.streets.tiles import Basemap
@@ -62,6 +64,29 @@ class Streets:
     def load(self, paths: pa.Array, **amounts: ArrayLike) -> "pd.DataFrame":
         """Each segment used, with the paths' amounts summed on it, both directions together."""
         return self._segments.load(paths, {name: np.asarray(of) for name, of in amounts.items()})
+
+    def reroute(
+        self, shape: "shapely.Geometry", paths: pa.Array, origins: Floats, destinations: Floats
+    ) -> "Detours":
+        """What becomes of the walks of `find_paths` when each street that touches a shape shuts."""
+        from urmove.streets.barrier import Barrier
+        from urmove.streets.detours import find_detours
+
+        barrier = Barrier(self._router, shape)
+        return find_detours(barrier, paths, _points(origins), _points(destinations))
+
+    def line_across(self, lon: float, lat: float, within_m: float) -> "shapely.LineString | None":
+        """A line across the nearest street and its sidewalks, or None if no street is that near."""
+        from urmove.streets.barrier import line_across
+
+        return line_across(self._router, self._segments.names, np.array([lon, lat]), within_m)
+
+    def segments(self, edges: Ints) -> "pd.DataFrame":
+        """The `name` and `geometry` of these rows of the edges table."""
+        import pandas as pd
+
+        names = pd.array(self._segments.names.take(edges), dtype="str")
+        return pd.DataFrame({"name": names, "geometry": self._segments.geometries[edges]})
 
     @cached_property
     def venues(self) -> "pd.DataFrame":

@@ -27,6 +27,7 @@ _PENALTIES = {
     **_each(1.0, "trunk primary secondary tertiary pedestrian"),
     **_each(1.1, "residential unclassified living_street road"),
     **_each(1.2, "trunk_link primary_link secondary_link tertiary_link"),
+    "busway": 1.2,
     **_each(1.7, "footway path cycleway track bridleway"),
     **_each(2.0, "service platform crossing corridor elevator"),
     "steps": 3.0,
@@ -84,7 +85,7 @@ _LOOKUPS = (_LINE_KINDS, _AREA_KINDS, _VENUE_KINDS)
 KEYS = sorted({"building", "shop"}.union(*_LOOKUPS))
 DETAILS = [
     *("name", "name:en", "opening_hours", "area", "access", "foot", "oneway"),
-    *("tunnel", "indoor", "location", "footway"),
+    *("tunnel", "indoor", "location", "footway", "motorroad"),
 ]
 
 # The bundled font has Latin, Greek and Cyrillic letters, and punctuation.
@@ -102,6 +103,9 @@ def walkway(tags: Tags, *, outline: bool) -> Walkway | None:
     """How a way, or the outline of an area, is walked. None if it is not."""
     highway = tags.get("highway", "")
     if highway not in _PENALTIES or tags.get("foot", tags.get("access")) in ("no", "private"):
+        return None
+    is_for_vehicles = highway == "busway" or tags.get("motorroad") == "yes"
+    if is_for_vehicles and tags.get("foot") not in ("yes", "designated", "permissive"):
         return None
     covered = _is_covered(tags)
     if covered:

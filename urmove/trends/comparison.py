@@ -8,6 +8,7 @@ import pandas as pd
 
 from urmove.common.arrays import Flags, Floats, Ints, factorize, pair_key, ratio, split_pair_key
 from urmove.common.clock import DAY_US, SECOND_US, Spans, utc_to_wall_us
+from urmove.common.credits import Credits
 from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import Filter
@@ -64,7 +65,9 @@ class Comparison:
         periods: tuple[Period, Period],
         where: Filter,
         shapes: Shapes,
+        credits: Credits,
     ) -> None:
+        self._credits = credits
         self._snapshot, self._series, self._by, self._where = snapshot, series, by, where
         self._places, self._privacy, self._shapes = series.places, series.privacy, shapes
         self._periods = [self._counted(spans) for spans in _days(series, periods, where)]
@@ -97,7 +100,7 @@ class Comparison:
         )
         table = largest_first(table[self._is_listed])
         table.attrs[WITHHELD] = self._privacy.admitted(int((table["status"] == "withheld").sum()))
-        return located(table, self._shapes.points(table["ap"]))
+        return self._credits.mark(located(table, self._shapes.points(table["ap"])))
 
     @cached_property
     def left_out(self) -> pd.DataFrame:
@@ -119,13 +122,14 @@ class Comparison:
     def flows(self) -> "GeoDataFrame":
         """Moves per day."""
         table = self.flow_table
-        return located(table, self._shapes.lines(table["origin"], table["destination"]))
+        lines = self._shapes.lines(table["origin"], table["destination"])
+        return self._credits.mark(located(table, lines))
 
     @cached_property
     def streets(self) -> "GeoDataFrame":
         """The flows summed on each street segment."""
         table = street_changes(self.flow_table, self._shapes, self.days, np.median(self._spread))
-        return located(table, table["geometry"].to_numpy())
+        return self._credits.mark(located(table, table["geometry"].to_numpy()))
 
     @cached_property
     def flow_table(self) -> pd.DataFrame:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from urmove.workspace.folder import from_one_state, stored_series, stored_state
+from urmove.workspace.closures import ClosureQuestions
+from urmove.workspace.folder import credited, from_one_state, stored_series, stored_state
 from urmove.workspace.movement import MovementQuestions
 from urmove.workspace.outlooks import OutlookQuestions
 from urmove.workspace.studies import StudyQuestions
@@ -15,10 +16,12 @@ if TYPE_CHECKING:
     pass
 
 
-__all__ = ["Workspace", "from_one_state", "stored_series", "stored_state"]
+__all__ = ["Workspace", "credited", "from_one_state", "stored_series", "stored_state"]
 
 
-class Workspace(StudyQuestions, MovementQuestions, TrendQuestions, OutlookQuestions):
+class Workspace(
+    StudyQuestions, ClosureQuestions, MovementQuestions, TrendQuestions, OutlookQuestions
+):
     """A city's imported data, and every question that can be asked of it.
 
     It follows later imports by itself, and threads may share it. A window is [start, end). A time

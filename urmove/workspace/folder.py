@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from urmove.cells import CellLogs
 from urmove.common.clock import Moment, instant_us, local_time
+from urmove.common.credits import Credits, parts_of
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.errors import UrmoveError
 from urmove.mobility.extent import extent_us, stated_profiles, whole_days_extent
@@ -57,8 +58,8 @@ def from_one_state(
         retries = 0 if self._is_pinned else _MOST_RETRIES
         for _ in range(retries):
             with suppress(OutdatedError):
-                return query(self.pinned(), *args, **kwargs)
-        return query(self.pinned(), *args, **kwargs)
+                return credited(query(self.pinned(), *args, **kwargs), self)
+        return credited(query(self.pinned(), *args, **kwargs), self)
 
     return answer
 
@@ -150,7 +151,7 @@ class WorkspaceFolder:
 
     @property
     def credit(self) -> str:
-        """Whom the pages and their downloads thank for the data, from `credit.txt`; else ""."""
+        """Whom the pages and saved results thank for the data, from `credit.txt`; else ""."""
         try:
             text = (self.path / CREDIT_FILE).read_text(encoding="utf-8", errors="replace")
         except OSError:
@@ -348,6 +349,15 @@ class WorkspaceFolder:
             snapshot = Snapshot(self.path, self._opened and self._opened.snapshot)
             self._opened = _State(stamp, snapshot, _streets(snapshot, self._opened))
         return self._opened
+
+
+def credits_of(city: WorkspaceFolder) -> Credits:
+    return Credits(city.credit, city.streets is not None)
+
+
+def credited(result: _Result, city: WorkspaceFolder) -> _Result:
+    """Mark a result's tables with whom they thank. Other results do not wait for the disk."""
+    return credits_of(city).mark(result) if parts_of(result) else result
 
 
 def stored_state(city: WorkspaceFolder) -> Snapshot:

@@ -12,7 +12,7 @@ from urmove.mobility.shapes import located
 from urmove.privacy import WITHHELD
 from urmove.trends.comparison import Comparison
 from urmove.trends.unusual import find_unusual
-from urmove.workspace.folder import from_one_state
+from urmove.workspace.folder import credits_of, from_one_state
 from urmove.workspace.windows import WindowQuestions
 
 if TYPE_CHECKING:
@@ -63,7 +63,9 @@ class StudyQuestions(WindowQuestions):
             self._limits_us(*after, whole_days=True),
         )
         snapshot, shapes = self._data(where), self.shapes(by, fanned=fanned)
-        return Comparison(snapshot, self._series(by, None), by, periods, where, shapes)
+        return Comparison(
+            snapshot, self._series(by, None), by, periods, where, shapes, credits_of(self)
+        )
 
     @from_one_state
     def unusual(

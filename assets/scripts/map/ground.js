@@ -1,5 +1,5 @@
 // What lies under the frames: a street map or nothing, and the fixed edges between places.
-import { byId, root } from "../dom.js";
+import { byId, element, root } from "../dom.js";
 import { GREY } from "./canvas_shapes.js";
 import { L } from "./leaflet_private.js";
 
@@ -33,7 +33,7 @@ export class Ground {
     this.ground = ground;
     if (old?.home) this.leftAt.set(old.key, [map.getCenter(), map.getZoom()]);
     if (old?.key !== ground.key) this.isUnplaced = true;
-    if (this.isUnplaced || old.tiles !== ground.tiles || old.is_online !== ground.is_online) this.makeTiles();
+    if (this.isUnplaced || old.tiles !== ground.tiles || old.is_online !== ground.is_online || JSON.stringify(old.server) !== JSON.stringify(ground.server)) this.makeTiles();
     map.setMaxBounds(null);
     map.options.minZoom = ground.limits ? ground.zooms[0] : 2;
     byId("layers").hidden = !ground.tiles;
@@ -41,17 +41,34 @@ export class Ground {
   }
 
   makeTiles() {
-    const { tiles, is_online: isOnline, covered: bounds, zooms: [minZoom, maxNativeZoom] } = this.ground;
+    const { tiles, is_online: isOnline, server, covered: bounds, zooms: [minZoom, maxNativeZoom] } = this.ground;
     for (const layer of this.tiles) layer.remove();
     const own = { bounds, minZoom, maxNativeZoom, maxZoom: 20, theme: () => document.documentElement.dataset.theme };
     // Without `crossOrigin`, the browser would refuse to save the map as a picture.
     const online = { referrerPolicy: "strict-origin-when-cross-origin", crossOrigin: "anonymous", errorTileUrl: NO_TILE, maxNativeZoom: 19, maxZoom: 20 };
     this.tiles = [];
-    if (isOnline) this.tiles.push(L.tileLayer(OSM_TILES, { ...online, className: "online", attribution: CREDIT }));
-    if (tiles) {
+    if (server) {
+      // Leaflet reads an attribution as HTML. With an extract, the lines on the map are still OpenStreetMap's.
+      const attribution = element("span", {}, server.credit).innerHTML + (tiles ? ` · Streets ${CREDIT}` : "");
+      this.tiles.push(this.withoutCorsIfNeeded(L.tileLayer(server.url, { ...online, className: "online", attribution })));
+    } else if (isOnline) this.tiles.push(L.tileLayer(OSM_TILES, { ...online, className: "online", attribution: CREDIT }));
+    else if (tiles) {
       this.tiles.push(L.tileLayer(root + tiles, { ...own, layer: "ground", attribution: CREDIT }));
       this.tiles.push(L.tileLayer(root + tiles, { ...own, layer: "names", pane: "names" }));
     }
+  }
+
+  // A server that sends no CORS header can still be shown, though its tiles cannot be saved in a picture.
+  withoutCorsIfNeeded(layer) {
+    const untried = new WeakMap();
+    layer.on("tileloadstart", ({ tile }) => untried.set(tile, tile.src));
+    return layer.on("tileerror", ({ tile }) => {
+      if (!untried.has(tile)) return;
+      Object.assign(tile, { crossOrigin: null, src: untried.get(tile) });
+      tile.dataset.unreadable = "true";
+      untried.delete(tile);
+      tile.addEventListener("load", () => tile.src !== NO_TILE && this.map.attributionControl.setPrefix(false));
+    });
   }
 
   // A new ground opens where the viewer left it, or else at its home.

@@ -43,7 +43,7 @@ export class Downloads {
       for (const tile of container.querySelectorAll(`.leaflet-${pane}-pane .leaflet-tile-loaded`)) {
         const { x, y, width, height } = tile.getBoundingClientRect();
         context.filter = getComputedStyle(tile.closest(".leaflet-layer")).filter;
-        if (tile.naturalWidth) context.drawImage(tile, x, y, width + 0.5, height + 0.5);
+        if (tile.naturalWidth && !tile.dataset.unreadable) context.drawImage(tile, x, y, width + 0.5, height + 0.5);
       }
       context.filter = "none";
     };

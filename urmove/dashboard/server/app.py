@@ -20,6 +20,7 @@ from urmove.dashboard.server.tokens import Tokens
 from urmove.dashboard.server.workspace_list import WorkspaceList
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.shell import SLOTS, layout
+from urmove.dashboard.ui.tile_server import TileServer
 from urmove.dashboard.ui.widgets import to_json
 from urmove.dashboard.ui.wording import as_field
 from urmove.errors import UrmoveError
@@ -34,6 +35,7 @@ def create_app(
     *,
     pages: Sequence[Page[Any]] = (),
     network_roots: Sequence[str] = (),
+    tiles: TileServer | None = None,
 ) -> Dash:
     """Makes the dashboard.
 
@@ -43,6 +45,7 @@ def create_app(
             answers only on loopback.
         pages: Pages of your own, to add to the built-in ones.
         network_roots: The addresses at which other machines reach it, for the Share panel.
+        tiles: A tile server for the street map, from `urmove.dashboard.ui.tile_server`.
     """
     app = DashUnderAnyPath(
         __name__,
@@ -60,7 +63,7 @@ def create_app(
     if tokens := tokens or Tokens.from_setting():
         # A revoked link must stay dead on another workspace, and on this one on another machine.
         tokens.keep_revocations_in([workspaces.home, first.path])
-    site = Site([*built_in_pages(workspaces), *pages], live)
+    site = Site([*built_in_pages(workspaces), *pages], live, tiles)
     owners_paths = {f"/{page.name}" for page in site.pages.values() if page.is_owners}
     current = guard(app.server, workspaces, tokens, owners_paths)
     app.server.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES

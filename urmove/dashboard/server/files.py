@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import flask
-import pandas as pd
 
 from urmove.dashboard.server.access import CurrentCity
 from urmove.dashboard.server.endpoints import json_reply
@@ -14,7 +13,7 @@ from urmove.dashboard.server.scenes import Site
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.view import View
 from urmove.errors import UrmoveError
-from urmove.workspace import Workspace
+from urmove.workspace import credited
 
 
 def add_downloads(server: flask.Flask, current: CurrentCity, site: Site, live: Live) -> None:
@@ -33,17 +32,10 @@ def add_downloads(server: flask.Flask, current: CurrentCity, site: Site, live: L
         offer, view = page.downloads[name], site.view_of(city, page, query).fitted(city)
         with TemporaryDirectory() as folder:
             path = Path(folder, f"{name}.{suffix}")
-            offer.write(_credited(offer.make(city, view), city), path)
+            offer.write(credited(offer.make(city, view), city), path)
             content = io.BytesIO(path.read_bytes())
         stem = words.file_stem(view, city) if isinstance(view, View) else page.name
         return flask.send_file(content, as_attachment=True, download_name=f"{stem}-{path.name}")
-
-
-def _credited(result: object, city: Workspace) -> object:
-    """A table has no other place for it than a column."""
-    if isinstance(result, pd.DataFrame) and city.credit:
-        return result.assign(credit=city.credit)
-    return result
 
 
 def add_uploads(server: flask.Flask, current: CurrentCity, site: Site) -> None:

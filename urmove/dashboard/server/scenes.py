@@ -21,11 +21,12 @@ from urmove.dashboard.server.sample_visits import is_visiting, visited
 from urmove.dashboard.server.workspace_list import readable_manifest
 from urmove.dashboard.ui import offers, shell, words
 from urmove.dashboard.ui.frames import Scene, saying
-from urmove.dashboard.ui.levels import NO_LEVEL, wifi_level
+from urmove.dashboard.ui.levels import NO_LEVEL, on_tiles, wifi_level
 from urmove.dashboard.ui.opening import opening_choices
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.parameters import Change, Parameters
 from urmove.dashboard.ui.progress import CANCEL_JOB, RESTART_JOB
+from urmove.dashboard.ui.tile_server import TileServer
 from urmove.dashboard.ui.timeline import day_of
 from urmove.dashboard.ui.tour import SAMPLE, stops_for
 from urmove.dashboard.ui.view import View
@@ -39,14 +40,17 @@ State = dict[str, Any]
 _MOST_TRIES = 3  # Live rows may replace a file while it is wanted.
 _SENT_AS_THEY_ARE = (
     *("frames", "unfinished", "playback", "subject", "camera", "focus", "strips"),
-    *("is_drawing", "details_width", "caption"),
+    *("is_drawing", "takes_points", "details_width", "caption"),
 )
 
 
 class Site:
     """The pages of one server."""
 
-    def __init__(self, pages: Sequence[Page[Any]], live: Live) -> None:
+    def __init__(
+        self, pages: Sequence[Page[Any]], live: Live, tiles: TileServer | None = None
+    ) -> None:
+        self._tiles = tiles
         self.pages = {page.name: page for page in pages}
         self._live = live
         self._parameters = {each.name for page in pages for each in fields(page.view)} | {SAMPLE}
@@ -96,6 +100,8 @@ class Site:
         reply["of"] = name  # The address holds it, since a restart may open another workspace.
         reply["workspace"] = workspace
         level = reply.pop("level")
+        if self._tiles and SAMPLE not in state:  # The sample is of another city.
+            level = on_tiles(level, self._tiles)
         is_known = level.version in str(asked.get("levels")).split()
         reply |= {"level_version": level.version, "level": None if is_known else level}
         page = reply["view"].page

@@ -26,6 +26,7 @@ from urmove.dashboard.server.tokens import Tokens
 from urmove.dashboard.server.warming import warm_up
 from urmove.dashboard.server.workspace_list import folder_called
 from urmove.dashboard.ui.page import Page
+from urmove.dashboard.ui.tile_server import TileServer
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
@@ -39,6 +40,7 @@ def run(
     open_browser: bool = True,
     min_people: int = DEFAULT_MIN_PEOPLE,
     pages: Sequence[Page[Any]] = (),
+    tiles: TileServer | None = None,
 ) -> None:
     """Serves a workspace, or the demo, as `urmove serve` does, with any `pages` of your own."""
     tokens = Tokens.from_setting()
@@ -49,7 +51,7 @@ def run(
         port = listening.getsockname()[1]
         hosts = _network_addresses() if host in ("0.0.0.0", "::") else [host]
         network_roots = [_address(each, port, None) for each in hosts if each not in LOOPBACK]
-        app = create_app(city, tokens, pages=pages, network_roots=network_roots)
+        app = create_app(city, tokens, pages=pages, network_roots=network_roots, tiles=tiles)
         own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = _address(own_host, port, tokens.owner if tokens else None)
         lines = [f"urmove is at {address} (Ctrl+C stops it)"]

@@ -124,6 +124,8 @@ class Scene:
         under_list: Controls below the ranked list.
         sheet: What is shown in place of the map.
         is_drawing: Clicks on the map are the corners of an area.
+        takes_points: A click on the map arrives as `point`: longitude, latitude, and the metres
+            that a finger covers there.
         details_width: How much room the details need.
         caption: What a picture of the map says under its title, if the view is not of a window.
     """
@@ -145,6 +147,7 @@ class Scene:
     under_list: list[Component] = field(default_factory=list)
     sheet: list[Component] = field(default_factory=list)
     is_drawing: bool = False
+    takes_points: bool = False
     details_width: Literal["narrow", "wide", "widest"] = "narrow"
     caption: str = ""
 

@@ -7,6 +7,7 @@ from typing import Any
 from urmove.common.arrays import Floats
 from urmove.dashboard.ui.opening import opening_bounds, usual_gap_m
 from urmove.dashboard.ui.remembering import coarse_version, remembered
+from urmove.dashboard.ui.tile_server import TileServer
 from urmove.store.places import Places
 from urmove.streets.style import ZOOMS
 from urmove.workspace import Workspace
@@ -17,7 +18,8 @@ Bounds = list[list[float]]  # south-west and north-east
 @dataclass(frozen=True)
 class Ground:
     key: str  # The browser remembers where the map was on each ground.
-    is_online: bool = False  # It is OpenStreetMap's own tiles.
+    is_online: bool = False  # Its tiles come from `server`, or else from OpenStreetMap.
+    server: TileServer | None = None
     tiles: str | None = None  # the address of the tiles that the server draws
     covered: Bounds | None = None
     zooms: tuple[int, int] = (ZOOMS[0], ZOOMS[-1])
@@ -49,6 +51,14 @@ def street_ground(city: Workspace, key: str, *, is_mapped: bool = True) -> Groun
     # The name of the file changes with the extract, so a browser never keeps another city's tiles.
     tiles = "tiles/{layer}/{theme}/{z}/{x}/{y}.png?" + city.manifest.tables["streets/edges"]
     return Ground(key, tiles=tiles, covered=[[south, west], [north, east]])
+
+
+def on_tiles(level: Level, server: TileServer) -> Level:
+    """The level with that server's tiles in place of its street map, if it has one."""
+    if not (level.ground.is_online or level.ground.tiles):
+        return level
+    ground = replace(level.ground, is_online=True, server=server)
+    return replace(level, version=_checksum((level.version, server)), ground=ground)
 
 
 @remembered(8, coarse_version)

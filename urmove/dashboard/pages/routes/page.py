@@ -5,6 +5,9 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.closure import drawing as closure
+from urmove.dashboard.pages.closure.panels import closure_fields
+from urmove.dashboard.pages.closure.result import CLOSURE_DOWNLOADS
 from urmove.dashboard.pages.questions import compare
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
@@ -21,6 +24,8 @@ from urmove.workspace import Workspace
 def _scene(city: Workspace, view: RoutesView) -> Scene:
     if view.ask:
         return compare.scene(city, view)
+    if view.is_closure:
+        return closure.scene(city, view)
     ends = {}
     if view.is_between and not view.has_ends:  # so that it never opens empty
         for route in view.window(city).top_routes(1)["route"]:
@@ -36,6 +41,8 @@ def _scene(city: Workspace, view: RoutesView) -> Scene:
 
 
 def _frame(city: Workspace, view: RoutesView) -> Frame:
+    if view.is_closure:
+        return closure.frame(city, view)
     return compare.frame(city, view) if view.ask else drawing.frame(city, view)
 
 
@@ -43,6 +50,8 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
     controls = question_fields(city, view)
     if not view.ask:
         controls.append(field("Show", choice(view, "show", "Show", ROUTE_VIEWS)))
+    if view.is_closure:
+        return [*controls, *closure_fields(city, view), places_field(city, view, search=False)]
     if view.is_between:
         prompts = {"origin": "A: from…", "destination": "B: to…"}
         pickers = [place_picker(city, view, name, prompt) for name, prompt in prompts.items()]
@@ -77,5 +86,5 @@ ROUTES = Page(
     _scene,
     _controls,
     frame=_frame,
-    downloads=DOWNLOADS | _DOWNLOADS,
+    downloads=DOWNLOADS | CLOSURE_DOWNLOADS | _DOWNLOADS,
 )

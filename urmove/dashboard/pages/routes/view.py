@@ -3,16 +3,22 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-from urmove.dashboard.pages.questions.view import QuestionView
+from urmove.dashboard.pages.closure.view import ClosureView
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.view import place_at_level
 from urmove.workspace import Workspace
 
-ROUTE_VIEWS = {"top": "Top routes", "streets": "Street load", "graph": "Graph", "between": "A to B"}
+ROUTE_VIEWS = {
+    "top": "Top routes",
+    "streets": "Street load",
+    "graph": "Graph",
+    "between": "A to B",
+    "closure": "Close a street",
+}
 
 
 @dataclass(frozen=True)
-class RoutesView(QuestionView):
+class RoutesView(ClosureView):
     show: Annotated[str, one_of(ROUTE_VIEWS)] = "top"
     k: Annotated[int, within(1, 10)] = 5
     rank: Annotated[int, within(1, 10)] = 1
