@@ -18,6 +18,7 @@ SUITES = [
     "stepping",
     "clicks",
     "questions",
+    "closure",
     "trends",
     "playback",
     "workshop",

@@ -18,6 +18,8 @@ _VIEWS = {
     "details": f"?{_LUNCH}&overlay=language&place=a088",
     "trends": "trends?sample=1",
     "routes": "routes?day=2026-05-12&minute=960&minutes=60",
+    "closure": "routes?show=closure&day=2026-05-12&minutes=1440&map=60.17130_24.94560_16.75"
+    "&closed=24.947797_60.171732_24.947417_60.171806",
     "forecast": "forecast?day=2026-05-12&minute=960",
     "cells": "cells",
     "compare": "routes?ask=compare&day=2026-05-16&base_day=2026-05-11&base_days=5&minutes=1440",

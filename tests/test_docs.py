@@ -40,6 +40,9 @@ def files(tmp_path_factory):
     (folder / "descriptions.txt").write_text("0;1\n1;0\n")
     (folder / "predictions.txt").write_text("0;0;1\n0;1;0\n1;0;0\n1;1;1\n")
     (folder / "classes.txt").write_text("0;a;x\n1;b;y\n")
+    (folder / "works.geojson").write_text(
+        '{"type": "LineString", "coordinates": [[24.9435, 60.1705], [24.9445, 60.1705]]}'
+    )
     shutil.copy(DATA / "helsinki.osm.pbf", folder / "angers.osm.pbf")
     streets = read_streets(DATA / "helsinki.osm.pbf", None)
     urmove.import_logs(folder / "angers", log, access_points=aps, osm=streets, quiet=True)

@@ -79,7 +79,14 @@ def files(tmp_path_factory):
     districts = gpd.GeoDataFrame({"name": ["North"]}, geometry=[district], crs=4326)
     districts.to_file(folder / "districts.geojson")
     services = aps.assign(name=aps["ap"], category="cafe")
-    urmove.import_logs(folder / "angers", log, access_points=aps, services=services, quiet=True)
+    (folder / "works.geojson").write_text(shapely.to_geojson(shapely.Point(24.944, 60.1705)))
+    (folder / "angers.osm").write_text(
+        '<osm version="0.6"><node id="1" lat="60.168" lon="24.944"/>'
+        '<node id="2" lat="60.172" lon="24.944"/>'
+        '<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way></osm>'
+    )
+    given = {"access_points": aps, "services": services, "osm": folder / "angers.osm"}
+    urmove.import_logs(folder / "angers", log, **given, quiet=True)
     urmove.cells.add(folder / "angers", cells, name="phone")
     return folder
 

@@ -74,3 +74,21 @@ def test_a_download_that_is_not_tried(overpass, around, cause):
     with pytest.raises(UrmoveError, match=cause):
         read_streets("download", around)
     assert not overpass.queries
+
+
+@pytest.mark.parametrize(
+    ("status", "cause"), [(200, "stopped early.*Query timed out"), (429, "busy"), (504, "busy")]
+)
+def test_half_a_map_or_a_busy_service_ends_in_one_message(town, overpass, status, cause):
+    town.street((0, 0), (200, 0))
+    answer = {"elements": town.elements, "remark": "runtime error: Query timed out"}
+    overpass.answer = status, json.dumps(answer)
+    with pytest.raises(UrmoveError, match=cause):
+        read_streets("download", AROUND)
+    assert len(overpass.queries) == 1 and not ox.settings.requests_kwargs
+
+
+def test_a_tag_called_remark_is_no_failure(town, overpass):
+    town.street((0, 0), (200, 0), remark="resurfaced")
+    overpass.answer = 200, json.dumps({"elements": town.elements})
+    assert route(read_streets("download", AROUND), (0, 0), (200, 0))

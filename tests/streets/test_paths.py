@@ -5,7 +5,7 @@ import pytest
 import shapely
 from streets.tiny_town import at, metres, route, square
 
-from urmove.streets import routing
+from urmove.streets import junctions
 
 
 def test_lines_run_from_origin_to_destination_either_way(town):
@@ -121,7 +121,7 @@ def test_helsinki_paths_are_unbroken_and_as_cheap_as_networkx_finds(helsinki, mo
     origins, destinations = places[np.random.default_rng(1).integers(len(places), size=(2, 40))]
     paths = helsinki.find_paths(origins, destinations)
     assert paths.null_count == 0
-    monkeypatch.setattr(routing, "_CELLS_AT_ONCE", 10_000)
+    monkeypatch.setattr(junctions, "_CELLS_AT_ONCE", 10_000)
     assert helsinki.find_paths(origins, destinations).equals(paths)
 
     graph, edges = helsinki.graph(), helsinki.tables["edges"].to_pylist()

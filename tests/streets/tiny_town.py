@@ -92,7 +92,7 @@ class Town:
             sides = "minlon", "minlat", "maxlon", "maxlat"
             _child(root, "bounds", dict(zip(sides, np.round(self.box, 7), strict=True)))
         for element in sorted(self.elements, key=lambda element: order.index(element["type"])):
-            plain = {key: element[key] for key in ("id", "lon", "lat") if key in element}
+            plain = {key: element[key] for key in ("id", "lon", "lat", "action") if key in element}
             parent = _child(root, element["type"], plain)
             for ref in element.get("nodes", []):
                 _child(parent, "nd", {"ref": ref})

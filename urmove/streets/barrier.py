@@ -29,6 +29,8 @@ class Barrier:
         radii_m = np.where(shapely.get_dimensions(parts) == 0, _POINT_RADIUS_M, _ROUNDING_M)
         self._area = shapely.union_all(shapely.buffer(parts, radii_m))
         shapely.prepare(self._area)
+        # Only a polygon holds a place in. One that is on a point or a line just steps off it.
+        self._polygons = shapely.union_all(parts[shapely.get_dimensions(parts) == 2])
         self.is_shut: Flags = shapely.intersects(self._area, router.lines_m)
         self.graph = JunctionGraph(router.ends, router.costs, ~self.is_shut)
         self.networks = self.graph.networks()
@@ -75,12 +77,13 @@ class Barrier:
         return np.asarray((junctions >= 0) & self.is_mainland[junctions])
 
     def takes_doors(self, points: Floats, doors: Doors) -> Flags:
-        """Whether it covers each place's door, or stands between the two, but not on the place."""
+        """Whether it covers each place's door, or stands between the two, and leaves it out."""
         rows = np.flatnonzero(doors.edge >= 0)
         spots = shapely.points(points[rows] * self.router.scale)
         steps = shapely.shortest_line(spots, self.router.lines_m[doors.edge[rows]])
         taken = np.zeros(len(points), bool)
-        taken[rows] = shapely.intersects(self._area, steps) & ~shapely.intersects(self._area, spots)
+        is_met = shapely.intersects(self._area, steps) | shapely.intersects(self._area, spots)
+        taken[rows] = is_met & ~shapely.intersects(self._polygons, spots)
         return taken & self.is_shut.any()
 
     def replace_doors(self, points: Floats, doors: Doors, rows: Ints) -> Doors:
@@ -108,8 +111,11 @@ class Barrier:
         edges = np.sort(router.joinable.query(spot, "dwithin", within_m))
         if to_mainland:
             edges = edges[self.is_mainland[router.ends[edges]].any(axis=1)]
-        if not len(edges) or self._area.intersects(spot):
+        if not len(edges) or self._polygons.intersects(spot):
             return None
+        obstacle = self._area
+        if obstacle.intersects(spot):
+            obstacle = obstacle.difference(spot.buffer(2.1 * _POINT_RADIUS_M))
         counts = (router.lengths_m[edges] // _DOORS_EVERY_M).astype(int) + 2
         nearest = shapely.line_locate_point(router.lines_m[edges], spot, normalized=True)
         along = np.concatenate([nearest, *(np.linspace(0, 1, count) for count in counts)])
@@ -119,7 +125,7 @@ class Barrier:
         is_open = self.reaches_mainland(doors) if to_mainland else self.exits(doors) >= 0
         rows = np.flatnonzero(is_open & (doors.gap_m <= within_m))
         room_m = min(_CLEARANCE_M, 0.9 * self._area.distance(spot)) if to_mainland else 0
-        rows = rows[~shapely.dwithin(self._area, shapely.shortest_line(spot, feet[rows]), room_m)]
+        rows = rows[~shapely.dwithin(obstacle, shapely.shortest_line(spot, feet[rows]), room_m)]
         if not len(rows):
             return None
         best = rows[doors.gap_m[rows].argmin()]

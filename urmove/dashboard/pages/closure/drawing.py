@@ -23,6 +23,7 @@ from urmove.dashboard.ui.frames import (
     points_of,
     privacy_notice,
 )
+from urmove.dashboard.ui.inputs import places_field
 from urmove.dashboard.ui.levels import wifi_level
 from urmove.dashboard.ui.scales import scales_for
 from urmove.dashboard.ui.widgets import hint, key, keys
@@ -32,10 +33,10 @@ from urmove.output.colours import DISTINCT, FLOW, GREY
 from urmove.workspace import Workspace
 
 _GAIN_COLOUR = DISTINCT[1]
-_MOST_ROWS = 6
+_MOST_ROWS = 5
 _WIDEST_PX = 11
 _SHUT_PX = 5
-_UNNAMED = "Unnamed path or sidewalk"
+_UNNAMED = "Paths and sidewalks"
 _TITLES = {
     "before": "{} on each street, before",
     "after": "{} on each street, after",
@@ -56,6 +57,7 @@ def scene(city: Workspace, view: ClosureView) -> Scene:
         subject=repr((view.closed, view.detour)),
         # A click is for the street, also where a place lies on it.
         level=replace(level, version=f"{level.version}-streets", only_marks_choose=True),
+        under_list=[places_field(city, view, search=False)],
         is_drawing=bool(view.fencing),
         takes_points=not view.fencing,
     )
@@ -103,7 +105,7 @@ def _notice(city: Workspace, view: ClosureView, flows: pd.DataFrame) -> Notice |
 
 
 def _load_lines(city: Workspace, view: ClosureView, closure: Closure) -> list[Line]:
-    streets, most = closure.streets, _full_width(city, view, closure)
+    streets, most = closure.streets, scales_for(city, view).most_load
     counts = zip(_named(streets, "before"), streets["after"].tolist(), strict=True)
     streets = streets.assign(
         tip=[
@@ -137,8 +139,12 @@ def _load_lines(city: Workspace, view: ClosureView, closure: Closure) -> list[Li
 
 def _add_gains(picture: Frame, closure: Closure, moves: str) -> None:
     """Each street is listed by its segment that gains the most."""
-    gains = closure.streets[closure.streets["change"] > 0].fillna({"name": _UNNAMED})
-    gains = gains.drop_duplicates("name").head(_MOST_ROWS)
+    gains = closure.streets[closure.streets["change"] > 0].drop_duplicates("name")
+    is_named = gains["name"].notna()
+    gains = pd.concat([gains[is_named].head(_MOST_ROWS), gains[~is_named]])
+    is_part = gains["name"].isin(closure.streets.query("shut")["name"].dropna())
+    names = gains["name"].mask(is_part, gains["name"] + ", where open")
+    gains = gains.assign(name=names.fillna(_UNNAMED))
     picture.title = f"Streets that gain, in {moves}" if len(gains) else ""
     picture.rows = [
         Row(
@@ -184,14 +190,8 @@ def _width_px(share: float) -> float:
     return round(1.2 + (_WIDEST_PX - 1.2) * min(share, 1.3), 1)
 
 
-def _full_width(city: Workspace, view: ClosureView, closure: Closure | None) -> float:
-    """The moves of the widest line. Before and after share it, and it holds through the day."""
-    most = scales_for(city, view).most_load
-    return most / 2 if closure and view.load == "change" else most
-
-
 def _legend(city: Workspace, view: ClosureView, closure: Closure | None) -> list[Component]:
-    most, moves = _full_width(city, view, closure), city.words.moves
+    most, moves = scales_for(city, view).most_load, city.words.moves
     is_change = closure is not None and view.load == "change"
     samples = sorted({max(float(f"{most * part:.1g}"), 1) for part in (0.1, 0.4, 0.9)})
     colour, sign = (_GAIN_COLOUR, "+") if is_change else (FLOW, "")

@@ -42,14 +42,15 @@ def further(metres: float) -> str:
 
 def details(city: Workspace, view: ClosureView, closure: Closure) -> list[Component]:
     shut = closure.streets[closure.streets["shut"]].sort_values("before", ascending=False)
-    names = shut["name"].dropna().unique().tolist() or ["a path" if len(shut) else "nothing"]
+    used = shut[shut["before"] > 0] if shut["before"].any() else shut
+    names = used["name"].dropna().unique().tolist() or ["a path" if len(shut) else "nothing"]
     more = f" and {len(names) - 2} more" if len(names) > 2 else ""
     title = f"Closing {(', ' if more else ' and ').join(names[:2])}{more}"
     return [
         heading(title, [words.caption(view, city)], {"closed": None}),
         html.P(ASSUMPTION),
-        section("Detours", *_detours(city, view, closure)),
         section("Cut off", *_cut_off(city, closure)),
+        section("Detours", *_detours(city, view, closure)),
         hint("Click another street to close it too, or a closure to open it."),
     ]
 
@@ -66,15 +67,16 @@ def _detours(city: Workspace, view: ClosureView, closure: Closure) -> list[Compo
     for rank, flow in enumerate(flows.itertuples(), 1):
         parts.append(
             bar(
-                f"{flow.origin_name} – {flow.destination_name}",
+                flow.origin_name,
                 further(flow.detour_m),
                 flow.detour_m / max(closure.longest_detour_m, 1),
                 DETOUR_COLOUR,
                 {"detour": None if rank == view.detour else rank},
-                f"{flow.before_m:,.0f} m becomes {flow.after_m:,.0f} m · {flow.moves:,} {moves}",
+                f"and {flow.destination_name} · {flow.moves:,} {moves} · "
+                f"{flow.before_m:,.0f} m becomes {flow.after_m:,.0f} m",
             )
         )
-    return parts
+    return [*parts, hint("Choose one to see its way round.")]
 
 
 def _cut_off(city: Workspace, closure: Closure) -> list[Component]:

@@ -51,7 +51,7 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
     if not view.ask:
         controls.append(field("Show", choice(view, "show", "Show", ROUTE_VIEWS)))
     if view.is_closure:
-        return [*controls, *closure_fields(city, view), places_field(city, view, search=False)]
+        return [*controls, *closure_fields(city, view)]
     if view.is_between:
         prompts = {"origin": "A: from…", "destination": "B: to…"}
         pickers = [place_picker(city, view, name, prompt) for name, prompt in prompts.items()]
