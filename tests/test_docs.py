@@ -44,6 +44,7 @@ def files(tmp_path_factory):
         '{"type": "LineString", "coordinates": [[24.9435, 60.1705], [24.9445, 60.1705]]}'
     )
     shutil.copy(DATA / "helsinki.osm.pbf", folder / "angers.osm.pbf")
+    shutil.copytree(DATA, folder / "data", ignore=shutil.ignore_patterns("*.pbf"))
     streets = read_streets(DATA / "helsinki.osm.pbf", None)
     urmove.import_logs(folder / "angers", log, access_points=aps, osm=streets, quiet=True)
     urmove.cells.add(folder / "angers", cells, name="phone")

@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 from urmove.common.caches import Memory
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.pages.forecast.shared import MODEL_COLOURS, MODEL_NAMES
+from urmove.dashboard.server.crowding import crowding_news, mark_crowded
 from urmove.dashboard.server.nowcast import Nowcast
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.frames import Scene, saying
@@ -19,6 +20,7 @@ from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import figures, heading, hint, key, section, table
 from urmove.demo import is_demo
 from urmove.demo.live_replay import SPEED, LiveReplay
+from urmove.trends.capacity import TYPED
 from urmove.workspace import Workspace
 
 
@@ -33,6 +35,7 @@ class Live:
 
     def __init__(self) -> None:
         self._replay: LiveReplay | None = None
+        self._replayed_limits: object = None
         self._lock = threading.Lock()
         self._nowcasts: Memory[Nowcast] = Memory(4)
         self._copies: Memory[Workspace] = Memory(4)
@@ -47,8 +50,9 @@ class Live:
         min_people = city.min_people
         if is_replay:
             with self._lock:
-                if self._replay is None or self._replay.is_over:
-                    self._replay = LiveReplay(city.path)
+                limits = city.manifest.tables.get(TYPED)  # A copy has only those set before it.
+                if self._replay is None or self._replay.is_over or limits != self._replayed_limits:
+                    self._replay, self._replayed_limits = LiveReplay(city.path), limits
                 self._replay.advance_in_background()
                 folder = self._replay.folder
             if not folder:
@@ -72,7 +76,7 @@ class Live:
         if not (followed := self.follow(city)):
             return ""
         renewed = followed.nowcast.renewed if city.scope.has_single_minutes else None
-        return f"{_news(followed.city)} {renewed and renewed[0]}"
+        return f"{_news(followed.city)} {renewed and renewed[0]}{crowding_news(followed.city)}"
 
     def scene(self, city: Workspace, page: Page[Any], view: View) -> tuple[Workspace, Scene]:
         """The page at the newest rows, and the workspace that it shows."""
@@ -88,6 +92,7 @@ class Live:
         else:
             waiting = "Making the first forecast…" if followed else "Starting the demo's live feed…"
             return city, replace(saying(view, waiting), playback="day")
+        mark_crowded(city, scene, view.by)
         # Leaving live mode then stays at this time.
         scene.kept |= {"day": view.day, "minute": view.minute}
         return city, scene
