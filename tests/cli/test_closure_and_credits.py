@@ -13,7 +13,7 @@ from tiny_logs import DAY, log, people, walk
 
 import urmove
 
-read_excel = partial(pd.read_excel, engine="calamine")
+read_excel = partial(pd.read_excel, engine="openpyxl")
 OSM, OURS = "© OpenStreetMap contributors", "Counted by the town."
 
 

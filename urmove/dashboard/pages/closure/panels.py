@@ -15,6 +15,7 @@ from urmove.workspace import Workspace
 
 DETOUR_COLOUR, SHUT_COLOUR = DISTINCT[3], "#d6247f"
 _MOST_PLACES = 8
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def closure_fields(city: Workspace, view: ClosureView) -> list[Component]:
@@ -73,7 +74,7 @@ def _detours(city: Workspace, view: ClosureView, closure: Closure) -> list[Compo
                 DETOUR_COLOUR,
                 {"detour": None if rank == view.detour else rank},
                 f"and {flow.destination_name} · {flow.moves:,} {moves} · "
-                f"{flow.before_m:,.0f} m becomes {flow.after_m:,.0f} m",
+                + f"{flow.before_m:,.0f} m becomes {flow.after_m:,.0f} m".replace(" ", _NO_BREAK),
             )
         )
     return [*parts, hint("Choose one to see its way round.")]
