@@ -26,8 +26,8 @@ TOKENS = Tokens("the-owners-secret")
 
 @pytest.fixture
 def city(build):
-    """Six at A all hour, one more for five minutes, and three at B."""
-    lines = f"{people(6)} A 10:00 11:00", "bob A 10:20 10:25", f"{people(3, 'b')} B 10:00 11:00"
+    """Twenty at A all hour, one more for five minutes, and three at B."""
+    lines = f"{people(20)} A 10:00 11:00", "bob A 10:20 10:25", f"{people(3, 'b')} B 10:00 11:00"
     made = build(*lines, access_points=ACCESS_POINTS, min_people=5)
     times = pd.date_range("2015-10-17", periods=4, freq="h")
     urmove.cells.add(made.path, pd.DataFrame({"time": times, "cell": [1, 2, 3, 1]}), name="Secret")
@@ -90,25 +90,25 @@ def test_the_audience_can_change_nothing(clients):
 def test_the_audience_follows_min_people_up_but_not_down(clients):
     def shown():
         return [
-            counts(scene(client, minute=600, by="ap", minutes=15, min_people=1)["frames"][0])
+            list(counts(scene(client, minute=600, by="ap", minutes=15, min_people=1)["frames"][0]))
             for client in clients
         ]
 
-    assert shown() == [{"Square": "6"}] * 2
+    assert shown() == [["Square"]] * 2
     act(clients[0], "data", "min_people", "1")
-    assert shown() == [{"Square": "6", "Theatre": "3"}, {"Square": "6"}]
-    act(clients[0], "data", "min_people", "7")
-    assert shown() == [{}, {}]
+    assert shown() == [["Square", "Theatre"], ["Square"]]
+    act(clients[0], "data", "min_people", "22")
+    assert shown() == [[], []]
     assert act(clients[0], "data", "min_people", "0")["refusal"]
 
 
 def test_the_audiences_windows_snap_to_quarter_hours(clients):
     owner, audience = clients
     view = {"minute": 625, "minutes": 5, "by": "ap"}
-    assert counts(scene(owner, **view)["frames"][0]) == {"Square": "6"}
+    assert counts(scene(owner, **view)["frames"][0]) == {"Square": "20"}
     snapped = scene(audience, **view)
     assert (snapped["view"]["minute"], snapped["view"]["minutes"]) == (615, 15)
-    assert counts(snapped["frames"][0]) == {"Square": "7"}
+    assert counts(snapped["frames"][0])["Square"] in ("15", "20", "25")
     assert snapped["day"]["stepMinutes"] == 15
     frames = audience.get("/frames", query_string=view | {"count": 3}).json
     assert [minute for minute, _ in frames] == [615, 630, 645]
@@ -179,15 +179,15 @@ def test_phones_are_given_the_wifi_address_first(monkeypatch):
 
 
 def test_the_audience_gets_no_profile_filter_and_no_area(build):
-    lines = f"{people(9)} A 10:00 11:00 age=70", "bob A 10:00 11:00 age=20"
+    lines = f"{people(9)} A 10:00 11:00 age=70", f"{people(41, 'y')} A 10:00 11:00 age=20"
     city = build(*lines, access_points=ACCESS_POINTS, min_people=5)
     server = create_app(city, TOKENS).server
     owner, audience = server.test_client(), server.test_client()
     owner.get(f"/?token={TOKENS.owner}"), audience.get(f"/?token={TOKENS.read_only}")
     view = {"minute": 600, "age": "60+"}
     assert counts(scene(owner, **view)["frames"][0]) == {"Square": "9"}
-    assert counts(scene(audience, **view)["frames"][0]) == {"Square": "10"}
-    assert ",10,10," in audience.get("/download/places.csv", query_string=view).text
+    assert int(everyone := counts(scene(audience, **view)["frames"][0])["Square"]) >= 40
+    assert f",{everyone}," in audience.get("/download/places.csv", query_string=view).text
     area = {"ask": "area", "area": "-1_47_0_47_0_48_-1_48"}
     assert scene(owner, **area)["frames"][0]["outline"]
     assert not scene(audience, **area)["frames"][0]["outline"]

@@ -44,10 +44,11 @@ def test_no_refusal_holds_a_user_id(load, write, build):
         assert "secret" not in str(refusal.value)
 
 
-def test_each_workspace_has_its_own_pseudonyms(build):
-    first, second = (
-        pq.read_table(next(build("ann A 10:00").path.glob("tables/rows*")))["user"] for _ in "12"
+def test_each_workspace_has_its_own_pseudonyms(tmp_path):
+    cities = (
+        urmove.import_logs(tmp_path / n / "random", log("ann A 10:00"), quiet=True) for n in "12"
     )
+    first, second = (pq.read_table(next(city.path.glob("tables/rows*")))["user"] for city in cities)
     assert first != second
 
 

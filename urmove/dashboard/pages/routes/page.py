@@ -5,6 +5,9 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.closure import drawing as closure
+from urmove.dashboard.pages.closure.panels import closure_fields
+from urmove.dashboard.pages.closure.result import CLOSURE_DOWNLOADS
 from urmove.dashboard.pages.districts import loading
 from urmove.dashboard.pages.journeys import page as journeys
 from urmove.dashboard.pages.questions import compare
@@ -25,6 +28,8 @@ def _scene(city: Workspace, view: RoutesView) -> Scene:
         return compare.scene(city, view)
     if view.is_of_journeys:
         return journeys.scene(city, view)
+    if view.is_closure:
+        return closure.scene(city, view)
     ends = {}
     if view.is_between and not view.has_ends:  # so that it never opens empty
         for route in view.window(city).top_routes(1)["route"]:
@@ -42,6 +47,8 @@ def _scene(city: Workspace, view: RoutesView) -> Scene:
 def _frame(city: Workspace, view: RoutesView) -> Frame:
     if view.is_of_journeys:
         return journeys.frame(city, view)
+    if view.is_closure:
+        return closure.frame(city, view)
     return compare.frame(city, view) if view.ask else drawing.frame(city, view)
 
 
@@ -51,6 +58,8 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
         controls.append(field("Show", choice(view, "show", "Show", ROUTE_VIEWS)))
     if view.is_of_journeys:
         return [*controls, *journeys.fields(city, view)]
+    if view.is_closure:
+        return [*controls, *closure_fields(city, view)]
     if view.is_between:
         prompts = {"origin": "A: from…", "destination": "B: to…"}
         pickers = [place_picker(city, view, name, prompt) for name, prompt in prompts.items()]
@@ -85,7 +94,7 @@ ROUTES = Page(
     _scene,
     _controls,
     frame=_frame,
-    downloads=DOWNLOADS | journeys.DOWNLOADS | _DOWNLOADS,
+    downloads=DOWNLOADS | journeys.DOWNLOADS | CLOSURE_DOWNLOADS | _DOWNLOADS,
     act=loading.act,
     upload=loading.load,
 )
