@@ -19,6 +19,7 @@ SUITES = [
     "stepping",
     "clicks",
     "questions",
+    "closure",
     "trends",
     "playback",
     "workshop",

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import shutil
 from itertools import count
@@ -10,6 +11,8 @@ from hypothesis import HealthCheck, Phase, settings
 
 import urmove
 from urmove.demo import demo_workspace
+from urmove.store.manifest import key_check
+from urmove.store.transaction import Transaction
 
 settings.register_profile(
     "seeded",
@@ -91,6 +94,25 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _seeded_keys():
+    """A workspace's key fixes the noise in its published figures, so here it follows its name.
+
+    One with "random" in its name gets a real key.
+    """
+    begin = Transaction.begin
+
+    def begin_with_key(change):
+        begin(change)
+        if change.is_new and "random" not in change.folder.name:
+            change.key = hashlib.sha256(change.folder.name.encode()).digest()
+            change.manifest.key_check = key_check(change.key)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Transaction, "begin", begin_with_key)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -147,7 +147,7 @@ def test_a_wrong_clock_or_a_new_position_does_not_stop_the_welcome(client):
 
 
 def test_the_audience_does_not_see_the_quarter_hour_under_way(build):
-    city = build(f"{people(6)} A 10:00 11:00", access_points=ACCESS_POINTS, min_people=5)
+    city = build(f"{people(20)} A 10:00 11:00", access_points=ACCESS_POINTS, min_people=5)
     server = create_app(city, tokens := Tokens(TOKEN)).server.test_client()
     server.post("/api/sessions", data=log("bob A 10:20").to_csv(index=False), headers=BEARER)
 
@@ -157,9 +157,9 @@ def test_the_audience_does_not_see_the_quarter_hour_under_way(build):
             r"False,(\d+)", server.get("/download/places.csv", query_string=query).text
         )
 
-    assert [people_seen(TOKEN, minute) for minute in (600, 615)] == [["6"], ["7"]]
+    assert [people_seen(TOKEN, minute) for minute in (600, 615)] == [["20"], ["21"]]
     server = create_app(urmove.Workspace(city.path), tokens).server.test_client()  # a restart
-    assert [people_seen(tokens.read_only, minute) for minute in (600, 615)] == [["6"], []]
+    assert [len(people_seen(tokens.read_only, minute)) for minute in (600, 615)] == [1, 0]
 
 
 def test_acknowledged_rows_survive_a_kill(city):

@@ -1,5 +1,6 @@
 // What part of the city is in sight, and what is under the pointer.
 import { byId, clamp, element } from "../dom.js";
+import { districtAt } from "./districts.js";
 import { cuesFor } from "./edge_cues.js";
 import { findFlow } from "./flow_map.js";
 import { FramePainter } from "./frame_painter.js";
@@ -227,7 +228,8 @@ export class CityMap extends FramePainter {
     }
     const line = this.lines.findLast(({ path, tip, width_px: widthPx }) => tip && path.some((point, index) =>
       index && L.LineUtil.pointToSegmentDistance(pointer, path[index - 1], point) < widthPx / 2 + 3));
-    return line && { title: line.tip, choose: line.change && (() => dashboard.change(line.change)) };
+    if (!line) return districtAt(this, pointer);
+    return { title: line.tip, choose: line.change && (() => dashboard.change(line.change)) };
   }
 
   hover(event) {

@@ -97,6 +97,16 @@ class FlowMap:
 
 
 @dataclass
+class Shade:
+    """How one of the level's districts is drawn."""
+
+    colour: str | None  # With None it has no figure, and its outline is dashed.
+    tip: str = ""
+    label: str = ""
+    change: Change | None = None
+
+
+@dataclass
 class Row:
     label: str
     value: str
@@ -129,6 +139,7 @@ class Frame:
     spots: list[Spot] = field(default_factory=list)
     outline: list[list[float]] = field(default_factory=list)  # the rings of an area
     flow_map: FlowMap | None = None
+    shades: list[Shade] = field(default_factory=list)  # one for each district of the level
     notice: Notice | None = None
     panel: list[Any] = field(default_factory=list)  # Dash components that follow the playback
     label: str = ""  # its name on the timeline, if the scene holds every frame
@@ -160,6 +171,8 @@ class Scene:
         under_list: Controls below the ranked list.
         sheet: What is shown in place of the map.
         is_drawing: Clicks on the map are the corners of an area.
+        takes_points: A click on the map arrives as `point`: longitude, latitude, and the metres
+            that a finger covers there.
         details_width: How much room the details need.
         caption: What a picture of the map says under its title, if the view is not of a window.
         zoom_parameter: The parameter that follows the map's zoom. It is set to the whole levels by
@@ -183,6 +196,7 @@ class Scene:
     under_list: list[Component] = field(default_factory=list)
     sheet: list[Component] = field(default_factory=list)
     is_drawing: bool = False
+    takes_points: bool = False
     details_width: Literal["narrow", "wide", "widest"] = "narrow"
     caption: str = ""
     zoom_parameter: str = ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.districts import loading, shading
 from urmove.dashboard.pages.explore import overlays
 from urmove.dashboard.pages.explore.estimates import EstimatingView, unit_fields, with_estimates
 from urmove.dashboard.pages.questions import area, area_files, compare, unusual
@@ -23,22 +24,24 @@ _ANSWERED_BY = {None: overlays, "compare": compare, "unusual": unusual, "area": 
 
 
 @dataclass(frozen=True)
-class ExploreView(EstimatingView):
+class ExploreView(EstimatingView, shading.ShadingView):
+    @property
+    def shows_density(self) -> bool:
+        return super().shows_density and self.draw != "districts"
+
     def after(self, city: Workspace, change: Change) -> Change:
-        if outline := area_files.chosen_outline(city, change.get("loaded_area")):
-            change |= {"area": outline, "place": None}
-        return super().after(city, change)
+        return super().after(city, change | area_files.chosen_area(city, self, change))
 
 
 def _scene(city: Workspace, view: ExploreView) -> Scene:
-    scene: Scene = _ANSWERED_BY[view.ask].scene(city, view)
+    scene: Scene = (shading if view.is_shaded else _ANSWERED_BY[view.ask]).scene(city, view)
     outline = view.area if view.ask == "area" else None
     scene.under_list = [*scene.under_list, *unit_fields(city, view)]
     return replace(scene, subject=outline or "", is_drawing=view.ask == "area" and not outline)
 
 
 def _frame(city: Workspace, view: ExploreView) -> Frame:
-    frame: Frame = _ANSWERED_BY[view.ask].frame(city, view)
+    frame: Frame = (shading if view.is_shaded else _ANSWERED_BY[view.ask]).frame(city, view)
     return frame
 
 
@@ -46,6 +49,9 @@ def _controls(city: Workspace, view: ExploreView) -> list[Component]:
     controls = question_fields(city, view)
     if view.ask == "area":
         controls.append(area_files.area_fields(city, view))
+    controls += shading.fields(city, view)
+    if view.draw == "districts":
+        return controls
     if view.ask in (None, "area") and city.has_log:
         absent = [name for name in PROFILES if name not in city.profiles]
         off = {name: f"This log has no {name}." for name in absent}
@@ -68,6 +74,9 @@ EXPLORE = Page[ExploreView](
     _controls,
     lacks_places,
     frame=_frame,
-    downloads=DOWNLOADS | {"places": Download("Places", MAP_FORMATS, _places, asks(None))},
-    upload=area_files.load,
+    downloads=DOWNLOADS
+    | shading.DOWNLOADS
+    | {"places": Download("Places", MAP_FORMATS, _places, asks(None))},
+    act=loading.act,
+    upload=loading.load,
 )

@@ -7,6 +7,11 @@ from typing import Any
 import pandas as pd
 from dash.development.base_component import Component
 
+from urmove.dashboard.pages.closure import drawing as closure
+from urmove.dashboard.pages.closure.panels import closure_fields
+from urmove.dashboard.pages.closure.result import CLOSURE_DOWNLOADS
+from urmove.dashboard.pages.districts import loading
+from urmove.dashboard.pages.journeys import page as journeys
 from urmove.dashboard.pages.questions import compare
 from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
@@ -17,7 +22,6 @@ from urmove.dashboard.ui.inputs import button_row, choice, place_picker, places_
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download, Page
 from urmove.dashboard.ui.widgets import field
 from urmove.errors import UrmoveError
-from urmove.mobility.shapes import located
 from urmove.output.place_names import with_names
 from urmove.workspace import Workspace
 
@@ -30,6 +34,10 @@ def _scene(city: Workspace, view: RoutesView) -> Scene:
         return compare.scene(city, view)
     if view.is_flow_map:
         return flow_map.scene(city, view)
+    if view.is_of_journeys:
+        return journeys.scene(city, view)
+    if view.is_closure:
+        return closure.scene(city, view)
     ends = {}
     if view.is_between and not view.has_ends:  # so that it never opens empty
         for route in drawing.ranked_routes(replace(view, k=1), view.window(city))[0]["route"]:
@@ -47,6 +55,10 @@ def _scene(city: Workspace, view: RoutesView) -> Scene:
 def _frame(city: Workspace, view: RoutesView) -> Frame:
     if view.is_flow_map:
         return flow_map.frame(city, view)
+    if view.is_of_journeys:
+        return journeys.frame(city, view)
+    if view.is_closure:
+        return closure.frame(city, view)
     return compare.frame(city, view) if view.ask else drawing.frame(city, view)
 
 
@@ -60,6 +72,10 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
     if view.show == "top" and not view.ask and not city.manifest.has_trips:
         rankings = RANKINGS | {"people": city.words.people.capitalize()}
         controls.append(field("Rank by", choice(view, "ranking", "Rank by", rankings)))
+    if view.is_of_journeys:
+        return [*controls, *journeys.fields(city, view)]
+    if view.is_closure:
+        return [*controls, *closure_fields(city, view)]
     if view.is_between:
         prompts = {"origin": "A: from…", "destination": "B: to…"}
         pickers = [place_picker(city, view, name, prompt) for name, prompt in prompts.items()]
@@ -93,8 +109,9 @@ def _cluster_flows(city: Workspace, view: RoutesView) -> pd.DataFrame:
 
 
 def _top_routes(city: Workspace, view: RoutesView) -> Any:
-    table, _ = drawing.ranked_routes(view, view.window(city))
-    return located(table, city.shapes(view.by).routes(table["route"]))
+    _, ranking = drawing.ranked_routes(view, view.window(city))
+    how = {"method": "graph"} if ranking == "graph" else {"rank_by": ranking}
+    return city.top_routes(*view.span(city.timezone), view.k, by=view.by, where=view.where, **how)
 
 
 def _ways(city: Workspace, view: RoutesView) -> Any:
@@ -129,5 +146,7 @@ ROUTES = Page(
     _scene,
     _controls,
     frame=_frame,
-    downloads=DOWNLOADS | _DOWNLOADS,
+    downloads=DOWNLOADS | journeys.DOWNLOADS | CLOSURE_DOWNLOADS | _DOWNLOADS,
+    act=loading.act,
+    upload=loading.load,
 )

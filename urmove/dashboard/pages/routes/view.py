@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-from urmove.dashboard.pages.questions.view import QuestionView
+from urmove.dashboard.pages.closure.view import ClosureView
+from urmove.dashboard.pages.journeys.view import JourneysView
 from urmove.dashboard.ui.opening import opening_view
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.remembering import coarse_version, remembered
@@ -16,6 +17,8 @@ ROUTE_VIEWS = {
     "top": "Top routes",
     "streets": "Street load",
     "between": "A to B",
+    "journeys": "Journeys",
+    "closure": "Close a street",
 }
 RANKINGS = {"score": "Score", "people": "People", "graph": "Heaviest paths"}
 _OLD_FLOW_MAP = "graph"  # Addresses from before the flow map name it so.
@@ -24,7 +27,7 @@ _MOST_WITHHELD_SHARE = 0.5
 
 
 @dataclass(frozen=True)
-class RoutesView(QuestionView):
+class RoutesView(JourneysView, ClosureView):
     show: Annotated[str, one_of([*ROUTE_VIEWS, _OLD_FLOW_MAP])] = ""  # The data sets the default.
     clusters: Annotated[int, within(0, 1)] | None = None  # 0 for a flow map of the places as such
     closer: Annotated[int, within(-20, 20)] = 0  # zoom levels, from where the map opens
