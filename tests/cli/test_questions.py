@@ -27,7 +27,10 @@ def test_compare_unusual_areas_and_filters(run, city, write):
 def test_the_graph_and_the_report(run, city, tmp_path):
     assert run("flows", city, "-o", tmp_path / "g.graphml").status == 0
     assert list(nx.read_graphml(tmp_path / "g.graphml").edges) == [("A", "B")]
-    assert run("report", city, "--from", "2015-10-17", "-o", tmp_path / "r.html").status == 0
+    assert (
+        run("report", city, "--from", "2015-10-17", "--exact", "-o", tmp_path / "r.html").status
+        == 0
+    )
     assert "Square › Theatre" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 

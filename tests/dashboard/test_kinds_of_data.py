@@ -189,7 +189,7 @@ def test_an_area_by_zone_lists_only_those_inside_it(tmp_path):
 )
 def test_the_report_and_the_downloads_follow_the_data(client_of, name, said, unsaid):
     client, view = client_of(name), {"ask": "compare", **TWO_WEEKS, **WHOLE_DAY}
-    report = client.get("/download/report.html", query_string=view).text
+    report = client.get("/download/exact-report.html", query_string=view).text
     assert [part for part in said if part not in report] == []
     assert [part for part in [*unsaid, "access point", "Wi-Fi"] if part in report] == []
     changes = pd.read_csv(io.BytesIO(client.get("/download/changes.csv", query_string=view).data))

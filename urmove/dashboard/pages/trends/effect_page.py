@@ -12,7 +12,7 @@ from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.remembering import remembered
-from urmove.dashboard.ui.widgets import heading, hint
+from urmove.dashboard.ui.widgets import heading
 from urmove.errors import UrmoveError
 from urmove.trends.effect import FEWEST_DAYS, Effect
 from urmove.workspace import Workspace
@@ -38,19 +38,7 @@ def scene(city: Workspace, view: TrendsView) -> Scene:
         caption = f"{selection.name}, {_period(effect)}"
         details = _details(effect, f"{caption}.", selection, noun)
     frame, legend = effect_map.draw(view, view.series(city).places, selection, effect)
-    return Scene(
-        view,
-        [frame],
-        legend,
-        details,
-        playback=None,
-        subject=view.outline or view.places or "",
-        level=place_map.level_of(city, view),
-        under_list=[hint(sentences.PUBLISHED)] if view.series(city).privacy.blurs else [],
-        is_drawing=bool(view.drawing),
-        details_width="widest",
-        caption=caption,
-    )
+    return place_map.beside(city, view, frame, legend, details, caption)
 
 
 def _request(view: TrendsView, selection: Selection, noun: str) -> str | None:

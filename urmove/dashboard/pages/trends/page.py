@@ -16,7 +16,7 @@ from urmove.dashboard.pages.trends.week_grid import week_section
 from urmove.dashboard.ui.estimated_people import factor_of, with_factor
 from urmove.dashboard.ui.frames import Notice, Scene, saying
 from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page
-from urmove.dashboard.ui.widgets import heading, hint
+from urmove.dashboard.ui.widgets import heading
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 
@@ -38,19 +38,8 @@ def _scene(city: Workspace, view: TrendsView) -> Scene:
         text = f"No {noun_of(city, view)} lies inside this area."
         actions = [("Draw another", EVERYWHERE | {"drawing": 1}), ("Show all", EVERYWHERE)]
         frame.notice = Notice(text, actions, urgent=True)
-    return Scene(
-        view,
-        [frame],
-        legend,
-        details,
-        playback=None,
-        subject=view.outline or view.places or "",
-        level=place_map.level_of(city, view),
-        under_list=[hint(sentences.PUBLISHED)] if view.series(city).privacy.blurs else [],
-        is_drawing=bool(view.drawing),
-        details_width="widest",
-        caption=f"{selection.words.counted.capitalize()} a day {sentences.when(*view.days)}",
-    )
+    caption = f"{selection.words.counted.capitalize()} a day {sentences.when(*view.days)}"
+    return place_map.beside(city, view, frame, legend, details, caption)
 
 
 def _details(city: Workspace, view: TrendsView, selection: Selection) -> list[Component]:

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from urmove.dashboard.pages.trends import sentences
 from urmove.dashboard.pages.trends.selection import Selection, SelectionView, noun_of
 from urmove.dashboard.ui import outlines
-from urmove.dashboard.ui.frames import Frame, Notice, Row, dots
+from urmove.dashboard.ui.frames import Frame, Notice, Row, Scene, dots
 from urmove.dashboard.ui.levels import Bounds, Level, street_ground
 from urmove.dashboard.ui.opening import usual_gap_m
 from urmove.dashboard.ui.remembering import coarse_version, remembered
@@ -109,3 +109,27 @@ def _home(places: Places, counts: np.ndarray) -> Bounds | None:
     held = np.vstack([corners, lon_lat[is_near & (counts > 0)]])[:, ::-1]
     (south, west), (north, east) = held.min(axis=0).tolist(), held.max(axis=0).tolist()
     return [[south - _LEGEND_SHARE * (north - south), west], [north, east]]
+
+
+def beside(
+    city: Workspace,
+    view: SelectionView,
+    frame: Frame,
+    legend: list[Component],
+    details: list[Component],
+    caption: str,
+) -> Scene:
+    """Put an answer beside the map of the view's places."""
+    return Scene(
+        view,
+        [frame],
+        legend,
+        details,
+        playback=None,
+        subject=view.outline or view.places or "",
+        level=level_of(city, view),
+        under_list=[hint(sentences.PUBLISHED)] if view.series(city).privacy.blurs else [],
+        is_drawing=bool(view.drawing),
+        details_width="widest",
+        caption=caption,
+    )
