@@ -30,7 +30,7 @@ def test_a_refused_import_changes_no_file(build):
 
 
 def test_an_interrupted_import_changes_no_file(build, monkeypatch):
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     city = build("ann A 10:00")

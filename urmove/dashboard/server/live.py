@@ -74,7 +74,7 @@ class Live:
         if not (is_live and city.has_log):
             return _news(city)
         if not (followed := self.follow(city)):
-            return ""
+            return "starting"  # With no pulse at all, the page would stop asking.
         renewed = followed.nowcast.renewed if city.scope.has_single_minutes else None
         return f"{_news(followed.city)} {renewed and renewed[0]}{crowding_news(followed.city)}"
 
