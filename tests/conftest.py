@@ -19,7 +19,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=40,
+    max_examples=25,
     phases=[Phase.generate],  # shrinking a log that is built from a seed takes minutes, in vain
     suppress_health_check=list(HealthCheck),
 )

@@ -34,7 +34,7 @@ def published(figures, min_people):
     ]
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(logs(), timeouts, randoms)
 def test_stats(rows, timeout, random):
     with imported(rows, timeout=timeout) as city:

@@ -124,9 +124,10 @@ def test_serve_passes_its_options_on(run, city, monkeypatch):
     monkeypatch.setattr("urmove.dashboard.server.serving.run", lambda *a, **k: calls.append((a, k)))
     run()
     run("serve", city, "--port", 0, "--no-browser", *ALL)
+    same = {"host": "127.0.0.1", "tiles": None}
     assert calls == [
-        ((None,), {"host": "127.0.0.1", "port": 8050, "open_browser": True, "min_people": 5}),
-        ((city,), {"host": "127.0.0.1", "port": 0, "open_browser": False, "min_people": 1}),
+        ((None,), same | {"port": 8050, "open_browser": True, "min_people": 5}),
+        ((city,), same | {"port": 0, "open_browser": False, "min_people": 1}),
     ]
 
 

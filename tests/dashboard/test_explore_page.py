@@ -90,6 +90,7 @@ def test_a_dot_at_the_edge_stays_in_sight_when_the_details_open(viewer, demo):
     viewer.page.evaluate(
         "by => void dashboard.map.map.panBy(by, { animate: false })", [x - 1220, y - 300]
     )
+    viewer.settle()
     viewer.click_dot(place)
     viewer.page.wait_for_function("dashboard.map.map.getSize().x < 700")
     viewer.settle()

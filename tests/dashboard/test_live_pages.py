@@ -75,3 +75,13 @@ def test_answers_change_the_ranking_but_not_the_real_recommender(viewer, demo):
     viewer.press("Learning curves")
     expect(viewer[".caution"]).to_contain_text("simulated")
     expect(viewer["#accuracy-curves .trace, #diversity-curves .trace"]).to_have_count(8)
+
+
+def test_the_focus_stays_after_accept(viewer, demo):
+    viewer.open(demo, "recommend", day="2026-05-12", minute=750)
+    expect(viewer["#details"]).to_contain_text("learnt from simulated rewards", timeout=90_000)
+    name = viewer[".offer p b"].last.inner_text()
+    viewer.button(f"Accept {name}").focus()
+    viewer.key("Enter")
+    expect(viewer["#details"]).to_contain_text(f"{name} accepted")
+    expect(viewer.button(f"Accept {name}")).to_be_focused()

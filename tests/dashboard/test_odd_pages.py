@@ -77,6 +77,8 @@ def test_hostile_names_stay_text(viewer, serve, odd_city):
     expect(viewer["#details h2"]).to_have_text(HOSTILE_NAMES[2])
 
     viewer.press("Routes")
+    check_no_markup()
+    viewer.press("Top routes")
     assert viewer.rows()[0][0] == f"{HOSTILE_NAMES[0]} → {HOSTILE_NAMES[2]}"
     viewer.press("Forecast")
     viewer.pick("place", "img", HOSTILE_NAMES[0])

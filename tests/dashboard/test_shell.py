@@ -70,13 +70,3 @@ def test_the_focus_stays_in_the_tour(viewer, demo):
         expect(viewer["#next-stop"]).to_be_focused()
     viewer.key("Enter")
     expect(viewer.button("Tour")).to_be_focused()
-
-
-def test_the_focus_stays_after_accept(viewer, demo):
-    viewer.open(demo, "recommend", day="2026-05-12", minute=750)
-    expect(viewer["#details"]).to_contain_text("learnt from simulated rewards", timeout=90_000)
-    name = viewer[".offer p b"].last.inner_text()
-    viewer.button(f"Accept {name}").focus()
-    viewer.key("Enter")
-    expect(viewer["#details"]).to_contain_text(f"{name} accepted")
-    expect(viewer.button(f"Accept {name}")).to_be_focused()

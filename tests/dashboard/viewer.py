@@ -106,8 +106,7 @@ class Viewer:
         self.settle()
 
     def pick(self, picker, typed, name):
-        self[f"#{picker}-name"].click()
-        self.page.keyboard.type(typed)
+        self[f"#{picker}-name"].fill(typed)
         self.page.keyboard.press("Enter")
         self.page.wait_for_function(
             "([picker, name]) => { const { ids, names } = dashboard.map.level;"

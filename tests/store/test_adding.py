@@ -78,3 +78,10 @@ def test_the_command_that_the_message_names_repairs_a_derived_table(town_path, t
     with pytest.raises(urmove.UrmoveError, match=f"run: urmove import {town_path}"):
         stored_state(urmove.Workspace(town_path)).tables[name]
     assert stored_state(urmove.import_logs(town_path, quiet=True)).tables[name] == whole
+
+
+def test_an_undo_names_the_files_that_a_later_import_skipped(load, write):
+    one, other = (write("user,ap,start", f"{n},A,2015-10-17 10:00", name=f"{n}.csv") for n in "ab")
+    city = load(one)
+    urmove.import_logs(city.path, [one, other], quiet=True)
+    assert "A later import skipped a.csv" in str(urmove.undo(city.path, 1))

@@ -101,3 +101,11 @@ def test_people_for_each_device_are_tested_on_places_left_out(build):
     urmove.import_logs(city.path, counts, kind="counts", quiet=True)
     found = city.people_factor()
     assert (found.factor, found.left_out, found.hours, found.error_percent) == (2.5, "place", 4, 40)
+
+
+def test_a_station_is_over_its_limit_only_by_the_trips_so_far(load):
+    start = pd.date_range("2015-10-17 09:00", periods=40, freq="min")
+    city = load(pd.DataFrame({"origin": "A", "destination": "B", "start": start, "duration": 600}))
+    urmove.set_capacity(city.path, "A", 3)
+    assert city.crowded("2015-10-17 09:02:30").empty
+    assert values(city.crowded("2015-10-17 09:04"), "ap", "count") == [("A", 5)]

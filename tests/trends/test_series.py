@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from tiny_logs import ACCESS_POINTS, people, values
+from tiny_logs import ACCESS_POINTS, log, people, values
 
 import urmove
 from urmove.workspace import stored_state
@@ -156,3 +156,45 @@ def test_the_year_before_has_the_same_weekdays_and_holidays_are_named(load):
     assert trend.change_percent == pytest.approx(50)
     assert (trend.days["count"] == 1.5 * trend.days["year_before"]).all()
     assert trend.line("week")["holiday"].notna().tolist() == [False, True, False]
+
+
+def test_quiet_days_count_in_a_mean_even_if_they_are_withheld(build):
+    weekends = [day for day in range(5, 26) if (day - 5) % 7 > 4]
+    workdays = sorted(set(range(5, 26)) - set(weekends))
+    lines = *daily("A", workdays, 70), *daily("A", weekends, 2), *daily("C", range(5, 26), 30)
+    city = build(*lines, min_people=5)
+    exact, published = (each.trend(places=["A"]) for each in (city, city.published()))
+    assert exact.days["count"].isna().sum() == 6
+    assert [exact.mean, *exact.line("week")["count"]] == [50.6] * 4
+    assert published.mean == pytest.approx(50, rel=0.1)
+
+
+def test_a_broken_counter_is_no_decline_in_any_span_or_comparison(load):
+    counts = pd.DataFrame(500, pd.date_range("2015-01-01", "2015-03-31", name="date"), list("ABCD"))
+    counts.loc["2015-03-01":, ["A", "B"]] = [-1, 0]
+    city = load(counts.reset_index())
+    assert city.trend("2015-03-01").mean == city.trend(end="2015-03-01").mean == 2000
+    places = city.compare(("2015-02-01", "2015-03-01"), ("2015-03-01", None)).places
+    assert dict(values(places, "ap", "status")) == {
+        "A": "no data",
+        "B": "no data",
+        "C": "ok",
+        "D": "ok",
+    }
+    assert city.series("2015-03-02", "2015-03-03")["count"][1] == 0
+    with pytest.raises(urmove.UrmoveError, match="whole days"):
+        city.stats(where=urmove.Filter(hours="3-4"))
+
+
+def test_published_series_keeps_counters_and_shows_no_lone_walker(build, tmp_path):
+    places = ACCESS_POINTS.drop(columns="zone")
+    city = build(*daily("A", [12, 13, 15, 16], 20), access_points=places, min_people=5)
+    counts = pd.DataFrame(
+        {"ap": "D", "start": ["2015-10-13 10:00", "2015-10-13 11:00"], "count": 3}
+    )
+    urmove.import_logs(city.path, counts, quiet=True)
+    without = city.published().series()
+    assert without.query("ap == 'D'")["count"].tolist() == [6]
+    walk = [f"her {'BC'[n % 2]} 14T21:{n}0 14T21:{n}5" for n in range(6)]
+    urmove.import_logs(city.path, log(*walk), quiet=True)
+    assert city.published().series().equals(without)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from urmove.workspace import Workspace
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
-DEMO_VERSION = 8
+DEMO_VERSION = 9
 _NAME = "Central Helsinki"
 _COMPLETE = "complete"  # written last, so that the next start finishes what a killed one began
 

@@ -164,6 +164,7 @@ def import_logs(
         files = [GivenFile(reader.name, digests[reader]) for reader in readers]
         files += other_files
         entry = ImportEntry(history.next_number, time.time_ns() // 1000, files, settings)
+        entry.skipped = [of for reader, of in digests.items() if of and reader not in readers]
         entry.live_positions = len(positions_of(change, LIVE))
         # An import that was given nothing new only derives again, which leaves nothing to undo.
         if files or settings != GivenSettings():

@@ -10,7 +10,7 @@ from urmove.store.places import LEVELS
 from urmove.store.series import Cells, Unit, block_name, put_cells, read_block
 from urmove.store.snapshot import Level, Snapshot
 from urmove.store.transaction import Transaction
-from urmove.trends.cells import INDEX, DayEntry, index_table, read_index, slot_totals
+from urmove.trends.cells import INDEX, DayEntry, index_table, read_index
 from urmove.trends.counting import count_day, day_sources
 
 _DAYS_IN_MEMORY = 4
@@ -49,10 +49,10 @@ def _store_level(change: Transaction, snapshot: Snapshot, by: str) -> None:
         for some in _by_block("hours", len(places), days):
             logged = [day for day in some if day in sources]
             counted = in_parallel(lambda day: count_day(snapshot, level, day), logged)
-            for day, cells in zip(logged, counted, strict=True):
-                index[day] = DayEntry(sources[day], slot_totals(cells["hours"]))
-            rewrite("hours", some, [cells["hours"] for cells in counted])
-            day_cells += [cells["days"] for cells in counted]
+            for day, each in zip(logged, counted, strict=True):
+                index[day] = DayEntry(sources[day], each.people)
+            rewrite("hours", some, [each.cells["hours"] for each in counted])
+            day_cells += [each.cells["days"] for each in counted]
         rewrite("days", days, day_cells)
     change.put(prefix + INDEX, index_table({day: index[day] for day in sources}))
 

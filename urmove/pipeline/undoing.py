@@ -31,13 +31,20 @@ class Undone:
     rows_left: int
     counts_left: int = 0
     has_other_rows: bool = False  # Its rows are not of Wi-Fi.
+    also_given_later: tuple[str, ...] = ()  # the files that a later import skipped, for being here
 
     def __str__(self) -> str:
         files = f" ({', '.join(self.files)})" if self.files else ""
         rows = count_of(self.rows_left, "row" if self.has_other_rows else "Wi-Fi row")
         if self.counts_left:
             rows = (f"{rows} and " if self.rows_left else "") + count_of(self.counts_left, "count")
-        return f"Undid import {self.number}{files}. The workspace now has {rows}."
+        told = f"Undid import {self.number}{files}. The workspace now has {rows}."
+        if self.also_given_later:
+            told += (
+                f" A later import skipped {', '.join(self.also_given_later)} as a repeat, so those "
+                "rows have gone too. Import them again if you want them."
+            )
+        return told
 
 
 def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
@@ -79,7 +86,9 @@ def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
         change.erase_outdated()
     files = [file.name for file in entry.files]
     counts_left = manifest.counters.counts if manifest.counters else 0
-    return Undone(entry.number, files, manifest.totals.rows, counts_left, is_of_others)
+    skipped = {digest for later in history.imports for digest in later.skipped}
+    again = tuple(file.name for file in entry.files if file.digest in skipped)
+    return Undone(entry.number, files, manifest.totals.rows, counts_left, is_of_others, again)
 
 
 def _find(history: History, number: int | None) -> ImportEntry:

@@ -35,6 +35,7 @@ class ImportEntry:
     pace_minutes: int | None = None
     live_positions: int = 0  # how many positions live rows had given before it
     found_no_rows: bool = False  # whether the workspace had none when it began
+    skipped: list[str] = field(default_factory=list)  # the digests of logs that it had no need of
     follows_live_rows: bool = False  # whether any came between the log before and its own
     # How many more of its Wi-Fi users are MAC addresses than are not.
     address_lead: int = field(default=0, metadata=MAY_BE_ABSENT)

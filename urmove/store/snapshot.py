@@ -19,7 +19,7 @@ from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
 from urmove.store.manifest import Manifest, key_check, read_key, read_manifest
 from urmove.store.places import LEVELS, Places, zone_ids
-from urmove.store.series import Cells, Unit
+from urmove.store.series import Cells
 from urmove.store.tables import Tables
 from urmove.store.visits import Visits
 from urmove.store.words import words_for
@@ -122,10 +122,10 @@ class Snapshot:
         self._memory: DayMemory = earlier._memory if earlier else Memory(_VISITS_IN_MEMORY, len)
         self._places: Memory[Places] = earlier._places if earlier else Memory(2 * len(LEVELS))
         self.cells: Memory[Cells] = earlier.cells if earlier else Memory(_CELLS_IN_MEMORY, _size)
-        self.counted_days: Memory[dict[Unit, Cells]] = (
+        self.counted_days: Memory[Any] = (
             earlier.counted_days
             if earlier
-            else Memory(_CELLS_IN_MEMORY, lambda cells: _size(cells["hours"]))
+            else Memory(_CELLS_IN_MEMORY, lambda day: _size(day.cells["hours"]))
         )
         self.manifest = manifest or read_manifest(folder)
         self.tables = Tables(folder, self.manifest)

@@ -8,17 +8,17 @@ import pyarrow as pa
 
 from urmove.common.arrays import Ints
 from urmove.common.tasks import in_parallel
-from urmove.store.series import SLOTS, Cells, Unit, block_days, block_name, read_block
+from urmove.store.series import Cells, Unit, block_days, block_name, read_block
 from urmove.store.snapshot import Level, Snapshot
 from urmove.store.tables import Tables
-from urmove.trends.counting import count_day, day_sources
+from urmove.trends.counting import CountedDay, count_day, day_sources
 
 INDEX = "index"
 
 
 class DayEntry(NamedTuple):
     source: int  # as `day_sources` gives it
-    totals: list[float]  # over all places, in each slot
+    totals: list[float]  # the distinct people in each slot, over all places
 
 
 def read_index(tables: Tables) -> dict[int, DayEntry]:
@@ -31,10 +31,6 @@ def read_index(tables: Tables) -> dict[int, DayEntry]:
 
 def index_table(index: dict[int, DayEntry]) -> pa.Table:
     return pa.Table.from_pylist([{"day": day, **index[day]._asdict()} for day in sorted(index)])
-
-
-def slot_totals(hours: Cells) -> list[float]:
-    return list(np.bincount(hours.step % SLOTS, hours.total, SLOTS).tolist())
 
 
 class StoredCells:
@@ -72,7 +68,7 @@ class LogCells(StoredCells):
     def totals_by_day(self) -> dict[int, list[float]]:
         """The totals in each slot, for each day on which anyone was counted."""
         totals = {day: entry.totals for day, entry in self._index.items()}
-        counted = in_parallel(lambda day: slot_totals(self._counted("hours", day)), self._changed)
+        counted = in_parallel(lambda day: self._counted(day).people, self._changed)
         totals |= dict(zip(self._changed, counted, strict=True))
         return {day: totals[day] for day in sorted(totals) if any(totals[day])}
 
@@ -82,13 +78,13 @@ class LogCells(StoredCells):
         if not len(changed):
             return parts
         kept = [part.pick(~np.isin(part.days(unit), changed)) for part in parts]
-        return [*kept, *(self._counted(unit, day) for day in changed.tolist())]
+        return [*kept, *(self._counted(day).cells[unit] for day in changed.tolist())]
 
-    def _counted(self, unit: Unit, day: int) -> Cells:
+    def _counted(self, day: int) -> CountedDay:
         if day not in self._sources:
-            return Cells.join([])
+            return CountedDay({"hours": Cells.join([]), "days": Cells.join([])}, [])
         key = day, self._sources[day], self._level.tables.file("places")
-        counted = self._snapshot.counted_days.get(
+        counted: CountedDay = self._snapshot.counted_days.get(
             key, lambda: count_day(self._snapshot, self._level, day)
         )
-        return counted[unit]
+        return counted

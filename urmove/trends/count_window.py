@@ -108,8 +108,9 @@ class CountWindow:
         series, spans, days = self._series, self._spans, self._touched_days
         whole_us = midnights_us(days + 1, series.zone) - midnights_us(days, series.zone)
         is_whole = (spans.to_us - spans.from_us).sum() > whole_us.sum() - HOUR_US
-        if is_whole or not (series.has_hours and len(self._days)):
+        if is_whole or not len(self._days):
             return series.daily(self._days)
+        series.require_hours()
         counts, hours_with_data = [], []
         for starts_us, hours in self._hours():
             is_in = self._holds(starts_us)

@@ -1,6 +1,7 @@
 """Counting a log's visits into the cells of its series."""
 
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,9 +33,12 @@ def day_sources(snapshot: Snapshot, by: str) -> dict[int, int]:
     return sources
 
 
-def count_day(
-    snapshot: Snapshot, level: Level, day: int, where: Filter = EVERYONE
-) -> dict[Unit, Cells]:
+class CountedDay(NamedTuple):
+    cells: dict[Unit, Cells]
+    people: list[float]  # in each slot, over all places
+
+
+def count_day(snapshot: Snapshot, level: Level, day: int, where: Filter = EVERYONE) -> CountedDay:
     starts_us = slot_starts_us(np.array([day]), snapshot.zone)[0]
     slots = np.argsort(starts_us)[np.count_nonzero(starts_us == NO_TIME) :]
     from_us, to_us = hour_edges_us(np.array([day]), snapshot.zone)[0, [0, -1]].tolist()
@@ -42,7 +46,10 @@ def count_day(
     tally = Tally(visits, len(level.places), is_of_trips=snapshot.manifest.has_trips)
     first = ((tally.visits.start_us - from_us) // HOUR_US).clip(0)
     after = ((tally.visits.end_us - 1 - from_us) // HOUR_US + 1).clip(max=len(slots))
-    return {"hours": tally.by_step(first, after, day * SLOTS + slots), "days": tally.in_all(day)}
+    people = np.zeros(SLOTS)
+    people[slots] = tally.anywhere(first, after, len(slots))
+    hours = tally.by_step(first, after, day * SLOTS + slots)
+    return CountedDay({"hours": hours, "days": tally.in_all(day)}, people.tolist())
 
 
 class Tally:
@@ -55,6 +62,7 @@ class Tally:
         self._is_first: Flags = run_starts(self.visits.place, user[order])
         # Sums of 32-bit checksums are exact as floats, which `bincount` needs.
         self._checksum = scramble(pseudonyms).astype(np.uint32).astype(float)[user[order]]
+        self._user, self._users = user[order], len(pseudonyms)
         self._places = places
         self._is_of_trips = is_of_trips
 
@@ -64,6 +72,12 @@ class Tally:
         who = np.bincount(place[firsts], self._checksum[firsts], self._places)
         total = np.bincount(place, minlength=self._places) if self._is_of_trips else people
         return _cells(np.array([step]), *(of[:, np.newaxis] for of in (total, people, who)))
+
+    def anywhere(self, first: Ints, after: Ints, steps: int) -> list[int]:
+        """Count the distinct people in each step, over all places. A step is one bit."""
+        present = np.zeros(self._users, np.int64)
+        np.bitwise_or.at(present, self._user, (1 << after) - (1 << first))
+        return [int(np.count_nonzero(present & (1 << step))) for step in range(steps)]
 
     def by_step(self, first: Ints, after: Ints, steps: Ints) -> Cells:
         """Each visit lasts from the step `first` to just before `after`, as indices in `steps`."""

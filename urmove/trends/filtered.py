@@ -11,7 +11,7 @@ from urmove.mobility.filters import Filter
 from urmove.store.series import Cells
 from urmove.store.snapshot import Snapshot
 from urmove.trends.counting import Tally, count_day
-from urmove.trends.series import Grid, Series
+from urmove.trends.series import CounterSeries, Grid, Series
 from urmove.trends.slots import midnights_us, slot_starts_us
 
 
@@ -20,7 +20,7 @@ def hours_of_people(snapshot: Snapshot, series: Series, by: str, days: Ints, whe
     if not where.profiles:
         return grid
     level = snapshot.level(by)
-    parts = [count_day(snapshot, level, day, where)["hours"] for day in days.tolist()]
+    parts = [count_day(snapshot, level, day, where).cells["hours"] for day in days.tolist()]
     return _with_coverage(series.laid_out(parts, "hours", days, where.who), grid.coverage)
 
 
@@ -35,11 +35,14 @@ def counts_in_spans(
     if is_whole.all():
         grid = series.daily(days)
     else:
+        series.require_hours()
         columns = [sum_of_hours(series, Spans.one(*span)) for span in spans]
         grid = Grid(
             *(np.stack(of, axis=1) for of in zip(*(vars(c).values() for c in columns), strict=True))
         )
-    if series.of == "counts" or (is_whole.all() and not where.profiles):
+    if isinstance(series, CounterSeries):
+        return _with_coverage(grid, np.where(series.is_stuck(days), 0, grid.coverage))
+    if is_whole.all() and not where.profiles:
         return grid
     level = snapshot.level(by)
 

@@ -45,7 +45,7 @@ class PeopleFactor:
 
 
 def fit_people_factor(log: Series, counts: Series) -> PeopleFactor:
-    counter, ap = _pairs(counts.places, log.places, np.any(log.daily(log.days).count > 0, axis=1))
+    counter, ap = _pairs(counts.places, log.places, log.has_counted)
     days = np.intersect1d(log.days, counts.days)
     days = days[counts.daily(days).coverage[counter].any(axis=0)][-_MOST_DAYS:]
     if not len(days):

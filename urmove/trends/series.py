@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from urmove.common.arrays import Flags, Floats, Ints, sum_rows
+from urmove.common.arrays import Flags, Floats, Ints, ratio, sum_rows
 from urmove.common.clock import NO_TIME, local_days
 from urmove.errors import UrmoveError
 from urmove.mobility.extent import whole_days_extent
@@ -24,6 +24,7 @@ Source = Literal["log", "counts"]
 
 _LONGEST_GAP_DAYS = 366  # A longer silence is left out, so that one stray old row costs nothing.
 _ALL_DAYS = range(-(10**6), 10**6)
+_FITTING_ROUNDS = 12
 WHOLE = 0.999  # A step with this coverage is whole.
 
 
@@ -97,6 +98,10 @@ class Series(ABC):
         first_us, last_us = midnights_us(np.array([self.days[0], self.days[-1] + 1]), self.zone)
         return int(first_us), int(last_us)
 
+    def require_hours(self) -> None:
+        if not self.has_hours:
+            raise UrmoveError("These counts are of whole days, so they say nothing of hours.")
+
     def daily(self, days: Ints) -> Grid:
         """A day that the series does not cover has no data."""
         column = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
@@ -114,6 +119,23 @@ class Series(ABC):
     def comparable(self, days: Ints) -> Floats:
         """Give the counts of whole days on which a place can be trusted, and NaN for the others."""
         return self.daily(days).whole
+
+    @cached_property
+    def levels(self) -> Floats:
+        """Each place's level, fitted so that a count is about its place's level times its day's."""
+        counts = self.comparable(self.days)
+        is_known, known = np.isfinite(counts).astype(np.float32), np.fmax(counts, 0)
+        of_day, of_place = (known.sum(axis=axis, dtype=float) for axis in (0, 1))
+        day_level = np.ones(counts.shape[1], np.float32)
+        for _ in range(_FITTING_ROUNDS):
+            place_level = np.nan_to_num(ratio(of_place, is_known @ day_level)).astype(np.float32)
+            day_level = np.nan_to_num(ratio(of_day, place_level @ is_known)).astype(np.float32)
+        return np.asarray(place_level)
+
+    @cached_property
+    def has_counted(self) -> Flags:
+        """Which places have counted anyone at all."""
+        return np.asarray(np.any(self._all_days.count > 0, axis=1))
 
     @property
     @abstractmethod
@@ -162,8 +184,12 @@ class LogSeries(Series):
             np.array([day for day in counted if first <= day <= last]), within
         )
         totals = np.array([counted.get(day, [0] * SLOTS) for day in self.days.tolist()], float)
+        self._counted = self.laid_out(self._cells.read("days", self.days), "days", self.days)
         if privacy.blurs:
-            totals[privacy.too_few(totals)] = 0
+            # Few and none must be judged alike. A thin day's hours may all have few.
+            is_few = privacy.too_few(totals)
+            totals[is_few & ~is_few.all(axis=1, keepdims=True)] = 0
+            totals[~self._counted.count.any(axis=0)] = 0
         self._weekday = self.calendar.weekdays(self.days)
         exists = slot_starts_us(self.days, self.zone) != NO_TIME
         self._is_covered = exists
@@ -181,8 +207,7 @@ class LogSeries(Series):
 
     @cached_property
     def _all_days(self) -> Grid:
-        parts = self._cells.read("days", self.days)
-        grid = self.laid_out(parts, "days", self.days)
+        grid = self._counted
         logged = np.flatnonzero(self._day_coverage > 0)
         grid.coverage[:] = self._day_coverage
         grid.coverage[:, logged] *= place_coverage(

@@ -18,7 +18,6 @@ from urmove.trends.table import step_limits
 
 YEAR_DAYS = 364  # It is 52 weeks, so that weekdays match.
 _LEAST_COUNTED_SHARE = 1 / 3
-_FITTING_ROUNDS = 12
 _WEEK_CELLS = 8_000_000  # The typical week rests on as many of the last weeks as this allows.
 _CELLS_AT_ONCE = 1_000_000
 
@@ -48,40 +47,58 @@ class Trend:
 
     @cached_property
     def days(self) -> pd.DataFrame:
-        """Each day's `time`, `count`, `year_before`, the share that is `estimated`, and
-        `holiday`.
-        """
-        total, estimated = like_with_like(self._counts)
-        total = self._series.privacy.figures(total, self._people.max(axis=0))
-        return pd.DataFrame(
-            {
-                "time": local_index(midnights_us(self._days, self._series.zone), self._series.zone),
-                "count": total[self._now].round(1),
-                "year_before": np.where(self._has_before, total[self._before], np.nan).round(1),
-                "estimated": estimated[self._now].round(3),
-                "holiday": pd.array(self._series.calendar.names(self._days), "str"),
-            }
-        )
+        """Each day's `time`, `count`, `year_before`, share `estimated` and `holiday`."""
+        return self.line("day").drop(columns="days")
 
     def line(self, every: str = "day") -> pd.DataFrame:
         """Give `days`, or their means by "week" or "month", with the number of `days` in each."""
         if every not in ("day", "week", "month"):
             raise UrmoveError(f"A trend goes by day, week or month, not by {every!r}.")
         first, _ = step_limits(self._days, every)
-        steps = self.days.groupby(first)
-        line = steps[["count", "year_before", "estimated"]].mean().round(3)
-        zone = self._series.zone
+        line, zone = self._means(first), self._series.zone
         line.insert(0, "time", local_index(midnights_us(line.index.to_numpy(), zone), zone))
-        holidays = self.days["holiday"].dropna()
-        in_steps = groupby(zip(first[holidays.index], holidays, strict=True), itemgetter(0))
-        joined = {step: ", ".join(name for _, name in pairs) for step, pairs in in_steps}
-        named = pd.Series(joined, dtype="str")
-        return line.assign(days=steps["count"].count(), holiday=named).reset_index(drop=True)
+        names = zip(first, self._series.calendar.names(self._days), strict=True)
+        in_steps = groupby(filter(itemgetter(1), names), itemgetter(0))
+        joined = {step: ", ".join(str(name) for _, name in pairs) for step, pairs in in_steps}
+        return line.assign(holiday=pd.Series(joined, dtype="str")).reset_index(drop=True)
 
-    @property
+    @cached_property
     def mean(self) -> float:
         """The mean count per day."""
-        return float(self.days["count"].mean())
+        return float(self._means(np.zeros_like(self._days))["count"].iloc[0])
+
+    def _means(self, step: Ints) -> pd.DataFrame:
+        """A quiet day is part of its step's mean, even if its own figure would be withheld."""
+        total, estimated, people = self._totals
+        earlier = np.where(self._has_before, total[self._before], np.nan)
+        each = {
+            "count": total[self._now],
+            "year_before": earlier,
+            "estimated": estimated[self._now],
+        }
+        steps = pd.DataFrame(each).groupby(step)
+        means = steps.mean().round({"count": 1, "year_before": 1, "estimated": 3})
+        for name, columns in [("count", self._now), ("year_before", self._before)]:
+            most = pd.Series(people[columns]).groupby(step).max().to_numpy()
+            means[name] = self._series.privacy.figures(means[name].to_numpy(), most)
+        return means.assign(days=steps["count"].count())
+
+    @cached_property
+    def _totals(self) -> tuple[Floats, Floats, Floats]:
+        """Give each day's total, the share of it that is estimated, and the people behind it."""
+        is_known = np.isfinite(self._counts)
+        counted = is_known.all(axis=0).astype(float)
+        if not counted.all():
+            level = self._series.levels[self._rows]
+            # A scheme that has since grown many times over is totalled as it then was.
+            if (level @ is_known.any(axis=1)) < level.sum() / 2:
+                level = level * is_known.any(axis=1)
+            counted = (
+                (level @ is_known / level.sum()).round(5) if level.any() else is_known.any(axis=0)
+            )
+        counted = np.where(counted >= _LEAST_COUNTED_SHARE, counted, np.nan).astype(float)
+        total = np.fmax(self._counts, 0).sum(axis=0, dtype=float) / counted
+        return total, 1 - counted, self._people.max(axis=0)
 
     @cached_property
     def change_percent(self) -> float:
@@ -156,22 +173,3 @@ class Trend:
         is_paired: Flags = np.isfinite(now + before)
         now, before = (np.where(is_paired, of, 0).sum(axis=1, dtype=float) for of in (now, before))
         return now, before
-
-
-def like_with_like(counts: Floats) -> tuple[Floats, Floats]:
-    """Total counts by place and day over the places. Also give the share that is estimated.
-
-    A missing count is taken as the place's level times the day's, both fitted to the known ones.
-    """
-    is_known, known = np.isfinite(counts).astype(np.float32), np.fmax(counts, 0)
-    of_day, of_place = (known.sum(axis=axis, dtype=float) for axis in (0, 1))
-    day_level = np.ones(counts.shape[1], np.float32)
-    for _ in range(_FITTING_ROUNDS):
-        place_level = np.nan_to_num(ratio(of_place, is_known @ day_level)).astype(np.float32)
-        known_level = place_level @ is_known
-        day_level = np.nan_to_num(ratio(of_day, known_level)).astype(np.float32)
-    counted = (
-        (known_level / place_level.sum()).round(5) if place_level.any() else is_known.max(axis=0)
-    )
-    counted = np.where(counted >= _LEAST_COUNTED_SHARE, counted, np.nan).astype(float)
-    return of_day / counted, 1 - counted

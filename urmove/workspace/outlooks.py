@@ -1,12 +1,13 @@
 """Whether a change worked, and how busy the coming days will be."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from urmove.common.clock import HOUR_US, Moment, instant_us, local_days
+from urmove.common.clock import HOUR_US, Moment, instant_us, local_days, local_time
 from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
 from urmove.store.words import words_for
@@ -19,6 +20,7 @@ from urmove.trends.table import series_table
 from urmove.workspace.folder import from_one_state
 from urmove.workspace.forecasts import ForecastQuestions
 from urmove.workspace.trends import chosen_codes
+from urmove.workspace.windows import WindowQuestions
 
 if TYPE_CHECKING:
     from urmove.sources.areas import Areas
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 _SCORED_DAYS = 56
 
 
-class OutlookQuestions(ForecastQuestions):
+class OutlookQuestions(ForecastQuestions, WindowQuestions):
     @from_one_state
     def effect(
         self,
@@ -165,8 +167,9 @@ class OutlookQuestions(ForecastQuestions):
     def crowded(self, at: Moment | None = None) -> pd.DataFrame:
         """List the limits that are passed at a moment, or will be within 15 minutes.
 
-        Wi-Fi gives those who are connected, and its forecast. Trips and counts give only the count
-        so far in that hour.
+        Wi-Fi gives those who are connected, and its forecast. Trips give the departures and
+        arrivals
+        so far in that hour, and counters that hour's count.
 
         Args:
             at: The moment; by default, that of the newest row.
@@ -181,6 +184,11 @@ class OutlookQuestions(ForecastQuestions):
         moment = self.newest if at is None else at
 
         def crowd_by(by: str) -> pd.DataFrame:
+            if self.manifest.has_trips:
+                after = local_time(instant_us(moment, self.timezone) + 1, self.timezone)
+                began = (after - timedelta.resolution).replace(minute=0, second=0, microsecond=0)
+                so_far = self.window(began, after, by=by).stats().set_index("ap")
+                return so_far[["visits"]].astype(float).T.set_axis([0])
             if not self.has_wifi:
                 from_us = instant_us(moment, self.timezone)
                 hour = series_table(self._series(by, None), from_us, from_us + 1, "hour")

@@ -51,11 +51,12 @@ class TrendQuestions(WorkspaceFolder):
             >>> city.series("2015-10-01", "2015-10-03", every="hour")
         """
         limits_us = self._given_limits_us(start, end)
-        table = series_table(self._series(by, of), *limits_us, every)
+        series = self._series(by, of)
+        table = series_table(series, *limits_us, every)
         if of or not (self.manifest.has_log and self.manifest.counters):
             return table
         counts = series_table(self._series(by, "counts"), *limits_us, every)
-        counts = counts[~counts["ap"].isin(table["ap"][table["coverage"] > 0].unique())]
+        counts = counts[~counts["ap"].isin(series.places.labels[series.has_counted])]
         both = pd.concat(
             [table[~table["ap"].isin(counts["ap"].unique())], counts], ignore_index=True
         )
