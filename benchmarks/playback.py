@@ -1,9 +1,9 @@
-"""Frames a second while the demo's 250 access points play."""
+"""Frames a second while the demo's 250 access points play, and while 5,000 do."""
 
 import numpy as np
 from playwright.sync_api import Page
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, Size
 from benchmarks.painting import browsing, wait_until_drawn
 from benchmarks.report import print_table, spread
 from scripts.serving import serving
@@ -48,11 +48,12 @@ def play(page: Page, name: str, speed: int, seconds: float) -> list[str]:
 
 
 def run(bench: Bench) -> None:
-    plays = []
-    with serving(bench.cache) as address, browsing() as page:
-        for name, path in _PLAYS.items():
-            for speed in (1, 4):
-                page.goto(address + path)
-                plays.append(play(page, name, speed, seconds=3))
-    header = ["playing", "speed", "frames a second", "ms between frames, median / worst"]
+    plays, large = [], Size(1_000_000, 5000)
+    for log, workspace in {"demo": None, str(large): bench.workspace(large)}.items():
+        with serving(bench.cache, workspace=workspace) as address, browsing() as page:
+            for name, path in _PLAYS.items():
+                for speed in (1, 4):
+                    page.goto(address + path)
+                    plays.append([log, *play(page, name, speed, seconds=3)])
+    header = ["log", "playing", "speed", "frames a second", "ms between frames, median / worst"]
     print_table("Playback at 1440 × 900; the target is 60 frames a second", header, plays)
