@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import urmove
 from benchmarks import synthetic
 from scripts.serving import peak_mb
-
-T = TypeVar("T")
 
 
 class Size(NamedTuple):
@@ -106,7 +104,7 @@ def import_log(folder: Path, log: Path, aps: int) -> Cost:
     return cost_since(began)
 
 
-def apart(function: Callable[..., T], *arguments: Any) -> T:
+def apart[T](function: Callable[..., T], *arguments: Any) -> T:
     """In a new process, so that caches and peak memory are its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

@@ -31,7 +31,7 @@ class Case(NamedTuple):
     area: shapely.Polygon
 
     @staticmethod
-    def of(folder: Path) -> "Case":
+    def of(folder: Path) -> Case:
         city = urmove.Workspace(folder)
         day = (city.period[1] - timedelta(hours=20)).date()
         days = [str(day + timedelta(days=shift)) for shift in (-1, 0, 1)]

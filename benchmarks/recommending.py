@@ -54,7 +54,7 @@ def rounds(seed: int) -> list[list[str]]:
 
     times_ms = []
     for made, play in zip(picks.values(), (theirs, plain, full), strict=True):
-        total_ms = timed_ms(lambda: made.extend(map(play, contexts, rewards)))
+        total_ms = timed_ms(lambda: made.extend(map(play, contexts, rewards, strict=True)))
         times_ms.append(total_ms / _ROUNDS)
     assert picks["MABWiser"] == picks["urmove"], "they pick different services"
     return [

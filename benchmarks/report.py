@@ -14,7 +14,7 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     print(f"\n{title} ({os.cpu_count()} cores, Python {platform.python_version()})\n")
     for row in (header, ["-" * width for width in widths], *rows):
-        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+        print("|", " | ".join(map(str.ljust, row, widths, strict=True)), "|")
 
 
 def percentile(values: Sequence[float], share: float) -> float:

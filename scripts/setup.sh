@@ -3,7 +3,7 @@
 PATH=$PATH:$root/.tools/bin
 if ! command -v uv >/dev/null; then
     python=$(command -v python3 || command -v python) || {
-        echo "urmove needs Python 3.11 or later: https://www.python.org/downloads/" >&2
+        echo "urmove needs Python 3.15 or later: https://www.python.org/downloads/" >&2
         exit 1
     }
     echo "Installing uv into $root/.tools" >&2

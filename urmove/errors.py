@@ -40,7 +40,7 @@ class Notice(str):
         notice.fact, notice.remedy, notice.settings = fact, remedy, settings
         return notice
 
-    def __reduce__(self) -> tuple[type["Notice"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[type[Notice], tuple[object, ...]]:
         return Notice, (self.fact, self.remedy, *self.settings)
 
 

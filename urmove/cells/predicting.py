@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from urmove.cells.log import NO_SERVICE, cell_id
 
 HISTORY_CELLS = 12
 
-Prediction: TypeAlias = dict[str, float]  # base -> probability; empty for no prediction
+type Prediction = dict[str, float]  # base -> probability; empty for no prediction
 
 
 class Predictor(Protocol):

@@ -2,15 +2,15 @@
 
 import sys
 
+lazy from typer.main import get_command
+
 from urmove.common.progress import printable
 from urmove.errors import UrmoveError
+lazy from urmove.cli.commands import app
+lazy from urmove.cli.repeats import refuse_repeated_options
 
 
 def main() -> None:
-    from typer.main import get_command
-
-    from urmove.cli.commands import app
-    from urmove.cli.repeats import refuse_repeated_options
 
     try:
         refuse_repeated_options(get_command(app), sys.argv[1:])

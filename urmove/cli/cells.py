@@ -1,7 +1,7 @@
 """`urmove cells`: route prediction from one phone's cell ids."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,9 +10,7 @@ import urmove
 from urmove.cli.options import Column, DateOrder, Encoding, Folder, Output, chosen_columns
 from urmove.cli.output import notice, show
 from urmove.errors import UrmoveError
-
-if TYPE_CHECKING:
-    from urmove.cells import CellLog, Replay
+lazy from urmove.cells import CellLog, Replay
 
 app = typer.Typer(rich_markup_mode=None, help="Predict a phone's next place from its cell ids.")
 
@@ -129,7 +127,7 @@ def _read(
     column: list[str] | None,
     date_order: str | None,
     encoding: str | None,
-) -> "CellLog":
+) -> CellLog:
     return urmove.cells.read_log(
         log,
         bases=bases,
@@ -141,7 +139,7 @@ def _read(
     )
 
 
-def _play(log: "CellLog", history_cells: int) -> "Replay":
+def _play(log: CellLog, history_cells: int) -> Replay:
     _tell(log)
     played = urmove.cells.Replay(log, history_cells=history_cells)
     if log.bases is None and played.bases.empty:
@@ -151,6 +149,6 @@ def _play(log: "CellLog", history_cells: int) -> "Replay":
     return played
 
 
-def _tell(log: "CellLog") -> None:
+def _tell(log: CellLog) -> None:
     for note in log.notes:
         notice(f"Note: {note}.")

@@ -22,6 +22,7 @@ from urmove.cli.options import (
 )
 from urmove.cli.output import notice, show
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
+lazy from urmove.mobility.closure import ASSUMPTION
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -48,7 +49,6 @@ def closure(
     output: Output = None,
 ) -> None:
     """Shut each street that touches a file's shapes, and see where the flows would go."""
-    from urmove.mobility.closure import ASSUMPTION
 
     city = opened(workspace, min_people, published)
     result = city.closure(shape, start, end, by=by.value, where=chosen_filter(only))

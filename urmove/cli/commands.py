@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 from typer import Argument, Option
+lazy import pandas as pd
 
 import urmove
 from urmove.cli import cells, closure, districts, forget, imports, live, outlooks, questions, serve
@@ -151,7 +152,6 @@ def import_(
 @app.command()
 def info(workspace: Folder, published: Published = False) -> None:
     """Say what a workspace holds."""
-    import pandas as pd
 
     facts = {
         name: ", ".join(value) if isinstance(value, list) else str(value)

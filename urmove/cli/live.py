@@ -23,6 +23,11 @@ from urmove.cli.options import (
 from urmove.cli.output import notice, show
 from urmove.common.progress import showing_progress
 from urmove.errors import UrmoveError
+lazy from urmove.pipeline import feeding
+lazy from urmove.recommend import evaluation
+lazy from urmove.recommend.learner import Settings
+lazy from urmove.sources.logs import LogOptions
+lazy from urmove.sources.ratings import read_ratings
 
 app = typer.Typer()
 recommend = typer.Typer(help="The recommender of services.", no_args_is_help=True)
@@ -46,8 +51,6 @@ def feed(
     encoding: Encoding = None,
 ) -> None:
     """Replay a log to a running server, with the token in URMOVE_TOKEN."""
-    from urmove.pipeline import feeding
-    from urmove.sources.logs import LogOptions
 
     token = os.environ.get("URMOVE_TOKEN")
     if not token:
@@ -88,9 +91,6 @@ def evaluate(
     output: Output = None,
 ) -> None:
     """Accuracy and diversity of LinUCB beside simpler policies, in one pass over the contexts."""
-    from urmove.recommend import evaluation
-    from urmove.recommend.learner import Settings
-    from urmove.sources.ratings import read_ratings
 
     given = {"alpha": alpha, "ridge": ridge, "penalty": penalty}
     settings = Settings(**{name: value for name, value in given.items() if value is not None})

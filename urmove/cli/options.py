@@ -2,16 +2,15 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from urmove.cli.output import check_destination
 from urmove.errors import UrmoveError
-
-if TYPE_CHECKING:
-    from urmove.mobility.filters import Filter
-    from urmove.workspace import Workspace
+lazy from urmove.mobility.filters import Filter
+lazy from urmove.sources import roles
+lazy from urmove.workspace import Workspace
 
 _FILTER_PARTS = ["language", "age", "gender", "weekdays", "hours"]
 
@@ -73,21 +72,18 @@ Output = Annotated[
 ]
 
 
-def opened(folder: Path, min_people: int, published: bool) -> "Workspace":
-    from urmove.workspace import Workspace
+def opened(folder: Path, min_people: int, published: bool) -> Workspace:
 
     city = Workspace(folder, min_people=min_people)
     return city.published() if published else city
 
 
 def chosen_columns(pairs: list[str] | None) -> dict[str, str]:
-    from urmove.sources import roles
 
     return roles.chosen_columns(pairs)
 
 
-def chosen_filter(pairs: list[str] | None) -> "Filter":
-    from urmove.mobility.filters import Filter
+def chosen_filter(pairs: list[str] | None) -> Filter:
 
     parts = dict(pair.partition("=")[::2] for pair in pairs or ())
     if len(parts) < len(pairs or ()) or not parts.keys() <= set(_FILTER_PARTS):

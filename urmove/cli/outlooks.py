@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 from typer import Argument, Option
+lazy import pandas as pd
 
 import urmove
 from urmove.cli.options import By, Folder, From, Level, MinPeople, Of, Output, Published, To, opened
@@ -43,7 +44,6 @@ def effect(
     output: Output = None,
 ) -> None:
     """How far some places' count lay above what it would have been without a change."""
-    import pandas as pd
 
     chosen = place or area
     if not chosen or (place and area):

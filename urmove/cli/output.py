@@ -2,15 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from urmove.common.progress import printable
 from urmove.output.formats import check_format
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from urmove.workspace import Workspace
+lazy from urmove.output.export import csv_text, plain, save
+lazy from urmove.output.phrases import timeout_note
+lazy from urmove.output.place_names import with_names
+lazy from urmove.output.unusual_hours import TOO_FEW_DAYS
+lazy from urmove.privacy import WITHHELD, WITHHELD_SHARE
+lazy from urmove.workspace import Workspace, credited
 
 _STATES_ON_A_TERMINAL = 7
 # A terminal is too narrow for these; pipes and files have them.
@@ -41,9 +47,9 @@ def check_destination(path: Path | None) -> Path | None:
 
 
 def show(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     path: Path | None,
-    city: "Workspace | None" = None,
+    city: Workspace | None = None,
     *,
     on_its_side: bool = False,
     may_be_empty: bool = False,
@@ -53,8 +59,6 @@ def show(
     `on_its_side` swaps rows and columns on a terminal, which suits a few rows of many columns.
     A table that `may_be_empty` then needs no excuse.
     """
-    from urmove.output.export import csv_text, plain, save
-    from urmove.workspace import credited
 
     if city:
         table = credited(table, city)
@@ -74,16 +78,14 @@ def show(
         _explain(table, city, may_be_empty=may_be_empty)
 
 
-def show_with_names(table: "pd.DataFrame", path: Path | None, city: "Workspace", by: str) -> None:
+def show_with_names(table: pd.DataFrame, path: Path | None, city: Workspace, by: str) -> None:
     """As `show`, with the places' names as last columns. A terminal has no room for them."""
-    from urmove.output.place_names import with_names
 
     is_printed = not path and sys.stdout.isatty()
     show(table if is_printed else with_names(table, city.places(by)), path, city)
 
 
-def _explain(table: "pd.DataFrame", city: "Workspace", *, may_be_empty: bool) -> None:
-    from urmove.privacy import WITHHELD, WITHHELD_SHARE
+def _explain(table: pd.DataFrame, city: Workspace, *, may_be_empty: bool) -> None:
 
     people = city.words.people
     if city.manifest.simulated:
@@ -111,8 +113,6 @@ def _explain(table: "pd.DataFrame", city: "Workspace", *, may_be_empty: bool) ->
         )
     elif not (len(table) or may_be_empty):
         if not is_graph and "usual_days" in table:
-            from urmove.output.unusual_hours import TOO_FEW_DAYS
-
             notice(TOO_FEW_DAYS)
         first, last = city.period
         notice(
@@ -120,14 +120,13 @@ def _explain(table: "pd.DataFrame", city: "Workspace", *, may_be_empty: bool) ->
         )
 
 
-def explain_timeout(stats: "pd.DataFrame", city: "Workspace") -> None:
-    from urmove.output.phrases import timeout_note
+def explain_timeout(stats: pd.DataFrame, city: Workspace) -> None:
 
     if note := timeout_note(stats, city.manifest.timeout_s):
         notice(note)
 
 
-def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
+def _narrow(table: pd.DataFrame) -> pd.DataFrame:
     if table.index.name == "minute":
         if table.shape[1] > _STATES_ON_A_TERMINAL:
             notice(
@@ -152,12 +151,7 @@ def _narrow(table: "pd.DataFrame") -> "pd.DataFrame":
     return table.round(1).rename(columns=lambda name: name.replace("_", " "))
 
 
-def _print(table: "pd.DataFrame") -> None:
-    import pandas as pd
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def _print(table: pd.DataFrame) -> None:
 
     def cell(value: object) -> Text:
         if pd.isna(value):

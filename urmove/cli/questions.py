@@ -25,6 +25,7 @@ from urmove.cli.options import (
 from urmove.cli.output import notice, show
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.common.progress import showing_progress
+lazy from urmove.output.changes import days_left_out
 
 app = typer.Typer()
 
@@ -85,7 +86,6 @@ def compare(
     output: Output = None,
 ) -> None:
     """What changed from one period to another, per day, largest first."""
-    from urmove.output.changes import days_left_out
 
     city = opened(workspace, min_people, published)
     comparison = city.compare(before, after, by=by.value, where=chosen_filter(only))

@@ -9,6 +9,8 @@ from typer import Argument, Option
 from urmove.cli.options import MinPeople
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
 from urmove.errors import UrmoveError
+lazy from urmove.dashboard.server.serving import run
+lazy from urmove.dashboard.ui.tile_server import tile_server
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -35,8 +37,6 @@ def serve(
     ] = None,
 ) -> None:
     """Open the dashboard."""
-    from urmove.dashboard.server.serving import run
-    from urmove.dashboard.ui.tile_server import tile_server
 
     if tiles is None and tiles_credit is not None:
         raise UrmoveError("--tiles-credit is for the tiles of --tiles URL, so give that too.")

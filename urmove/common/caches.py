@@ -4,25 +4,22 @@ import os
 import threading
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import platformdirs
 from cachetools import LRUCache, cached
 
-_Value = TypeVar("_Value")
 
-
-class Memory(Generic[_Value]):
+class Memory[Value]:
     """A cache of the most recently used values, up to a size.
 
     If several threads ask for the same key at once, its value is made only once.
     """
 
-    def __init__(self, most: int, size_of: Callable[[_Value], int] | None = None) -> None:
+    def __init__(self, most: int, size_of: Callable[[Value], int] | None = None) -> None:
         remembering = cached(
             LRUCache(most, size_of), key=lambda key, _make: key, condition=threading.Condition()
         )
-        self.get: Callable[[Hashable, Callable[[], _Value]], _Value] = remembering(
+        self.get: Callable[[Hashable, Callable[[], Value]], Value] = remembering(
             lambda _key, make: make()
         )
 

@@ -34,7 +34,7 @@ class Spans:
     to_us: Ints
 
     @staticmethod
-    def one(from_us: int, to_us: int) -> "Spans":
+    def one(from_us: int, to_us: int) -> Spans:
         return Spans(np.array([from_us]), np.array([to_us])).within(from_us, to_us)
 
     def __len__(self) -> int:
@@ -47,15 +47,15 @@ class Spans:
     def extent(self) -> tuple[int, int]:
         return (int(self.from_us[0]), int(self.to_us[-1])) if len(self) else (0, 0)
 
-    def overlapping(self, from_us: int, to_us: int) -> "Spans":
+    def overlapping(self, from_us: int, to_us: int) -> Spans:
         kept = np.maximum(self.from_us, from_us) < np.minimum(self.to_us, to_us)
         return Spans(self.from_us[kept], self.to_us[kept])
 
-    def within(self, from_us: int, to_us: int) -> "Spans":
+    def within(self, from_us: int, to_us: int) -> Spans:
         kept = self.overlapping(from_us, to_us)
         return Spans(kept.from_us.clip(min=from_us), kept.to_us.clip(max=to_us))
 
-    def joined(self) -> "Spans":
+    def joined(self) -> Spans:
         """Merge the spans that touch."""
         begins = np.ones(len(self), bool)
         begins[1:] = self.from_us[1:] > self.to_us[:-1]
@@ -80,7 +80,7 @@ class Spans:
 def find_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise UrmoveError(f"{name!r} is not a time zone. Use a name like Europe/Paris.") from None
 
 
@@ -111,7 +111,7 @@ def span_s(span: Span, what: str) -> float:
     pointed = re.sub(r"(?<=\d),(?=\d)", ".", text)  # pandas would read 1,5m as 15m
     try:
         seconds = pd.Timedelta(pointed + "s" if re.fullmatch(r"[\d.]+", pointed) else pointed)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         seconds = pd.NaT
     if not pd.Timedelta(0) <= seconds <= pd.Timedelta(hours=24):
         raise UrmoveError(f"{what} must be a length of time up to 24h, like 15m or 60s: {text!r}.")

@@ -1,7 +1,7 @@
 """Whom a result thanks. It carries that in its `attrs`, and every way of saving it reads them."""
 
 from dataclasses import fields, is_dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,7 +10,6 @@ OPENSTREETMAP = (
     "Streets © OpenStreetMap contributors, under the ODbL: https://www.openstreetmap.org/copyright"
 )
 _TABLES = pd.DataFrame, pd.Series
-_Result = TypeVar("_Result")
 
 
 class Credits(NamedTuple):
@@ -19,7 +18,7 @@ class Credits(NamedTuple):
     data: str = ""
     has_streets: bool = False  # Its lines then follow OpenStreetMap's.
 
-    def mark(self, result: _Result) -> _Result:
+    def mark[Result](self, result: Result) -> Result:
         """Put them on a table or a graph, or on each table that a result holds."""
         for part in parts_of(result):
             notes = _notes_of(part)

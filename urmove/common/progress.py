@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
 
 class OnProgress(Protocol):
     def __call__(self, stage: str, share_done: float | None = None, /) -> None: ...
@@ -16,8 +19,6 @@ def printable(text: str) -> str:
 
 @contextmanager
 def showing_progress(*, quiet: bool) -> Iterator[OnProgress]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
     console = Console(stderr=True, quiet=quiet)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()

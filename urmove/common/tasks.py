@@ -13,17 +13,11 @@ from contextlib import ContextDecorator, ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from threadpoolctl import threadpool_limits
+lazy from distributed import Client
 
 from urmove.errors import UrmoveError
-
-if TYPE_CHECKING:
-    from distributed import Client
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 THREADS = 2  # for a query, which shares the machine with others
 _MOST_THREADS = 6  # each holds about 250 MB
@@ -36,9 +30,11 @@ class Workers:
     executor: Executor
     at_once: int
 
-    def map(self, task: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    def map[Item, Result](
+        self, task: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """In order. Items are taken only as there is room, so they may be large."""
-        under_way: deque[Future[_Result]] = deque()
+        under_way: deque[Future[Result]] = deque()
         for item in items:
             under_way.append(self.executor.submit(task, item))
             if len(under_way) > self.at_once:
@@ -46,15 +42,15 @@ class Workers:
         while under_way:
             yield self._result(under_way.popleft())
 
-    def _result(self, future: Future[_Result]) -> _Result:
+    def _result[Result](self, future: Future[Result]) -> Result:
         return future.result()
 
 
 @dataclass(frozen=True)
 class _OnCluster(Workers):
-    client: "Client"
+    client: Client
 
-    def _result(self, future: Future[_Result]) -> _Result:
+    def _result[Result](self, future: Future[Result]) -> Result:
         """Dask leaves a future waiting for ever if its scheduler, or the last worker, has gone."""
         had_worker_s = time.monotonic()
         while not wait([future], timeout=1).done:
@@ -68,7 +64,9 @@ class _OnCluster(Workers):
 
 
 class _InThisThread(Workers):
-    def map(self, task: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    def map[Item, Result](
+        self, task: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         return map(task, items)
 
 
@@ -144,7 +142,9 @@ def on_cluster(scheduler: str, shared: Path) -> Iterator[Workers]:
             raise UrmoveError(f"The scheduler at {scheduler} was lost. Nothing changed.") from error
 
 
-def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     items = list(items)
     if len(items) < 2:
         return list(map(work, items))

@@ -2,14 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
 
 from urmove.common.bundled import DATA
-
-if TYPE_CHECKING:
-    from urmove.workspace import Workspace
+lazy import urmove.cells as cells
+lazy from urmove.demo.phones import simulate_phones
+lazy from urmove.demo.simulation import simulate_with_counts
+lazy from urmove.pipeline.importing import import_logs
+lazy from urmove.streets import read_streets
+lazy from urmove.workspace import Workspace
 
 # Raise it when the simulation, its data or the workspace format changes, to retire cached demos.
 DEMO_VERSION = 9
@@ -43,15 +45,11 @@ def demo_folder() -> Path:
     return cache / f"demo-{DEMO_VERSION}"
 
 
-def is_demo(city: "Workspace") -> bool:
+def is_demo(city: Workspace) -> bool:
     return city.manifest.simulated and city.manifest.name == _NAME
 
 
 def _make(path: Path) -> None:
-    # Imported here so that later starts do not pay for them.
-    from urmove import import_logs
-    from urmove.demo.simulation import simulate_with_counts
-    from urmove.streets import read_streets
 
     streets = read_streets(DATA / "helsinki.osm.pbf", None)
     log, access_points, counts = simulate_with_counts(streets)
@@ -66,8 +64,6 @@ def _make(path: Path) -> None:
 
 
 def _add_phones(path: Path) -> None:
-    from urmove import Workspace, cells
-    from urmove.demo.phones import simulate_phones
 
     city = Workspace(path)
     assert city.streets

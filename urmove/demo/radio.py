@@ -17,7 +17,7 @@ def observe(visits: Visits, places: Places, rng: np.random.Generator) -> Visits:
     """Miss some passing phones, flip some resting ones to a neighbour, and connect late."""
     passing = visits.end_s - visits.start_s < PASSING_S
     seen = visits.take(~passing | (rng.random(len(passing)) >= MISS_CHANCE))
-    lag_s = rng.uniform(0, LAG_S, seen.who.max() + 1)[seen.who]
+    lag_s = rng.uniform(0, LAG_S, int(seen.who.max()) + 1)[seen.who]
     seen = seen._replace(start_s=seen.start_s + lag_s, end_s=seen.end_s + lag_s)
     return _flip(seen, places, rng)
 

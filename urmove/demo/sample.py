@@ -1,14 +1,13 @@
 """The real sample: two years of Auckland's pedestrian counts, which ship with urmove."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from urmove.common.bundled import DATA
 from urmove.demo import demo_folder
 from urmove.store.layout import CREDIT_FILE
-
-if TYPE_CHECKING:
-    from urmove.workspace import Workspace
+lazy from urmove.output.replacing import replacing
+lazy from urmove.pipeline.importing import import_logs
+lazy from urmove.workspace import Workspace
 
 # Raise it when the files or the workspace format change, to retire cached samples.
 _VERSION = 1
@@ -21,9 +20,6 @@ def sample_workspace() -> Path:
     path = sample_folder()
     # The credit is written last, so that the next use finishes what a killed one began.
     if not (path / CREDIT_FILE).exists():
-        from urmove import import_logs
-        from urmove.output.replacing import replacing
-
         import_logs(
             path,
             DATA / "auckland_counts.csv.gz",
@@ -41,5 +37,5 @@ def sample_folder() -> Path:
     return demo_folder().with_name(f"auckland-{_VERSION}")
 
 
-def is_sample(city: "Workspace") -> bool:
+def is_sample(city: Workspace) -> bool:
     return city.path.resolve() == sample_folder().resolve()

@@ -19,7 +19,7 @@ class Visits(NamedTuple):
     start_s: Floats
     end_s: Floats
 
-    def take(self, rows: Ints | Flags) -> "Visits":
+    def take(self, rows: Ints | Flags) -> Visits:
         return Visits(self.who[rows], self.ap[rows], self.start_s[rows], self.end_s[rows])
 
 

@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy import pyogrio
+lazy import shapely
+lazy from pyproj import Transformer
+lazy from pyproj.exceptions import ProjError
+lazy from shapely.geometry import shape
 
 from urmove.errors import UrmoveError
 from urmove.files import limits
@@ -29,8 +34,6 @@ def read_layer(path: Path, topic_of: TopicOf, encoding: str | None, shape: str =
 
     Layers whose kind of geometry is `shape` are preferred.
     """
-    import pyogrio
-    import shapely
 
     with reading(path, RuntimeError, ValueError, shapely.errors.ShapelyError):
         shape_of = {
@@ -53,7 +56,6 @@ def read_layer(path: Path, topic_of: TopicOf, encoding: str | None, shape: str =
 
 def read_features(path: Path, parsed: Any) -> Layer:
     """Make a layer from parsed GeoJSON, whose numbers are still text."""
-    import shapely
 
     try:
         lone = parsed if parsed["type"] == "Feature" else {"geometry": parsed}
@@ -65,12 +67,11 @@ def read_features(path: Path, parsed: Any) -> Layer:
         shapes = [_shape(feature.get("geometry")) for feature in features]
         crs = (parsed.get("crs") or {}).get("properties", {}).get("name")
         return Layer(pd.DataFrame(rows, dtype=object), shapes, crs)
-    except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError):
+    except AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError:
         raise UrmoveError(f"{path.name} is not valid GeoJSON.") from None
 
 
 def _shape(geometry: dict[str, Any] | None) -> Any:
-    from shapely.geometry import shape
 
     def numbers(nested: Any) -> Any:
         return [numbers(part) for part in nested] if isinstance(nested, list) else float(nested)
@@ -99,7 +100,6 @@ def _datasets(path: Path) -> list[str]:
 
 def placed(path: Path, layer: Layer) -> Source:
     """Turn a layer into a table of its attributes, with each shape's centre as `lat` and `lon`."""
-    import shapely
 
     attributes, shapes, crs = layer
     points = shapely.centroid(np.array(shapes, dtype=object))
@@ -114,8 +114,6 @@ def placed(path: Path, layer: Layer) -> Source:
 
 
 def to_degrees(x: Any, y: Any, crs: str) -> Any:
-    from pyproj import Transformer
-    from pyproj.exceptions import ProjError
 
     try:
         return Transformer.from_crs(crs, 4326, always_xy=True).transform(x, y)

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -37,7 +36,7 @@ class Described:
     header_row: int | None = None
 
 
-Input: TypeAlias = str | PathLike[str] | pd.DataFrame | Described
+type Input = str | PathLike[str] | pd.DataFrame | Described
 
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt", ".log", ".gz"}
 _JSON = {".json", ".jsonl", ".ndjson", ".geojson"}

@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +26,8 @@ from urmove.files.source import (
 )
 from urmove.files.text import SAMPLE_BYTES, TextFile
 
-_Path: TypeAlias = tuple[str, ...]  # the keys that lead to a list or a value
-_Row: TypeAlias = tuple[Any, ...]  # a record, and then the records around it, innermost first
+type _Path = tuple[str, ...]  # the keys that lead to a list or a value
+type _Row = tuple[Any, ...]  # a record, and then the records around it, innermost first
 
 _DEEPEST = 4
 _LINES_FOR_KEYS = 50_000
@@ -174,7 +174,7 @@ def parse_document(file: TextFile) -> Any:
 def _record(line: str) -> dict[str, Any] | None:
     try:
         record = _DECODER.decode(line.lstrip("\ufeff"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return record if isinstance(record, dict) else None
 

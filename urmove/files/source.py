@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +19,7 @@ from urmove.errors import UrmoveError
 
 # A function that says what a heading means to the caller: the name of something that it needs,
 # DETAIL, or "" for nothing.
-TopicOf: TypeAlias = Callable[[str], str]
+type TopicOf = Callable[[str], str]
 DETAIL = "detail"
 
 LINES_BEFORE_HEADER = 50
@@ -44,7 +43,7 @@ class Batch:
 
 
 # A piece reads one batch when it is called. It can be sent to another process to be read there.
-Piece: TypeAlias = Callable[[], Batch]
+type Piece = Callable[[], Batch]
 
 
 class Source(ABC):

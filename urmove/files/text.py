@@ -10,6 +10,7 @@ from typing import AnyStr, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+lazy from charset_normalizer import from_bytes
 
 from urmove.errors import Notice, Setting, UrmoveError
 from urmove.files import limits
@@ -144,7 +145,6 @@ class TextFile:
         )
 
     def _detect_encoding(self) -> str:
-        from charset_normalizer import from_bytes
 
         with pa.input_stream(self._raw(), self._compression) as stream:
             sample = stream.read(SAMPLE_BYTES).rstrip(bytes(range(128, 256)))  # no half character
@@ -178,7 +178,7 @@ def _decoded(path: Path, offset: int, size: int, encoding: str) -> str:
     return text
 
 
-def _rest_of_field(end: AnyStr, line: Callable[[], AnyStr]) -> AnyStr:
+def _rest_of_field[AnyStr: (bytes, str)](end: AnyStr, line: Callable[[], AnyStr]) -> AnyStr:
     """Read the lines that close a quoted field left open at `end`. A stray quote opens no field."""
     more = end[:0]
     for _ in range(_LINES_IN_A_FIELD):

@@ -52,7 +52,7 @@ class Times:
     unreadable: Flags
     foreign_zone: Flags | None = None  # unreadable for an abbreviation of some other zone
 
-    def where(self, rows: Flags, other: "Times") -> "Times":
+    def where(self, rows: Flags, other: Times) -> Times:
         """These times, with the other ones in those rows."""
         return Times(
             np.where(rows, other.us, self.us),
@@ -62,11 +62,11 @@ class Times:
         )
 
     @staticmethod
-    def instants(us: Ints) -> "Times":
+    def instants(us: Ints) -> Times:
         return Times(us, us != NO_TIME, np.zeros(len(us), bool))
 
     @staticmethod
-    def none(rows: int) -> "Times":
+    def none(rows: int) -> Times:
         return Times(np.full(rows, NO_TIME), np.zeros(rows, bool), np.zeros(rows, bool))
 
 

@@ -43,7 +43,7 @@ class DataFrameSource(Source):
     def _to_arrow(self, column: pd.Series) -> pa.Array:
         try:
             array = pa.array(column.astype("string") if column.dtype == object else column)
-        except (pa.ArrowException, UnicodeError, TypeError):  # their messages quote the value
+        except pa.ArrowException, UnicodeError, TypeError:  # their messages quote the value
             raise _unusable(self, str(column.name)) from None
         return _plain(pa.chunked_array(array).combine_chunks(), self, str(column.name))
 

@@ -21,7 +21,7 @@ class Text:
     index: Ints
 
     @staticmethod
-    def of(column: pa.Array) -> "Text":
+    def of(column: pa.Array) -> Text:
         if pa.types.is_floating(column.type):  # whole numbers with gaps, as pandas holds them
             whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
             digits = column.cast(pa.int64(), safe=False).cast(pa.string())
@@ -34,7 +34,7 @@ class Text:
         )
         return Text(pc.utf8_trim(values.fill_null(""), " \t\n\ufeff\u00a0\u200b"), index)
 
-    def distinct(self) -> "Text":
+    def distinct(self) -> Text:
         """Make a column with one row for each distinct value."""
         return Text(self.values, np.arange(len(self.values)))
 
@@ -56,7 +56,7 @@ class Text:
         """The rows that are empty or a word like "null". Not for ids, which may be any text."""
         return self.is_any_case_of(*BLANK_WORDS)
 
-    def only(self, rows: Ints | slice) -> "Text":
+    def only(self, rows: Ints | slice) -> Text:
         """Keep these rows, and drop the values that they do not use."""
         index = self.index[rows]
         is_used = np.zeros(len(self.values), bool)

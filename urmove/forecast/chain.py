@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from urmove.common.arrays import (
     Flags,
@@ -38,7 +39,6 @@ class Chain(Model):
     """A Markov chain estimated from `evidence`. Nobody moves from a state that has none."""
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
-        from scipy.sparse import csr_array  # slow to load, and most starts never need it
 
         super().__init__(snapshot, by, at_us)
         self._states = self.offline + 1

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -71,7 +71,7 @@ class Known:
 
 # A forecaster takes what is known and some people's open visits. It returns chances by person,
 # minute and state.
-Forecaster: TypeAlias = Callable[[Known, pd.DataFrame], ArrayLike]
+type Forecaster = Callable[[Known, pd.DataFrame], ArrayLike]
 
 
 def as_model(name: str, forecaster: Forecaster) -> type[Model]:

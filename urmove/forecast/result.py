@@ -46,7 +46,7 @@ class Forecast:
         self._states = self._places.labels.append(pd.Index([OFFLINE]))
 
     @cached_property
-    def outcome(self) -> "Forecast":
+    def outcome(self) -> Forecast:
         """What then happened, as a `Forecast` with the same tables.
 
         Its `from_ap` follows those who connected there within 15 minutes, and is NaN if nobody did.

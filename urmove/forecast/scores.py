@@ -36,7 +36,7 @@ class Scores:
         self._calibration = np.zeros((3, len(_CALIBRATION_LIMITS) + 1))
         self._by_place = np.zeros((3, places))
 
-    def add(self, other: "Scores") -> None:
+    def add(self, other: Scores) -> None:
         self._crowds += other._crowds
         self._calibration += other._calibration
         self._by_place += other._by_place

@@ -1,12 +1,12 @@
 """Where the flows would go if some streets were shut."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import shapely
+lazy from geopandas import GeoDataFrame
 
 from urmove.common.arrays import Flags, Ints
 from urmove.common.geometry import distance_m
@@ -14,11 +14,7 @@ from urmove.mobility.shapes import located
 from urmove.store.places import Places
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
-
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame
-
-    from urmove.streets.detours import Detours
+lazy from urmove.streets.detours import Detours
 
 ASSUMPTION = "This assumes that people make the same journeys, each by the shortest walk."
 NEEDS_STREETS = (
@@ -43,9 +39,9 @@ class Closure:
             and the `moves` from it and to it that could not be made.
     """
 
-    streets: "GeoDataFrame"
-    flows: "GeoDataFrame"
-    cut_off: "GeoDataFrame"
+    streets: GeoDataFrame
+    flows: GeoDataFrame
+    cut_off: GeoDataFrame
 
     @property
     def rerouted_moves(self) -> int:
@@ -92,8 +88,8 @@ def close_streets(
 
 
 def _street_table(
-    flows: pd.DataFrame, paths: pa.Array, detours: "Detours", streets: Streets
-) -> "GeoDataFrame":
+    flows: pd.DataFrame, paths: pa.Array, detours: Detours, streets: Streets
+) -> GeoDataFrame:
     before, after = (
         streets.load(walked, moves=flows["moves"]).set_index("edge")["moves"]
         for walked in (paths, detours.paths)
@@ -112,8 +108,8 @@ def _street_table(
 
 
 def _flow_table(
-    flows: pd.DataFrame, ends: Ints, detours: "Detours", places: Places, streets: Streets
-) -> "GeoDataFrame":
+    flows: pd.DataFrame, ends: Ints, detours: Detours, places: Places, streets: Streets
+) -> GeoDataFrame:
     is_direct = np.isnan(detours.before_m)
     is_cut_off = detours.is_stopped & np.isnan(detours.after_m)
     origins, destinations = places.lon_lat[ends]
@@ -146,7 +142,7 @@ def _flow_table(
 
 def _cut_off_table(
     flows: pd.DataFrame, ends: Ints, is_stranded: Flags, places: Places
-) -> "GeoDataFrame":
+) -> GeoDataFrame:
     lost = (is_stranded * flows["moves"].to_numpy()).ravel()
     moves = np.bincount(ends.ravel(), lost, len(places)).astype(np.int64)
     codes = np.argsort(-moves, kind="stable")[: np.count_nonzero(moves)]

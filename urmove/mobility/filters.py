@@ -74,7 +74,7 @@ class Filter:
         """The parts that choose people, and not hours."""
         return self.languages, self.ages, self.gender
 
-    def at_any_time(self) -> "Filter":
+    def at_any_time(self) -> Filter:
         return Filter(language=self.languages or None, age=self.ages, gender=self.gender)
 
     def people(self, visits: Visits) -> Visits:

@@ -1,9 +1,10 @@
 """Moves between places, and the routable graph that they make."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy import networkx as nx
 
 from urmove.common.arrays import (
     Flags,
@@ -16,10 +17,6 @@ from urmove.common.arrays import (
 )
 from urmove.privacy import WITHHELD, Groups, Privacy, Users, joint_key
 from urmove.store.places import Places
-
-if TYPE_CHECKING:
-    import networkx as nx
-
 
 _FLAPPING_MOVES = 8
 
@@ -87,8 +84,7 @@ def route_weights(moves: Moves, flows: Flows, keys: Ints, privacy: Privacy) -> F
     return np.maximum(groups.rows(), groups.people())
 
 
-def routable_graph(flows: pd.DataFrame, places: pd.DataFrame) -> "nx.DiGraph":
-    import networkx as nx
+def routable_graph(flows: pd.DataFrame, places: pd.DataFrame) -> nx.DiGraph:
 
     graph = nx.DiGraph(**flows.attrs)
     rows = (flows[name].tolist() for name in ("origin", "destination", "moves", "people"))

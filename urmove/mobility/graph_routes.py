@@ -4,15 +4,14 @@ import heapq
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import networkx as nx
+lazy from scipy.sparse import csgraph, csr_array
 
 from urmove.common.arrays import Floats, Ints
 from urmove.mobility.routes import MOST_MOVES
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 def heaviest_paths(
@@ -22,7 +21,6 @@ def heaviest_paths(
 
     A path is grown only while the most that it could still weigh is the best there is.
     """
-    import networkx as nx
 
     graph = nx.DiGraph()
     graph.add_weighted_edges_from(
@@ -64,10 +62,9 @@ def likeliest_paths(
     The chance is the product of each step's share of the moves out of its place. This is Yen's
     method (1971), but a branch off a path is searched only once it might give the next best one.
     """
-    import networkx as nx
 
     start, goal = ends
-    places = max(origin.max(initial=0), destination.max(initial=0), *ends) + 1
+    places = int(np.concatenate([origin, destination, ends]).max()) + 1
     surprise = -np.log(moves / np.bincount(origin, moves, places)[origin])
     to_goal = _least_surprise_to(goal, origin, destination, surprise, places)
     leads_there = np.isfinite(to_goal[destination])
@@ -99,7 +96,7 @@ class _Branch(NamedTuple):
     barred: list[int]  # the places that may not come next after the fork
 
 
-def _branches_off(path: _Branch, graph: "nx.DiGraph", least: list[float]) -> Iterator[_Branch]:
+def _branches_off(path: _Branch, graph: nx.DiGraph, least: list[float]) -> Iterator[_Branch]:
     """Share out the other paths of this one's branch by where they first leave it."""
     so_far = 0.0
     passed: set[int] = set()
@@ -117,9 +114,8 @@ def _branches_off(path: _Branch, graph: "nx.DiGraph", least: list[float]) -> Ite
         so_far += graph.succ[place][following]["weight"]
 
 
-def _completed(branch: _Branch, graph: "nx.DiGraph", least: list[float], goal: int) -> list[int]:
+def _completed(branch: _Branch, graph: nx.DiGraph, least: list[float], goal: int) -> list[int]:
     """Find the branch's likeliest path, which is empty if it has none."""
-    import networkx as nx
 
     *before, fork = branch.stops
     passed = set(before)
@@ -137,7 +133,6 @@ def _completed(branch: _Branch, graph: "nx.DiGraph", least: list[float], goal: i
 def _least_surprise_to(
     goal: int, origin: Ints, destination: Ints, surprise: Floats, places: int
 ) -> Floats:
-    from scipy.sparse import csgraph, csr_array
 
     # A sparse matrix would lose the flows with no surprise at all.
     backwards = csr_array((surprise + 1e-300, (destination, origin)), (places, places))

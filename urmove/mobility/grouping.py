@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import shapely
+lazy from scipy.spatial import KDTree
 
 from urmove.common.arrays import Ints, factorize, pair_key, ratio, split_pair_key
 from urmove.privacy import WITHHELD, WITHHELD_SHARE, Privacy, Users, joint_key
@@ -24,7 +25,7 @@ class Grouping:
     keys: Ints  # They follow from the places in each, so redrawing a group gives no new noise.
 
     @staticmethod
-    def of(places: Places, of_place: Ints, ids: list[str], names: list[str]) -> "Grouping":
+    def of(places: Places, of_place: Ints, ids: list[str], names: list[str]) -> Grouping:
         """A group lies at the centre of its places."""
         on_map = np.bincount(of_place, places.on_map, len(ids))
         lon, lat = (
@@ -141,7 +142,6 @@ def _cluster_names(frame: pd.DataFrame, central_names: list[str]) -> list[str]:
 
 def _joined(cluster: Ints, metres: np.ndarray, radius_m: float) -> Ints:
     """Let each cluster, the largest first, take those near it that are still free."""
-    from scipy.spatial import KDTree
 
     code, ids = factorize(cluster)
     size = np.bincount(code)

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import shapely
+lazy from geopandas import GeoDataFrame
 
 from urmove.common.arrays import Flags, factorize
 from urmove.common.geometry import Geometries
 from urmove.store.snapshot import Level
 from urmove.streets import Streets
 
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame
 
-
-def located(table: pd.DataFrame, geometries: Geometries) -> "GeoDataFrame":
-    from geopandas import GeoDataFrame  # slow to load, and the first page does without it
+def located(table: pd.DataFrame, geometries: Geometries) -> GeoDataFrame:
 
     frame = GeoDataFrame(table, geometry=geometries, crs="EPSG:4326")
     frame.attrs = table.attrs

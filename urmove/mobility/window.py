@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+lazy import networkx as nx
 
 from urmove.common.arrays import UNKNOWN, Floats, Ints, group_order, run_starts
 from urmove.common.clock import DAY_US, NO_TIME, Spans, local_index, utc_to_wall_us
@@ -24,9 +24,6 @@ from urmove.mobility.steps import people_by_step
 from urmove.privacy import EVERYWHERE, WITHHELD, WITHHELD_SHARE, Privacy, Users
 from urmove.store.snapshot import Level
 from urmove.store.visits import Visits
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 MOST_ROUTES = 1000
 RANKINGS = [("travelled", "score"), ("travelled", "people"), ("graph", "score")]
@@ -96,7 +93,7 @@ class Window:
         """Count the moves and people between each two places, most moves first."""
         return self._shown_flows.copy(deep=False)
 
-    def graph(self) -> "nx.DiGraph":
+    def graph(self) -> nx.DiGraph:
         return routable_graph(self.flows(), self.places.frame)
 
     def flows_between(self, groups: Grouping) -> pd.DataFrame:
@@ -202,7 +199,8 @@ class Window:
         continues = visits.continues[rows]
         if len(spans) > 1:  # a route does not go on from one morning to the next
             span = spans.holding(visits.start_us[rows])
-            rows, continues = (of[span != UNKNOWN] for of in (rows, continues & ~run_starts(span)))
+            is_inside = span != UNKNOWN
+            rows, continues = rows[is_inside], (continues & ~run_starts(span))[is_inside]
         return Moves(self._users[rows], visits.origin[rows], visits.place[rows], continues)
 
     @cached_property

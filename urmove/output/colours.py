@@ -31,7 +31,7 @@ class Scale:
     limits: tuple[float, ...] = ()
 
     @staticmethod
-    def stepped(title: str, ramp: list[str], limits: list[float]) -> "Scale":
+    def stepped(title: str, ramp: list[str], limits: list[float]) -> Scale:
         sign = "+" if limits[0] < 0 else ""
         is_large = limits[-1] >= 100_000
         labels = [*(_label(limit, sign, is_large=is_large) for limit in limits), ""]

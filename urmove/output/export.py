@@ -4,9 +4,10 @@ import io
 import json
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
+lazy import networkx as nx
+lazy from xlsxwriter import Workbook
 
 from urmove.common.credits import DATA_CREDIT, STREETS_CREDIT, whole_credit
 from urmove.common.progress import printable
@@ -14,15 +15,12 @@ from urmove.errors import UrmoveError
 from urmove.output.formats import check_format
 from urmove.output.replacing import replacing
 
-if TYPE_CHECKING:
-    import networkx as nx
-
 # A spreadsheet runs a cell that starts like this, unless it is only a number.
 _FORMULA = r"^(?=[=+\-@\t\r])(?![+-]?\d+(?:\.\d+)?$)"
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
-def save(result: "pd.DataFrame | pd.Series | nx.DiGraph", path: str | PathLike[str]) -> None:
+def save(result: pd.DataFrame | pd.Series | nx.DiGraph, path: str | PathLike[str]) -> None:
     """Write a table or the routable graph to a file.
 
     The workspace's credit goes with it as a column, and OpenStreetMap's, if it has lines along the
@@ -118,7 +116,6 @@ def _with_attribution(geojson: bytes, credit: str) -> bytes:
 
 
 def _write_workbook(table: pd.DataFrame, path: Path, credit: str) -> None:
-    from xlsxwriter import Workbook
 
     if len(table) >= _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
         raise UrmoveError("This table is too large for a spreadsheet. Write .csv or .parquet.")
@@ -137,8 +134,7 @@ def _write_workbook(table: pd.DataFrame, path: Path, credit: str) -> None:
     path.write_bytes(content.getvalue())
 
 
-def _write_graph(graph: "nx.DiGraph", path: Path) -> None:
-    import networkx as nx
+def _write_graph(graph: nx.DiGraph, path: Path) -> None:
 
     # XML has no way to write a control character, and other tools read no NaN.
     graph = nx.relabel_nodes(graph, printable)

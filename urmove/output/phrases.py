@@ -4,6 +4,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 
 import pandas as pd
+lazy from babel import Locale
 
 from urmove.common.clock import describe_span
 from urmove.mobility.filters import GENDER_NAMES, OLDEST, WEEKDAYS, Filter
@@ -70,7 +71,6 @@ def shortened(text: str, most_letters: int) -> str:
 
 @cache
 def language_name(code: str) -> str:
-    from babel import Locale
 
     return str(Locale("en").languages.get(code, code.capitalize()))
 

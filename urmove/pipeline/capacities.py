@@ -3,7 +3,6 @@
 import math
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import shapely
@@ -12,9 +11,7 @@ from urmove.errors import UrmoveError
 from urmove.store.transaction import changing
 from urmove.trends.capacity import TYPED, TYPED_SCHEMA
 from urmove.workspace import Workspace, stored_series
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas, read_areas
 
 _LONGEST_NAME = 200
 
@@ -25,7 +22,7 @@ def set_capacity(
     capacity: float | None,
     *,
     by: str = "ap",
-    area: "Areas | None" = None,
+    area: Areas | None = None,
 ) -> None:
     """Give a place, a zone or an area a limit, which the outlook and live mode then watch.
 
@@ -43,8 +40,6 @@ def set_capacity(
         raise UrmoveError(f"A limit is a number above 0, not {capacity!r}.")
     city, outline = Workspace(workspace), None
     if area is not None:
-        from urmove.sources.areas import read_areas
-
         by, shape = "area", shapely.union_all(read_areas(area)["geometry"].to_numpy())
         if not city.places().inside(shape).any():
             raise UrmoveError(f"No {city.places().noun} lies inside that area.")

@@ -31,7 +31,7 @@ class Counts(NamedTuple):
     batch: Ints
     origin: Ints  # the file that a count came from, or the same number for all live batches
 
-    def pick(self, rows: Ints) -> "Counts":
+    def pick(self, rows: Ints) -> Counts:
         return Counts(*(column[rows] for column in self))
 
 

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from os import PathLike
-from typing import TYPE_CHECKING
 
 from urmove.errors import UrmoveError
 from urmove.mobility.grouping import OTHER, OUTSIDE
 from urmove.store.districts import DISTRICTS, districts_table
 from urmove.store.transaction import changing
 from urmove.workspace import Workspace
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas, read_areas
 
 
-def set_districts(workspace: str | PathLike[str], districts: "Areas | None") -> None:
+def set_districts(workspace: str | PathLike[str], districts: Areas | None) -> None:
     """Keep districts in a workspace, in place of any that it has, for `by="districts"`.
 
     Imports and `undo` leave them as they are. The read-only link sees their names and outlines.
@@ -30,11 +27,8 @@ def set_districts(workspace: str | PathLike[str], districts: "Areas | None") -> 
     store_districts(Workspace(workspace), districts, lambda: None)
 
 
-def store_districts(
-    city: Workspace, districts: "Areas | None", on_wait: Callable[[], None]
-) -> None:
+def store_districts(city: Workspace, districts: Areas | None, on_wait: Callable[[], None]) -> None:
     """`on_wait` is called while another change holds the workspace, and may give up by raising."""
-    from urmove.sources.areas import read_areas
 
     if districts is None:
         with changing(city.path, on_wait) as change:

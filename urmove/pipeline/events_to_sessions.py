@@ -5,6 +5,8 @@ An event's own time is its row's end. Its row's start is when it says that its s
 
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from urmove.common.arrays import Flags, Ints, factorize, group_order, pair_key, run_ends, run_starts
 from urmove.common.clock import DAY_US, MINUTE_US, NO_TIME, SECOND_US
@@ -57,8 +59,6 @@ def session_extents(events: Rows, timeout_us: int, lottery: Lottery) -> Stays:
 
 def _by_session(events: Rows, timeout_us: int, lottery: Lottery) -> tuple[Rows, Ints]:
     """The events with each session's together and in order, and their sessions' numbers."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
 
     events = _in_order(events, timeout_us, lottery)
     with_id = np.flatnonzero(events.session != 0)

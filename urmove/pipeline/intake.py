@@ -120,7 +120,7 @@ class Intake:
                 if has_new_positions and manifest.counters:
                     derive_counters(change)
                 last_us = max(part.times_us[0].max() for part in checked)
-                last_start = local_time(last_us, manifest.zone)
+                last_start = local_time(int(last_us), manifest.zone)
                 users, first = np.unique(table["user"].to_numpy(), return_index=True)
                 lines = np.concatenate([part.batch.lines[part.kept] for part in checked])
                 new_lines = lines[first[np.searchsorted(users, new_users)]]

@@ -26,7 +26,7 @@ class Spill(NamedTuple):
     slots: Ints  # those in use
     edges: Ints  # where each one's rows begin, and where the last one's end
 
-    def between(self, first_slot: int, after_slot: int) -> "Spill":
+    def between(self, first_slot: int, after_slot: int) -> Spill:
         first, after = self.slots.searchsorted([first_slot, after_slot])
         return Spill(self.path, self.kind, self.slots[first:after], self.edges[first : after + 1])
 

@@ -1,7 +1,7 @@
 """Rows and stays as columns of arrays, and what every cleaning rule does with them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,9 +37,6 @@ class Stays(NamedTuple):
     lot: Ints
 
 
-Columns = TypeVar("Columns", Rows, Stays)
-
-
 def as_stays(rows: Rows, timeout_us: int) -> Stays:
     """Rule 1: a row with no end lasts the timeout, and every row at least a second."""
     is_open = rows.end_us == NO_TIME
@@ -48,16 +45,16 @@ def as_stays(rows: Rows, timeout_us: int) -> Stays:
     return Stays(rows.user, rows.place, rows.start_us, end_us, is_open, rows.lot)
 
 
-def pick(columns: Columns, rows: Ints | Flags) -> Columns:
+def pick[Columns: (Rows, Stays)](columns: Columns, rows: Ints | Flags) -> Columns:
     picked: list[Any] = [column[rows] for column in columns]
     return type(columns)(*picked)
 
 
-def join(parts: Sequence[Columns]) -> Columns:
+def join[Columns: (Rows, Stays)](parts: Sequence[Columns]) -> Columns:
     return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def in_order(columns: Columns) -> Columns:
+def in_order[Columns: (Rows, Stays)](columns: Columns) -> Columns:
     """By user, and then by start."""
     rows = pick(columns, group_order(columns.user))
     steps_back = (rows.user[1:] == rows.user[:-1]) & (rows.start_us[1:] < rows.start_us[:-1])

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from urmove.common.clock import DAY_US
@@ -23,7 +22,6 @@ from urmove.store.staging import Staged, stage_table
 from urmove.store.transaction import Transaction
 
 _MOST_BAD_SHARE, _FEW_BAD_ROWS = 0.1, 10
-_Result = TypeVar("_Result")
 
 
 def store_log(
@@ -65,15 +63,15 @@ def _without_text(checked: Checked) -> Checked:
     return checked._replace(batch=replace(checked.batch, columns=[]))
 
 
-def _read(
-    use: Callable[[Checked], _Result],
+def _read[Result](
+    use: Callable[[Checked], Result],
     change: Transaction,
     reader: LogReader,
     clock: LogClock,
     report: ImportReport,
     workers: Workers,
     progress: Callable[[float], None],
-) -> list[_Result]:
+) -> list[Result]:
     days = change.manifest.totals.utc_days
     if reader.layout.kind == "counts":
         counted = change.manifest.counters

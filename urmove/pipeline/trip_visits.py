@@ -14,7 +14,7 @@ class TripEnds(NamedTuple):
     stays: Stays
     origin: Ints  # of an arrival; UNKNOWN for a departure
 
-    def grouped(self, group_of_place: Ints) -> "TripEnds":
+    def grouped(self, group_of_place: Ints) -> TripEnds:
         origin = np.where(self.origin == UNKNOWN, UNKNOWN, group_of_place[self.origin])
         stays = self.stays._replace(place=group_of_place[self.stays.place])
         return TripEnds(stays, origin.astype(np.int32))

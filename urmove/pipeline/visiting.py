@@ -95,7 +95,9 @@ def decode(
 def as_rows(columns: Mapping[str, Ints]) -> Rows:
     """With zeros in the optional columns that are absent."""
     count = len(columns["user"])
-    absent = {name: np.zeros(count, kind) for name, kind in OPTIONAL_COLUMNS.items()}
+    absent: dict[str, np.ndarray] = {
+        name: np.zeros(count, kind) for name, kind in OPTIONAL_COLUMNS.items()
+    }
     absent["destination"] = np.zeros(count, np.int8)
     return Rows._make({**absent, **columns}[name] for name in Rows._fields)
 

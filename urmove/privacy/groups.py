@@ -23,10 +23,10 @@ class Users:
     pseudonym_of_code: Ints
 
     @staticmethod
-    def of(pseudonyms: Ints) -> "Users":
+    def of(pseudonyms: Ints) -> Users:
         return Users(*factorize(pseudonyms))
 
-    def __getitem__(self, rows: Ints | Flags | slice) -> "Users":
+    def __getitem__(self, rows: Ints | Flags | slice) -> Users:
         return Users(self.code[rows], self.pseudonym_of_code)
 
 
@@ -41,7 +41,7 @@ class Groups:
         people: Ints | Floats,
         too_few: Flags,
         group: Ints | None = None,
-        rest_of: "Callable[[Flags], Groups] | None" = None,
+        rest_of: Callable[[Flags], Groups] | None = None,
     ) -> None:
         self.exact_people = people  # It is for the privacy rules only, and never for a result.
         self._group = np.zeros(0, np.int64) if group is None else group
@@ -98,7 +98,7 @@ class Groups:
         """Choose the rows that count in a total over the groups. `pool` is each group's total."""
         return slice(None)
 
-    def rest(self) -> "Groups":
+    def rest(self) -> Groups:
         """Describe the rows of all the groups that have no figures as one group."""
         assert self._rest_of
         return self._rest_of(~self.is_shown[self._group])
@@ -106,7 +106,7 @@ class Groups:
     def share_left_out(self, counts: Ints | None = None) -> float:
         """Give the share of the rows, or of these `counts`, that is in groups with no figures."""
         counts = self._row_counts if counts is None else counts
-        return float(counts[~self.is_shown].sum() / max(counts.sum(), 1))
+        return float(counts[~self.is_shown].sum() / max(int(counts.sum()), 1))
 
     def listed(self, table: pd.DataFrame) -> pd.DataFrame:
         """Keep the rows of the groups that have figures, and count the others in `attrs`."""

@@ -117,7 +117,7 @@ class Privacy:
         # 1 each. In those rows, the next smallest group is hidden too.
         recoverable = (groups == 1) | ((groups > 1) & (total == groups))
         hidden = _with_next_smallest(small.copy(), counts, recoverable)
-        rough = counts
+        rough: np.ndarray = counts
         if is_of_people:
             # It is taken from what the total leaves over, so it says nothing of the small groups.
             rough = counts + (total - groups * self.min_people / 2)[:, np.newaxis]

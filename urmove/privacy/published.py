@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from urmove.common.arrays import (
     Flags,
@@ -112,7 +113,6 @@ class Published(Privacy):
         return np.asarray(_LAYER_DEVIATION * (of_who + of_question))
 
     def _normal(self, purpose: bytes, keys: Ints) -> Floats:
-        from scipy.special import ndtri  # It is slow to load, and the owner's pages do without.
 
         seeds = hashlib.blake2b(purpose, key=self.secret, digest_size=16).digest()
         first, second = np.frombuffer(seeds, "<u8")

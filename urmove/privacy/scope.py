@@ -32,7 +32,7 @@ class Scope:
     is_tiled: bool = False
 
     @staticmethod
-    def of_link(min_people: int) -> "Scope":
+    def of_link(min_people: int) -> Scope:
         return Scope(is_narrow=True, is_tiled=min_people > 1)
 
     @property

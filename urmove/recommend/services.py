@@ -37,7 +37,7 @@ class Services:
         self._hours = [parsed.get(text) for text in texts]
 
     @staticmethod
-    def of(city: Workspace) -> "Services":
+    def of(city: Workspace) -> Services:
         own = stored_state(city).tables.get("services")
         if own is not None:
             return Services(own.to_pandas())

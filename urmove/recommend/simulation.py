@@ -128,7 +128,7 @@ def _arrivals(
                 random.choice(get_args(Activity)), "phone", random.choice(get_args(Weather))
             )
             context = situation.context(
-                int(visits.place[row]), "mobile", profile_of(visits, row), told
+                int(visits.place[row]), "mobile", profile_of(visits, int(row)), told
             )
             yield context, level.places.lon_lat[then[row]]
 

@@ -47,7 +47,7 @@ class Situation:
         return (
             None if pd.isna(people) else int(people),
             None if pd.isna(language) else language,
-            tuple(map(Heading, map(self._place, codes), likeliest.tolist())),
+            tuple(map(Heading, map(self._place, codes), likeliest.tolist(), strict=True)),
             round(float(away.sum() / (connected.sum() or 1)), _DECIMALS),
         )
 

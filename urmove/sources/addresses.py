@@ -27,7 +27,7 @@ class Addresses:
         self._all.append(pseudonyms[is_mac])
         self._randomised.append(pseudonyms[is_mac & is_local])
 
-    def join(self, other: "Addresses") -> None:
+    def join(self, other: Addresses) -> None:
         self.lead += other.lead
         self._all += other._all
         self._randomised += other._randomised

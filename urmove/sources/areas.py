@@ -2,11 +2,12 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
+lazy from geopandas import GeoDataFrame, GeoSeries
 
 from urmove.errors import UrmoveError
 from urmove.files.layers import Layer, read_features, read_layer, to_degrees
@@ -14,10 +15,7 @@ from urmove.files.records import parse_document
 from urmove.files.text import TextFile
 from urmove.sources.words import NAMES, UNRANKED, rank_of
 
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame, GeoSeries
-
-Areas: TypeAlias = "str | PathLike[str] | shapely.Geometry | GeoDataFrame | GeoSeries"
+type Areas = "str | PathLike[str] | shapely.Geometry | GeoDataFrame | GeoSeries"
 
 MOST_AREAS = 2000
 

@@ -1,5 +1,7 @@
 """The code that says whose public holidays a workspace keeps."""
 
+lazy import holidays
+
 from urmove.errors import UrmoveError
 
 NO_HOLIDAYS = "none"
@@ -9,12 +11,11 @@ def checked_holidays(code: str) -> str:
     """Give the code as the `holidays` package spells it, like "NZ" or "NZ-AUK", or "none"."""
     if (given := str(code).strip()).lower() == NO_HOLIDAYS:
         return NO_HOLIDAYS
-    import holidays
 
     country, _, part = given.replace("_", "-").partition("-")
     try:
         calendar = holidays.country_holidays(country.upper())
-    except (NotImplementedError, TypeError):
+    except NotImplementedError, TypeError:
         raise UrmoveError(
             f"No holidays are known for {given!r}. Give a country's code like NZ, a country and "
             f"a region like NZ-AUK, or {NO_HOLIDAYS}."

@@ -1,7 +1,6 @@
 """The ids of a place: its own, its name, its radios' addresses, and any of those with an SSID."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from urmove.common.arrays import UNKNOWN, Ints
 from urmove.common.ids import canonical_ap
 
-Ids: TypeAlias = Sequence[tuple[int, str]]  # each a place's number and an id in its one spelling
+type Ids = Sequence[tuple[int, str]]  # each a place's number and an id in its one spelling
 
 
 def keys_of(ids: Iterable[str | None]) -> list[str]:
@@ -30,7 +29,7 @@ class PlaceIndex:
             self._place_of = own | self._place_of
         self._place_of.pop("", None)
 
-    def before(self, other: "PlaceIndex") -> "PlaceIndex":
+    def before(self, other: PlaceIndex) -> PlaceIndex:
         """Both, with the other's places numbered after these."""
         first = max(self._place_of.values(), default=0) + 1
         later = [(first + at, key) for key, at in other._place_of.items() if at != UNKNOWN]

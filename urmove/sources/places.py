@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from tzfpy import get_tz
 
 from urmove.common.arrays import Ints
 from urmove.sources.place_ids import Ids, PlaceIndex, keys_of
@@ -23,7 +24,7 @@ SCHEMA = pa.schema(
 )
 
 
-Row: TypeAlias = dict[str, Any]  # with the columns of SCHEMA
+type Row = dict[str, Any]  # with the columns of SCHEMA
 
 
 def to_listed(rows: Iterable[Row]) -> pa.Table:
@@ -68,7 +69,6 @@ def update_access_points(known: pa.Table, new: pa.Table) -> pa.Table:
 
 def timezone_of(access_points: pa.Table) -> str | None:
     """That of most access points."""
-    from tzfpy import get_tz
 
     placed = access_points.select(["lon", "lat"]).drop_null().to_pylist()
     zones = Counter(get_tz(row["lon"], row["lat"]) for row in placed)

@@ -4,6 +4,9 @@ import re
 from functools import cache
 
 import numpy as np
+lazy from babel import Locale
+lazy from babel.core import get_global
+lazy from babel.localedata import exists
 
 from urmove.common.arrays import UNKNOWN, Ints
 from urmove.files.headings import unaccented
@@ -53,8 +56,6 @@ PROFILE_READERS = {"age": ages, "birth_year": birth_years, "gender": genders, "l
 @cache
 def language_code(value: str) -> int:
     """From a tag such as fr, fr-FR, en_GB or deu, or a name such as French or français."""
-    from babel import Locale
-    from babel.core import get_global
 
     tag = re.split(r"[-_,;.(]", value.lower())[0].strip()
     if tag in BLANK_WORDS:
@@ -70,8 +71,6 @@ def language_code(value: str) -> int:
 @cache
 def _language_names(*, own: bool) -> dict[str, str]:
     """In English and French, or each in its own language, which takes longer to load."""
-    from babel import Locale
-    from babel.localedata import exists
 
     codes = [code for code in map(str, Locale("en").languages) if len(code) == 2]
     return {

@@ -4,7 +4,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +25,6 @@ from urmove.sources.sample import Sample
 from urmove.sources.users import Users
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_Result = TypeVar("_Result")
 
 
 def check_date_order(date_order: str | None) -> None:
@@ -51,14 +49,14 @@ def find_date_order(name: str, columns: Iterable[pa.Array], report: ImportReport
 
 
 @dataclass
-class _Read(Generic[_Result]):
+class _Read[Result]:
     """What a task found in one piece of a log."""
 
     report: ImportReport
     share_read: float
     rows_by_day: Counter[int]
     last_end_us: int
-    result: _Result | None  # None if it has no good row
+    result: Result | None  # None if it has no good row
 
 
 class LogReader:
@@ -90,9 +88,9 @@ class LogReader:
         is_stated = (instants_us != written_us) & (instants_us != NO_TIME)
         return instants_us[is_stated], written_us[is_stated]
 
-    def read(
+    def read[Result](
         self,
-        use: Callable[[Checked], _Result],
+        use: Callable[[Checked], Result],
         clock: LogClock,
         key: bytes,
         report: ImportReport,
@@ -101,7 +99,7 @@ class LogReader:
         forgotten: Ints | None = None,
         workers: Workers,
         progress: Callable[[float], None] = lambda _: None,
-    ) -> list[_Result]:
+    ) -> list[Result]:
         """What `use` makes of each piece that has good rows. The workers call it."""
         report.sources.append(f"{self.name} ({self.layout.describe()})")
         checker = CountChecker if self.layout.kind == "counts" else RowChecker
@@ -141,13 +139,13 @@ class LogReader:
     def _pieces(self) -> Iterator[Piece]:
         return self.source.pieces(self.layout.positions)
 
-    def _read_pieces(
+    def _read_pieces[Result](
         self,
         pieces: Iterable[Piece],
-        use: Callable[[Checked], _Result],
+        use: Callable[[Checked], Result],
         report: ImportReport,
         workers: Workers,
-    ) -> Iterator[_Read[_Result]]:
+    ) -> Iterator[_Read[Result]]:
         task = partial(_read_piece, use)
         sent: deque[Piece] = deque()
 
@@ -174,9 +172,9 @@ class LogReader:
             self._checker = replace(self._checker, clock=clock)
 
 
-def _read_piece(
-    use: Callable[[Checked], _Result], work: tuple[RowChecker, Piece]
-) -> _Read[_Result] | None:
+def _read_piece[Result](
+    use: Callable[[Checked], Result], work: tuple[RowChecker, Piece]
+) -> _Read[Result] | None:
     (checker, piece), report = work, ImportReport()
     try:
         checked = checker.check(piece(), report)

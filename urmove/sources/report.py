@@ -67,7 +67,7 @@ class ImportReport:
             self._rejected.append(rows[["source", "unit", "line", "reason"]])
         return keep
 
-    def add(self, later: "ImportReport") -> None:
+    def add(self, later: ImportReport) -> None:
         """What was found in the next log, or the next piece of one."""
         self.rows_read += later.rows_read
         self.rows_kept += later.rows_kept

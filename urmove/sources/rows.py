@@ -52,7 +52,7 @@ class RowChecker:
     def check(self, batch: Batch, report: ImportReport) -> Checked:
         try:
             return self._check(batch, report)
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        except pa.ArrowNotImplementedError, pa.ArrowInvalid:
             kinds = ", ".join(map(str, {column.type for column in batch.columns}))
             raise UrmoveError(
                 f"{self.name} has a column that is not text, numbers or times: {kinds}."

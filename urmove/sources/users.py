@@ -21,7 +21,7 @@ class Users:
     def __init__(self) -> None:
         self._known: list[tuple[pa.Array, Ints]] = []
 
-    def __reduce__(self) -> tuple[type["Users"], tuple[()]]:
+    def __reduce__(self) -> tuple[type[Users], tuple[()]]:
         return Users, ()
 
     def pseudonyms(self, ids: pa.Array, key: bytes, addresses: Addresses) -> Ints:

@@ -164,7 +164,7 @@ def _checked_and_pickled(folder: Path, content: bytes) -> bytes:
     try:
         stored = json.loads(content)
         version = from_json(int, stored["format"], "format")
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise UrmoveError(f"{path} is damaged, or is not a urmove manifest. {RESTORE}") from None
     if version not in range(1, FORMAT + 1):
         raise UrmoveError(
@@ -235,7 +235,7 @@ def read_key(folder: Path) -> bytes:
     path = folder / KEY_FILE
     try:
         key = bytes.fromhex(path.read_text())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         key = b""
     if len(key) != KEY_BYTES:
         fault = "is missing or unreadable"

@@ -42,19 +42,19 @@ class Cells(NamedTuple):
     who: Ints  # a checksum of those users, for published figures; 0 for a counter
     coverage: Floats  # the share of the step with data; 1 for a log, which is judged on reading
 
-    def pick(self, rows: Ints | Flags | slice) -> "Cells":
+    def pick(self, rows: Ints | Flags | slice) -> Cells:
         return Cells(*(column[rows] for column in self))
 
     def days(self, unit: Unit) -> Ints:
         return self.step // _STEPS_IN_DAY[unit]
 
-    def between(self, unit: Unit, first_day: int, after_day: int) -> "Cells":
+    def between(self, unit: Unit, first_day: int, after_day: int) -> Cells:
         """Keep these days' cells. They must be in order of day, as a block's are."""
         limits = np.array([first_day, after_day]) * _STEPS_IN_DAY[unit]
         return self.pick(slice(*np.searchsorted(self.step, limits.astype(self.step.dtype))))
 
     @staticmethod
-    def join(parts: Sequence["Cells"]) -> "Cells":
+    def join(parts: Sequence[Cells]) -> Cells:
         if not parts:
             return Cells(*(np.zeros(0, kind) for kind in _KINDS))
         return (

@@ -115,7 +115,7 @@ class Level:
 
 class Snapshot:
     def __init__(
-        self, folder: Path, earlier: "Snapshot | None" = None, manifest: Manifest | None = None
+        self, folder: Path, earlier: Snapshot | None = None, manifest: Manifest | None = None
     ) -> None:
         """What an `earlier` one has read is not read again, if it is unchanged."""
         self.folder = folder

@@ -39,7 +39,7 @@ class Tables(Mapping[str, pa.Table]):
         self._manifest = manifest
         self._prefix = prefix
 
-    def under(self, prefix: str) -> "Tables":
+    def under(self, prefix: str) -> Tables:
         return Tables(self._folder, self._manifest, self._prefix + prefix)
 
     @property
@@ -58,7 +58,7 @@ class Tables(Mapping[str, pa.Table]):
                     return file.read(**options)
         except PermissionError as error:
             raise UrmoveError(f"Could not read {path}: {error.strerror}.") from error
-        except (OSError, pa.ArrowInvalid):
+        except OSError, pa.ArrowInvalid:
             pass
         if path.name not in read_manifest(self._folder).tables.values():
             raise OutdatedError("The workspace changed while it was being read. Ask again.")

@@ -39,7 +39,7 @@ class Visits:
     def __len__(self) -> int:
         return len(self.user)
 
-    def __getitem__(self, rows: Ints | Flags | slice) -> "Visits":
+    def __getitem__(self, rows: Ints | Flags | slice) -> Visits:
         return Visits(*(column[rows] for column in vars(self).values()))
 
     @property
@@ -47,21 +47,21 @@ class Visits:
         """A trip that ends where it began has an `origin`, but is no move."""
         return np.asarray((self.origin != UNKNOWN) & (self.origin != self.place))
 
-    def begun_from(self, from_us: int) -> "Visits":
+    def begun_from(self, from_us: int) -> Visits:
         """Keep the visits that start at `from_us` or later. They must be in order of start."""
         return self[int(np.searchsorted(self.start_us, from_us)) :]
 
-    def numbered(self) -> "Visits":
+    def numbered(self) -> Visits:
         """Replace the pseudonyms with numbers from 0."""
         return replace(self, user=factorize(self.user)[0])
 
-    def by_user(self) -> "Visits":
+    def by_user(self) -> Visits:
         """Group the visits by user, keeping their order, and number the users from 0."""
         numbered = self.numbered()
         return numbered[group_order(numbered.user)]
 
     @staticmethod
-    def join(parts: Sequence["Visits"]) -> "Visits":
+    def join(parts: Sequence[Visits]) -> Visits:
         if len(parts) == 1:
             return parts[0]
         if not parts:
@@ -91,7 +91,7 @@ class Visits:
         return pa.table(table.columns, schema=pa.schema(fields))
 
     @staticmethod
-    def from_table(table: pa.Table, place_ids: pa.Array) -> "Visits":
+    def from_table(table: pa.Table, place_ids: pa.Array) -> Visits:
         assumed_s = np.zeros(len(table), np.uint16)  # format 1 did not record it
         if "assumed_s" in table.column_names:
             assumed_s = table["assumed_s"].to_numpy()

@@ -108,7 +108,7 @@ def _pieces(way: osmium.osm.Way, factory: osmium.geom.WKBFactory, edits: Edits) 
     """A way's coordinates, split wherever the extract lacks a node."""
     try:
         wkb = bytes.fromhex(factory.create_linestring(way))
-    except (osmium.InvalidLocationError, RuntimeError):
+    except osmium.InvalidLocationError, RuntimeError:
         runs: list[list[tuple[float, float]]] = [[]]
         for node in way.nodes:
             if node.location.valid():

@@ -49,7 +49,7 @@ class JunctionGraph:
         for first in range(0, len(sources), batch):
             for row, source in enumerate(sources[first : first + batch]):
                 own = pairs_of_source[first + row]
-                is_reached[own], previous[row] = self._search(source, goals[own], limits[own])
+                is_reached[own], previous[row] = self._search(int(source), goals[own], limits[own])
             part = slice(*np.searchsorted(source_rows, [first, first + batch]))
             rows, reached = source_rows[part] - first, is_reached[pairs[part]]
             paths.append(self._backtrack(previous, rows[reached], goals[pairs[part]][reached]))

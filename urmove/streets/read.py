@@ -8,6 +8,9 @@ from urmove.common.geometry import Box, Feature, common, describe, grow, overlap
 from urmove.errors import UrmoveError
 from urmove.streets import tags as osm_tags
 from urmove.streets.streets import Streets
+lazy from urmove.streets.download import download
+lazy from urmove.streets.extract import read_extract, read_header_box
+lazy from urmove.streets.tables import build_tables
 
 _MARGIN_M = 1500.0
 _STREET_SIDE_M = 150.0  # an access point this far beyond the last street is still covered
@@ -20,23 +23,18 @@ def read_streets(source: str | Path, around: Box | None) -> Streets:
     `around` is the access points' box as (west, south, east, north). Only what lies within
     1.5 km of it is kept. With None, the whole file is.
     """
-    from urmove.streets.tables import build_tables
 
     if around is not None and not (overlap(around, around) and overlap(around, _WORLD)):
         raise UrmoveError(f"{around} is not a box of (west, south, east, north) in degrees.")
     window = _WORLD if around is None else grow(around, _MARGIN_M)
 
     if source == "download":
-        from urmove.streets.download import download
-
         if around is None:
             raise UrmoveError("Streets can be downloaded only once access points have positions.")
         title = "The download"
         stated: Box | None = window
         features = download(window)
     else:
-        from urmove.streets.extract import read_extract, read_header_box
-
         path = Path(source).expanduser()
         title = f"The extract {path}"
         stated = read_header_box(path)

@@ -1,17 +1,13 @@
 """The edges as flat arrays, to turn paths into lines and loads without a Python loop."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
+lazy import pandas as pd
 
 from urmove.common.arrays import Floats, Ints
 from urmove.common.geometry import Geometries, decode
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Segments:
@@ -51,8 +47,7 @@ class Segments:
         )
         return lines
 
-    def load(self, paths: pa.Array, amounts: dict[str, Floats]) -> "pd.DataFrame":
-        import pandas as pd
+    def load(self, paths: pa.Array, amounts: dict[str, Floats]) -> pd.DataFrame:
 
         steps, lengths = flatten(paths)
         edge = np.maximum(steps, ~steps)

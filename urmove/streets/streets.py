@@ -3,24 +3,23 @@
 import threading
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
+lazy import networkx as nx
+lazy import pandas as pd
+lazy import shapely
 
 from urmove.common.arrays import Floats, Ints
 from urmove.common.geometry import Box, Geometries, decode, distance_m
-
-if TYPE_CHECKING:
-    import networkx as nx
-    import pandas as pd
-    import shapely
-
-    from urmove.streets.detours import Detours
-    from urmove.streets.routing import Router
-    from urmove.streets.segments import Segments
-    from urmove.streets.tiles import Basemap
+lazy from urmove.streets.barrier import Barrier, line_across
+lazy from urmove.streets.detours import Detours, find_detours
+lazy from urmove.streets.network import to_graph
+lazy from urmove.streets.routing import Router
+lazy from urmove.streets.segments import Segments
+lazy from urmove.streets.tiles import Basemap
 
 
 class Streets:
@@ -39,12 +38,11 @@ class Streets:
         """The area covered, as (west, south, east, north)."""
         return tuple(self.tables["bounds"].to_pylist()[0].values())
 
-    def graph(self) -> "nx.MultiDiGraph":
+    def graph(self) -> nx.MultiDiGraph:
         """A new copy of the simplified osmnx walking graph.
 
         Its ids are not OpenStreetMap's: an edge's `osmid` is its row in the edges table.
         """
-        from urmove.streets.network import to_graph
 
         return to_graph(self.tables["edges"])
 
@@ -61,41 +59,37 @@ class Streets:
         """Lines from each origin along its path to its destination: straight for a null path."""
         return self._segments.lines(paths, _points(origins), _points(destinations))
 
-    def load(self, paths: pa.Array, **amounts: ArrayLike) -> "pd.DataFrame":
+    def load(self, paths: pa.Array, **amounts: ArrayLike) -> pd.DataFrame:
         """Each segment used, with the paths' amounts summed on it, both directions together."""
         return self._segments.load(paths, {name: np.asarray(of) for name, of in amounts.items()})
 
     def reroute(
-        self, shape: "shapely.Geometry", paths: pa.Array, origins: Floats, destinations: Floats
-    ) -> "Detours":
+        self, shape: shapely.Geometry, paths: pa.Array, origins: Floats, destinations: Floats
+    ) -> Detours:
         """What becomes of the walks of `find_paths` when each street that touches a shape shuts."""
-        from urmove.streets.barrier import Barrier
-        from urmove.streets.detours import find_detours
 
         barrier = Barrier(self._router, shape)
         return find_detours(barrier, paths, _points(origins), _points(destinations))
 
-    def line_across(self, lon: float, lat: float, within_m: float) -> "shapely.LineString | None":
+    def line_across(self, lon: float, lat: float, within_m: float) -> shapely.LineString | None:
         """A line across the nearest street and its sidewalks, or None if no street is that near."""
-        from urmove.streets.barrier import line_across
 
         return line_across(self._router, self._segments.names, np.array([lon, lat]), within_m)
 
-    def segments(self, edges: Ints) -> "pd.DataFrame":
+    def segments(self, edges: Ints) -> pd.DataFrame:
         """The `name` and `geometry` of these rows of the edges table."""
-        import pandas as pd
 
         names = pd.array(self._segments.names.take(edges), dtype="str")
         return pd.DataFrame({"name": names, "geometry": self._segments.geometries[edges]})
 
     @cached_property
-    def venues(self) -> "pd.DataFrame":
+    def venues(self) -> pd.DataFrame:
         """Columns name, kind (stop, cafe, shop or other), category, lon, lat, opening_hours."""
         return self.tables["venues"].to_pandas()
 
     def venues_near(
         self, lon: float, lat: float, *, radius_m: float = 120, most: int = 8
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The named venues around a point, nearest first, with `distance_m`."""
         venues = self.venues
         gaps_m = distance_m(venues[["lon", "lat"]].to_numpy(), np.array([lon, lat]))
@@ -120,21 +114,18 @@ class Streets:
 
         "names" is transparent, to lie above whatever is drawn on the "ground".
         """
-        from urmove.streets.tiles import Basemap
 
         with self._basemap_lock:
             self._basemap = self._basemap or Basemap(self.tables, self.bounds)
         return self._basemap.tile(layer, theme, z, x, y)
 
     @cached_property
-    def _segments(self) -> "Segments":
-        from urmove.streets.segments import Segments
+    def _segments(self) -> Segments:
 
         return Segments(self.tables["edges"])
 
     @cached_property
-    def _router(self) -> "Router":
-        from urmove.streets.routing import Router
+    def _router(self) -> Router:
 
         return Router(self.tables["edges"], self._segments.geometries)
 

@@ -1,10 +1,9 @@
 """What OpenStreetMap's tags mean to us."""
 
 import re
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 Tags = dict[str, str]
-_T = TypeVar("_T")
 
 
 class Walkway(NamedTuple):
@@ -14,7 +13,7 @@ class Walkway(NamedTuple):
     penalty: float
 
 
-def _each(value: _T, words: str) -> dict[str, _T]:
+def _each[T](value: T, words: str) -> dict[str, T]:
     return dict.fromkeys(words.split(), value)
 
 

@@ -25,7 +25,7 @@ def read_index(tables: Tables) -> dict[int, DayEntry]:
     if INDEX not in tables:
         return {}
     columns = tables[INDEX].to_pydict()
-    entries = map(DayEntry, columns["source"], columns["totals"])
+    entries = map(DayEntry, columns["source"], columns["totals"], strict=True)
     return dict(zip(columns["day"], entries, strict=True))
 
 
@@ -45,7 +45,7 @@ class StoredCells:
         """Give the cells of these days in parts, which may also hold other days'."""
         places = len(self._level.places)
         names = {
-            block_name(unit, places, day)
+            block_name(unit, places, int(day))
             for day in np.unique(days - days % block_days(unit, places))
         }
         return in_parallel(self._block, sorted(name for name in names if name in self._tables))

@@ -1,10 +1,11 @@
 """Two periods side by side, per day. See docs/trends.md."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from geopandas import GeoDataFrame
 
 from urmove.common.arrays import Flags, Floats, Ints, factorize, pair_key, ratio, split_pair_key
 from urmove.common.clock import DAY_US, SECOND_US, Spans, utc_to_wall_us
@@ -20,9 +21,6 @@ from urmove.trends.chance import Z_95, change_interval, daily_spread
 from urmove.trends.filtered import counts_in_spans
 from urmove.trends.series import WHOLE, Grid, Series, open_series
 from urmove.trends.street_changes import largest_first, street_changes, with_interval
-
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame
 
 Period = tuple[int, int]
 
@@ -74,7 +72,7 @@ class Comparison:
         self.days = tuple(len(period.days) for period in self._periods)
 
     @cached_property
-    def places(self) -> "GeoDataFrame":
+    def places(self) -> GeoDataFrame:
         """The series' count per day, and for Wi-Fi the mean length of a visit."""
         lengths = in_parallel(self._lengths, self._periods)
         sides = [
@@ -119,14 +117,14 @@ class Comparison:
         )
 
     @cached_property
-    def flows(self) -> "GeoDataFrame":
+    def flows(self) -> GeoDataFrame:
         """Moves per day."""
         table = self.flow_table
         lines = self._shapes.lines(table["origin"], table["destination"])
         return self._credits.mark(located(table, lines))
 
     @cached_property
-    def streets(self) -> "GeoDataFrame":
+    def streets(self) -> GeoDataFrame:
         """The flows summed on each street segment."""
         table = street_changes(self.flow_table, self._shapes, self.days, np.median(self._spread))
         return self._credits.mark(located(table, table["geometry"].to_numpy()))

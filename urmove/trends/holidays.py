@@ -3,6 +3,9 @@
 from functools import lru_cache
 
 import numpy as np
+lazy import holidays
+lazy from babel.core import get_global
+lazy from tzfpy import get_tz
 
 from urmove.common.arrays import Flags, Ints
 from urmove.common.clock import weekday_of
@@ -19,14 +22,12 @@ class Calendar:
         self.region = region  # like "NZ" or "NZ-AUK"
 
     @staticmethod
-    def of(snapshot: Snapshot, places: Places) -> "Calendar":
+    def of(snapshot: Snapshot, places: Places) -> Calendar:
         manifest = snapshot.manifest
         if manifest.holidays:
             return Calendar(None if manifest.holidays.lower() == "none" else manifest.holidays)
         zone = manifest.timezone
         if manifest.timezone_given and places.on_map.any():  # It may be a neighbour's, or UTC.
-            from tzfpy import get_tz
-
             zone = get_tz(*np.nanmedian(places.lon_lat, axis=0)) or zone
         return Calendar(_country_of(zone))
 
@@ -44,7 +45,6 @@ class Calendar:
 
 
 def _country_of(zone: str) -> str | None:
-    from babel.core import get_global
 
     country = get_global("zone_territories").get(get_global("zone_aliases").get(zone, zone))
     return None if country in (None, "ZZ", "001") else str(country)
@@ -54,7 +54,6 @@ def _country_of(zone: str) -> str | None:
 def _holidays(region: str | None, year: int) -> dict[int, str]:
     if region is None:
         return {}
-    import holidays
 
     country, _, subdivision = region.partition("-")
     try:

@@ -40,7 +40,7 @@ class Grid:
     people: Floats
     coverage: Floats
 
-    def __getitem__(self, index: object) -> "Grid":
+    def __getitem__(self, index: object) -> Grid:
         return Grid(*(values[index] for values in vars(self).values()))
 
     @property
@@ -51,7 +51,7 @@ class Grid:
 
 def open_series(
     snapshot: Snapshot, by: str, of: str | None, privacy: Privacy, until: date | None = None
-) -> "Series":
+) -> Series:
     """By default it is the log's, or else the counters'. It ends before the day `until`."""
     manifest = snapshot.manifest
     snapshot.require_data()
@@ -69,7 +69,7 @@ def open_series(
     return series
 
 
-def series_within(snapshot: Snapshot, by: str, of: str, privacy: Privacy, days: range) -> "Series":
+def series_within(snapshot: Snapshot, by: str, of: str, privacy: Privacy, days: range) -> Series:
     """Open the series as if it had only those days, so that no other bears on its judgement."""
     if of == "log":
         return LogSeries(snapshot, by, privacy, days)

@@ -11,6 +11,7 @@ from urmove.workspace.movement import MovementQuestions
 from urmove.workspace.outlooks import OutlookQuestions
 from urmove.workspace.studies import StudyQuestions
 from urmove.workspace.trends import TrendQuestions
+lazy from urmove.sources.import_list import list_imports
 
 if TYPE_CHECKING:
     pass
@@ -113,8 +114,6 @@ class Workspace(
         Example:
             >>> city.imports()
         """
-        # It is imported here so that other queries do not load the readers of logs.
-        from urmove.sources.import_list import list_imports
 
         imports = list_imports(self._current().snapshot)
         return imports.drop(columns=["rows", "from", "to"]) if self.privacy.blurs else imports

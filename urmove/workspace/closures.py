@@ -1,23 +1,19 @@
 """What would happen if a street were shut."""
 
-from typing import TYPE_CHECKING
-
 from urmove.common.clock import Moment
 from urmove.errors import UrmoveError
 from urmove.mobility.closure import NEEDS_STREETS, Closure, close_streets
 from urmove.mobility.filters import EVERYONE, Filter
 from urmove.workspace.folder import from_one_state
 from urmove.workspace.windows import WindowQuestions
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas, read_shape
 
 
 class ClosureQuestions(WindowQuestions):
     @from_one_state
     def closure(
         self,
-        shape: "Areas",
+        shape: Areas,
         start: Moment | None = None,
         end: Moment | None = None,
         *,
@@ -45,7 +41,6 @@ class ClosureQuestions(WindowQuestions):
         Example:
             >>> city.closure("works.geojson", "2015-10-03", "2015-10-04").mean_detour_m
         """
-        from urmove.sources.areas import read_shape
 
         snapshot = self._log(where)
         if not (streets := self.streets):

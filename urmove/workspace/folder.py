@@ -8,7 +8,7 @@ from datetime import date, datetime
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
+from typing import Concatenate, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -32,14 +32,9 @@ from urmove.store.words import Words, words_for
 from urmove.streets import Streets
 from urmove.trends.count_window import FOLLOWS_NOBODY
 from urmove.trends.series import Series, open_series
-
-if TYPE_CHECKING:
-    from urmove.sources.report import ImportReport
+lazy from urmove.sources.report import ImportReport
 
 _MOST_RETRIES = 3
-_Arguments = ParamSpec("_Arguments")
-_Self = TypeVar("_Self", bound="WorkspaceFolder")
-_Result = TypeVar("_Result")
 
 
 class _State(NamedTuple):
@@ -48,13 +43,13 @@ class _State(NamedTuple):
     streets: Streets | None
 
 
-def from_one_state(
-    query: Callable[Concatenate[_Self, _Arguments], _Result],
-) -> Callable[Concatenate[_Self, _Arguments], _Result]:
+def from_one_state[Folder: "WorkspaceFolder", **Arguments, Result](
+    query: Callable[Concatenate[Folder, Arguments], Result],
+) -> Callable[Concatenate[Folder, Arguments], Result]:
     """Make a query read one manifest throughout, and retry if a change deletes its files."""
 
     @wraps(query)
-    def answer(self: _Self, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+    def answer(self: Folder, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         retries = 0 if self._is_pinned else _MOST_RETRIES
         for _ in range(retries):
             with suppress(OutdatedError):
@@ -355,7 +350,7 @@ def credits_of(city: WorkspaceFolder) -> Credits:
     return Credits(city.credit, city.streets is not None)
 
 
-def credited(result: _Result, city: WorkspaceFolder) -> _Result:
+def credited[Result](result: Result, city: WorkspaceFolder) -> Result:
     """Mark a result's tables with whom they thank. Other results do not wait for the disk."""
     return credits_of(city).mark(result) if parts_of(result) else result
 

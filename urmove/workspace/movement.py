@@ -1,10 +1,9 @@
 """Movement between groups of places: journeys between districts, and flows between clusters."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 import shapely
+lazy from geopandas import GeoDataFrame
 
 from urmove.common.arrays import ratio
 from urmove.common.clock import Moment
@@ -17,11 +16,7 @@ from urmove.store.districts import DISTRICTS, read_districts
 from urmove.store.places import LEVELS
 from urmove.workspace.folder import from_one_state
 from urmove.workspace.windows import WindowQuestions
-
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame
-
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas, read_areas
 
 
 class MovementQuestions(WindowQuestions):
@@ -31,7 +26,7 @@ class MovementQuestions(WindowQuestions):
         return DISTRICTS in self.manifest.tables
 
     @from_one_state
-    def districts(self) -> "GeoDataFrame":
+    def districts(self) -> GeoDataFrame:
         """List the districts that the workspace keeps.
 
         Returns:
@@ -41,7 +36,6 @@ class MovementQuestions(WindowQuestions):
         Example:
             >>> city.districts()
         """
-        from geopandas import GeoDataFrame
 
         parts = read_districts(self._current().snapshot.tables).groupby("name", sort=False)
         outlines = {name: shapely.union_all(part["geometry"].to_numpy()) for name, part in parts}
@@ -97,7 +91,7 @@ class MovementQuestions(WindowQuestions):
         start: Moment | None = None,
         end: Moment | None = None,
         *,
-        by: "str | Areas | Grouping" = "ap",
+        by: str | Areas | Grouping = "ap",
         where: Filter = EVERYONE,
     ) -> pd.DataFrame:
         """Count the journeys from each place, zone or district to each one, itself included.
@@ -133,7 +127,7 @@ class MovementQuestions(WindowQuestions):
         )
 
     @from_one_state
-    def grouping(self, by: "str | Areas" = "zone", *, radius_m: float | None = None) -> Grouping:
+    def grouping(self, by: str | Areas = "zone", *, radius_m: float | None = None) -> Grouping:
         """Take the places together, as `journeys` and a flow map do.
 
         Args:
@@ -162,6 +156,5 @@ class MovementQuestions(WindowQuestions):
             )
             return kept
         self.scope.check_areas()
-        from urmove.sources.areas import read_areas
 
         return by_districts(aps, read_areas(by))

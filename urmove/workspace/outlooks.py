@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,9 +20,7 @@ from urmove.workspace.folder import from_one_state
 from urmove.workspace.forecasts import ForecastQuestions
 from urmove.workspace.trends import chosen_codes
 from urmove.workspace.windows import WindowQuestions
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas
 
 _SCORED_DAYS = 56
 
@@ -32,7 +29,7 @@ class OutlookQuestions(ForecastQuestions, WindowQuestions):
     @from_one_state
     def effect(
         self,
-        places: "Iterable[str] | Areas",
+        places: Iterable[str] | Areas,
         on: Moment,
         days: int = 28,
         *,

@@ -1,8 +1,7 @@
 """A planner's questions: what changed, what was unusual, and who uses an area."""
 
-from typing import TYPE_CHECKING
-
 import shapely
+lazy from geopandas import GeoDataFrame
 
 from urmove.common.clock import Moment
 from urmove.errors import UrmoveError
@@ -14,11 +13,7 @@ from urmove.trends.comparison import Comparison
 from urmove.trends.unusual import find_unusual
 from urmove.workspace.folder import credits_of, from_one_state
 from urmove.workspace.windows import WindowQuestions
-
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame
-
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas, read_areas
 
 
 class StudyQuestions(WindowQuestions):
@@ -75,7 +70,7 @@ class StudyQuestions(WindowQuestions):
         *,
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Find the places and hours that differ most from the same hour on similar days.
 
         Args:
@@ -100,7 +95,7 @@ class StudyQuestions(WindowQuestions):
     @from_one_state
     def area(
         self,
-        outline: "Areas",
+        outline: Areas,
         start: Moment | None = None,
         end: Moment | None = None,
         *,
@@ -125,7 +120,6 @@ class StudyQuestions(WindowQuestions):
         Example:
             >>> city.area("districts.geojson", "2015-10-03", "2015-10-04").visitors
         """
-        from urmove.sources.areas import read_areas
 
         whole = shapely.union_all(read_areas(outline)["geometry"].to_numpy())
         use = self._area_use(whole, start, end, by, where)
@@ -136,12 +130,12 @@ class StudyQuestions(WindowQuestions):
     @from_one_state
     def areas(
         self,
-        outlines: "Areas",
+        outlines: Areas,
         start: Moment | None = None,
         end: Moment | None = None,
         *,
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Count the people and the stays in each of several areas.
 
         Args:
@@ -157,7 +151,6 @@ class StudyQuestions(WindowQuestions):
         Example:
             >>> city.areas("districts.geojson", "2015-10-03", "2015-10-04")
         """
-        from urmove.sources.areas import read_areas
 
         named = read_areas(outlines)
         uses = (self._area_use(shape, start, end, "ap", where) for shape in named["geometry"])

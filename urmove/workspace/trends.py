@@ -1,7 +1,6 @@
 """The questions about months and years, which the series answers."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,7 @@ from urmove.store.places import Places
 from urmove.trends.table import series_table
 from urmove.trends.trend import Trend
 from urmove.workspace.folder import WorkspaceFolder, from_one_state
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas, read_areas
 
 
 class TrendQuestions(WorkspaceFolder):
@@ -69,7 +66,7 @@ class TrendQuestions(WorkspaceFolder):
         start: Moment | None = None,
         end: Moment | None = None,
         *,
-        places: "Iterable[str] | Areas | None" = None,
+        places: Iterable[str] | Areas | None = None,
         by: str = "ap",
         of: str | None = None,
     ) -> Trend:
@@ -107,7 +104,7 @@ class TrendQuestions(WorkspaceFolder):
         return None if start is None else from_us, None if is_open_ended else to_us
 
 
-def chosen_codes(places: Places, chosen: "Iterable[str] | Areas | None") -> Ints:
+def chosen_codes(places: Places, chosen: Iterable[str] | Areas | None) -> Ints:
     """Text is a place's id if there is such a place, and otherwise the path of a map file."""
     if chosen is None:
         return np.arange(len(places))
@@ -116,8 +113,6 @@ def chosen_codes(places: Places, chosen: "Iterable[str] | Areas | None") -> Ints
     if isinstance(chosen, list | tuple | set | pd.Index | pd.Series | np.ndarray):
         codes = np.unique([places.code(place) for place in chosen]).astype(int)
     else:
-        from urmove.sources.areas import read_areas
-
         outline = shapely.union_all(read_areas(chosen)["geometry"].to_numpy())
         codes = np.flatnonzero(places.inside(outline))
     if not len(codes):

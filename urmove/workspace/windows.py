@@ -1,6 +1,9 @@
 """The questions about one window: who was where, and how they moved."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
+
+lazy import networkx as nx
+lazy from geopandas import GeoDataFrame
 
 from urmove.common.clock import Moment
 from urmove.mobility.durations import Durations
@@ -9,10 +12,6 @@ from urmove.mobility.shapes import Shapes, located
 from urmove.mobility.window import Details, Window
 from urmove.trends.count_window import CountWindow
 from urmove.workspace.folder import WorkspaceFolder, from_one_state
-
-if TYPE_CHECKING:
-    import networkx as nx
-    from geopandas import GeoDataFrame
 
 
 class WindowQuestions(WorkspaceFolder):
@@ -84,7 +83,7 @@ class WindowQuestions(WorkspaceFolder):
         *,
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Count who was at each place, and for how long (the paper's section 4.1).
 
         Args:
@@ -115,7 +114,7 @@ class WindowQuestions(WorkspaceFolder):
         *,
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Count the moves from each place to each other one.
 
         Args:
@@ -142,7 +141,7 @@ class WindowQuestions(WorkspaceFolder):
         *,
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Sum the flows on each street segment, both directions together.
 
         Args:
@@ -169,7 +168,7 @@ class WindowQuestions(WorkspaceFolder):
         *,
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "nx.DiGraph":
+    ) -> nx.DiGraph:
         """Build the routable graph of the flows (the paper's section 4.1).
 
         Args:
@@ -198,7 +197,7 @@ class WindowQuestions(WorkspaceFolder):
         rank_by: str = "score",
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Rank routes of one to four moves (the paper's section 4.2).
 
         A route's score is the sum of the moves on its segments. A route is skipped if more than
@@ -234,7 +233,7 @@ class WindowQuestions(WorkspaceFolder):
         *,
         by: str = "ap",
         where: Filter = EVERYONE,
-    ) -> "GeoDataFrame":
+    ) -> GeoDataFrame:
         """Find the likeliest paths through the routable graph from one place to another.
 
         A path's probability multiplies each step's share of the moves out of its place. Nobody need

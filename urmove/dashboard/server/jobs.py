@@ -25,9 +25,9 @@ _MOST_ALIKE_FOR_AUDIENCE = 2  # It counts the unfinished jobs of one kind, such 
 
 _running_slots = threading.Semaphore(2)
 _audiences_slot = threading.Semaphore(1)  # The other running slot is thus always the owner's.
-_audiences_jobs: dict["Job", str] = {}  # Each unfinished one is here, with its kind.
+_audiences_jobs: dict[Job, str] = {}  # Each unfinished one is here, with its kind.
 _admitting = threading.Lock()
-_jobs: WeakValueDictionary[str, "Job"] = WeakValueDictionary()
+_jobs: WeakValueDictionary[str, Job] = WeakValueDictionary()
 
 
 class BusyError(UrmoveError):
@@ -75,7 +75,7 @@ class Job:
         _jobs[self.id] = self
 
     @staticmethod
-    def find(job_id: str) -> "Job | None":
+    def find(job_id: str) -> Job | None:
         """The job with this id, for as long as it runs or a page keeps it."""
         return _jobs.get(job_id)
 
@@ -163,7 +163,7 @@ class Job:
                 continue
             try:
                 message = receiver.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 message = UrmoveError(_CRASHED)
             if isinstance(message, _Progress):
                 self.stage, self.share_done = message

@@ -14,7 +14,7 @@ def kept_min_people(folder: Path) -> int:
         return int(path.read_text())
     except FileNotFoundError:
         return 1
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise UrmoveError(
             f"{path} should hold the privacy limit as a whole number. Mend it, or delete it."
         ) from None

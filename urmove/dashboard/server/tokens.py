@@ -16,7 +16,7 @@ class Tokens:
         self._records: list[Path] = []
 
     @staticmethod
-    def from_setting() -> "Tokens | None":
+    def from_setting() -> Tokens | None:
         return Tokens(token) if (token := os.environ.get("URMOVE_TOKEN")) else None
 
     @property
@@ -30,7 +30,7 @@ class Tokens:
         for record in self._records:
             try:
                 self._last_revocation = max(self._last_revocation, record.read_bytes())
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 continue
             except OSError as error:
                 raise UrmoveError(f"Could not read {record}: {error.strerror}.") from error

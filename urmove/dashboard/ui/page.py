@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, Generic, TypeVar
+from typing import IO, Any
 
 from dash.development.base_component import Component
 
@@ -11,8 +11,6 @@ from urmove.dashboard.ui.frames import Frame, Scene
 from urmove.dashboard.ui.parameters import Change, Parameters
 from urmove.output.export import save
 from urmove.workspace import Workspace
-
-_View = TypeVar("_View", bound=Parameters)
 
 TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel"}
 MAP_FORMATS = TABLE_FORMATS | {"geojson": "GeoJSON", "gpkg": "GeoPackage"}
@@ -47,18 +45,18 @@ def lacks_wifi(city: Workspace) -> str | None:
 
 
 @dataclass(frozen=True)
-class Download(Generic[_View]):
+class Download[View: Parameters]:
     label: str
     formats: Mapping[str, str]  # the label of each extension
-    make: Callable[[Workspace, _View], Any]
-    applies: Callable[[_View], bool] = lambda view: True
+    make: Callable[[Workspace, View], Any]
+    applies: Callable[[View], bool] = lambda view: True
     write: Callable[[Any, Path], object] = save
     needs_exact: bool = False  # It is not offered where the figures are published ones anyway.
     needs_log: bool = False  # It is not offered for counts alone.
 
 
 @dataclass(frozen=True, eq=False)
-class Page(Generic[_View]):
+class Page[View: Parameters]:
     """One page of the dashboard.
 
     Attributes:
@@ -79,13 +77,13 @@ class Page(Generic[_View]):
 
     name: str
     title: str
-    view: type[_View]
-    scene: Callable[[Workspace, _View], Scene]
-    controls: Callable[[Workspace, _View], Sequence[Component]] = lambda city, view: []
+    view: type[View]
+    scene: Callable[[Workspace, View], Scene]
+    controls: Callable[[Workspace, View], Sequence[Component]] = lambda city, view: []
     lacks: Callable[[Workspace], str | None] = lacks_log
-    frame: Callable[[Workspace, _View], Frame] | None = None
-    downloads: Mapping[str, Download[_View]] = field(default_factory=dict)
-    act: Callable[[Workspace, _View, str, str], Change | None] | None = None
+    frame: Callable[[Workspace, View], Frame] | None = None
+    downloads: Mapping[str, Download[View]] = field(default_factory=dict)
+    act: Callable[[Workspace, View, str, str], Change | None] | None = None
     upload: Callable[[Workspace, str, IO[bytes]], Change | None] | None = None
     most_upload_bytes: int = 100 << 20
     is_owners: bool = False

@@ -3,14 +3,12 @@
 import math
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from urmove.common.caches import Memory
 from urmove.workspace import Workspace
 
-_Arguments = ParamSpec("_Arguments")
-_Answer = TypeVar("_Answer")
-_Question = Callable[Concatenate[Workspace, _Arguments], _Answer]
+type _Question[**Arguments, Answer] = Callable[Concatenate[Workspace, Arguments], Answer]
 
 
 def coarse_version(city: Workspace) -> Hashable:
@@ -34,18 +32,16 @@ def _size_class(visits: int) -> int:
     return int(math.log(visits + 1, 1.26))
 
 
-def remembered(
+def remembered[**Arguments, Answer](
     most: int, version: Callable[[Workspace], Hashable] = lambda city: city.version
-) -> Callable[[_Question[_Arguments, _Answer]], _Question[_Arguments, _Answer]]:
+) -> Callable[[_Question[Arguments, Answer]], _Question[Arguments, Answer]]:
     """For a function of a workspace and of hashable arguments, given by position."""
 
-    def decorate(ask: _Question[_Arguments, _Answer]) -> _Question[_Arguments, _Answer]:
-        memory: Memory[_Answer] = Memory(most)
+    def decorate(ask: _Question[Arguments, Answer]) -> _Question[Arguments, Answer]:
+        memory: Memory[Answer] = Memory(most)
 
         @wraps(ask, updated=())
-        def answer(
-            city: Workspace, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
-        ) -> _Answer:
+        def answer(city: Workspace, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
             asker = type(city).__name__, city.path, city.min_people, city.privacy.blurs
             return memory.get(
                 (asker, version(city), tuple(args)), lambda: ask(city, *args, **kwargs)

@@ -188,7 +188,7 @@ class View(Parameters):
     def window(self, city: Workspace) -> Window:
         return _window(city, self.question())
 
-    def question(self) -> "View":
+    def question(self) -> View:
         """Only what decides its visits, so that views of the same ones can share their work."""
         kept = {name: getattr(self, name) for name in ("by", "days", "weekdays", *PROFILES)}
         compared = {"ask": self.ask, "base_day": self.base_day, "base_days": self.base_days}
@@ -198,11 +198,11 @@ class View(Parameters):
     def unfiltered(self) -> Self:
         return replace(self, days=1, ask=None, weekdays=None, language=None, age=None, gender=None)
 
-    def whole_day(self) -> "View":
+    def whole_day(self) -> View:
         shared = {each.name: getattr(self, each.name) for each in fields(View)}
         return replace(View(**shared), minute=0, minutes=WHOLE_DAY_MINUTES)
 
-    def four_weeks(self, city: Workspace) -> "View":
+    def four_weeks(self, city: Workspace) -> View:
         """The whole days around it, or the whole log if that is shorter."""
         if self.days >= 28:
             return self.whole_day()
@@ -210,7 +210,7 @@ class View(Parameters):
         start = max(min(self.day - timedelta(days=14), last - timedelta(days=27)), first)
         return replace(self.whole_day(), day=start, days=28)._within_log(city)
 
-    def widened(self, minutes: int) -> "View":
+    def widened(self, minutes: int) -> View:
         """Around the same middle."""
         minute = max(self.minute - (minutes - self.minutes) // 2, 0)
         return replace(self, minute=minute - minute % 15, minutes=minutes)

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -36,10 +35,8 @@ _IMPERSONAL = [
 ]
 _VISITS_IN_MEMORY = 6_000_000  # 1 to 2.5 GB of fits
 
-T = TypeVar("T")
 
-
-class _Once(Generic[T]):
+class _Once[T]:
     """A value that is made on first use, and only once however many threads ask for it."""
 
     def __init__(self, make: Callable[[], T]) -> None:

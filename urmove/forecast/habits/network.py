@@ -63,7 +63,7 @@ class Network:
 
     def _forward(self, inputs: list[Floats]) -> tuple[Floats, Floats]:
         *first, bias, second, offset = self._weights
-        hidden, *shared = map(_times, inputs, first)
+        hidden, *shared = map(_times, inputs, first, strict=True)
         hidden += sum(shared, bias)
         np.maximum(hidden, 0, out=hidden)
         return hidden, _times(hidden, second) + offset

@@ -3,7 +3,6 @@
 from base64 import b64encode
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import jinja2
 import pandas as pd
@@ -17,9 +16,7 @@ from urmove.output.formats import check_format
 from urmove.output.replacing import replacing
 from urmove.output.report.sections import Sections
 from urmove.workspace import Workspace
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas
 
 
 def write_report(
@@ -31,7 +28,7 @@ def write_report(
     by: str = "ap",
     where: Filter = EVERYONE,
     compare_with: tuple[Moment | None, Moment | None] | None = None,
-    area: "Areas | None" = None,
+    area: Areas | None = None,
     exact: bool = False,
     progress: OnProgress = lambda *_: None,
 ) -> None:

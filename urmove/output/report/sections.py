@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,7 @@ from urmove.output.unusual_hours import can_tell_usual, most_unusual, on_holiday
 from urmove.privacy import WITHHELD
 from urmove.trends.unusual import NOTABLE_SCORE
 from urmove.workspace import Workspace
-
-if TYPE_CHECKING:
-    from urmove.sources.areas import Areas
+lazy from urmove.sources.areas import Areas
 
 Section = dict[str, Any]
 
@@ -179,7 +177,7 @@ class Sections:
             "rows": streets.largest(_ROWS),
         }
 
-    def area(self, outline: "Areas") -> Section:
+    def area(self, outline: Areas) -> Section:
         use = self._city.area(outline, *self._limits, by=self._by, where=self._where)
         first, last = self._city.limits(*self._limits)
         margin = max(timedelta(days=14) - (last - first) / 2, timedelta())

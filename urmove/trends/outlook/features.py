@@ -25,7 +25,7 @@ class Cases(NamedTuple):
     hour: Ints
     made: Ints  # the day at whose start the forecast is made
 
-    def pick(self, rows: Ints | Flags) -> "Cases":
+    def pick(self, rows: Ints | Flags) -> Cases:
         return Cases(*(column[rows] for column in self))
 
 

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from lightgbm import Booster
 
 from urmove.common.arrays import Floats, Ints, ratio, scramble
 from urmove.common.caches import Memory, cache_folder
@@ -18,9 +19,6 @@ from urmove.errors import UrmoveError
 from urmove.trends.outlook.features import HOURS, Cases, Past
 from urmove.trends.outlook.history import Source, places_with_data, read_past
 from urmove.trends.series import Series
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
 
 FEWEST_DAYS = 35
 _VERSION = 1  # Raise it when the features or the settings change, to retire the fits on disk.
@@ -48,7 +46,7 @@ _SIZE_LIMITS = np.array([0.5, 2, 6, 20, 60, 200, 600])  # Intervals differ with 
 _FEWEST_MISSES = 50
 _MOST_FILES = 64
 
-_fits: Memory["Fit | None"] = Memory(16)
+_fits: Memory[Fit | None] = Memory(16)
 
 
 class UnfittedError(UrmoveError):
@@ -61,7 +59,7 @@ class UnfittedError(UrmoveError):
 
 @dataclass(frozen=True)
 class Fit:
-    booster: "Booster"
+    booster: Booster
     misses: Floats  # the 10% and 90% points of the scaled misses, by `_kind_of_case`
 
     def predict(self, past: Past, cases: Cases) -> tuple[Floats, Floats, Floats]:
@@ -155,7 +153,7 @@ def _sample(past: Past) -> tuple[Cases, Floats]:
     return cases, chance[place, day, hour] / 0.5 ** (age_days[day, 0] / _HALF_LIFE_DAYS)
 
 
-def _expected(booster: "Booster", features: Floats, guess: Floats) -> Floats:
+def _expected(booster: Booster, features: Floats, guess: Floats) -> Floats:
     correction = np.asarray(booster.predict(features, num_threads=1))
     return np.asarray((guess + (guess + 1) * correction).clip(0))
 

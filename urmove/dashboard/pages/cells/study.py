@@ -10,6 +10,7 @@ from urmove.common.arrays import Floats
 from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
+lazy from urmove.dashboard.pages.cells.graph_layout import lay_out
 
 _DEGREES_A_TRANSITION = 0.001  # a graph is drawn on the map's sheet, at the equator
 _PLACED_SHARE = 0.5  # of the cell changes, for the map to say more than the graph
@@ -39,9 +40,6 @@ class Study:
 
 
 def study(city: Workspace, *, cell_log: str, history_cells: int, progress: OnProgress) -> Study:
-    from urmove.dashboard.pages.cells.graph_layout import (
-        lay_out,
-    )  # SciPy would slow the server's start
 
     if cell_log not in city.manifest.cell_logs:
         raise UrmoveError("That cell log is no longer in the workspace.")

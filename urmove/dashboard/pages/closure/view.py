@@ -85,7 +85,7 @@ def _clicked(city: Workspace, texts: list[str], point: list[float]) -> list[str]
     """A click opens the closure that it is on, or else shuts the street from side to side."""
     try:
         lon, lat, reach_m = map(float, point)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return texts
     if not (city.streets and abs(lon) <= 180 and abs(lat) <= 90 and reach_m >= 0):
         return texts

@@ -17,6 +17,7 @@ from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import attributes
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
+lazy from urmove.pipeline.districts import store_districts
 
 # It is the key of the change that follows a load, so that each view can turn to the districts.
 LOADED = "loaded_districts"
@@ -52,7 +53,6 @@ def chips(city: Workspace) -> list[Component]:
 
 
 def _store(city: Workspace, path: Path | None) -> None:
-    from urmove.pipeline.districts import store_districts
 
     deadline_s: float | None = None
 

@@ -37,7 +37,9 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     kinds, (first, last) = study.places, city.days
     kind = pd.Index(["stay", "pass", "mixed"]).get_indexer(kinds["kind"])
     place, people = places.labels.get_indexer(kinds["ap"]), kinds["people"].to_numpy(float)
-    spans = list(map(phrases.visit_length, kinds["mean_duration_s"], kinds["timeout_share"]))
+    spans = list(
+        map(phrases.visit_length, kinds["mean_duration_s"], kinds["timeout_share"], strict=True)
+    )
     busiest = np.argsort(-people, kind="stable")
     most = people.max(initial=1)
     frame = Frame(

@@ -64,7 +64,7 @@ class _Chances:
     withheld: int
 
     @staticmethod
-    def of(forecast: Forecast, places: Places, place: str) -> "_Chances":
+    def of(forecast: Forecast, places: Places, place: str) -> _Chances:
         ahead = forecast.from_ap(place)
         states, codes = ahead.columns, places.labels.get_indexer(ahead.columns)
         chances = np.vstack([states == place, ahead.to_numpy()])

@@ -128,11 +128,13 @@ def _cells(
                 _short(count, size) if count else "·",
                 view.choosing(*pair) if is_pair else None,
             )
-        yield total_cell(row, size + 1, f"From {origin.name}", counts[row - 1].sum())
+        yield total_cell(row, size + 1, f"From {origin.name}", int(counts[row - 1].sum()))
     yield Cell(size + 1, 0, None, "The total of each column", "side total", "Total")
     for column, destination in enumerate(headings, 1):
-        yield total_cell(size + 1, column, f"To {destination.name}", counts[:, column - 1].sum())
-    yield total_cell(size + 1, size + 1, "All that are shown", counts.sum())
+        yield total_cell(
+            size + 1, column, f"To {destination.name}", int(counts[:, column - 1].sum())
+        )
+    yield total_cell(size + 1, size + 1, "All that are shown", int(counts.sum()))
     if counted.other:
         yield Cell(size + 2, 0, None, f"Pairs with {words.few_people(city)}", "side", OTHER)
         yield total_cell(size + 2, size + 1, "The small pairs together", counted.other)

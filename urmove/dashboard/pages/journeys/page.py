@@ -6,6 +6,7 @@ import pandas as pd
 import shapely
 from dash import html
 from dash.development.base_component import Component
+lazy from geopandas import GeoDataFrame
 
 from urmove.dashboard.pages.districts import loading
 from urmove.dashboard.pages.journeys import matrix
@@ -54,7 +55,6 @@ def fields(city: Workspace, view: JourneysView) -> list[Component]:
 
 
 def _journeys(city: Workspace, view: JourneysView) -> Any:
-    from geopandas import GeoDataFrame
 
     counted = counted_for(city, view)
     table, groups = counted.table.copy(), counted.groups
@@ -62,7 +62,7 @@ def _journeys(city: Workspace, view: JourneysView) -> Any:
         table.insert(position, f"{end}_name", table[end].map(groups.names))
     lines = [
         shapely.LineString([points[:2], points[2:]]) if points else None
-        for points in map(groups.line, table["origin"], table["destination"])
+        for points in map(groups.line, table["origin"], table["destination"], strict=True)
     ]
     return GeoDataFrame(table, geometry=lines, crs=4326)
 

@@ -135,7 +135,7 @@ def _notice(
         what = "flows" if view.page == "routes" else f"{city.places(view.by).noun}s"
         text = f"{what.capitalize()} with {words.few_people(city)} in a period: {withheld:,}."
         text += "" if changed.largest(1) or not known else " No other change is beyond chance."
-        return privacy_notice(city, view, text, urgent=known < min(10, withheld / 5))
+        return privacy_notice(city, view, text, urgent=bool(known < min(10, withheld / 5)))
     if not known:
         return Notice("Nothing on the map has data in both periods.", urgent=True)
     return None if changed.largest(1) else Notice("No change is beyond chance.", urgent=True)

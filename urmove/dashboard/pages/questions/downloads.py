@@ -11,6 +11,7 @@ from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.view import View, midnights
 from urmove.workspace import Workspace
+lazy from urmove.output.report import write_report
 
 
 def of_window(method: str) -> Callable[[Workspace, View], Any]:
@@ -44,7 +45,6 @@ def _area_flows(way: str, city: Workspace, view: View) -> Any:
 
 
 def _report(city: Workspace, view: View, *, exact: bool = False) -> Callable[[Path], object]:
-    from urmove.output.report import write_report
 
     return lambda path: write_report(
         city,

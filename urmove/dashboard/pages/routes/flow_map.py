@@ -58,7 +58,7 @@ def _frame(city: Workspace, view: RoutesView, flows: ClusteredFlows) -> Frame:
     return Frame(
         counts,
         f"Largest flows, in {moves}",
-        [_row(flows, flow, chosen, flows.moves[listed[0]]) for flow in listed[:_MOST_ROWS]],
+        [_row(flows, int(flow), chosen, flows.moves[listed[0]]) for flow in listed[:_MOST_ROWS]],
         flow_map=_picture(city, view, flows, drawn, chosen),
         notice=_notice(city, view, flows, len(listed)),
     )

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
+lazy import geopandas as gpd
 
 from urmove.dashboard.pages.trends import effect_map, effect_sections, place_map, sentences
 from urmove.dashboard.pages.trends.selection import Selection, noun_of, selection_of
@@ -91,7 +92,6 @@ def _table(name: str, city: Workspace, view: TrendsView) -> pd.DataFrame:
     table: pd.DataFrame = getattr(effect, name)
     if "lat" not in table:
         return table
-    import geopandas as gpd
 
     points = gpd.points_from_xy(table["lon"], table["lat"])
     return gpd.GeoDataFrame(table, geometry=points, crs="EPSG:4326")
