@@ -1,7 +1,5 @@
 """The `Workspace`, through which Python, the command line and the pages ask every question."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -12,10 +10,6 @@ from urmove.workspace.outlooks import OutlookQuestions
 from urmove.workspace.studies import StudyQuestions
 from urmove.workspace.trends import TrendQuestions
 lazy from urmove.sources.import_list import list_imports
-
-if TYPE_CHECKING:
-    pass
-
 
 __all__ = ["Workspace", "credited", "from_one_state", "stored_series", "stored_state"]
 

@@ -1,7 +1,5 @@
 """The questions about the next quarter of an hour."""
 
-from typing import TYPE_CHECKING
-
 from urmove.common.clock import Moment, instant_us
 from urmove.common.progress import OnProgress
 from urmove.common.tasks import THREADS, on_cluster, on_this_machine
@@ -11,9 +9,6 @@ from urmove.forecast.models import DEFAULT_MODEL, MODELS, find_model
 from urmove.forecast.result import Forecast
 from urmove.store.snapshot import Snapshot
 from urmove.workspace.folder import WorkspaceFolder, from_one_state
-
-if TYPE_CHECKING:
-    pass
 
 
 class ForecastQuestions(WorkspaceFolder):
