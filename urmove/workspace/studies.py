@@ -124,7 +124,9 @@ class StudyQuestions(WindowQuestions):
         whole = shapely.union_all(read_areas(outline)["geometry"].to_numpy())
         use = self._area_use(whole, start, end, by, where)
         if not use.aps:
-            raise UrmoveError("No access point lies inside that area, so nothing is known of it.")
+            raise UrmoveError(
+                f"No {self.words.place} lies inside that area, so nothing is known of it."
+            )
         return use
 
     @from_one_state

@@ -9,7 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.closure import panels
-from urmove.dashboard.pages.closure.panels import DETOUR_COLOUR, SHUT_COLOUR
+from urmove.dashboard.pages.closure.panels import DETOUR_COLOUR
 from urmove.dashboard.pages.closure.result import closure_of
 from urmove.dashboard.pages.closure.view import ClosureView, shapes_of
 from urmove.dashboard.ui import outlines
@@ -29,14 +29,12 @@ from urmove.dashboard.ui.scales import scales_for
 from urmove.dashboard.ui.widgets import hint, key, keys
 from urmove.mobility.closure import ASSUMPTION, NEEDS_STREETS, Closure
 from urmove.output import phrases
-from urmove.output.colours import DISTINCT, FLOW, GREY
+from urmove.output.colours import FLOW, GREY
+from urmove.output.detours import GAIN_COLOUR, SHUT_COLOUR, gaining_streets, longest_detours
 from urmove.workspace import Workspace
 
-_GAIN_COLOUR = DISTINCT[1]
-_MOST_ROWS = 5
 _WIDEST_PX = 11
 _SHUT_PX = 5
-_UNNAMED = "Paths and sidewalks"
 _TITLES = {
     "before": "{} on each street, before",
     "after": "{} on each street, after",
@@ -119,7 +117,7 @@ def _load_lines(city: Workspace, view: ClosureView, closure: Closure) -> list[Li
     else:
         same = streets[(streets["change"] == 0) & ~streets["shut"]]
         lines = _lines(same, same["change"], GREY, same["tip"].tolist(), opacity=0.7)
-        for sign, colour in (-1, FLOW), (1, _GAIN_COLOUR):
+        for sign, colour in (-1, FLOW), (1, GAIN_COLOUR):
             moved = streets[sign * streets["change"] > 0].sort_values("change", key=abs)
             lines += _lines(moved, moved["change"].abs() / most, colour, moved["tip"].tolist())
     if view.load == "before":
@@ -138,20 +136,14 @@ def _load_lines(city: Workspace, view: ClosureView, closure: Closure) -> list[Li
 
 
 def _add_gains(picture: Frame, closure: Closure, moves: str) -> None:
-    """Each street is listed by its segment that gains the most."""
-    gains = closure.streets[closure.streets["change"] > 0].drop_duplicates("name")
-    is_named = gains["name"].notna()
-    gains = pd.concat([gains[is_named].head(_MOST_ROWS), gains[~is_named]])
-    is_part = gains["name"].isin(closure.streets.query("shut")["name"].dropna())
-    names = gains["name"].mask(is_part, gains["name"] + ", where open")
-    gains = gains.assign(name=names.fillna(_UNNAMED))
+    gains = gaining_streets(closure)
     picture.title = f"Streets that gain, in {moves}" if len(gains) else ""
     picture.rows = [
         Row(
             street.name,
             f"+{street.change:,}",
             street.change / gains["change"].max(),
-            _GAIN_COLOUR,
+            GAIN_COLOUR,
             note=f"{street.before:,} before, {street.after:,} after",
         )
         for street in gains.itertuples()
@@ -159,7 +151,7 @@ def _add_gains(picture: Frame, closure: Closure, moves: str) -> None:
 
 
 def _add_detour(picture: Frame, city: Workspace, view: ClosureView, closure: Closure) -> None:
-    if not view.detour or view.detour > len(flows := panels.longest_detours(closure)):
+    if not view.detour or view.detour > len(flows := longest_detours(closure)):
         return
     flow = flows.iloc[view.detour - 1]
     before = city.shapes(view.by).lines([flow["origin"]], [flow["destination"]])[0]
@@ -194,7 +186,7 @@ def _legend(city: Workspace, view: ClosureView, closure: Closure | None) -> list
     most, moves = scales_for(city, view).most_load, city.words.moves
     is_change = closure is not None and view.load == "change"
     samples = sorted({max(float(f"{most * part:.1g}"), 1) for part in (0.1, 0.4, 0.9)})
-    colour, sign = (_GAIN_COLOUR, "+") if is_change else (FLOW, "")
+    colour, sign = (GAIN_COLOUR, "+") if is_change else (FLOW, "")
     widths = [key("line", colour, f"{sign}{n:,.0f}", _width_px(n / most)) for n in samples]
     if not closure:
         title = f"{moves.capitalize()} on each street, both ways"

@@ -1,19 +1,18 @@
 """The controls of a closure, and the panel of its detours and of who is cut off."""
 
-import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.closure.view import LOADS, MOST_DETOURS, ClosureView
+from urmove.dashboard.pages.closure.view import LOADS, ClosureView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.inputs import choice
 from urmove.dashboard.ui.widgets import bar, button, field, figures, heading, hint, section
-from urmove.mobility.closure import ASSUMPTION, REROUTED, Closure
-from urmove.output import phrases
+from urmove.mobility.closure import ASSUMPTION, Closure
 from urmove.output.colours import DISTINCT
+from urmove.output.detours import SHUT_COLOUR, closure_title, further, longest_detours
 from urmove.workspace import Workspace
 
-DETOUR_COLOUR, SHUT_COLOUR = DISTINCT[3], "#d6247f"
+DETOUR_COLOUR = DISTINCT[3]
 _MOST_PLACES = 8
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
@@ -29,26 +28,9 @@ def closure_fields(city: Workspace, view: ClosureView) -> list[Component]:
     return [field("Closure", *parts, html.Div(chips, className="chips"))]
 
 
-def longest_detours(closure: Closure) -> pd.DataFrame:
-    """The two directions of a pair go the same way round, so they share a row."""
-    flows = closure.flows[closure.flows["status"] == REROUTED]
-    pairs = pd.Series(map(frozenset, flows[["origin", "destination"]].to_numpy()), flows.index)
-    both_ways = flows["moves"].groupby(pairs, sort=False).transform("sum")
-    return flows.assign(moves=both_ways)[~pairs.duplicated()].head(MOST_DETOURS)
-
-
-def further(metres: float) -> str:
-    return phrases.signed(round(metres), f"{abs(metres):,.0f} m")
-
-
 def details(city: Workspace, view: ClosureView, closure: Closure) -> list[Component]:
-    shut = closure.streets[closure.streets["shut"]].sort_values("before", ascending=False)
-    used = shut[shut["before"] > 0] if shut["before"].any() else shut
-    names = used["name"].dropna().unique().tolist() or ["a path" if len(shut) else "nothing"]
-    more = f" and {len(names) - 2} more" if len(names) > 2 else ""
-    title = f"Closing {(', ' if more else ' and ').join(names[:2])}{more}"
     return [
-        heading(title, [words.caption(view, city)], {"closed": None}),
+        heading(closure_title(closure), [words.caption(view, city)], {"closed": None}),
         html.P(ASSUMPTION),
         section("Cut off", *_cut_off(city, closure)),
         section("Detours", *_detours(city, view, closure)),

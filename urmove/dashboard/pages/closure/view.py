@@ -12,10 +12,10 @@ from urmove.dashboard.pages.questions.view import QuestionView
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.errors import UrmoveError
+from urmove.output.detours import MOST_DETOURS
 from urmove.workspace import Workspace
 
 LOADS = {"before": "Before", "after": "After", "change": "Change"}
-MOST_DETOURS = 5
 _MOST_CHARACTERS = 4000
 _REACH_M = 4, 60  # the least and the most by which a click may miss
 

@@ -9,13 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from urmove.dashboard.pages.districts.outlines import at_busiest_time, districts_version, occupied
-from urmove.dashboard.pages.journeys.counted import (
-    Counted,
-    counted_for,
-    counted_in,
-    journey_noun,
-    of_journeys,
-)
+from urmove.dashboard.pages.journeys.counted import counted_for, counted_in
 from urmove.dashboard.pages.journeys.view import JourneysView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.frames import Dots, Frame, Line, Notice, Row, Shade, dots, privacy_notice
@@ -24,6 +18,7 @@ from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import hint, key, keys
 from urmove.output import phrases
 from urmove.output.colours import ARRIVING, FLOW, GREY, LEAVING
+from urmove.output.journey_groups import Counted, journey_noun, of_journeys
 from urmove.privacy import WITHHELD_SHARE
 from urmove.workspace import Workspace
 

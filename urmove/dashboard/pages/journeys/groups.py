@@ -10,50 +10,12 @@ from urmove.dashboard.pages.districts.outlines import districts_version, with_di
 from urmove.dashboard.ui.levels import Bounds, Level, wifi_level
 from urmove.dashboard.ui.opening import opening_bounds
 from urmove.dashboard.ui.remembering import coarse_version, remembered
-from urmove.mobility.grouping import CLUSTER_RADII_M, OTHER, OUTSIDE, Grouping
+from urmove.mobility.grouping import Grouping
+from urmove.output.journey_groups import Groups, kinds_of, readable_clusters
 from urmove.workspace import Workspace
 
-NOUNS = {"districts": "district", "zone": "zone", "clusters": "cluster"}
-_MOST_CLUSTERS = 50
-# In a name like "(GDL-048) Calle Colón +9", the code would take all the room that a matrix has.
-_LEADING_CODE = r"^\([\w-]*\d\) +(?=[^+])"
 # How far a group may lie from the busy part of the city and be in sight, in widths of that part.
 _NEAR_MARGINS = {"districts": 2, "zone": 0.6, "clusters": 0.25}
-
-
-class Groups:
-    """A grouping, as the map and the matrix need it. A group's code is its row in the level."""
-
-    def __init__(self, kind: str, grouping: Grouping) -> None:
-        self.kind = kind
-        self.noun = NOUNS[kind]
-        self.grouping = grouping
-        frame = grouping.frame.query("places > 0")
-        self.ids: list[str] = frame["ap"].tolist()
-        self.codes = {group: code for code, group in enumerate(self.ids)}
-        names = frame["name"]
-        if kind == "clusters":
-            names = names.str.replace(_LEADING_CODE, "", regex=True)
-        self.names: dict[str, str] = dict(zip(self.ids, names, strict=True))
-        self.names.setdefault(OTHER, OTHER)
-        self.lon_lat: Floats = frame[["lon", "lat"]].to_numpy().round(6)
-        if kind == "districts" and OUTSIDE in self.codes:
-            # The places outside lie all around, so their centre would mislead.
-            self.lon_lat[self.codes[OUTSIDE]] = np.nan
-
-    def line(self, origin: str, destination: str) -> list[float]:
-        """It is empty if either end is not on the map, or if both are at one point."""
-        if not {origin, destination} <= self.codes.keys():
-            return []
-        ends = self.lon_lat[[self.codes[origin], self.codes[destination]]]
-        return [] if np.isnan(ends).any() or (ends[0] == ends[1]).all() else ends.ravel().tolist()
-
-
-def kinds_of(city: Workspace) -> list[str]:
-    """Those that this workspace has, the best first."""
-    has_zones = 1 < len(city.places("zone")) < len(city.places())
-    offered = {"districts": city.has_districts, "zone": has_zones, "clusters": True}
-    return [kind for kind, is_offered in offered.items() if is_offered]
 
 
 @remembered(8, districts_version)
@@ -66,12 +28,7 @@ def groups_of(city: Workspace, kind: str | None) -> Groups:
 
 @remembered(4, coarse_version)
 def _clusters(city: Workspace) -> Grouping:
-    """The finest that are few enough to read. They follow the positions alone, so keep still."""
-    for radius_m in CLUSTER_RADII_M:
-        clusters = city.grouping(radius_m=radius_m)
-        if clusters.frame["lat"].count() <= _MOST_CLUSTERS:
-            break
-    return clusters
+    return readable_clusters(city)
 
 
 def level_of(city: Workspace, groups: Groups) -> Level:

@@ -8,13 +8,14 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.journeys.counted import Counted, counted_for, journey_noun, of_journeys
+from urmove.dashboard.pages.journeys.counted import counted_for
 from urmove.dashboard.pages.journeys.view import NOTHING_CHOSEN, JourneysView
 from urmove.dashboard.ui import words
 from urmove.dashboard.ui.grids import Cell, grid
 from urmove.dashboard.ui.widgets import button, heading, hint, section, table
 from urmove.mobility.grouping import OTHER
 from urmove.output import phrases
+from urmove.output.journey_groups import Counted, journey_noun, of_journeys
 from urmove.privacy import WITHHELD, WITHHELD_SHARE
 from urmove.workspace import Workspace
 

@@ -12,12 +12,13 @@ from urmove.dashboard.pages.districts import loading
 from urmove.dashboard.pages.journeys import matrix
 from urmove.dashboard.pages.journeys.counted import counted_for
 from urmove.dashboard.pages.journeys.desire_lines import frame, legend, scale_for
-from urmove.dashboard.pages.journeys.groups import NOUNS, focus_of, groups_of, kinds_of, level_of
+from urmove.dashboard.pages.journeys.groups import focus_of, groups_of, level_of
 from urmove.dashboard.pages.journeys.view import JourneysView
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.inputs import choice
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.widgets import field, hint
+from urmove.output.journey_groups import NOUNS, kinds_of
 from urmove.workspace import Workspace
 
 __all__ = ["DOWNLOADS", "fields", "frame", "scene"]

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from urmove.dashboard.pages.districts.loading import LOADED
-from urmove.dashboard.pages.journeys.groups import NOUNS, groups_of
+from urmove.dashboard.pages.journeys.groups import groups_of
 from urmove.dashboard.pages.questions.view import QuestionView
 from urmove.dashboard.ui.parameters import Change, one_of
+from urmove.output.journey_groups import NOUNS
 from urmove.workspace import Workspace
 
 NOTHING_CHOSEN: Change = {"from_group": None, "to_group": None}

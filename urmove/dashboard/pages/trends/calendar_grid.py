@@ -6,13 +6,12 @@ from datetime import date, timedelta
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends import sentences
-from urmove.dashboard.pages.trends.line import is_estimated, remarks, rows_of
+from urmove.dashboard.pages.trends.line import remarks, rows_of
 from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.ui.grids import Cell, grid
 from urmove.dashboard.ui.widgets import section
 from urmove.mobility.filters import WEEKDAYS
-from urmove.output import phrases
+from urmove.output import phrases, sentences
 from urmove.workspace import Workspace
 
 _MOST_DAYS_IN_WEEKS = 62
@@ -25,7 +24,7 @@ def calendar_section(city: Workspace, view: TrendsView, days: pd.DataFrame) -> C
     first, last = city.days
     rows: dict[date, int] = {}
     cells = []
-    shaded = zip(rows_of(days), _shades(days["count"]), is_estimated(days), strict=True)
+    shaded = zip(rows_of(days), _shades(days["count"]), sentences.is_estimated(days), strict=True)
     for step, shade, is_partly_estimated in shaded:
         day = step.time
         start = day - timedelta(day.weekday()) if in_weeks else day.replace(day=1)

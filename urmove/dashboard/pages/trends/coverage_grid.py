@@ -4,10 +4,10 @@ import numpy as np
 from dash.development.base_component import Component
 
 from urmove.common.arrays import Floats
-from urmove.dashboard.pages.trends import sentences
 from urmove.dashboard.pages.trends.figures import Figures
 from urmove.dashboard.ui.grids import Cell, grid
 from urmove.dashboard.ui.widgets import hint, section
+from urmove.output import sentences
 
 _MOST_ROWS = 12
 _TICKS = 4

@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends.effect_sections import VERDICT_COLOURS, verdict, with_interval
-from urmove.dashboard.pages.trends.selection import Selection, SelectionView
+from urmove.dashboard.pages.trends.effect_sections import VERDICT_COLOURS
+from urmove.dashboard.pages.trends.selection import SelectionView
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.frames import Frame, Notice, Row, dots
 from urmove.dashboard.ui.widgets import hint, key, keys
 from urmove.output import phrases
 from urmove.output.colours import FLOW, WITHIN_CHANCE
+from urmove.output.selection import Selection
+from urmove.output.sentences import verdict, with_interval
 from urmove.store.places import Places
 from urmove.trends.effect import Effect
 

@@ -7,14 +7,16 @@ from dash import html
 from dash.development.base_component import Component
 lazy import geopandas as gpd
 
-from urmove.dashboard.pages.trends import effect_map, effect_sections, place_map, sentences
-from urmove.dashboard.pages.trends.selection import Selection, noun_of, selection_of
+from urmove.dashboard.pages.trends import effect_map, effect_sections, place_map
+from urmove.dashboard.pages.trends.selection import noun_of, selection_of
 from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.ui.frames import Scene
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.remembering import remembered
 from urmove.dashboard.ui.widgets import heading
 from urmove.errors import UrmoveError
+from urmove.output import sentences
+from urmove.output.selection import Selection
 from urmove.trends.effect import FEWEST_DAYS, Effect
 from urmove.workspace import Workspace
 
@@ -36,7 +38,7 @@ def scene(city: Workspace, view: TrendsView) -> Scene:
         details = [html.Div(heading(request, notes, None), id="answer")]
     else:
         effect = _effect_of(city, view)
-        caption = f"{selection.name}, {_period(effect)}"
+        caption = f"{selection.name}, {sentences.study_period(effect)}"
         details = _details(effect, f"{caption}.", selection, noun)
     frame, legend = effect_map.draw(view, view.series(city).places, selection, effect)
     return place_map.beside(city, view, frame, legend, details, caption)
@@ -49,12 +51,6 @@ def _request(view: TrendsView, selection: Selection, noun: str) -> str | None:
     if not selection.ids:
         return f"No {noun} lies inside this area."
     return None if view.changed else "When was the change? Give its first day."
-
-
-def _period(effect: Effect) -> str:
-    return (
-        f"in the {effect.days} day{'s' * (effect.days != 1)} from {sentences.short_day(effect.on)}"
-    )
 
 
 def _details(effect: Effect, asked: str, selection: Selection, noun: str) -> list[Component]:

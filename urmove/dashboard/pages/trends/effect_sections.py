@@ -6,10 +6,10 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends.sentences import signed_percent
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.widgets import attributes, hint, key, keys, section, table
 from urmove.output.colours import DIVERGING, FLOW, GREY
+from urmove.output.sentences import earlier_findings, expected_label, verdict, with_interval
 from urmove.trends.effect import Effect
 
 VERDICT_COLOURS = {"Gained": DIVERGING[-2], "Lost": "#8f6bff", "No clear change": "#5f6b7c"}
@@ -17,21 +17,10 @@ _COURSE_HEIGHT_PX, _RUNS_HEIGHT_PX = 170, 110
 _DATE_AXIS = {"type": "date", "nticks": 6, "tickangle": 0, "hoverformat": "%a %-d %b %Y"}
 
 
-def verdict(neighbour: Any) -> str:
-    """A neighbour gained or lost only if its whole interval says so."""
-    return "Gained" if neighbour.low > 0 else "Lost" if neighbour.high < 0 else "No clear change"
-
-
-def with_interval(found: Any) -> str:
-    percent, low, high = map(signed_percent, (found.percent, found.low, found.high))
-    return f"{percent} ({low} to {high})"
-
-
 def course(effect: Effect, counted: str) -> Component:
     days, on = effect.series, str(effect.on)
     dates = _dates(days["time"])
-    # After a change everywhere, the controls no longer show a city without it.
-    otherwise = "Had it followed the controls" if effect.is_citywide else "What would have"
+    otherwise = expected_label(effect)
     traces = [
         _daily(otherwise, GREY, dates, days["expected"], 1.5),
         _daily("What happened", FLOW, dates, days["actual"], 2.25),
@@ -80,13 +69,7 @@ def earlier_runs(effect: Effect) -> Component:
         hovermode="closest",
         shapes=[zero | {"line": {"color": GREY, "width": 1}}],
     )
-    least, most = map(signed_percent, runs["percent"].agg(["min", "max"]))
-    found = f"On {len(runs):,} earlier dates it found from {least} to {most}."
-    source = (
-        "As every place changed, the interval also allows for how unevenly the controls did."
-        if effect.is_citywide
-        else "The interval comes from these, with an allowance for drift."
-    )
+    found, source = earlier_findings(effect)
     return section(
         "The same study, before the change",
         _described(chart, found),

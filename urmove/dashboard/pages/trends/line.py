@@ -9,17 +9,15 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends import sentences
 from urmove.dashboard.pages.trends.figures import Figures
 from urmove.dashboard.pages.trends.view import STEPS, TrendsView
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.inputs import choice
 from urmove.dashboard.ui.widgets import attributes, hint, key, keys
-from urmove.output import phrases
+from urmove.output import phrases, sentences
 from urmove.output.colours import FLOW, GREY
+from urmove.output.sentences import NOTABLE_ESTIMATED_SHARE, is_estimated
 
-# Among thousands of places one is always out, so less than this is not marked.
-NOTABLE_ESTIMATED_SHARE = 0.005
 _ESTIMATED_COLOUR = "#e8790c"
 _HEIGHT_PX = 200
 _MOST_POINTS_MARKED = 16
@@ -52,24 +50,14 @@ def line_section(view: TrendsView, figures: Figures, counted: str, noun: str) ->
         html.Div(chart, role="img", **about),
         keys(*entries),
     ]
-    if count := int(is_estimated(days).sum()):
-        most = phrases.percent(days["estimated"].max())
-        parts.append(
-            hint(
-                f"On {count:,} day{'s' * (count != 1)}, up to {most} of the total is estimated: "
-                f"where {noun}s had no data, their usual share stands in."
-            )
-        )
+    if estimated := sentences.estimated_days(days, noun):
+        parts.append(hint(estimated))
     return html.Section(parts)
 
 
 def rows_of(table: pd.DataFrame) -> Iterator[Any]:
     """Each `time` is a plain date, as pandas' own times are slow to make and to write."""
     yield from table.assign(time=table["time"].dt.date).itertuples()
-
-
-def is_estimated(table: pd.DataFrame) -> pd.Series:
-    return table["estimated"] >= NOTABLE_ESTIMATED_SHARE
 
 
 def remarks(step: Any) -> list[str]:

@@ -4,13 +4,13 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends import effect_page, place_map, sentences
+from urmove.dashboard.pages.trends import effect_page, place_map
 from urmove.dashboard.pages.trends.calendar_grid import calendar_section
 from urmove.dashboard.pages.trends.controls import controls
 from urmove.dashboard.pages.trends.coverage_grid import coverage_section
 from urmove.dashboard.pages.trends.figures import every_place, figures_of
 from urmove.dashboard.pages.trends.line import line_section
-from urmove.dashboard.pages.trends.selection import EVERYWHERE, Selection, noun_of, selection_of
+from urmove.dashboard.pages.trends.selection import EVERYWHERE, noun_of, selection_of
 from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.pages.trends.week_grid import week_section
 from urmove.dashboard.ui.estimated_people import factor_of, with_factor
@@ -18,6 +18,8 @@ from urmove.dashboard.ui.frames import Notice, Scene, saying
 from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page
 from urmove.dashboard.ui.widgets import heading
 from urmove.errors import UrmoveError
+from urmove.output import sentences
+from urmove.output.selection import Selection
 from urmove.workspace import Workspace
 
 _NO_PLACES = (

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends import sentences
-from urmove.dashboard.pages.trends.selection import Selection, SelectionView, noun_of
+from urmove.dashboard.pages.trends.selection import SelectionView, noun_of
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.frames import Frame, Notice, Row, Scene, dots
 from urmove.dashboard.ui.levels import Bounds, Level, street_ground
 from urmove.dashboard.ui.opening import usual_gap_m
 from urmove.dashboard.ui.remembering import coarse_version, remembered
 from urmove.dashboard.ui.widgets import hint, key, legend
+from urmove.output import sentences
 from urmove.output.colours import DIVERGING, FLOW, GREY, Scale, people_scale
+from urmove.output.selection import Selection
 from urmove.store.places import Places
 from urmove.workspace import Workspace
 

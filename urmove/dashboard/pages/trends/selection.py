@@ -1,17 +1,17 @@
 """Which places a question over months is about: all, some that were chosen, or an area's."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Self
 from urllib.parse import unquote
 
 import numpy as np
 from pydantic import AfterValidator
 
-from urmove.common.arrays import Ints
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.parameters import Change, Parameters, one_of, within
 from urmove.dashboard.ui.typed_in import place_named
 from urmove.errors import UrmoveError
+from urmove.output.selection import Selection, named_selection
 from urmove.store.places import LEVELS, Places
 from urmove.store.words import Words, words_for
 from urmove.trends.series import Series
@@ -70,15 +70,6 @@ class SelectionView(Parameters):
         return change
 
 
-class Selection(NamedTuple):
-    """What a view's choice comes to in the data."""
-
-    codes: Ints  # It is empty if an area holds no place.
-    ids: list[str] | None  # It is the `places` of the workspace's calls, so None means all.
-    name: str  # It can begin a sentence.
-    words: Words
-
-
 def selection_of(city: Workspace, view: SelectionView) -> Selection:
     """The view must have been fitted."""
     places, words = view.series(city).places, words_of(city, view)
@@ -86,14 +77,8 @@ def selection_of(city: Workspace, view: SelectionView) -> Selection:
     if view.outline:
         codes = np.flatnonzero(places.inside(outlines.from_text(view.outline)))
         name = f"The {noun}{'s' * (len(codes) != 1)} in this area"
-    elif chosen := view.chosen:
-        codes = places.labels.get_indexer(chosen)
-        names = [places.names[code] for code in codes]
-        name = " and ".join(names) if len(names) <= 2 else f"These {len(names)} {noun}s"
-    else:
-        name = places.names[0] if len(places) == 1 else f"All {noun}s together"
-        return Selection(np.arange(len(places)), None, name, words)
-    return Selection(codes, places.labels[codes].tolist(), name, words)
+        return Selection(codes, places.labels[codes].tolist(), name, words)
+    return named_selection(places, view.chosen, noun, words)
 
 
 def sources_of(city: Workspace) -> list[str]:

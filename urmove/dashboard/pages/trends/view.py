@@ -12,6 +12,8 @@ from urmove.dashboard.ui.choices import PROFILES, WHOLE_DAY_MINUTES
 from urmove.dashboard.ui.estimated_people import Unit, factor_of
 from urmove.dashboard.ui.parameters import Change, one_of, within
 from urmove.dashboard.ui.typed_in import day_of_log
+from urmove.output.months import last_month
+from urmove.output.sentences import suited_step
 from urmove.trends.effect import DAYS_ALLOWED
 from urmove.workspace import Workspace
 
@@ -20,8 +22,6 @@ SPANS = {"month": "Last month", "quarter": "3 months", "year": "12 months", "all
 STEPS = {"day": "Day", "week": "Week", "month": "Month"}
 _SPAN_MONTHS = {"quarter": 3, "year": 12}
 _DAY = timedelta(days=1)
-_MOST_DAYS_BY_DAY = 100
-_MOST_DAYS_BY_WEEK = 3 * 366
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class TrendsView(SelectionView):
         end = max(int(np.searchsorted(covered, days.max(), "right")) - 1, start)
         since, until = covered[[start, end]].astype("datetime64[D]").tolist()
         view = replace(view, span=span, since=since, until=until)
-        return replace(view, every=view.every or _suited_step(view.day_count))
+        return replace(view, every=view.every or suited_step(view.day_count))
 
     def after(self, city: Workspace, change: Change) -> Change:
         shown = self.fitted(city)
@@ -107,15 +107,8 @@ def _on_explore(view: TrendsView, day: object) -> Change:
 
 def _quick_days(span: str, first: date, last: date) -> tuple[date, date]:
     if span == "month":
-        month_end = (last + _DAY).replace(day=1) - _DAY
-        return (month_end.replace(day=1), month_end) if month_end >= first else (first, last)
+        return last_month(first, last)
     if span in _SPAN_MONTHS:
         start = pd.Timestamp(last + _DAY) - pd.DateOffset(months=_SPAN_MONTHS[span])
         return start.date(), last
     return first, last
-
-
-def _suited_step(day_count: int) -> str:
-    if day_count <= _MOST_DAYS_BY_DAY:
-        return "day"
-    return "week" if day_count <= _MOST_DAYS_BY_WEEK else "month"

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.trends import sentences
 from urmove.dashboard.pages.trends.view import TrendsView
 from urmove.dashboard.ui import estimated_people
 from urmove.dashboard.ui.grids import Cell, grid
 from urmove.dashboard.ui.inputs import choice
 from urmove.dashboard.ui.widgets import hint, section
+from urmove.output import sentences
 from urmove.workspace import Workspace
 
 _TITLE = "The typical week"

@@ -4,39 +4,13 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from urmove.common.arrays import Floats, Ints
+from urmove.common.arrays import Floats
 from urmove.dashboard.pages.forecast.outlook.limits import CHANCE_COLOURS
-from urmove.dashboard.pages.forecast.outlook.tables import Hours
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.widgets import key, keys
 from urmove.output.colours import FLOW, HEAT
 
 EMPTY_STEP = "#8b93a122"
-
-
-def summed(hours: Hours, codes: Ints) -> pd.DataFrame:
-    """What happened is summed only if it is known at just the places that have a forecast."""
-    course = pd.DataFrame(
-        {
-            name: pd.DataFrame(getattr(hours, name)[codes]).sum(min_count=1).to_numpy()
-            for name in ("expected", "low", "high", "actual")
-        },
-        hours.times,
-    )
-    if len(codes) > 1:
-        is_alike = np.isnan(hours.expected[codes]) == np.isnan(hours.actual[codes])
-        course["actual"] = course["actual"].where(is_alike.all(axis=0))
-    return course
-
-
-def peak_sentence(course: pd.DataFrame, counted: str) -> str:
-    time = pd.Timestamp(course["expected"].idxmax())
-    expected, low, high, actual = course.loc[time]
-    sentence = (
-        f"Busiest on {time:%A} at {time:%H:%M}, with about {expected:,.0f} {counted} in the hour "
-        f"(80% interval {low:,.0f} to {high:,.0f})."
-    )
-    return sentence if np.isnan(actual) else f"{sentence} The count was {actual:,.0f}."
 
 
 def course_chart(course: pd.DataFrame, capacity: float | None) -> list[Component]:

@@ -6,14 +6,15 @@ from dash.development.base_component import Component
 
 from urmove.common.arrays import Flags, Ints
 from urmove.dashboard.pages.forecast.outlook.limits import CHANCE_COLOURS, codes_of_limits
-from urmove.dashboard.pages.forecast.outlook.tables import Hours
 from urmove.dashboard.pages.forecast.outlook.view import OutlookView
 from urmove.dashboard.pages.forecast.shared import ACTUAL_KEY
-from urmove.dashboard.pages.trends.selection import Selection, noun_of
+from urmove.dashboard.pages.trends.selection import noun_of
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.frames import Frame, Notice, Row, dots, sizes
 from urmove.dashboard.ui.widgets import key, legend
 from urmove.output.colours import FLOW, GREY, people_scale
+from urmove.output.outlook_hours import Hours
+from urmove.output.selection import Selection
 from urmove.workspace import Workspace
 
 MOST_DOTS = 36_000  # All the frames come in one answer, so they share this many.

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 
 from urmove.dashboard.pages.forecast.outlook.tables import limits_of
 from urmove.dashboard.pages.forecast.outlook.view import OutlookView
-from urmove.dashboard.pages.trends.selection import EVERYWHERE, Selection
+from urmove.dashboard.pages.trends.selection import EVERYWHERE
 from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.inputs import action, entry
@@ -18,6 +18,8 @@ from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.widgets import bar, hint, section
 from urmove.errors import UrmoveError
 from urmove.output.colours import GREY
+from urmove.output.outlook_hours import ABOUT_CHANCES, limit_notes
+from urmove.output.selection import Selection
 from urmove.pipeline.capacities import set_capacity
 from urmove.trends.capacity import area_outlines
 from urmove.workspace import Workspace, stored_state
@@ -25,9 +27,7 @@ from urmove.workspace import Workspace, stored_state
 CHANCE_COLOURS = {"likely": "#d6247f", "possible": "#8f6bff"}
 SET_LIMIT = "limit"
 _MOST_LIMITS_LISTED = 12
-_MOST_STRETCHES = 7
 _THOUSANDS = re.compile(r"[,\s](?=\d{3}\b)")
-_HOUR = pd.Timedelta(hours=1)
 
 
 def limit_of(city: Workspace, view: OutlookView, selection: Selection) -> pd.Series | None:
@@ -94,13 +94,7 @@ def over_section(city: Workspace, view: OutlookView, over: pd.DataFrame) -> list
     rows = []
     for limit in listed[:_MOST_LIMITS_LISTED]:
         own = over[(over["by"] == limit.by) & (over["ap"] == limit.ap)]
-        times = {chance: own["time"][own["chance"] == chance] for chance in CHANCE_COLOURS}
-        notes = [
-            f"{chance.capitalize()}: {stretches(hours)}."
-            for chance, hours in times.items()
-            if len(hours)
-        ]
-        worst = next((chance for chance, hours in times.items() if len(hours)), "")
+        worst = next((chance for chance in CHANCE_COLOURS if (own["chance"] == chance).any()), "")
         rows.append(
             bar(
                 str(limit.name),
@@ -108,25 +102,12 @@ def over_section(city: Workspace, view: OutlookView, over: pd.DataFrame) -> list
                 min(len(own) / (24 * view.ahead_days), 1),
                 CHANCE_COLOURS.get(worst, GREY),
                 _choosing(city, str(limit.by), str(limit.ap)),
-                "\n".join(notes) or "No hour that has a figure is expected to pass it.",
+                "\n".join(limit_notes(own)),
             )
         )
     if (more := len(listed) - len(rows)) > 0:
         rows.append(hint(f"And {more:,} more limits. The download has every hour."))
-    about = "Likely: the forecast passes the limit. Possible: only the top of its interval does."
-    return [section("Hours over a limit", *rows, hint(about))]
-
-
-def stretches(times: pd.Series) -> str:
-    """Hours that follow each other within a day become one, such as "Tue 12:00–15:00"."""
-    is_new = (times.diff() != _HOUR) | (times.dt.hour == 0)
-    texts, last_day = [], None
-    for _, run in times.groupby(is_new.cumsum()):
-        start, end = run.iloc[0], f"{run.iloc[-1] + _HOUR:%H:%M}".replace("00:00", "24:00")
-        texts.append(f"{start:%a} " * (start.date() != last_day) + f"{start:%H:%M}–{end}")
-        last_day = start.date()
-    more = len(texts) - _MOST_STRETCHES
-    return ", ".join(texts[:_MOST_STRETCHES]) + f" and {more} more" * (more > 0)
+    return [section("Hours over a limit", *rows, hint(ABOUT_CHANCES))]
 
 
 def _choosing(city: Workspace, by: str, ap: str) -> Change | None:

@@ -13,7 +13,6 @@ from urmove.dashboard.pages.forecast.outlook import course, hour_map, limits
 from urmove.dashboard.pages.forecast.outlook.scores import scores_section
 from urmove.dashboard.pages.forecast.outlook.tables import (
     AwaitedFitError,
-    Hours,
     hours_of,
     over_limits,
 )
@@ -21,7 +20,6 @@ from urmove.dashboard.pages.forecast.outlook.view import OutlookView
 from urmove.dashboard.pages.trends.place_map import level_of
 from urmove.dashboard.pages.trends.selection import (
     EVERYWHERE,
-    Selection,
     has_zones,
     noun_of,
     selection_of,
@@ -36,6 +34,8 @@ from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.progress import job_progress
 from urmove.dashboard.ui.widgets import attributes, button, field, heading, hint
 from urmove.errors import UrmoveError
+from urmove.output.outlook_hours import Hours, peak_sentence, summed
+from urmove.output.selection import Selection
 from urmove.store.words import words_for
 from urmove.trends.outlook.forecast import MOST_DAYS
 from urmove.workspace import Workspace
@@ -75,7 +75,7 @@ def scene(city: Workspace, view: OutlookView) -> Scene:
     view = _with_a_place(city, view, hours)
     selection = selection_of(city, view)
     frames, legend = hour_map.draw(city, view, selection, hours, over)
-    own = course.summed(hours, selection.codes)
+    own = summed(hours, selection.codes)
     scores, is_scoring = scores_section(city, view)
     details = [
         html.Div(_answer(city, view, selection, own, hours.note), id="outlook"),
@@ -119,7 +119,7 @@ def _answer(
         about[0] += f" · {len(selection.codes):,} {noun}{'s' * (len(selection.codes) > 1)}"
     parts = [heading(title, about, EVERYWHERE if view.outline else None)]
     if own["expected"].notna().any():
-        parts.append(html.P(course.peak_sentence(own, counted), className="answer"))
+        parts.append(html.P(peak_sentence(own, counted), className="answer"))
         parts += course.course_chart(own, None if limit is None else limit["capacity"])
     else:
         parts.append(html.P(f"There is no figure for this {noun}.", className="answer"))

@@ -1,21 +1,20 @@
 """The outlook's tables for a view. A model that is not yet fitted is left to a job."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats
 from urmove.common.clock import day_bounds_us
 from urmove.common.progress import OnProgress
 from urmove.dashboard.pages.forecast.outlook.view import OutlookView
 from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.ui.remembering import remembered
+from urmove.output.outlook_hours import Hours, hours_in
 from urmove.trends.capacity import hours_over
 from urmove.trends.outlook.fitting import UnfittedError
-from urmove.trends.outlook.forecast import NOTE, make_outlook
+from urmove.trends.outlook.forecast import make_outlook
 from urmove.trends.outlook.history import Source
 from urmove.workspace import Workspace, stored_series, stored_state
 
@@ -28,31 +27,13 @@ class AwaitedFitError(UnfittedError):
         self.job = job
 
 
-@dataclass(frozen=True)
-class Hours:
-    """Each array has a row for every place and a column for every hour, and NaN for no figure."""
-
-    times: pd.DatetimeIndex
-    expected: Floats
-    low: Floats
-    high: Floats
-    actual: Floats
-    note: str
-
-
 def outlook_table(city: Workspace, view: OutlookView) -> pd.DataFrame:
     """Raises AwaitedFitError while its model is being fitted."""
     return _table(city, view.first_day, view.ahead_days, view.by, view.source)
 
 
 def hours_of(city: Workspace, view: OutlookView) -> Hours:
-    table, places = outlook_table(city, view), view.series(city).places
-    column, times = pd.factorize(table["time"], sort=True)
-    grids = np.full((4, len(places), len(times)), np.nan)
-    figures = table[["expected", "low", "high", "actual"]].to_numpy(float)
-    grids[:, places.labels.get_indexer(table["ap"]), column] = figures.T
-    expected, low, high, actual = grids
-    return Hours(pd.DatetimeIndex(times), expected, low, high, actual, table.attrs.get(NOTE, ""))
+    return hours_in(outlook_table(city, view), view.series(city).places)
 
 
 def limits_of(city: Workspace, view: OutlookView) -> pd.DataFrame:

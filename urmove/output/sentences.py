@@ -1,15 +1,31 @@
-"""A trend in words."""
+"""A trend and the effect of a change in words, for the pages and for reports."""
 
 from datetime import date, timedelta
+from typing import Any, Protocol
 
 import pandas as pd
 
-from urmove.dashboard.pages.trends.figures import Figures
-from urmove.dashboard.pages.trends.selection import Selection
 from urmove.output import phrases
+from urmove.output.selection import Selection
+from urmove.trends.effect import Effect
 
 PUBLISHED = "Published figures: blurred a little. Quiet places are left out, so sums are low."
+# Among thousands of places one is always out, so less than this is not marked.
+NOTABLE_ESTIMATED_SHARE = 0.005
 _MOSTLY = 0.9
+_MOST_DAYS_BY_DAY = 100
+_MOST_DAYS_BY_WEEK = 3 * 366
+
+
+class Figures(Protocol):
+    """What the sentences need of a `Trend`."""
+
+    @property
+    def mean(self) -> float: ...
+    @property
+    def change_percent(self) -> float: ...
+    @property
+    def days(self) -> pd.DataFrame: ...
 
 
 def amount(count: float) -> str:
@@ -67,3 +83,56 @@ def small_print(selection: Selection, figures: Figures, noun: str) -> str:
     if pd.isna(figures.change_percent) and pd.notna(figures.mean):
         notes.append("There is no year before to compare with.")
     return " ".join(notes)
+
+
+def is_estimated(table: pd.DataFrame) -> pd.Series:
+    return table["estimated"] >= NOTABLE_ESTIMATED_SHARE
+
+
+def estimated_days(days: pd.DataFrame, noun: str) -> str:
+    """Say how much of a trend's days is estimated; else give ""."""
+    if not (count := int(is_estimated(days).sum())):
+        return ""
+    most = phrases.percent(days["estimated"].max())
+    return (
+        f"On {count:,} day{'s' * (count != 1)}, up to {most} of the total is estimated: "
+        f"where {noun}s had no data, their usual share stands in."
+    )
+
+
+def suited_step(day_count: int) -> str:
+    if day_count <= _MOST_DAYS_BY_DAY:
+        return "day"
+    return "week" if day_count <= _MOST_DAYS_BY_WEEK else "month"
+
+
+def verdict(neighbour: Any) -> str:
+    """A neighbour gained or lost only if its whole interval says so."""
+    return "Gained" if neighbour.low > 0 else "Lost" if neighbour.high < 0 else "No clear change"
+
+
+def with_interval(found: Any) -> str:
+    percent, low, high = map(signed_percent, (found.percent, found.low, found.high))
+    return f"{percent} ({low} to {high})"
+
+
+def study_period(effect: Effect) -> str:
+    return f"in the {effect.days} day{'s' * (effect.days != 1)} from {short_day(effect.on)}"
+
+
+def earlier_findings(effect: Effect) -> tuple[str, str]:
+    """Say what the study found when nothing changed, and what its interval owes to that."""
+    runs = effect.earlier
+    least, most = map(signed_percent, runs["percent"].agg(["min", "max"]))
+    found = f"On {len(runs):,} earlier dates it found from {least} to {most}."
+    source = (
+        "As every place changed, the interval also allows for how unevenly the controls did."
+        if effect.is_citywide
+        else "The interval comes from these, with an allowance for drift."
+    )
+    return found, source
+
+
+def expected_label(effect: Effect) -> str:
+    # After a change everywhere, the controls no longer show a city without it.
+    return "Had it followed the controls" if effect.is_citywide else "What would have"
