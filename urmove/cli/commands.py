@@ -9,7 +9,18 @@ from typer import Argument, Option
 lazy import pandas as pd
 
 import urmove
-from urmove.cli import cells, closure, districts, forget, imports, live, outlooks, questions, serve
+from urmove.cli import (
+    cells,
+    closure,
+    districts,
+    forget,
+    imports,
+    live,
+    outlooks,
+    questions,
+    report,
+    serve,
+)
 from urmove.cli.options import (
     By,
     Column,
@@ -40,6 +51,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.add_typer(serve.app)
 app.add_typer(cells.app, name="cells")
 app.add_typer(questions.app)
+app.add_typer(report.app)
 app.add_typer(districts.app)
 app.add_typer(closure.app)
 app.add_typer(outlooks.app)

@@ -1,4 +1,4 @@
-"""A planner's questions: what changed, what was unusual, who uses an area, and the report."""
+"""A planner's questions: what changed, what was unusual, and who uses an area."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-import urmove
 from urmove.cli.options import (
     By,
     Folder,
@@ -24,7 +23,6 @@ from urmove.cli.options import (
 )
 from urmove.cli.output import notice, show
 from urmove.common.defaults import DEFAULT_MIN_PEOPLE
-from urmove.common.progress import showing_progress
 lazy from urmove.output.changes import days_left_out
 
 app = typer.Typer()
@@ -146,39 +144,3 @@ def journeys(
     """Where people come from and go to, between places, zones or districts."""
     city = opened(workspace, min_people, published)
     show(city.journeys(start, end, by=areas or by.value, where=chosen_filter(only)), output, city)
-
-
-@app.command()
-def report(
-    workspace: Folder,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE.html")],
-    start: From = None,
-    end: To = None,
-    compare_with: Annotated[
-        tuple[str, str] | None, Option(metavar=_PERIOD, help="Add the changes since this period.")
-    ] = None,
-    area: Annotated[
-        Path | None, Option(metavar="FILE", help="Add who uses this file's polygons.")
-    ] = None,
-    only: Only = None,
-    by: By = Level.ap,
-    min_people: MinPeople = DEFAULT_MIN_PEOPLE,
-    published: Published = True,
-) -> None:
-    """Write one HTML file with maps, charts and top routes, which opens offline."""
-    city = opened(workspace, min_people, published)
-    where = chosen_filter(only)
-    with showing_progress(quiet=False) as progress:
-        urmove.write_report(
-            city,
-            output,
-            start,
-            end,
-            by=by.value,
-            where=where,
-            compare_with=compare_with,
-            area=area,
-            exact=not published,
-            progress=progress,
-        )
-    notice(f"Wrote {output}")

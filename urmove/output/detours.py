@@ -1,11 +1,10 @@
-"""A closure and the ways from A to B in words, for the pages and for reports."""
+"""A closure in words, for the pages and for reports."""
 
 import pandas as pd
 
 from urmove.mobility.closure import REROUTED, Closure
 from urmove.output import phrases
 from urmove.output.colours import DISTINCT
-from urmove.store.places import Places
 
 GAIN_COLOUR, SHUT_COLOUR = DISTINCT[1], "#d6247f"
 MOST_DETOURS = 5
@@ -41,10 +40,3 @@ def gaining_streets(closure: Closure) -> pd.DataFrame:
     is_part = gains["name"].isin(closure.streets.query("shut")["name"].dropna())
     names = gains["name"].mask(is_part, gains["name"] + ", where open")
     return gains.assign(name=names.fillna(_UNNAMED))
-
-
-def way_name(places: Places, route: tuple[str, ...], best: tuple[str, ...]) -> str:
-    """Names a route from A to B by its first stops that the likeliest one does not have."""
-    own = [stop for stop in route[1:-1] if stop not in best] or route[1:-1]
-    names = " and ".join(map(places.name_of, own[:2]))
-    return f"By {names}" if own else "Direct"

@@ -9,6 +9,7 @@ from pathlib import Path
 from urmove.errors import UrmoveError
 
 CREDIT_FILE = "credit.txt"
+REPORT_FILE = "report.json"
 MANIFEST_FILE = "manifest.json"
 KEY_FILE = "pseudonym.key"
 TABLES_FOLDER = "tables"

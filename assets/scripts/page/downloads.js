@@ -9,12 +9,12 @@ export class Downloads {
   constructor(dashboard) {
     this.dashboard = dashboard;
     byId("share").dataset.opens = "downloads";
-    byId("downloads").addEventListener("click", ({ target }) => target.dataset.download && this.save(target.dataset.download));
+    document.addEventListener("click", ({ target }) => target.dataset?.download && this.save(target.dataset.download, target.closest("#downloads, .field").querySelector(".saving")));
   }
 
-  async save(name) {
+  async save(name, status) {
     const { dashboard } = this;
-    byId("saving").replaceChildren("Preparing…", element("progress"));
+    status.replaceChildren("Preparing…", element("progress"));
     try {
       if (dashboard.player.playing) dashboard.player.pause();
       await dashboard.settled;
@@ -22,9 +22,9 @@ export class Downloads {
       const href = URL.createObjectURL(content);
       element("a", { href, download: `${dashboard.scene.file_stem ?? dashboard.view.page}-${name}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
-      byId("saving").textContent = "";
+      status.textContent = "";
     } catch (error) {
-      byId("saving").textContent = error.message;
+      status.textContent = error.message;
     }
   }
 

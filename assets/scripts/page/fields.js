@@ -11,7 +11,7 @@ export class Fields {
     on("input", (control, event) => this.onInput(control, event));
     on("change", (control) => control.matches("select, [type=range], [type=date]:valid") && this.send(control));
     on("focusout", (control) => this.send(control));
-    on("keydown", (control, { key }) => key === "Enter" && this.send(control));
+    on("keydown", (control, { key }) => key === "Enter" && !control.matches("textarea") && this.send(control));
     on("click", (control) => isPlaceField(control) && !this.unsent && control.select());
     on("focusin", (control) => this.onFocus(control));
   }
@@ -48,14 +48,14 @@ export class Fields {
 
   // A field that Dash is about to draw again keeps what is being typed in it.
   withUnsent(part) {
-    const isTypedIn = part?.type === "Input" && this.unsent && part.props.id === this.unsent.id;
+    const isTypedIn = ["Input", "Textarea"].includes(part?.type) && this.unsent && part.props.id === this.unsent.id;
     return isTypedIn ? { ...part, props: { ...part.props, value: this.unsent.value } } : part;
   }
 
   // Each field shows the server's value, unless the viewer is still typing in it.
   show() {
     for (const label of document.querySelectorAll("[data-sends]")) {
-      const control = label.querySelector("select, input");
+      const control = label.querySelector("select, input, textarea");
       if (!control) continue;
       const isUnsent = this.unsent?.id === control.id;
       if (!isUnsent && this.dashboard.waiting) continue;

@@ -77,6 +77,12 @@ def entry(
     return _labelled(name, label, control, text, acts, style)
 
 
+def long_entry(name: str, label: str, text: str, most_letters: int) -> Component:
+    """A field for several lines, which calls the page's `act` when the viewer leaves it."""
+    control = dcc.Textarea(id=_id_of(name), value=text, rows=5, maxLength=most_letters)
+    return _labelled(name, label, control, text, True, "stacked")
+
+
 def period(city: Workspace, label: str, name: str, first: date, days: int) -> Component:
     """Two dates, for the parameter `name`, which holds a first day, and its count of days."""
     limits: dict[str, Any] = dict(zip(("min", "max"), map(str, city.days), strict=True))

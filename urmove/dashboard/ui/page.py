@@ -53,6 +53,7 @@ class Download[View: Parameters]:
     write: Callable[[Any, Path], object] = save
     needs_exact: bool = False  # It is not offered where the figures are published ones anyway.
     needs_log: bool = False  # It is not offered for counts alone.
+    more_chips: Callable[[Workspace], Sequence[Component]] = lambda city: []
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,7 @@ class Page[View: Parameters]:
         upload: Takes the name and the content of a file that the owner drops on the page.
         most_upload_bytes: The size of the largest such file.
         is_owners: The read-only link is refused it.
+        has_tab: If it has none, only another page's button leads to it.
     """
 
     name: str
@@ -87,3 +89,4 @@ class Page[View: Parameters]:
     upload: Callable[[Workspace, str, IO[bytes]], Change | None] | None = None
     most_upload_bytes: int = 100 << 20
     is_owners: bool = False
+    has_tab: bool = True

@@ -73,7 +73,7 @@ def masthead(
     if not is_audience:
         links.append(html.Button("Share", id="open-share", **attributes(data_opens="share-panel")))
     tabs = []
-    for page in pages:
+    for page in (page for page in pages if page.has_tab):
         if page.is_owners and not is_audience:
             links.append(_tab(page, current))
         elif not page.is_owners and not page.lacks(city):
@@ -86,7 +86,7 @@ def masthead(
 def bare_masthead(city: Workspace, pages: Iterable[Page[Any]], current: str) -> list[Component]:
     """For a workspace that cannot be read. Its owner can still choose another."""
     owners = [page for page in pages if page.is_owners and not isinstance(city, Audience)]
-    return _title([_tab(page, current) for page in owners])
+    return _title([_tab(page, current) for page in owners if page.has_tab])
 
 
 def bar(city: Workspace, scene: Scene) -> list[Component]:
@@ -114,21 +114,24 @@ def figure_notes(city: Workspace, view: Parameters) -> list[Component]:
 
 def files_offered(city: Workspace, page: Page[Any], view: Parameters) -> list[Component]:
     listed = [
-        (download.label, {f"{name}.{suffix}": text for suffix, text in download.formats.items()})
+        _offer(
+            download.label,
+            {f"{name}.{suffix}": text for suffix, text in download.formats.items()},
+            *download.more_chips(city),
+        )
         for name, download in page.downloads.items()
         if download.applies(view) and not (download.needs_exact and city.privacy.blurs)
         if city.has_log or not download.needs_log
     ]
-    listed.insert(0, ("The map, with its legend", {"map.png": "PNG"}))
-    return [_offer(label, files) for label, files in listed]
+    return [_offer("The map, with its legend", {"map.png": "PNG"}), *listed]
 
 
-def _offer(label: str, files: dict[str, str]) -> Component:
+def _offer(label: str, files: dict[str, str], *more: Component) -> Component:
     chips = [
         html.Button(text, className="chip", **attributes(data_download=file))
         for file, text in files.items()
     ]
-    return html.Div([html.H3(label), html.Div(chips, className="chips")])
+    return html.Div([html.H3(label), html.Div([*chips, *more], className="chips")])
 
 
 def _tab(page: Page[Any], current: str) -> Component:
@@ -165,7 +168,7 @@ def _stage() -> Component:
     )
     downloads = [
         html.Div(id="files-offered"),
-        html.P(id="saving", role="status"),
+        html.P(id="saving", className="saving", role="status"),
         hint("To come back to this very view, keep the page's address."),
     ]
     unmapped = "No place has a position, so the map is empty. Add them on the Data page."

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Floats
+from urmove.common.arrays import Floats, Ints
 from urmove.mobility.clustered_flows import ClusteredFlows
 from urmove.output.report.svg_map import Dot, SvgMap
 
@@ -21,18 +21,24 @@ class HalfArrow(NamedTuple):
 
 
 def half_arrows(flows: ClusteredFlows, sheet: SvgMap) -> list[HalfArrow]:
-    """The largest flows with an end on the sheet, smallest first, so that large ones lie on top."""
     points = sheet.project(flows.lon_lat)
+    return arrows_between(points, flows.origin, flows.destination, flows.moves, sheet)
+
+
+def arrows_between(
+    points: Floats, origin: Ints, destination: Ints, moves: Ints, sheet: SvgMap
+) -> list[HalfArrow]:
+    """The largest flows with an end on the sheet, smallest first, so that large ones lie on top."""
     is_held = np.array([sheet.holds(point) for point in points])
-    lengths = np.hypot(*(points[flows.origin] - points[flows.destination]).T)
-    is_seen = (is_held[flows.origin] | is_held[flows.destination]) & (lengths > 3 * _DISC_RADIUS)
+    lengths = np.hypot(*(points[origin] - points[destination]).T)
+    is_seen = (is_held[origin] | is_held[destination]) & (lengths > 3 * _DISC_RADIUS)
     drawn = np.flatnonzero(is_seen)[:_MOST_ARROWS]
     arrows = []
     for flow in drawn[::-1]:
-        share = flows.moves[flow] / flows.moves[drawn[0]]
-        ends = points[flows.origin[flow]], points[flows.destination[flow]]
+        share = moves[flow] / moves[drawn[0]]
+        ends = points[origin[flow]], points[destination[flow]]
         opacity = round(min(0.15 + 0.7 * float(share), 1), 2)
-        arrows.append(HalfArrow(_outline(*ends, 1 + _WIDEST * share), opacity, flows.moves[flow]))
+        arrows.append(HalfArrow(_outline(*ends, 1 + _WIDEST * share), opacity, moves[flow]))
     return arrows
 
 
@@ -40,7 +46,7 @@ def cluster_dots(flows: ClusteredFlows, sheet: SvgMap) -> list[Dot]:
     """Those with moves, busiest first."""
     points = sheet.project(flows.lon_lat)
     return [
-        Dot(points[group], _DISC_RADIUS, "#fff", flows.groups.names[group])
+        Dot(points[group], _DISC_RADIUS, "#fff", flows.groups.names[group], is_named=True)
         for group in np.argsort(-flows.totals, kind="stable")
         if flows.totals[group] and sheet.holds(points[group])
     ]

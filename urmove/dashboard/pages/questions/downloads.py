@@ -1,17 +1,14 @@
-"""The files that go with a question, and the report."""
+"""The files that go with a question."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from urmove.dashboard.pages.questions import area
-from urmove.dashboard.ui import outlines
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download
 from urmove.dashboard.ui.view import View, midnights
 from urmove.workspace import Workspace
-lazy from urmove.output.report import write_report
 
 
 def of_window(method: str) -> Callable[[Workspace, View], Any]:
@@ -44,40 +41,12 @@ def _area_flows(way: str, city: Workspace, view: View) -> Any:
     return getattr(area.use_of(city, view), way)
 
 
-def _report(city: Workspace, view: View, *, exact: bool = False) -> Callable[[Path], object]:
-
-    return lambda path: write_report(
-        city,
-        path,
-        *view.span(city.timezone),
-        by=view.by,
-        where=view.where,
-        compare_with=midnights(*view.base, city.timezone) if view.ask == "compare" else None,
-        area=outlines.from_text(view.area) if view.area and view.ask == "area" else None,
-        exact=exact,
-    )
-
-
 _COMPARED = {
     "changes": ("Changes at places", "places"),
     "street-changes": ("Changes on streets", "streets"),
     "flow-changes": ("Changes in flows", "flows"),
 }
 DOWNLOADS: dict[str, Download[Any]] = {
-    "report": Download(
-        "A report to read or print",
-        {"html": "HTML"},
-        _report,
-        write=lambda write, path: write(path),
-    ),
-    "exact-report": Download(
-        "The report with exact figures, not for sharing",
-        {"html": "HTML"},
-        partial(_report, exact=True),
-        write=lambda write, path: write(path),
-        needs_exact=True,
-        needs_log=True,
-    ),
     **{
         name: Download(
             label,

@@ -27,7 +27,7 @@ from urmove.dashboard.ui.widgets import hint, key, keys
 from urmove.mobility.window import Window
 from urmove.output import phrases
 from urmove.output.colours import FLOW, ROUTE_COLOURS
-from urmove.output.detours import way_name
+from urmove.store.places import Places
 from urmove.workspace import Workspace
 
 _MOST_ROWS = 8
@@ -171,7 +171,7 @@ def _add_routes(
         if city.manifest.has_trips and not between:
             about = ""
         if view.show == "between":  # the ends are the same for all
-            label = way_name(places, route, routes.iloc[0] if rank > 1 else ())
+            label = _detour(places, route, routes.iloc[0] if rank > 1 else ())
         about, change = " · ".join(filter(None, [about, note])), {"rank": rank}
         share = merit / merits.iloc[0]
         picture.rows.append(
@@ -186,6 +186,13 @@ def _add_routes(
             marks = ["A", *[""] * len(between), "B"]
             picture.pins = [(stop, mark, colour) for stop, mark in zip(stops, marks, strict=True)]
     picture.lines += sorted(lines, key=lambda line: line.width_px)
+
+
+def _detour(places: Places, route: tuple[str, ...], best: tuple[str, ...]) -> str:
+    """Names a route from A to B by its first stops that the likeliest one does not have."""
+    own = [stop for stop in route[1:-1] if stop not in best] or route[1:-1]
+    names = " and ".join(map(places.name_of, own[:2]))
+    return f"By {names}" if own else "Direct"
 
 
 def _width_px(share: float) -> float:
