@@ -6,12 +6,11 @@ import pandas as pd
 from urmove.common.arrays import Floats
 from urmove.mobility.grouping import CLUSTER_RADII_M, OTHER, OUTSIDE, Grouping
 from urmove.mobility.journeys import journey_totals
+from urmove.output import phrases
 from urmove.workspace import Workspace
 
 NOUNS = {"districts": "district", "zone": "zone", "clusters": "cluster"}
 _MOST_CLUSTERS = 50
-# In a name like "(GDL-048) Calle Colón +9", the code would take all the room that a matrix has.
-_LEADING_CODE = r"^\([\w-]*\d\) +(?=[^+])"
 
 
 class Groups:
@@ -26,7 +25,7 @@ class Groups:
         self.codes = {group: code for code, group in enumerate(self.ids)}
         names = frame["name"]
         if kind == "clusters":
-            names = names.str.replace(_LEADING_CODE, "", regex=True)
+            names = names.str.replace(phrases.LEADING_CODE, "", regex=True)
         self.names: dict[str, str] = dict(zip(self.ids, names, strict=True))
         self.names.setdefault(OTHER, OTHER)
         self.lon_lat: Floats = frame[["lon", "lat"]].to_numpy().round(6)

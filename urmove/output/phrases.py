@@ -13,6 +13,8 @@ from urmove.store.visits import MOSTLY_TIMEOUT
 from urmove.store.words import Words
 
 SUM_OF_COUNTERS = "The total is a sum over counters: someone who passes two is counted twice."
+# In a name like "(GDL-048) Calle Colón +9", the code takes too much room in a matrix or on a map.
+LEADING_CODE = r"^\([\w-]*\d\) +(?=[^+])"
 _WEEKDAY_GROUPS = {(0, 1, 2, 3, 4): "Monday to Friday", (5, 6): "weekends"}
 
 

@@ -8,10 +8,10 @@ import shapely
 from urmove.common.geometry import grow
 from urmove.output import phrases
 from urmove.output.colours import FLOW
-from urmove.output.report.blocks import Bars, Figures, Finding, Map, Section, Week
+from urmove.output.report.blocks import Bars, Finding, Map, Section, Week
 from urmove.output.report.overview import profiles
 from urmove.output.report.subject import Subject
-from urmove.output.report.svg_map import Dot, Stroke, SvgMap
+from urmove.output.report.svg_map import LOW_HEIGHT, Dot, Stroke, SvgMap
 
 _LEAST_DAYS_FOR_A_WEEK = 28
 _MOST_ENDS = 6
@@ -25,7 +25,8 @@ def area(subject: Subject) -> Section:
     first, last = _weeks_around(subject)
     weeks = city.area(outline, str(first), str(last + _DAY), where=brief.where.at_any_time())
 
-    sheet, aps = SvgMap(grow(use.outline.bounds, 110), city.streets), city.places()
+    sheet = SvgMap(grow(use.outline.bounds, 60), city.streets, most_height=LOW_HEIGHT)
+    aps = city.places()
     lines = [Stroke(path, "#18202c", 2) for path in sheet.paths(np.array([use.outline.boundary]))]
     inside = zip(
         sheet.project(aps.fanned_lon_lat[aps.labels.get_indexer(use.aps)]), use.aps, strict=True
@@ -49,13 +50,12 @@ def area(subject: Subject) -> Section:
     )
     blocks = [
         Map(sheet, held, dots, lines),
-        Figures([(subject.count(use.people), f"distinct {words.people}")]),
         Bars(kinds),
         week,
         Bars(ends),
         Bars(profiles(subject, use.portrait)),
     ]
-    users = words.of_people(use.people) if use.people >= 0 else subject.few
+    users = f"{use.people:,.0f} distinct {words.people}" if use.people >= 0 else subject.few
     finding = Finding(f"The area was used by {users}.", f"{subject.who_is_counted} {subject.blur}")
     return Section("Who uses the area", finding, blocks)
 

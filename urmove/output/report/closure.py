@@ -5,6 +5,7 @@ from itertools import repeat
 import numpy as np
 import shapely
 
+from urmove.common.geometry import grow
 from urmove.mobility.closure import ASSUMPTION, Closure
 from urmove.output import phrases
 from urmove.output.colours import FLOW
@@ -18,7 +19,7 @@ from urmove.output.detours import (
 )
 from urmove.output.report.blocks import Finding, Map, Section, Table
 from urmove.output.report.subject import MOST_ROWS, Subject
-from urmove.output.report.svg_map import Dot, SvgMap
+from urmove.output.report.svg_map import LOW_HEIGHT, Dot, SvgMap
 
 _WIDEST = 9
 _FRAMED_SHARE = 0.15  # The map holds each street that changes by this share of the largest change.
@@ -70,7 +71,8 @@ def _map(subject: Subject, result: Closure) -> Map:
     lines, change = streets["geometry"].to_numpy(), streets["change"].to_numpy()
     is_shut, most = streets["shut"].to_numpy(), max(np.abs(change).max(), 1)
     framed = lines[is_shut | (np.abs(change) >= _FRAMED_SHARE * most)]
-    sheet = SvgMap(tuple(shapely.total_bounds(framed)), subject.city.streets)
+    box = grow(tuple(shapely.total_bounds(framed)), 40)
+    sheet = SvgMap(box, subject.city.streets, most_height=LOW_HEIGHT)
     strokes = []
     for colour, is_drawn in [(FLOW, (change < 0) & ~is_shut), (GAIN_COLOUR, change > 0)]:
         widths = 1.2 + (_WIDEST - 1.2) * np.abs(change[is_drawn]) / most

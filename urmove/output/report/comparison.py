@@ -12,12 +12,15 @@ from urmove.output.colours import GREY
 from urmove.output.report.blocks import BEYOND, Block, Finding, Map, Section, Table, Text, note
 from urmove.output.report.route_maps import backdrop
 from urmove.output.report.subject import MOST_ROWS, Subject, numbered
+from urmove.output.report.svg_map import Dot
 from urmove.trends.comparison import MOST_DAYS_OF_VISITS
 from urmove.trends.holidays import SATURDAY
 from urmove.workspace import stored_series
 
 _DAY = timedelta(days=1)
 _UNLIKE_SHARE_OF_DAYS_OFF = 0.1
+_LEAST_WHOLE_MEAN = 100
+_FALSE_ALARM_SHARE = 0.05
 _MAP_NOTE = (
     f"{changes.INTERVAL_NOTE} Grey is within chance. Larger dots changed more. A ring has too "
     "little data to judge."
@@ -30,7 +33,11 @@ def count_changes(subject: Subject) -> Section:
     changed = changes.of_people(comparison, city)
     tally = changed.tally()
     blocks = [
-        *_places(subject, changed, f"{words.counted.capitalize()} per day", "went up", "went down"),
+        Text(
+            f"Of the {noun}s, {tally['up']:,} went up and {tally['down']:,} went down, and "
+            f"{tally['within chance']:,} stayed within chance. {_false_alarms(tally)}"
+        ),
+        *_places(subject, changed, f"{words.counted.capitalize()} per day"),
         note(
             f"{tally['no data']} of the {noun}s have no data in one period. That is not counted "
             "as a drop." * bool(tally["no data"]),
@@ -41,9 +48,7 @@ def count_changes(subject: Subject) -> Section:
     ]
     if city.has_log:
         blocks += _streets(subject, changes.of_streets(comparison, city))
-    return Section(
-        f"What changed, against {before}", _mean_change(subject, changed, before), blocks
-    )
+    return Section(f"What changed, against {before}", _mean_change(subject, changed), blocks)
 
 
 def duration_changes(subject: Subject) -> Section:
@@ -61,6 +66,7 @@ def duration_changes(subject: Subject) -> Section:
             f"{tally['down']:,} of {judged:,} {noun}s."
         )
         doubts = [f"The clearest change was at {top.name}: {top.story} (95% interval)."]
+        doubts.append(_false_alarms(tally))
     doubts += [
         _unlike_days(subject),
         phrases.timeout_note(subject.stats, subject.city.manifest.timeout_s),
@@ -68,37 +74,46 @@ def duration_changes(subject: Subject) -> Section:
     return Section(
         f"How the length of visits changed, against {before}",
         Finding(sentence, " ".join(filter(None, doubts))),
-        _places(subject, changed, "Mean visit", "had longer visits", "had shorter ones"),
+        _places(subject, changed, "Mean visit"),
     )
 
 
-def _mean_change(subject: Subject, changed: Changes, before: str) -> Finding:
+def _mean_change(subject: Subject, changed: Changes) -> Finding:
     """It is per day, and over the same places, so that neither a length nor a gap is a change."""
     noun, table = subject.noun, changed.table
     alike = table[(table["status"] == "ok") & table["low"].notna()]
     was, now, low, high = alike[["before", "after", "low", "high"]].mean()
     if not was > 0:
         return Finding(
-            f"Nothing can be said of the change since {before}.",
+            f"Nothing can be said of the change since {subject.describe(subject.earlier_period)}.",
             f"No {noun} has enough data in both periods.",
         )
     counted = f"{subject.words.counted} a day" + " in these hours" * _is_part_of_day(subject)
-    change, least, most = (
-        sentences.signed_percent(100 * of / was) for of in (now - was, low, high)
-    )
+    change, least, most = (sentences.signed_percent(100 * n / was) for n in (now - was, low, high))
+    digits = 0 if max(was, now) >= _LEAST_WHOLE_MEAN else 1
     which = f"The average {noun}" if len(alike) > 1 else alike["name"].iloc[0]
     sentence = (
-        f"{which} had {sentences.amount(now)} {counted}, against {sentences.amount(was)} "
-        f"in {before} ({change})."
+        f"{which} had {now:,.{digits}f} {counted}, against {was:,.{digits}f} "
+        f"{_when(subject)} ({change})."
     )
-    doubts = [
-        f"Allowing for chance, the change lies between {least} and {most}"
-        + (", so there may be none." if low <= 0 <= high else "."),
-        f"It is of the {len(alike):,} {noun}s that have figures in both periods."
-        * (len(alike) > 1),
-        _unlike_days(subject),
-    ]
-    return Finding(sentence, " ".join(filter(None, doubts)))
+    doubt = f"Its 95% interval is {least} to {most}."
+    if len(alike) > 1:
+        doubt = (
+            f"A cautious range for the change is {least} to {most}, which lets all the {noun}s err "
+            f"the same way. It is of the {len(alike):,} that have figures in both periods."
+        )
+    return Finding(sentence, f"{doubt} {_unlike_days(subject)}".strip())
+
+
+def _when(subject: Subject) -> str:
+    start, end = subject.city.limits(*subject.earlier_period)
+    return sentences.when(start.date(), (end - timedelta.resolution).date())
+
+
+def _false_alarms(tally: dict[str, int]) -> str:
+    """Say how many would stand out if nothing had changed, where that is enough to matter."""
+    expected = round(_FALSE_ALARM_SHARE * (tally["up"] + tally["down"] + tally["within chance"]))
+    return f"Among so many, about {expected:,} would stand out by chance alone." * bool(expected)
 
 
 def _is_part_of_day(subject: Subject) -> bool:
@@ -132,17 +147,11 @@ def _unlike_days(subject: Subject) -> str:
     )
 
 
-def _places(
-    subject: Subject, changed: Changes, unit: str, up: str, down: str
-) -> list[Block | None]:
-    table, tally = numbered(changed.table, changed.is_beyond_chance), changed.tally()
+def _places(subject: Subject, changed: Changes, unit: str) -> list[Block | None]:
+    table = numbered(changed.table, changed.is_beyond_chance)
     names = subject.marked_names(table)
     rows = [(names[each.row], each.story, each.amount) for each in changed.largest(MOST_ROWS)]
     return [
-        Text(
-            f"Of the {subject.noun}s, {tally['up']:,} {up} and {tally['down']:,} {down}, and "
-            f"{tally['within chance']:,} stayed within chance."
-        ),
         subject.dot_map(table, changed.scale, changed.step, changed.share, _MAP_NOTE),
         Table([subject.noun.capitalize(), unit, "Change"], rows, 2, is_numbered=True),
     ]
@@ -151,16 +160,15 @@ def _places(
 def _streets(subject: Subject, streets: Changes) -> list[Block | None]:
     moves, has_streets = subject.words.moves, bool(subject.city.streets)
     heading = Text("On the streets" if has_streets else "Between places", "heading")
-    in_sight = subject.in_sight(streets.table["geometry"])
+    lines, largest = streets.table["geometry"].to_numpy(), streets.largest(MOST_ROWS)
+    in_sight = subject.in_sight(lines)
     rows = [
-        (each.name + BEYOND * (not in_sight[each.row]), each.story, each.amount)
-        for each in streets.largest(MOST_ROWS)
+        (each.name + BEYOND * (not in_sight[each.row]), each.story, each.amount) for each in largest
     ]
     if not streets.is_beyond_chance.any():
         return [note(f"No change in the {moves} between places is beyond chance.")]
-    table = Table(
-        ["Street" if has_streets else "Link", f"{moves.capitalize()} per day", "Change"], rows, 2
-    )
+    head = ["Street" if has_streets else "Link", f"{moves.capitalize()} per day", "Change"]
+    table = Table(head, rows, 2, is_numbered=True)
     if not (sheet := subject.sheet):
         return [heading, table]
     # Straight lines cross each other, so only those that tell something are drawn.
@@ -168,11 +176,18 @@ def _streets(subject: Subject, streets: Changes) -> list[Block | None]:
     colours = [GREY if step < 0 else streets.palette[step] for step in streets.step[is_drawn]]
     share = streets.share[is_drawn]
     widths = 9 * (share / share.max(initial=1e-9) * streets.share.max()).clip(max=1)
-    strokes = sheet.strokes(streets.table["geometry"].to_numpy()[is_drawn], colours, widths)
+    strokes = sheet.strokes(lines[is_drawn], colours, widths)
     about = f"Wider lines changed by more {moves}. " + (
         "Grey is within chance, or has no data."
         if has_streets
         else "Only changes beyond chance are drawn."
     )
-    drawn = Map(sheet, about, backdrop(subject.places, sheet), strokes[::-1], scale=streets.scale)
+    dots = backdrop(subject.places, sheet)
+    for rank, each in enumerate(largest, 1):
+        if in_sight[each.row]:
+            middle = lines[each.row].interpolate(0.5, normalized=True)
+            at = sheet.project(np.array(middle.coords))[0]
+            colour = streets.palette[streets.step[each.row]]
+            dots += [Dot(at, 2, colour, each.name, str(rank))] * sheet.holds(at)
+    drawn = Map(sheet, about, dots, strokes[::-1], scale=streets.scale)
     return [heading, drawn if strokes else None, table]

@@ -54,6 +54,7 @@ def course(subject: Subject) -> Section | None:
     offset = np.where(is_shortened, _SHORTENED_GAP_STEPS, gaps).cumsum()
     ticks = np.unique(np.linspace(0, len(curve), 6, endpoint=False).astype(int))
     form = "%d %b %Y" if step_us == DAY_US else "%H:%M" if length_us <= DAY_US else "%a %d %b %H:%M"
+    form = "%a %d %b" if step_us < DAY_US and length_us > 7 * DAY_US else form
     peak, peak_time = subject.count(curve.max()), pd.Timestamp(curve.idxmax())
     title = f"{people.capitalize()} in each {step}"
     chart = Columns(

@@ -16,10 +16,11 @@ from urmove.output.report.blocks import Finding, Map, Section, Table, note
 from urmove.output.report.flow_arrows import arrows_between
 from urmove.output.report.route_maps import backdrop
 from urmove.output.report.subject import MOST_ROWS, Subject
-from urmove.output.report.svg_map import Dot, Stroke, SvgMap
+from urmove.output.report.svg_map import LOW_HEIGHT, Dot, Stroke, SvgMap
 from urmove.privacy import WITHHELD_SHARE
 
 _MOST_ARROWS = 30
+_MOST_WIDENING = 4
 
 
 def journeys(subject: Subject) -> Section:
@@ -67,8 +68,8 @@ def journeys(subject: Subject) -> Section:
         Table([groups.noun.capitalize(), "Out", "In", "Within", "Net in"], totals),
         note(
             "A journey is the moves from one stay to the next." * city.has_wifi,
-            f"A cluster is some nearby {subject.words.place}s. It is named after its middle one, "
-            "and “+9” says that it has nine more." * (kind == "clusters"),
+            f"A cluster is some nearby {subject.words.place}s, named after the middle one."
+            * (kind == "clusters"),
         ),
     ]
     return Section(title, Finding(sentence, " ".join(doubts)), blocks)
@@ -78,8 +79,16 @@ def _map(subject: Subject, groups: Groups, pairs: pd.DataFrame) -> Map | None:
     """It is framed on the largest flows, and draws the others where they reach into it."""
     city = subject.city
     ends = pairs[["origin", "destination"]].map(groups.codes.get).to_numpy(int)
-    if not (sheet := SvgMap.around(groups.lon_lat[ends[:MOST_ROWS].ravel()], city.streets)):
+    framed = groups.lon_lat[ends[:MOST_ROWS].ravel()]
+    if not (sheet := SvgMap.around(framed, city.streets, LOW_HEIGHT)):
         return None
+    # Two sites far apart would each shrink to a speck, so then it shows only the busier.
+    home, is_partial = subject.sheet, False
+    if home and sheet.metres_across > _MOST_WIDENING * home.metres_across:
+        every_end = groups.lon_lat[ends.ravel()]
+        near = every_end[[home.holds(at) for at in home.project(every_end)]]
+        if len(np.unique(near, axis=0)) > 1:
+            sheet, is_partial = SvgMap.around(near, city.streets, LOW_HEIGHT) or sheet, True
     points = sheet.project(groups.lon_lat)
     arrows = arrows_between(points, ends[:, 0], ends[:, 1], pairs["journeys"].to_numpy(), sheet)
     if not arrows:
@@ -96,5 +105,5 @@ def _map(subject: Subject, groups: Groups, pairs: pd.DataFrame) -> Map | None:
     about = (
         f"Arrows are the largest flows, of up to {of_journeys(city, arrows[-1].moves)}. Each keeps "
         "to its right."
-    )
+    ) + " The map shows only the busiest site." * is_partial
     return Map(sheet, about, dots + backdrop(city.places(), sheet), borders, arrows)

@@ -1,6 +1,7 @@
 """Where the numbers and names of a map go, so that none is printed over another."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import count
@@ -21,9 +22,9 @@ _MEASURED_SIZE = 100
 _LINE_HEIGHT = 15
 _BADGE_RADIUS = 8
 _GAP = 2
-_FOOT_HEIGHT = 30  # The ruler and the map's credit lie there.
-_NAME_LETTERS = 30
+_MOST_LETTERS, _LAST_LETTERS = 34, 6
 _MOST_NAMES = 16
+_MOST_NAMES_WIDTH = 1300  # Longer names must be fewer, or they would hide the map.
 _SIDES = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)]
 
 
@@ -45,7 +46,7 @@ class Lettering(NamedTuple):
 
 def letter(dots: Sequence[Dot], sheet: SvgMap) -> Lettering:
     """Every number is placed. A name is left out if it has no room, and earlier dots go first."""
-    taken = [shapely.box(0, sheet.height - _FOOT_HEIGHT, sheet.width, sheet.height)]
+    taken = list(sheet.reserved)
     edges = shapely.box(0, 0, sheet.width, sheet.height)
 
     def is_free(room: shapely.Geometry) -> bool:
@@ -58,11 +59,11 @@ def letter(dots: Sequence[Dot], sheet: SvgMap) -> Lettering:
         badges.append(Badge(at, dot))
 
     names: list[Name] = []
-    named = [] if sheet.has_street_names else [dot for dot in dots if dot.is_named]
-    discs = np.array([_disc(dot.at, dot.radius) for dot in dots] if named else [])
+    named = [] if sheet.street_names else [dot for dot in dots if dot.is_named]
+    discs = np.array([_disc(dot.at, dot.radius) for dot in dots if named and not dot.is_faint])
     badge_at = {badge.dot.badge: badge.at for badge in badges}
     for dot in named[: 3 * _MOST_NAMES]:
-        text = phrases.shortened(" ".join(dot.tip.split()), _NAME_LETTERS)
+        text = _short(dot.tip)
         half = np.array([_width(text), _LINE_HEIGHT]) / 2
         anchor = badge_at.get(dot.badge, dot.at)
         radius = dot.radius if (anchor == dot.at).all() else 0
@@ -74,11 +75,21 @@ def letter(dots: Sequence[Dot], sheet: SvgMap) -> Lettering:
             for at, room in rooms.items()
             if is_free(room)
         }
-        if text and hidden and len(names) < _MOST_NAMES:
+        is_full = len(names) >= _MOST_NAMES or sum(of.width for of in names) > _MOST_NAMES_WIDTH
+        if text and hidden and not is_full:
             best = min(hidden, key=hidden.__getitem__)
             taken.append(shapely.buffer(rooms[best], 1))
             names.append(Name(middles[best].round(1), text, round(2 * half[0], 1)))
     return Lettering(badges, names)
+
+
+def _short(name: str) -> str:
+    """The end stays, as it is often all that tells two neighbours apart."""
+    name = re.sub(phrases.LEADING_CODE, "", " ".join(name.split()))
+    if len(name) <= _MOST_LETTERS:
+        return name
+    start = phrases.shortened(name, _MOST_LETTERS - _LAST_LETTERS)
+    return start + name[-_LAST_LETTERS:]
 
 
 def _around(point: Floats) -> Iterator[Floats]:

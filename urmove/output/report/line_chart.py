@@ -20,6 +20,7 @@ class Line(NamedTuple):
     colour: str
     values: pd.Series
     width: float = 2
+    is_dots: bool = False
 
 
 class Band(NamedTuple):
@@ -56,10 +57,11 @@ class LineChart:
         self.ticks = self._ticks(pd.DatetimeIndex(times), step)
         self.mark = mark and (self._x[min(mark[0], len(times) - 1)], mark[1])
 
-    def path(self, values: pd.Series) -> str:
+    def path(self, line: Line) -> str:
         """A point between two gaps is a line of no length, which its round ends make a dot."""
-        y = self._y(values.to_numpy(float))
-        return "".join(f"M{_points(self._x[run], y[run])}h0" for run in _runs(y))
+        y = self._y(line.values.to_numpy(float))
+        runs = np.flatnonzero(np.isfinite(y))[:, np.newaxis] if line.is_dots else _runs(y)
+        return "".join(f"M{_points(self._x[run], y[run])}h0" for run in runs)
 
     def outline(self, band: Band) -> str:
         low, high = (self._y(edge.to_numpy(float)) for edge in (band.low, band.high))

@@ -16,7 +16,7 @@ from urmove.output.report.choices import Picked
 from urmove.output.report.line_chart import Band, Line, LineChart
 from urmove.output.report.route_maps import backdrop
 from urmove.output.report.subject import MOST_ROWS, Subject
-from urmove.output.report.svg_map import Dot, SvgMap
+from urmove.output.report.svg_map import LOW_HEIGHT, Dot, SvgMap
 from urmove.output.selection import Selection, named_selection
 from urmove.store.places import Places
 from urmove.store.words import words_for
@@ -28,6 +28,7 @@ _LEAST_TREND = timedelta(days=28)
 _FEWEST_DAYS_FOR_A_RANGE = 10
 _CONTROL_COLOUR = "#00a884"
 _MOST_CONTROLS = 6
+_LEAST_SHARE_IN_HOURS = 0.75
 
 
 class _Series:
@@ -61,19 +62,26 @@ def trends(subject: Subject) -> Section:
         return Section(title, finding, [], period)
     step = subject.brief.trend_step or sentences.suited_step(len(trend.days))
     line = trend.line(step)
+    estimated = line["count"].where(sentences.is_estimated(line))
     lines = [
         Line("A year before", GREY, line["year_before"], 1.2),
         Line("This period", FLOW, line["count"]),
-        Line("Partly estimated", HEAT[3], line["count"].where(sentences.is_estimated(line)), 3),
+        Line("Partly estimated", HEAT[3], estimated, 5, is_dots=True),
     ]
     chart_title = f"{counted.capitalize()} a day" + f", by {step}" * (step != "day")
     blocks: list[Block | None] = [LineChart(chart_title, line["time"], step, lines)]
     if len(selection.codes) > 1:
         blocks.append(_trend_table(trend.places, noun, counted))
-    if of.series.has_hours and trend.week.attrs["days"]:
+    if of.series.has_hours and _holds_most(trend):
         about = f"The mean over {phrases.days(*trend.week.attrs['days'])}, without holidays."
         blocks.append(Week(f"{counted.capitalize()} in each hour of the week", trend.week, about))
     return Section(title, finding, [*blocks, of.small_print], period)
+
+
+def _holds_most(trend: Trend) -> bool:
+    """Quiet hours are withheld one by one, which can leave too little of a week to show it."""
+    day = trend.week.sum(axis=1, min_count=1).mean()
+    return bool(day >= _LEAST_SHARE_IN_HOURS * trend.mean)
 
 
 def _trend_period(subject: Subject) -> Period:
@@ -129,9 +137,9 @@ def effect(subject: Subject) -> Section:
     title = "Whether the change worked"
     asked = f"{of.selection.name}, {sentences.study_period(found)}"
     if found.reason:
-        return Section(title, Finding(f"{asked}: no effect can be given.", _reason(found)), [])
+        return Section(title, Finding(f"{asked}: the study has no answer.", str(found)), [])
     earlier, source = sentences.earlier_findings(found)
-    doubts = f"The same study was run where nothing changed. {earlier} {source}"
+    doubts = f"The same study was also run before the change. {earlier} {source}"
     days = found.series
     chart = LineChart(
         f"{of.words.counted.capitalize()} a day",
@@ -163,11 +171,13 @@ def effect(subject: Subject) -> Section:
         Table(["The neighbours", "Away", "Effect (90% interval)", "Verdict"], neighbours),
         of.small_print,
     ]
-    return Section(title, Finding(f"{asked}: {found}", doubts), blocks, _days(found.on, found.days))
+    return Section(
+        title, Finding(_after(asked, str(found)), doubts), blocks, _days(found.on, found.days)
+    )
 
 
-def _reason(found: Effect) -> str:
-    return f"That is because {found.reason}."
+def _after(subject: str, sentence: str) -> str:
+    return f"{subject}: {sentence[0].lower()}{sentence[1:]}"
 
 
 def _study_map(subject: Subject, places: Places, found: Effect) -> Map | None:
@@ -181,7 +191,7 @@ def _study_map(subject: Subject, places: Places, found: Effect) -> Map | None:
         for place in roles[role][1]:
             colour_of.setdefault(places.code(place), roles[role][0])
     lon_lat = places.fanned_lon_lat[list(colour_of)]
-    if not (sheet := SvgMap.around(lon_lat, subject.city.streets)):
+    if not (sheet := SvgMap.around(lon_lat, subject.city.streets, LOW_HEIGHT)):
         return None
     dots = [
         Dot(at, 9 if colour == FLOW else 6, colour, places.names[code], is_named=True)
@@ -214,7 +224,7 @@ def outlook(subject: Subject) -> Section:
         * (len(selection.codes) > 1),
     ]
     finding = Finding(
-        f"The outlook for {selection.name}, {period}: {peak_sentence(own, counted)}",
+        _after(f"The outlook for {selection.name}, {period}", peak_sentence(own, counted)),
         " ".join(filter(None, doubts)),
     )
     # Where counts stand beside a log, the limits are on the log's places.

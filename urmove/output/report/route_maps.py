@@ -2,17 +2,16 @@
 
 from itertools import cycle, repeat
 
-import numpy as np
 import pandas as pd
 import shapely
 
 from urmove.common.arrays import Flags
 from urmove.common.geometry import Geometries, grow
 from urmove.mobility.clustered_flows import ClusteredFlows
-from urmove.output.colours import GREY, ROUTE_COLOURS
+from urmove.output.colours import ROUTE_COLOURS
 from urmove.output.report.blocks import Map
 from urmove.output.report.flow_arrows import cluster_dots, half_arrows
-from urmove.output.report.svg_map import Dot, Stroke, SvgMap
+from urmove.output.report.svg_map import LOW_HEIGHT, Dot, Stroke, SvgMap
 from urmove.store.places import Places
 from urmove.streets import Streets
 
@@ -33,7 +32,8 @@ class RouteMaps:
         if not len(lines):
             return None
         site = shapely.box(*grow(lines[0].bounds, _SAME_SITE_M))
-        return SvgMap(tuple(shapely.total_bounds(lines[shapely.contains(site, lines)])), streets)
+        box = tuple(shapely.total_bounds(lines[shapely.contains(site, lines)]))
+        return SvgMap(box, streets, most_height=LOW_HEIGHT)
 
     def over(self, sheet: SvgMap, load: pd.DataFrame | ClusteredFlows) -> tuple[Map, int]:
         """Draw the routes over a load, and give the moves of its widest line too."""
@@ -65,7 +65,7 @@ class RouteMaps:
     def _badges(self, sheet: SvgMap) -> list[Dot]:
         starts = sheet.project(self._places.fanned_lon_lat[[stops[0] for stops in self._stops]])
         return [
-            Dot(at, 3, colour, "", str(rank), badge_colour=colour)
+            Dot(at, 3, colour, "", str(rank))
             for rank, (at, colour) in enumerate(zip(starts, self.colours, strict=True), 1)
             if sheet.holds(at)
         ]
@@ -76,4 +76,4 @@ def backdrop(places: Places, sheet: SvgMap) -> list[Dot]:
     if sheet.ground:
         return []
     pairs = zip(sheet.project(places.fanned_lon_lat), places.names, strict=True)
-    return [Dot(np.asarray(at), 1.5, GREY, name) for at, name in pairs if sheet.holds(at)]
+    return [Dot(at, 1.6, None, name, is_faint=True) for at, name in pairs if sheet.holds(at)]

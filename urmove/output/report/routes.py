@@ -38,9 +38,10 @@ def top_routes(subject: Subject) -> Section:
     if stops:
         rows = list(zip(*columns.values(), strict=True))
         blocks += [Table(list(columns), rows, is_numbered=True, colours=colours), note(about)]
-        sentence = f"The top route was {stops[0]}"
+        merit = words.people if brief.ranking == "people" else words.moves
+        sentence = f"The route with the most {merit} was {stops[0]}"
         if not is_chained:
-            sentence += f", which {words.of_people(routes['people'][0])} took all the way"
+            sentence += f", which {words.of_people(routes['people'][0])} took from end to end"
         doubts = [_CHAINED * is_chained, left_out, subject.blur or subject.who_is_counted]
         finding = Finding(f"{sentence}.", " ".join(filter(None, doubts)))
     else:
@@ -117,7 +118,9 @@ def between(subject: Subject) -> Section:
     drawn = None
     if sheet := SvgMap.around(np.vstack([shapely.get_coordinates(lines), ends_at]), city.streets):
         pins = zip(sheet.project(ends_at), (origin, destination), "AB", strict=True)
-        dots = [Dot(at, 4, "#fff", name, mark, True) for at, name, mark in pins if sheet.holds(at)]
+        dots = [
+            Dot(at, 4, "#18202c", name, mark, True) for at, name, mark in pins if sheet.holds(at)
+        ]
         dots += [dot for dot in maps.landmarks(sheet) if dot.tip not in (origin, destination)]
         drawn = Map(sheet, "The likeliest way is the widest line.", dots, maps.routes(sheet))
     vias = [" › ".join(map(places.name_of, route[1:-1])) for route in routes["route"]]

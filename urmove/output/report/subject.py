@@ -15,12 +15,13 @@ from urmove.output.colours import WITHIN_CHANCE, Scale
 from urmove.output.report.blocks import BEYOND, Map
 from urmove.output.report.brief import Brief, Period
 from urmove.output.report.choices import Choices
-from urmove.output.report.svg_map import Dot, SvgMap
+from urmove.output.report.svg_map import Dot, SvgMap, span_m
 from urmove.privacy.published import COUNT_STEP
 from urmove.trends.comparison import Comparison
 from urmove.workspace import Workspace
 
 MOST_ROWS = 10
+_MOST_WIDENING = 2
 _WHO_IS_COUNTED = {
     "wifi": "Only those who connected to the Wi-Fi are counted.",
     "trips": "Only the trips in the data are counted.",
@@ -45,8 +46,12 @@ class Subject:
 
     @cached_property
     def sheet(self) -> SvgMap | None:
-        box = self.places.busy_bounds(self.stats)
-        return SvgMap(box, self.city.streets) if box else None
+        """It holds the busiest site, or all the places if that makes it little larger."""
+        busy, whole = self.places.busy_bounds(self.stats), self.places.bounds
+        if not (busy and whole):
+            return None
+        is_small = span_m(whole) <= _MOST_WIDENING * span_m(busy) and not self.city.streets
+        return SvgMap(whole if is_small else busy, self.city.streets)
 
     @cached_property
     def earlier_period(self) -> Period:

@@ -11,14 +11,17 @@ import shapely
 from PIL import Image
 
 from urmove.common.arrays import Flags, Floats
-from urmove.common.geometry import Box, Geometries, grow, metres_per_degree, to_mercator
+from urmove.common.geometry import Box, Geometries, distance_m, grow, metres_per_degree, to_mercator
 from urmove.streets import Streets
 from urmove.streets.style import TILE_PX, ZOOMS
 
+LOW_HEIGHT = 340  # A map this low leaves room on its page for a chart or a second table.
 _WIDTH = 720
-_HEIGHTS = (340, 470)
-_MARGINS = (120, 76)  # The outermost dots need room for their names.
-_LAYERS: list[Literal["ground", "names"]] = ["ground", "names"]
+_HEIGHTS = (360, 560)
+_MARGINS = (120, 60)  # The outermost dots need room for their names.
+_FOOT_HEIGHT = 28  # The ruler lies in one corner of it, and the map's credit in the other.
+_RULER_WIDTH, _CREDIT_WIDTH = 140, 190
+_CELL = 5
 _GROUND_PIXELS = 2  # to a unit, which prints at about 200 dpi
 
 
@@ -29,7 +32,7 @@ class Dot(NamedTuple):
     tip: str
     badge: str = ""
     is_named: bool = False  # if there is room, and the map has no names of streets
-    badge_colour: str = "#18202c"
+    is_faint: bool = False  # It lies under all else, and only gives the map its shape.
 
 
 class Stroke(NamedTuple):
@@ -40,32 +43,60 @@ class Stroke(NamedTuple):
     fill: str | None = None
 
 
+def span_m(box: Box) -> float:
+    return float(distance_m(np.array([box[:2]]), np.array([box[2:]]))[0])
+
+
 class SvgMap:
     width = _WIDTH
 
-    def __init__(self, box: Box, streets: Streets | None, *, names_streets: bool = True) -> None:
-        """A map that names its dots leaves out the streets' names, which they would cover."""
-        self._layers = _LAYERS if names_streets else _LAYERS[:1]
-        west, south, east, north = grow(box, 40)
+    def __init__(
+        self,
+        box: Box,
+        streets: Streets | None,
+        *,
+        names_streets: bool = True,
+        most_height: int = _HEIGHTS[1],
+    ) -> None:
+        """A map whose dots are named has no room for the names of streets."""
+        west, south, east, north = grow(box, 60)
         corners = to_mercator(np.array([[west, north], [east, south]]))
         across, down = corners[1] - corners[0]
-        self.height = int(np.clip(_WIDTH * down / across, *_HEIGHTS))
-        self._scale = min((_WIDTH - _MARGINS[0]) / across, (self.height - _MARGINS[1]) / down)
+        self.height = int(
+            np.clip(_WIDTH * down / across, min(_HEIGHTS[0], most_height), most_height)
+        )
+        margins = (0, 0) if streets and names_streets else _MARGINS
+        self._scale = min((_WIDTH - margins[0]) / across, (self.height - margins[1]) / down)
         self._corner = corners.mean(axis=0) - np.array([_WIDTH, self.height]) / 2 / self._scale
         units_a_metre = self._scale / 360 / metres_per_degree((south + north) / 2)[0]
+        self.metres_across = _WIDTH / units_a_metre
         self.ruler_m = float(f"{80 / units_a_metre:.1g}")
         self.ruler = round(self.ruler_m * units_a_metre, 1)
-        self.ground = streets and self._ground(streets)
-        self.has_street_names = bool(self.ground) and names_streets
+        foot = self.height - _FOOT_HEIGHT
+        corners_taken = [(0, foot, _RULER_WIDTH, self.height)]
+        self.ground = self.street_names = ""
+        self.reserved: list[shapely.Geometry] = []  # No name or number may be put on these.
+        if streets and (ground := self._layer(streets, "ground")):
+            self.ground = _encoded(ground.convert("RGB"), "JPEG")
+            corners_taken.append((_WIDTH - _CREDIT_WIDTH, foot, _WIDTH, self.height))
+            if names_streets and (names := self._layer(streets, "names")):
+                for corner in corners_taken:
+                    names.paste(0, tuple(round(of * names.width / _WIDTH) for of in corner))
+                self.street_names = _encoded(names.quantize(32), "PNG")
+                self.reserved = self._lettered(names)
+        self.reserved += [shapely.box(*corner) for corner in corners_taken]
 
     @staticmethod
-    def around(lon_lat: Floats, streets: Streets | None) -> SvgMap | None:
+    def around(
+        lon_lat: Floats, streets: Streets | None, most_height: int = _HEIGHTS[1]
+    ) -> SvgMap | None:
         """Frame those of the points that have a position, to be named on it."""
         known = lon_lat[np.isfinite(lon_lat).all(axis=1)]
         if not len(known):
             return None
         (west, south), (east, north) = known.min(axis=0), known.max(axis=0)
-        return SvgMap(grow((west, south, east, north), 60), streets, names_streets=False)
+        box = grow((west, south, east, north), 40)
+        return SvgMap(box, streets, names_streets=False, most_height=most_height)
 
     def project(self, lon_lat: Floats) -> Floats:
         return np.asarray(((to_mercator(lon_lat) - self._corner) * self._scale).round(1))
@@ -95,19 +126,28 @@ class SvgMap:
             for path, colour, width in zip(self.paths(lines), colours, widths, strict=False)
         ]
 
-    def _ground(self, streets: Streets) -> str | None:
-        """The streets as a JPEG in base 64."""
+    def _layer(self, streets: Streets, layer: Literal["ground", "names"]) -> Image.Image | None:
         zoom = min(round(np.log2(self._scale * _GROUND_PIXELS / TILE_PX)), ZOOMS[-1])
         if zoom < ZOOMS[0]:
             return None
         first = self._corner * 2**zoom
         last = first + np.array([self.width, self.height]) / self._scale * 2**zoom
-        picture = Image.new("RGB", tuple(((last - first) * TILE_PX).astype(int).tolist()))
+        picture = Image.new("RGBA", tuple(((last - first) * TILE_PX).astype(int).tolist()))
         xs, ys = (range(int(low), int(high) + 1) for low, high in zip(first, last, strict=True))
-        for x, y, layer in product(xs, ys, self._layers):
+        for x, y in product(xs, ys):
             tile = Image.open(io.BytesIO(streets.tile(layer, "light", zoom, x, y))).convert("RGBA")
             left, top = np.floor((np.array([x, y]) - first) * TILE_PX).astype(int).tolist()
-            picture.paste(tile, (left, top), tile)
-        jpeg = io.BytesIO()
-        picture.save(jpeg, "JPEG", quality=80)
-        return b64encode(jpeg.getvalue()).decode()
+            picture.paste(tile, (left, top))
+        return picture
+
+    def _lettered(self, names: Image.Image) -> list[shapely.Geometry]:
+        """Give the cells of a grid in which the picture has any letters."""
+        cells = self.width // _CELL, self.height // _CELL
+        rows, columns = np.nonzero(names.getchannel("A").resize(cells, Image.Resampling.BOX))
+        x, y = columns * self.width / cells[0], rows * self.height / cells[1]
+        return list(shapely.box(x, y, x + _CELL, y + _CELL))
+
+
+def _encoded(picture: Image.Image, form: str) -> str:
+    picture.save(file := io.BytesIO(), form, quality=80)
+    return b64encode(file.getvalue()).decode()

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import jinja2
+from PIL import ImageColor
 
 from urmove.common.bundled import ASSETS
 from urmove.common.clock import describe_span
@@ -67,7 +68,7 @@ def write(
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.filters.update(span=describe_span, brief=_in_few_digits)
+    templates.filters.update(span=describe_span, brief=_in_few_digits, ink=_ink_on)
     page = templates.get_template("report.html").render(
         city=city,
         title=choices.title or usual_title(city),
@@ -117,6 +118,11 @@ def _shortfall(subject: Subject) -> str:
     if held == asked or held[0] > held[1] or subject.brief.period == (None, None):
         return ""
     return f"The data covers only {phrases.days(*held)} of this period."
+
+
+def _ink_on(colour: str | None) -> str:
+    is_dark = colour and ImageColor.getcolor(colour, "L") in range(140)
+    return "#fff" if is_dark else "#18202c"
 
 
 def _in_few_digits(value: float) -> str:
