@@ -130,7 +130,7 @@ def test_it_claims_no_more_days_than_the_data_has(walkers, written):
         ),
         (
             {"page": "routes", "show": "journeys"},
-            "The largest flow was from Square to Library, with 23 journeys",
+            "Journeys between clusters: the most went from Square to Library (23 journeys)",
         ),
         (
             {"page": "trends", "places": "b"},
@@ -138,7 +138,7 @@ def test_it_claims_no_more_days_than_the_data_has(walkers, written):
         ),
         (
             {"page": "forecast", "subject": "outlook", "places": "b"},
-            "The outlook for Theatre, Wed 14 Oct 2015: busiest on Wednesday at 10:00, with about 23",
+            "The outlook for Theatre, Wed 14 Oct 2015: busiest on Wednesday at 10:00",
         ),
     ],
 )

@@ -108,21 +108,21 @@ def write_report(
     if places is not None:
         known = stored_series(city, by, of).places
         picked = replace(picked, ids=tuple(known.labels[chosen_codes(known, places)]))
-    if compare_with and not {"changes", "duration-changes"} & set(choices.sections):
-        asked["changes"] = None
-    elif compare_with:
-        asked |= dict.fromkeys(name for name in choices.sections if name.endswith("changes"))
+    if compare_with:
+        chosen = [name for name in ("changes", "duration-changes") if name in choices.sections]
+        asked |= dict.fromkeys(chosen or ["changes"])
     if changed_on is not None:
         if not picked.ids:
             raise UrmoveError("Say at which places the change was.")
         asked["effect"] = Study(picked, city.limits(changed_on)[0].date(), study_days)
-    if outlook_days is not None:
-        asked["outlook"] = Ahead(picked, outlook_days)
-    asked |= _movement_questions(by, area, between, closure, journeys)
-    if picked.ids and not asked.keys() & {"effect", "outlook"}:
-        asked["trends"] = picked
-    elif picked != Picked():
+    if picked != Picked():
         choices = replace(choices, trends=picked, outlook=replace(choices.outlook, places=picked))
+    if outlook_days is not None:
+        asked["outlook"] = replace(choices.outlook, days=outlook_days)
+    is_used = bool(asked.keys() & {"effect", "outlook"}) or "outlook" in choices.sections
+    if picked.ids and ("trends" in choices.sections or not is_used):
+        asked["trends"] = picked
+    asked |= _movement_questions(by, area, between, closure, journeys)
 
     brief = Brief((start, end), by, where, asked, compare_with)
     if sections is not None:

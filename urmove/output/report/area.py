@@ -8,7 +8,7 @@ import shapely
 from urmove.common.geometry import grow
 from urmove.output import phrases
 from urmove.output.colours import FLOW
-from urmove.output.report.blocks import Bars, Finding, Map, Section, Week
+from urmove.output.report.blocks import Bars, Block, Finding, Map, Section, Text, Week
 from urmove.output.report.overview import profiles
 from urmove.output.report.subject import Subject
 from urmove.output.report.svg_map import LOW_HEIGHT, Dot, Stroke, SvgMap
@@ -48,12 +48,13 @@ def area(subject: Subject) -> Section:
         f"The mean over {phrases.days(first, last)}. "
         f"A blank has no data, or too few {words.people}.",
     )
-    blocks = [
+    who = profiles(subject, use.portrait)
+    blocks: list[Block] = [
         Map(sheet, held, dots, lines),
         Bars(kinds),
         week,
         Bars(ends),
-        Bars(profiles(subject, use.portrait)),
+        *([Text("Who used the area", "heading"), Bars(who)] if who else []),
     ]
     users = f"{use.people:,.0f} distinct {words.people}" if use.people >= 0 else subject.few
     finding = Finding(f"The area was used by {users}.", f"{subject.who_is_counted} {subject.blur}")

@@ -19,9 +19,10 @@ from urmove.output.detours import (
 )
 from urmove.output.report.blocks import Finding, Map, Section, Table
 from urmove.output.report.subject import MOST_ROWS, Subject
-from urmove.output.report.svg_map import LOW_HEIGHT, Dot, SvgMap
+from urmove.output.report.svg_map import Dot, SvgMap
 
 _WIDEST = 9
+_MAP_HEIGHT = 430
 _FRAMED_SHARE = 0.15  # The map holds each street that changes by this share of the largest change.
 
 
@@ -39,8 +40,9 @@ def closure(subject: Subject) -> Section:
             f"{title} would send {result.rerouted_moves:,} {moves} another way, adding "
             f"{result.mean_detour_m:,.0f} m on average and {result.longest_detour_m:,.0f} m at most"
         )
-    stopped = f"{result.cut_off_moves:,} {moves}" if result.cut_off_moves else "none"
-    sentence += f". It would cut off {stopped}."
+    sentence += "."
+    if result.cut_off_moves:
+        sentence += f" It would leave no way for {result.cut_off_moves:,} {moves}."
     left_out = phrases.left_out(result.flows, city.privacy, subject.words)
     gains = [
         (name, f"{before:,}", f"{after:,}", f"+{after - before:,}")
@@ -71,8 +73,8 @@ def _map(subject: Subject, result: Closure) -> Map:
     lines, change = streets["geometry"].to_numpy(), streets["change"].to_numpy()
     is_shut, most = streets["shut"].to_numpy(), max(np.abs(change).max(), 1)
     framed = lines[is_shut | (np.abs(change) >= _FRAMED_SHARE * most)]
-    box = grow(tuple(shapely.total_bounds(framed)), 40)
-    sheet = SvgMap(box, subject.city.streets, most_height=LOW_HEIGHT)
+    box = grow(tuple(shapely.total_bounds(framed)), 5)
+    sheet = SvgMap(box, subject.city.streets, most_height=_MAP_HEIGHT)
     strokes = []
     for colour, is_drawn in [(FLOW, (change < 0) & ~is_shut), (GAIN_COLOUR, change > 0)]:
         widths = 1.2 + (_WIDEST - 1.2) * np.abs(change[is_drawn]) / most
@@ -83,5 +85,10 @@ def _map(subject: Subject, result: Closure) -> Map:
     moves = subject.words.moves
     about = f"Wider lines change more, by up to {most:,} {moves}."
     about += " A dot is a place that is cut off." * bool(dots)
+    # A short closure could be lost among the streets around it.
+    middle = lines[is_shut][-1].interpolate(0.5, normalized=True)
+    dots.append(
+        Dot(sheet.project(shapely.get_coordinates(middle))[0], 2, SHUT_COLOUR, "Closed", "×")
+    )
     keys = {"Closed": SHUT_COLOUR, f"More {moves}": GAIN_COLOUR, "Fewer": FLOW}
     return Map(sheet, about, dots, strokes, keys=keys)

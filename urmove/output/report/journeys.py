@@ -15,11 +15,12 @@ from urmove.output.journey_groups import (
 from urmove.output.report.blocks import Finding, Map, Section, Table, note
 from urmove.output.report.flow_arrows import arrows_between
 from urmove.output.report.route_maps import backdrop
-from urmove.output.report.subject import MOST_ROWS, Subject
-from urmove.output.report.svg_map import LOW_HEIGHT, Dot, Stroke, SvgMap
+from urmove.output.report.subject import Subject
+from urmove.output.report.svg_map import Dot, Stroke, SvgMap
 from urmove.privacy import WITHHELD_SHARE
 
 _MOST_ARROWS = 30
+_MOST_ROWS, _MAP_HEIGHT = 7, 430  # The map and both tables then fit on one page.
 _MOST_WIDENING = 4
 
 
@@ -28,7 +29,9 @@ def journeys(subject: Subject) -> Section:
     kind, noun = asked.kind or kinds_of(city)[0], journey_noun(city)
     groups = Groups(kind, readable_clusters(city) if kind == "clusters" else city.grouping(kind))
     counted = Counted(groups, city.journeys(*brief.period, by=groups.grouping, where=brief.where))
-    names, pairs, title = groups.names, counted.between, noun.capitalize()
+    is_one_pair = {asked.origin, asked.destination} <= groups.codes.keys()
+    names, title = groups.names, noun.capitalize()
+    pairs = counted.pairs if is_one_pair else counted.between
     for end, way, group in [
         ("origin", "from", asked.origin),
         ("destination", "to", asked.destination),
@@ -43,15 +46,17 @@ def journeys(subject: Subject) -> Section:
         doubts.insert(0, f"{phrases.percent(share)} of the {noun} are in pairs with {subject.few}.")
     rows = [
         (names[origin], names[destination], f"{count:,}", f"{people:,}")
-        for origin, destination, count, people in pairs[:MOST_ROWS].itertuples(index=False)
+        for origin, destination, count, people in pairs[:_MOST_ROWS].itertuples(index=False)
     ]
-    sentence = f"No {noun} from one {groups.noun} to another can be shown."
-    if rows:
+    sentence = f"{title}: none can be shown."
+    if rows and is_one_pair:
+        sentence = f"{title}: there were {rows[0][2]}."
+    elif rows:
         largest = of_journeys(city, pairs["journeys"].iloc[0])
-        sentence = f"The largest flow was from {rows[0][0]} to {rows[0][1]}, with {largest}."
+        sentence = f"{title}: the most went from {rows[0][0]} to {rows[0][1]} ({largest})."
     if shown := counted.pairs["journeys"].sum():
         within = phrases.percent(counted.totals["within"].sum() / shown)
-        sentence += f" Of the {shown:,} {noun} shown, {within} stayed within a {groups.noun}."
+        sentence += f" Of all the {shown:,} {noun} shown, {within} stayed within a {groups.noun}."
     totals = [
         (
             names[str(group)],
@@ -60,7 +65,7 @@ def journeys(subject: Subject) -> Section:
             f"{own:,}",
             phrases.signed(net, f"{abs(net):,}"),
         )
-        for group, out, into, own, net, _ in counted.totals[:MOST_ROWS].itertuples()
+        for group, out, into, own, net, _ in counted.totals[:_MOST_ROWS].itertuples()
     ]
     blocks = [
         _map(subject, groups, pairs[:_MOST_ARROWS]),
@@ -79,8 +84,8 @@ def _map(subject: Subject, groups: Groups, pairs: pd.DataFrame) -> Map | None:
     """It is framed on the largest flows, and draws the others where they reach into it."""
     city = subject.city
     ends = pairs[["origin", "destination"]].map(groups.codes.get).to_numpy(int)
-    framed = groups.lon_lat[ends[:MOST_ROWS].ravel()]
-    if not (sheet := SvgMap.around(framed, city.streets, LOW_HEIGHT)):
+    framed = groups.lon_lat[ends[:_MOST_ROWS].ravel()]
+    if not (sheet := SvgMap.around(framed, city.streets, _MAP_HEIGHT)):
         return None
     # Two sites far apart would each shrink to a speck, so then it shows only the busier.
     home, is_partial = subject.sheet, False
@@ -88,7 +93,7 @@ def _map(subject: Subject, groups: Groups, pairs: pd.DataFrame) -> Map | None:
         every_end = groups.lon_lat[ends.ravel()]
         near = every_end[[home.holds(at) for at in home.project(every_end)]]
         if len(np.unique(near, axis=0)) > 1:
-            sheet, is_partial = SvgMap.around(near, city.streets, LOW_HEIGHT) or sheet, True
+            sheet, is_partial = SvgMap.around(near, city.streets, _MAP_HEIGHT) or sheet, True
     points = sheet.project(groups.lon_lat)
     arrows = arrows_between(points, ends[:, 0], ends[:, 1], pairs["journeys"].to_numpy(), sheet)
     if not arrows:

@@ -22,7 +22,7 @@ _MEASURED_SIZE = 100
 _LINE_HEIGHT = 15
 _BADGE_RADIUS = 8
 _GAP = 2
-_MOST_LETTERS, _LAST_LETTERS = 34, 6
+_MOST_LETTERS, _LAST_LETTERS = 36, 5
 _MOST_NAMES = 16
 _MOST_NAMES_WIDTH = 1300  # Longer names must be fewer, or they would hide the map.
 _SIDES = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)]
@@ -84,12 +84,12 @@ def letter(dots: Sequence[Dot], sheet: SvgMap) -> Lettering:
 
 
 def _short(name: str) -> str:
-    """The end stays, as it is often all that tells two neighbours apart."""
+    """A short last word stays, as it is often all that tells two neighbours apart."""
     name = re.sub(phrases.LEADING_CODE, "", " ".join(name.split()))
-    if len(name) <= _MOST_LETTERS:
-        return name
-    start = phrases.shortened(name, _MOST_LETTERS - _LAST_LETTERS)
-    return start + name[-_LAST_LETTERS:]
+    start, _, last = name.rpartition(" ")
+    if len(name) > _MOST_LETTERS and len(last) <= _LAST_LETTERS:
+        return f"{phrases.shortened(start, _MOST_LETTERS - len(last) - 1)} {last}"
+    return phrases.shortened(name, _MOST_LETTERS)
 
 
 def _around(point: Floats) -> Iterator[Floats]:

@@ -58,10 +58,10 @@ class LineChart:
         self.mark = mark and (self._x[min(mark[0], len(times) - 1)], mark[1])
 
     def path(self, line: Line) -> str:
-        """A point between two gaps is a line of no length, which its round ends make a dot."""
+        """A point between two gaps is a very short line, which its round ends make a dot."""
         y = self._y(line.values.to_numpy(float))
         runs = np.flatnonzero(np.isfinite(y))[:, np.newaxis] if line.is_dots else _runs(y)
-        return "".join(f"M{_points(self._x[run], y[run])}h0" for run in runs)
+        return "".join(f"M{_points(self._x[run], y[run])}h.1" for run in runs)
 
     def outline(self, band: Band) -> str:
         low, high = (self._y(edge.to_numpy(float)) for edge in (band.low, band.high))

@@ -71,7 +71,8 @@ def _controls(city: Workspace, view: ReportView) -> list[Component]:
             html.P(month),
             html.Div(latest, className="chips"),
             html.P(className="saving", role="status"),
-            hint("On the command line, it is urmove report with --month last."),
+            hint("This command writes it too:"),
+            html.Code("urmove report WORKSPACE --month last -o report.html"),
         ),
     ]
 
@@ -191,6 +192,7 @@ REPORT = Page(
             "The latest month",
             {"html": "HTML"},
             _latest_month,
+            applies=lambda view: False,  # The page has no map, so its button is in the sidebar.
             write=lambda write, path: write(path),
         )
     },
