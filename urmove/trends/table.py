@@ -66,7 +66,8 @@ def step_limits(days: Ints, every: str) -> tuple[Ints, Ints]:
     """Give the first day of each day's step, and the step's length in days."""
     if every == "month":
         month = days.astype("datetime64[D]").astype("datetime64[M]")
-        first, after = (of.astype("datetime64[D]").astype(np.int64) for of in (month, month + 1))
+        months = month, month + np.timedelta64(1, "M")
+        first, after = (of.astype("datetime64[D]").astype(np.int64) for of in months)
         return first, after - first
     if every == "week":
         return days - weekday_of(days), np.full(len(days), 7)

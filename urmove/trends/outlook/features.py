@@ -149,7 +149,8 @@ class Past:
     def _date_a_year_before(self, day: Ints) -> Ints:
         date = self.days[day].astype("datetime64[D]")
         month = date.astype("datetime64[M]")
-        earlier = (month - 12).astype("datetime64[D]") + (date - month.astype("datetime64[D]"))
+        year_before = (month - np.timedelta64(12, "M")).astype("datetime64[D]")
+        earlier = year_before + (date - month.astype("datetime64[D]"))
         return np.asarray(earlier.astype(np.int64) - self.days[0])
 
 
