@@ -18,7 +18,7 @@ from dashboard.viewer import Viewer
 from playwright.sync_api import expect
 from tiny_logs import INPUTS
 
-from scripts.nginx import find_nginx
+from scripts.debian_tools import find_nginx
 from scripts.serving import serving
 from urmove.dashboard.server.tokens import Tokens
 
@@ -51,7 +51,7 @@ def server(demo_path, tmp_path_factory):
 @pytest.fixture(scope="module")
 def proxy(server, tmp_path_factory):
     if not (nginx := find_nginx()):
-        pytest.skip("`python scripts/nginx.py` finds no nginx")
+        pytest.skip("`python scripts/debian_tools.py` finds no nginx")
     folder = tmp_path_factory.mktemp("nginx")
     certify = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "

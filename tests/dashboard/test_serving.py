@@ -1,3 +1,4 @@
+import mimetypes
 import runpy
 import socket
 import subprocess
@@ -9,6 +10,8 @@ import pytest
 from dashboard.viewer import scene
 
 from scripts.serving import URMOVE, serving
+from urmove import Workspace
+from urmove.dashboard.server.app import create_app
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -47,3 +50,12 @@ def test_a_port_in_use_is_one_clear_message(odd_city):
     [message] = done.stderr.splitlines()
     assert f"Port {port} is in use" in message
     assert "--port" in message
+
+
+def test_scripts_are_served_as_scripts_whatever_the_registry_says(demo_path):
+    for suffix in (".js", ".css"):
+        mimetypes.add_type("text/plain", suffix)
+    client = create_app(Workspace(demo_path)).server.test_client()
+    for name, media_type in [("scripts/main.js", "text/javascript"), ("theme.css", "text/css")]:
+        with client.get(f"/assets/{name}") as response:
+            assert response.mimetype == media_type

@@ -1,5 +1,8 @@
+import gzip
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import osmnx as ox
 import pyarrow.parquet as pq
@@ -9,6 +12,7 @@ from streets.tiny_town import MISSING, at, box, metres, route, square
 from urmove.common.bundled import DATA
 from urmove.errors import UrmoveError
 from urmove.streets import Streets, read_streets
+from urmove.streets.extract import read_header_box
 
 
 def lengths_m(streets):
@@ -180,3 +184,17 @@ def test_an_extract_of_somewhere_else(town, header, away_m):
     town.street((0, 0), (100, 100))
     with pytest.raises(UrmoveError, match="does not cover"):
         town.read(box(away_m, 0, away_m + 100, 100))
+
+
+@pytest.mark.parametrize("suffix", ["", ".gz"])
+def test_an_extract_may_have_any_letters_in_its_path(town, tmp_path, suffix):
+    town.street((0, 0), (100, 0))
+    content, path = town.write().read_bytes(), tmp_path / "Łódź東京" / f"town.osm{suffix}"
+    path.parent.mkdir()
+    path.write_bytes(gzip.compress(content) if suffix else content)
+    assert lengths_m(read_streets(path, None)) == [100]
+
+
+def test_the_demos_extract_may_too(tmp_path):
+    path = Path(shutil.copy(DATA / "helsinki.osm.pbf", tmp_path / "Łódź東京.osm.pbf"))
+    assert read_header_box(path) == read_header_box(DATA / "helsinki.osm.pbf") is not None

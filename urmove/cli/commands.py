@@ -98,6 +98,10 @@ def import_(
     holidays: Annotated[
         str | None, Option(metavar="NZ-AUK", help="Whose public holidays to mark, or 'none'.")
     ] = None,
+    keep: Annotated[
+        str | None,
+        Option(metavar="90d", help="Forget older rows from now on, but keep their series."),
+    ] = None,
     kind: Kind = None,
     column: Column = None,
     header_row: HeaderRow = None,
@@ -132,6 +136,7 @@ def import_(
         timeout=timeout,
         bounce=bounce,
         holidays=holidays,
+        keep=keep,
         kind=kind,
         columns=chosen_columns(column),
         header_row=header_row,

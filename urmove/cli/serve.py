@@ -35,9 +35,17 @@ def serve(
     tiles_credit: Annotated[
         str | None, Option(metavar="TEXT", help="Whom the map thanks for those tiles.")
     ] = None,
+    radius: Annotated[
+        int | None,
+        Option(
+            metavar="PORT",
+            min=0,
+            max=65535,
+            help="Take RADIUS accounting on this UDP port. Its secret is in URMOVE_RADIUS_SECRET.",
+        ),
+    ] = None,
 ) -> None:
     """Open the dashboard."""
-
     if tiles is None and tiles_credit is not None:
         raise UrmoveError("--tiles-credit is for the tiles of --tiles URL, so give that too.")
     own_tiles = None if tiles is None else tile_server(tiles, tiles_credit)
@@ -48,4 +56,5 @@ def serve(
         open_browser=browser,
         min_people=min_people,
         tiles=own_tiles,
+        radius_port=radius,
     )

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from urmove.common.arrays import UNKNOWN
-from urmove.common.clock import DAY_US, HOUR_US, utc_to_wall_us
+from urmove.common.clock import DAY_US, HOUR_US, hour_edges_us, utc_to_wall_us
 from urmove.mobility.filters import EVERYONE
 from urmove.privacy import Privacy, Users
+from urmove.store.kept import KEPT, read_kept_days
 from urmove.store.snapshot import Snapshot
 
 _TAIL_US = 3 * HOUR_US
@@ -18,6 +19,10 @@ def extent_us(snapshot: Snapshot, privacy: Privacy) -> tuple[int, int]:
     totals, counters = snapshot.manifest.totals, snapshot.manifest.counters
     if counters and not snapshot.manifest.has_log:
         return counters.first_us, counters.last_us
+    if not snapshot.manifest.has_log:
+        days = sorted(read_kept_days(snapshot.tables.under(f"{KEPT}ap/")))
+        edges_us = hour_edges_us(np.array([days[0], days[-1]]), snapshot.zone)
+        return int(edges_us[0, 0]), int(edges_us[-1, -1])
     if not privacy.blurs:
         return totals.first_us, totals.last_us
     found: tuple[int, int] = snapshot.facts.get(
@@ -34,6 +39,9 @@ def whole_days_extent(snapshot: Snapshot, privacy: Privacy) -> tuple[int, int]:
     first_us, last_us = extent_us(snapshot, privacy)
     times_us = np.array([first_us, last_us - 1, max(last_us - _TAIL_US, first_us)])
     first, last, settled = (utc_to_wall_us(times_us, snapshot.zone) // DAY_US).tolist()
+    if snapshot.manifest.kept and snapshot.manifest.has_log:
+        # Earlier days have only the rows that reached into this one.
+        first = min(max(first, snapshot.manifest.retired_before_day), settled)
     if settled == last:
         return first, last
     newest = utc_to_wall_us(np.array([snapshot.newest_us]), snapshot.zone)[0] // DAY_US

@@ -30,6 +30,8 @@ def apply_settings(manifest: Manifest, settings: GivenSettings) -> None:
         manifest.bounce_s = settings.bounce_s
     if settings.holidays is not None:
         manifest.holidays = settings.holidays
+    if settings.keep_days is not None:
+        manifest.keep_days = settings.keep_days
     manifest.simulated |= settings.simulated
 
 

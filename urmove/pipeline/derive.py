@@ -23,6 +23,7 @@ from urmove.pipeline.shuffle import Spill
 from urmove.pipeline.stages import USER_SLOTS, Bucket, Days, Flows, SpilledRows
 from urmove.pipeline.summary import SUMMARY, add_people, joined, store_coverage
 from urmove.pipeline.visiting import Rules
+from urmove.store.kept import kept_place_ids
 from urmove.store.manifest import Manifest, Totals
 from urmove.store.places import LEVELS
 from urmove.store.transaction import Transaction
@@ -56,7 +57,8 @@ def derive(
         )
         rows = [*spilled.values(), *workers.map(from_store, stored)]
         aps = pa.concat_arrays([part.aps for part in rows])
-        rules = Rules(manifest, change.tables.get("access_points"), set(aps.unique().to_pylist()))
+        seen = {*aps.unique().to_pylist(), *kept_place_ids(change.tables)}
+        rules = Rules(manifest, change.tables.get("access_points"), seen)
         codes = scratch / "codes.npy"
         np.save(codes, np.asarray(pc.index_in(aps, rules.seen)))
         row_count = sum(part.rows for part in rows)

@@ -21,10 +21,12 @@ from urmove.pipeline.summary import SUMMARY
 from urmove.pipeline.visiting import replace_rows
 from urmove.sources.intervals import stored_intervals_us
 from urmove.sources.report import count_of
+from urmove.store.kept import KEPT, drop_kept_days, read_kept_days
 from urmove.store.manifest import CellLogEntry, Totals
 from urmove.store.places import LEVELS
 from urmove.store.rows import place_columns
 from urmove.store.transaction import Transaction, changing
+from urmove.trends.slots import midnights_us
 from urmove.workspace import Workspace
 
 _CHECK_THE_ID = (
@@ -42,6 +44,7 @@ class Forgotten:
     cell_logs: list[str] = field(default_factory=list)  # those that went whole
     users: int = 0  # who are kept out from now on
     counts: int = 0
+    kept_days: int = 0  # of the series that retention had kept
     were_trips: bool = False  # whether the `rows` were
 
     def __str__(self) -> str:
@@ -51,6 +54,8 @@ class Forgotten:
             parts.append(f"{count_of(self.rows, noun)} ({self.rows_left:,} left)")
         if self.counts:
             parts.append(count_of(self.counts, "count"))
+        if self.kept_days:
+            parts.append(f"the kept series of {count_of(self.kept_days, 'day')}")
         if self.cell_changes:
             whole = f" (all of {', '.join(self.cell_logs)})" if self.cell_logs else ""
             parts.append(count_of(self.cell_changes, "cell change") + whole)
@@ -106,7 +111,10 @@ def forget(
         elif before is not None:
             zone = find_zone(change.manifest.timezone)
             from_us = instant_us(before, zone)
-            _forget_rows(change, lambda rows: stored_intervals_us(rows, zone)[0] < from_us, gone)
+            gone.kept_days = forget_kept_series(change, from_us)
+            gone.rows = forget_rows(
+                change, lambda rows: stored_intervals_us(rows, zone)[0] < from_us
+            )
             gone.counts = forget_counts(change, from_us)
             _forget_cells(change, dict.fromkeys(change.manifest.cell_logs, from_us), gone)
         elif cell_log is not None:
@@ -180,7 +188,7 @@ def _slip_among(change: Transaction, users: Ints) -> str | None:
 
 
 def _forget_users(change: Transaction, users: Ints, gone: Forgotten) -> None:
-    _forget_rows(change, lambda rows: np.isin(rows["user"].to_numpy(), users), gone)
+    gone.rows = forget_rows(change, lambda rows: np.isin(rows["user"].to_numpy(), users))
     upgrade(change)  # Format 1 has no list of forgotten users, even if no row is left.
     gone.users = len(np.unique(users))
     _keep_out(change, np.union1d(change.manifest.forgotten, users))
@@ -200,12 +208,14 @@ def drop_derived(change: Transaction) -> None:
     change.manifest.has_trips = change.manifest.has_device_ids = False
 
 
-def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: Forgotten) -> None:
+def forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags]) -> int:
+    """Remove the rows that `goes` marks, derive all that follows from the rest, and count them."""
+    count = 0
     for name in change.manifest.names("rows/"):
         rows = change.tables[name]
         going = goes(rows)
         if going.any():
-            gone.rows += int(going.sum())
+            count += int(going.sum())
             kept = rows.filter(~going)
             # Encode the column again, or its dictionary would still list the places of the
             # removed rows.
@@ -215,9 +225,25 @@ def _forget_rows(change: Transaction, goes: Callable[[pa.Table], Flags], gone: F
             replace_rows(change, name, kept)
     if not change.manifest.names("rows/"):
         drop_derived(change)
-    elif gone.rows:
+    elif count:
         upgrade(change)
         derive(change)
+    return count
+
+
+def forget_kept_series(change: Transaction, before_us: int | None = None) -> int:
+    """Remove the days that retention kept, or those that begin before a time, and count them."""
+    days = np.array(list(read_kept_days(change.tables.under(f"{KEPT}ap/"))), int)
+    going = (
+        days if before_us is None else days[midnights_us(days, change.manifest.zone) < before_us]
+    )
+    if len(going) == len(days):
+        change.drop(KEPT)
+        change.manifest.kept = None
+    elif len(going):
+        for level in LEVELS:
+            drop_kept_days(change, f"{KEPT}{level}/", going)
+    return len(going)
 
 
 def _forget_cells(change: Transaction, from_us: dict[str, float], gone: Forgotten) -> None:

@@ -17,6 +17,7 @@ from urmove.pipeline import applying, rhythm
 from urmove.pipeline.import_steps import ImportSteps
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.positions import add_positions, positions_of
+from urmove.pipeline.retention import days_to_keep, retire
 from urmove.privacy import Privacy
 from urmove.sources.coordinates import Axes
 from urmove.sources.holiday_codes import checked_holidays
@@ -47,6 +48,7 @@ def import_logs(
     timeout: Span | None = None,
     bounce: Span | None = None,
     holidays: str | None = None,
+    keep: str | int | None = None,
     kind: str | None = None,
     columns: Mapping[str, str] | None = None,
     header_row: int | None = None,
@@ -79,6 +81,8 @@ def import_logs(
         timeout: How long a row with no end lasts, like "15m". It is remembered.
         bounce: A device that is back within this time has not moved. It is remembered.
         holidays: Whose public holidays to mark, like "NZ" or "NZ-AUK", or "none". It is remembered.
+        keep: How long rows are kept, like "90d", or "all". Older ones are forgotten from then on,
+            and only their published series stays. It is remembered.
         kind: "sessions", "events", "sightings", "trips" or "counts", if not what the file shows.
         columns: The heading for a role, like {"user": "badge"}; "" for no such column.
         header_row: The logs' header line, from 1, if not the one found.
@@ -111,6 +115,7 @@ def import_logs(
         None if bounce is None else span_s(bounce, "The bounce time"),
         bool(simulated),
         None if holidays is None else checked_holidays(holidays),
+        None if keep is None else days_to_keep(keep),
     )
     options = LogOptions(
         columns=columns or {},
@@ -192,6 +197,9 @@ def import_logs(
             work.suit_timeout(activity)
         work.derive(spilled, are_rules_new=_rules_of(manifest) != rules_before)
         applying.apply_addresses(manifest, history)
+        report.keep_days = manifest.keep_days
+        report.rows_retired = retire(change, is_import=True)
+        report.totals = manifest.totals
     if not quiet:
         print(printable(str(report)), file=sys.stderr)
     opened = Workspace(workspace, min_people=min_people)

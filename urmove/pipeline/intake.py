@@ -1,6 +1,7 @@
 """Live rows, through the same reader and cleaning as a file."""
 
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from urmove.pipeline.counting import derive_counters, store_counts
 from urmove.pipeline.derive import derive
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.positions import add_positions, logged_positions, unlisted
+from urmove.pipeline.retention import retire
 from urmove.pipeline.storing import read_whole
 from urmove.pipeline.updating import Updater
 from urmove.pipeline.visiting import store_rows
@@ -128,6 +130,8 @@ class Intake:
                 history = history_of(manifest, change.folder)
                 history.live_layouts |= newly_learnt(manifest, known.learnt)
                 manifest.layouts |= known.learnt
+                manifest.last_live_us = time.time_ns() // 1000
+                retire(change)
         order = np.argsort(new_lines)
         rejected = report.rejected[["line", "reason"]]
         return Receipt(

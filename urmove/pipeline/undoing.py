@@ -8,7 +8,7 @@ from urmove.errors import UrmoveError
 from urmove.pipeline import applying
 from urmove.pipeline.counting import derive_counters
 from urmove.pipeline.derive import derive
-from urmove.pipeline.forgetting import drop_derived
+from urmove.pipeline.forgetting import drop_derived, forget_kept_series
 from urmove.pipeline.migration import upgrade
 from urmove.pipeline.positions import apply_positions, positions_of
 from urmove.sources.report import count_of
@@ -19,7 +19,8 @@ from urmove.store.manifest import Manifest
 from urmove.store.transaction import Transaction, changing
 from urmove.workspace import Workspace
 
-_SETTINGS = ["name", "simulated", "timezone", "timezone_given", "timeout_s", "bounce_s", "holidays"]
+_SETTINGS = ["name", "simulated", "timezone", "timezone_given", "timeout_s", "bounce_s"]
+_SETTINGS += ["holidays", "keep_days"]
 
 
 @dataclass
@@ -76,6 +77,8 @@ def undo(workspace: str | PathLike[str], number: int | None = None) -> Undone:
         upgrade(change)
         _unlearn_layouts(manifest, history, entry)
         _replay(change, history)
+        if not (any(each.has_log for each in history.imports) or manifest.last_live_us):
+            forget_kept_series(change)
         if manifest.names("rows/"):
             derive(change)
         else:

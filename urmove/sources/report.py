@@ -33,6 +33,8 @@ class ImportReport:
     rows_read: int = 0
     rows_kept: int = 0
     rows_kept_out: int = 0  # of forgotten users
+    keep_days: int = 0
+    rows_retired: int = 0  # that were older than `keep_days`
     rows_with_offsets: int = 0  # of those kept
     sources: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
@@ -127,11 +129,16 @@ class ImportReport:
             merged.append(f"the workspace now has {count_of(self.counters.counts, 'count')}")
         rejections = self.rejections()
         kept_out = f"{count_of(self.rows_kept_out, 'row')} of forgotten users"
+        retention = (
+            f"rows are kept for {count_of(self.keep_days, 'day')}: forgot "
+            f"{count_of(self.rows_retired, 'older row')}, whose series stays in published form"
+        )
         return {
             "Read": [count_of(self.rows_read, "log row"), *self.sources],
             "Merged": merged,
             "Rejected": [count_of(len(self.rejected), "row"), *rejections],
             **({"Kept out": [kept_out]} if self.rows_kept_out else {}),
+            **({"Retention": [retention]} if self.keep_days else {}),
             "Assumed": [*self.assumptions, *tallies],
             "Check": self.warnings,
         }

@@ -22,6 +22,7 @@ class GivenSettings:
     bounce_s: float | None = None
     simulated: bool = False
     holidays: str | None = field(default=None, metadata=MAY_BE_ABSENT)
+    keep_days: int | None = field(default=None, metadata=MAY_BE_ABSENT)
 
 
 @dataclass

@@ -4,7 +4,7 @@ import hashlib
 import json
 import pickle
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +21,7 @@ from urmove.store.layout import KEY_FILE as KEY_FILE
 from urmove.store.layout import MANIFEST_FILE as MANIFEST_FILE
 from urmove.store.layout import TABLES_FOLDER as TABLES_FOLDER
 from urmove.store.layout import is_file_of
+from urmove.store.sharing_rules import once_free
 from urmove.store.typed import MAY_BE_ABSENT, from_json
 
 FORMAT = 2
@@ -61,6 +62,14 @@ class CounterTotals:
 
 
 @dataclass
+class KeptSeries:
+    """What the rows were whose series retention has kept. It is asked once no row is left."""
+
+    is_of_trips: bool
+    is_of_devices: bool
+
+
+@dataclass
 class CellLogEntry:
     tables: str  # the prefix of their names
     timezone: str
@@ -95,15 +104,24 @@ class Manifest:
     history: History | None = field(default=None, metadata=MAY_BE_ABSENT)
     # The pseudonyms of those whose rows are kept out. They are text, as JSON readers round numbers.
     forgotten_users: list[str] = field(default_factory=list, metadata=MAY_BE_ABSENT)
+    has_trips: bool = field(default=False, metadata=MAY_BE_ABSENT)  # The rows are trips.
+    has_device_ids: bool = field(default=False, metadata=MAY_BE_ABSENT)  # Users are MAC addresses.
+    counters: CounterTotals | None = field(default=None, metadata=MAY_BE_ABSENT)
+    holidays: str | None = field(default=None, metadata=MAY_BE_ABSENT)  # like "NZ-AUK", if given
+    keep_days: int = field(default=0, metadata=MAY_BE_ABSENT)  # With 0, rows are kept for ever.
+    # The first day, counted from 1970, that retention left when it last ran.
+    retired_before_day: int = field(default=0, metadata=MAY_BE_ABSENT)
+    kept: KeptSeries | None = field(default=None, metadata=MAY_BE_ABSENT)
+    last_live_us: int = field(default=0, metadata=MAY_BE_ABSENT)  # when a live row last came
 
     @property
     def forgotten(self) -> Ints:
         return np.array([int(user, 16) for user in self.forgotten_users], np.uint64)
 
-    has_trips: bool = field(default=False, metadata=MAY_BE_ABSENT)  # The rows are trips.
-    has_device_ids: bool = field(default=False, metadata=MAY_BE_ABSENT)  # Users are MAC addresses.
-    counters: CounterTotals | None = field(default=None, metadata=MAY_BE_ABSENT)
-    holidays: str | None = field(default=None, metadata=MAY_BE_ABSENT)  # like "NZ-AUK", if given
+    @property
+    def has_log_series(self) -> bool:
+        """Whether it has a log, or the series that retention kept of one."""
+        return self.has_log or self.kept is not None
 
     @property
     def has_log(self) -> bool:
@@ -130,15 +148,9 @@ class Manifest:
         return sorted(name for name in self.tables if name.startswith(prefix))
 
     def to_bytes(self) -> bytes:
-        optional: tuple[str, ...] = (
-            "rows_check",
-            "has_live_rows",
-            "layouts",
-            "history",
-            "forgotten_users",
-        )
-        optional += "has_trips", "has_device_ids", "counters", "holidays"
-        unset = [name for name in optional if not getattr(self, name)]
+        # Format 1 wrote its cell logs and its key's check even when it had none.
+        optional = {each.name for each in fields(self) if each.metadata == MAY_BE_ABSENT}
+        unset = [name for name in optional - {"cell_logs", "key_check"} if not getattr(self, name)]
         stored = {name: value for name, value in vars(self).items() if name not in unset}
         # Indenting is many times slower, so only format 1 has it, to keep its bytes as they were.
         layout: dict[str, Any] = (
@@ -151,7 +163,7 @@ def read_manifest(folder: Path) -> Manifest:
     """Each caller gets its own copy, which it may change."""
     path = folder / MANIFEST_FILE
     try:
-        content = path.read_bytes()
+        content = once_free(path.read_bytes)
     except OSError as error:
         raise UrmoveError(f"Could not read {path}: {error.strerror}.") from None
     manifest: Manifest = pickle.loads(_checked_and_pickled(folder, content))

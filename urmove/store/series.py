@@ -46,7 +46,7 @@ class Cells(NamedTuple):
         return Cells(*(column[rows] for column in self))
 
     def days(self, unit: Unit) -> Ints:
-        return self.step // _STEPS_IN_DAY[unit]
+        return days_of_steps(self.step, unit)
 
     def between(self, unit: Unit, first_day: int, after_day: int) -> Cells:
         """Keep these days' cells. They must be in order of day, as a block's are."""
@@ -63,6 +63,10 @@ class Cells(NamedTuple):
 
 
 _KINDS: tuple[Any, ...] = np.int32, np.int32, np.float32, np.int32, np.uint32, np.float32
+
+
+def days_of_steps(steps: Ints, unit: Unit) -> Ints:
+    return steps // _STEPS_IN_DAY[unit]
 
 
 def block_days(unit: Unit, places: int) -> int:
@@ -82,10 +86,13 @@ def put_cells(change: Transaction, prefix: str, unit: Unit, ids: pa.Array, cells
     day = cells.days(unit)
     edges = [*np.flatnonzero(run_starts(day // block_days(unit, len(ids)))), len(day)]
     for first, after in pairwise(edges):
-        part = cells.pick(slice(first, after))
-        columns = {n: of.astype(k) for n, of, k in zip(Cells._fields, part, _KINDS, strict=True)}
-        table = pa.table(columns | {"place": to_labels(part.place, ids)})
+        table = cells_table(cells.pick(slice(first, after)), ids)
         change.put(prefix + block_name(unit, len(ids), day[first]), table, **_OPTIONS)
+
+
+def cells_table(cells: Cells, ids: pa.Array) -> pa.Table:
+    columns = {n: of.astype(k) for n, of, k in zip(Cells._fields, cells, _KINDS, strict=True)}
+    return pa.table(columns | {"place": to_labels(cells.place, ids)})
 
 
 def read_block(tables: Tables, name: str, ids: pa.Array) -> Cells:

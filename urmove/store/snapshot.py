@@ -17,6 +17,7 @@ from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US, MINUTE_US
 from urmove.common.tasks import in_parallel
 from urmove.errors import UrmoveError
+from urmove.store.kept import KEPT
 from urmove.store.manifest import Manifest, key_check, read_key, read_manifest
 from urmove.store.places import LEVELS, Places, zone_ids
 from urmove.store.series import Cells
@@ -143,14 +144,19 @@ class Snapshot:
         return (self.manifest.key_check or key_check(read_key(self.folder))).encode()
 
     def require_data(self) -> None:
-        if not (self.manifest.has_log or self.manifest.counters):
+        if not (self.manifest.has_log_series or self.manifest.counters):
             held = "only cell logs" if self.manifest.cell_logs else "no rows"
             raise UrmoveError(f"{self.folder} holds {held}. Import a Wi-Fi log, trips or counts.")
 
     def level(self, by: str) -> Level:
         """Give the log's places and visits, or with no log the counters, which have no visits."""
         self.require_data()
-        return self._level(by, "log") if self.manifest.has_log else self.counter_level(by)
+        is_of_counts = self.manifest.counters and not self.manifest.has_log
+        return self.counter_level(by) if is_of_counts else self.log_level(by)
+
+    def log_level(self, by: str) -> Level:
+        """Once retention has forgotten every row, it has the log's places and no visits."""
+        return self._level(by, "log")
 
     def counter_level(self, by: str) -> Level:
         return self._level(by, "counts")
@@ -159,6 +165,8 @@ class Snapshot:
         if by not in LEVELS:
             raise UrmoveError(f"Results come by 'ap' or by 'zone', not by {by!r}.")
         prefix = f"counters/{by}/" if of == "counts" else f"{by}/"
+        if of == "log" and not self.manifest.has_log:
+            prefix = KEPT + prefix
         if prefix not in self._levels:
             tables, noun = self.tables.under(prefix), words_for(self.manifest, of).place
             places = self._places.get(

@@ -9,7 +9,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from urmove.store.layout import (
     table_files,
 )
 from urmove.store.manifest import KEY_BYTES, Manifest, key_check, read_key, read_manifest
+from urmove.store.sharing_rules import once_free
 from urmove.store.staging import Staged, stage, stage_table
 from urmove.store.tables import Tables
 
@@ -74,7 +75,7 @@ class Transaction:
             path = self.folder / TABLES_FOLDER / staged.file
             if staged.file not in self._files_before:
                 self._files_added.append(path)
-            staged.path.replace(path)
+            once_free(partial(staged.path.replace, path))
         self.manifest.tables[name] = staged.file
 
     def adopt_in(self, group: str, staged: Staged) -> str:
@@ -103,14 +104,14 @@ class Transaction:
             staged = staged.replace(self.folder / FIRST_MANIFEST_FILE)
         _sync_folder(self.folder / TABLES_FOLDER)
         self._files_added.clear()  # first: an interrupt must not delete what the manifest names
-        staged.replace(self.folder / MANIFEST_FILE)
+        once_free(lambda: staged.replace(self.folder / MANIFEST_FILE))
         _sync_folder(self.folder)
         in_use = set(self.manifest.tables.values())
         if self._erasing:
             self._remove_all_but(in_use)
             _sync_folder(self.folder / TABLES_FOLDER)
         else:  # the files of the last manifest stay until the next change, for queries under way
-            # Windows cannot delete an open file, so it is left for the next change.
+            # A file that stays open on Windows is left for the next change.
             with suppress(PermissionError):
                 self._remove_all_but(in_use | self._files_before)
 
@@ -129,7 +130,7 @@ class Transaction:
 
     def _remove_all_but(self, files: set[str]) -> None:
         for file in set(table_files(self.folder)) - files:
-            (self.folder / TABLES_FOLDER / file).unlink()
+            once_free((self.folder / TABLES_FOLDER / file).unlink)
 
 
 @contextmanager

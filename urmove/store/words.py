@@ -29,8 +29,11 @@ PASSERS_BY = Words("counts", "passer-by", "passers-by", "counter", "passers-by")
 
 def words_for(manifest: Manifest, of: str | None = None) -> Words:
     """`of` is "counts" for the counters of a workspace that also has a log."""
-    if of == "counts" or (manifest.counters and not manifest.has_log):
+    if of == "counts" or (manifest.counters and not manifest.has_log and of != "log"):
         return PASSERS_BY
-    if manifest.has_trips:
+    is_of_trips, is_of_devices = manifest.has_trips, manifest.has_device_ids
+    if manifest.kept and not manifest.has_log:
+        is_of_trips, is_of_devices = manifest.kept.is_of_trips, manifest.kept.is_of_devices
+    if is_of_trips:
         return RIDERS
-    return DEVICES if manifest.has_device_ids else PEOPLE
+    return DEVICES if is_of_devices else PEOPLE

@@ -10,6 +10,8 @@ from xml.parsers import expat
 
 import osmium
 
+from urmove.streets.osmium_input import osmium_input
+
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open}
 _CHUNK_BYTES = 1 << 20
 _MARK = b"action="
@@ -33,7 +35,7 @@ class Edits:
     def _new_positions(self) -> dict[int, tuple[float, float]]:
         return {
             node.id: (node.lon, node.lat)
-            for node in osmium.FileProcessor(self._path, osmium.osm.NODE)
+            for node in osmium.FileProcessor(osmium_input(self._path), osmium.osm.NODE)
             if node.id < 0 and isinstance(node, osmium.osm.Node) and node.location.valid()
         }
 

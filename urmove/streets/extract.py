@@ -15,6 +15,7 @@ from urmove.common.geometry import Box, Feature, overlap
 from urmove.errors import UrmoveError
 from urmove.streets import tags as osm_tags
 from urmove.streets.edits import Edits
+from urmove.streets.osmium_input import osmium_input
 from urmove.streets.outlines import fill_outline
 
 _READ_KEYS = osm_tags.KEYS + osm_tags.DETAILS
@@ -23,7 +24,7 @@ _WKB_HEADER_BYTES = 9
 
 def read_header_box(path: Path) -> Box | None:
     """The area that the file says it covers."""
-    with _explaining(path), osmium.io.Reader(path, osmium.osm.NOTHING) as reader:
+    with _explaining(path), osmium.io.Reader(osmium_input(path), osmium.osm.NOTHING) as reader:
         box = reader.header().box()
     if not box.valid():
         return None
@@ -56,7 +57,7 @@ def _features(path: Path, window: Box, header_box: Box | None) -> Iterator[Featu
     # Ways wait for a second pass: some files list them before their nodes, and only the
     # relations, which come last, say which untagged ways matter.
     relations: list[tuple[osm_tags.Tags, list[int]]] = []
-    first_pass = osmium.FileProcessor(path, osmium.osm.NODE | osmium.osm.RELATION)
+    first_pass = osmium.FileProcessor(osmium_input(path), osmium.osm.NODE | osmium.osm.RELATION)
     first_pass.with_filter(locations).with_filter(osmium.filter.KeyFilter(*osm_tags.KEYS))
     for item in first_pass:
         if edits.deletes(item):
@@ -73,7 +74,7 @@ def _features(path: Path, window: Box, header_box: Box | None) -> Iterator[Featu
 
     members: dict[int, list[Floats]] = {ref: [] for _, refs in relations for ref in refs}
     factory = osmium.geom.WKBFactory()
-    ways = osmium.FileProcessor(path, osmium.osm.WAY).with_filter(locations)
+    ways = osmium.FileProcessor(osmium_input(path), osmium.osm.WAY).with_filter(locations)
     for way in cast(Iterator[osmium.osm.Way], ways):
         if edits.deletes(way):
             continue

@@ -21,7 +21,9 @@ def hours_of_people(snapshot: Snapshot, series: Series, by: str, days: Ints, whe
         return grid
     level = snapshot.level(by)
     parts = [count_day(snapshot, level, day, where).cells["hours"] for day in days.tolist()]
-    return _with_coverage(series.laid_out(parts, "hours", days, where.who), grid.coverage)
+    return _with_coverage(
+        series.laid_out(parts, "hours", days, where.who), _of_rows(series, days, grid.coverage)
+    )
 
 
 def counts_in_spans(
@@ -55,7 +57,7 @@ def counts_in_spans(
     hours = where.minutes or (spans.from_us[0] % DAY_US, spans.to_us[0] % DAY_US)
     question = where.who, tuple(map(int, hours))
     counted = series.laid_out(in_parallel(count, range(len(spans))), "days", days, *question)
-    return _with_coverage(counted, grid.coverage)
+    return _with_coverage(counted, _of_rows(series, days, grid.coverage))
 
 
 def sum_of_hours(series: Series, spans: Spans) -> Grid:
@@ -69,6 +71,13 @@ def sum_of_hours(series: Series, spans: Spans) -> Grid:
         np.nansum(hours.count, axis=1, dtype=float), hours.people.max(axis=1, initial=0), coverage
     )
     return _with_coverage(total, coverage)
+
+
+def _of_rows(series: Series, days: Ints, coverage: np.ndarray) -> np.ndarray:
+    """What is counted anew from the rows has no data on the days that retention has forgotten."""
+    coverage = coverage.copy()
+    coverage[:, np.isin(days, series.kept_days)] = 0
+    return coverage
 
 
 def _with_coverage(grid: Grid, coverage: np.ndarray) -> Grid:

@@ -12,11 +12,12 @@ from urmove.common.arrays import Flags, Floats, Ints, ratio, sum_rows
 from urmove.common.clock import NO_TIME, local_days
 from urmove.errors import UrmoveError
 from urmove.mobility.extent import whole_days_extent
-from urmove.privacy import Privacy, joint_key
+from urmove.privacy import Privacy
 from urmove.store.series import SLOTS, Cells, Unit
 from urmove.store.snapshot import Snapshot
 from urmove.trends.cells import LogCells, StoredCells
 from urmove.trends.holidays import Calendar
+from urmove.trends.keeping import KeptCells, blurred
 from urmove.trends.outages import log_coverage, place_coverage
 from urmove.trends.slots import midnights_us, slot_starts_us
 
@@ -55,10 +56,10 @@ def open_series(
     """By default it is the log's, or else the counters'. It ends before the day `until`."""
     manifest = snapshot.manifest
     snapshot.require_data()
-    of = of or ("log" if manifest.has_log else "counts")
+    of = of or ("counts" if manifest.counters and not manifest.has_log else "log")
     if of not in ("log", "counts"):
         raise UrmoveError(f"A series is of the 'log' or of the 'counts', not of {of!r}.")
-    if not (manifest.has_log if of == "log" else manifest.counters):
+    if not (manifest.has_log_series if of == "log" else manifest.counters):
         raise UrmoveError(f"This workspace has no {of}.")
     days = _ALL_DAYS
     if until and of == "log":
@@ -81,10 +82,11 @@ class Series(ABC):
 
     of: Source
     days: Ints
+    kept_days: Ints = np.zeros(0, int)  # Retention has forgotten their rows.
     has_hours = True
 
     def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy) -> None:
-        level = snapshot.level(by) if self.of == "log" else snapshot.counter_level(by)
+        level = snapshot.log_level(by) if self.of == "log" else snapshot.counter_level(by)
         self.places = level.places
         self.zone = snapshot.zone
         self.privacy = privacy
@@ -154,7 +156,8 @@ class Series(ABC):
                 part, column = part.pick(is_wanted), column[is_wanted]
             cell = part.place.astype(np.int64) * len(days) + column
             cell = cell * SLOTS + part.step % SLOTS if unit == "hours" else cell
-            part = self._usable(part, unit, *question)
+            if part.who.any():  # Cells that name nobody are counters', or are published already.
+                part = self._usable(part, unit, *question)
             for values, of_cell in zip(
                 vars(grid).values(), (part.total, part.people, part.coverage), strict=True
             ):
@@ -165,11 +168,7 @@ class Series(ABC):
         """Blur the cells if the figures are published ones."""
         if not self.privacy.blurs:
             return cells
-        keys = joint_key(self.places.keys[cells.place], cells.step)
-        rule = self.privacy.about("series", self.places.noun, *question)
-        groups = rule.counts(cells.people, cells.who, keys)
-        people = groups.usable_people()
-        return cells._replace(total=np.fmax(groups.count(cells.total), people), people=people)
+        return blurred(cells, self.places, self.privacy, *question)
 
 
 class LogSeries(Series):
@@ -177,14 +176,18 @@ class LogSeries(Series):
 
     def __init__(self, snapshot: Snapshot, by: str, privacy: Privacy, within: range) -> None:
         super().__init__(snapshot, by, privacy)
-        self._cells: LogCells = snapshot.facts.get(("cells", by), lambda: LogCells(snapshot, by))
-        first, last = whole_days_extent(snapshot, privacy)
-        counted = self._cells.totals_by_day
-        self.days = _with_short_gaps(
-            np.array([day for day in counted if first <= day <= last]), within
-        )
+        self._kept = KeptCells(snapshot, by, self.places)
+        self.kept_days = self._kept.days
+        counted: dict[int, list[float]] = {}
+        self._cells: LogCells | None = None
+        if snapshot.manifest.has_log:
+            self._cells = cells = snapshot.facts.get(("cells", by), lambda: LogCells(snapshot, by))
+            first, last = whole_days_extent(snapshot, privacy)
+            counted = {day: of for day, of in cells.totals_by_day.items() if first <= day <= last}
+        counted |= {day: kept.people for day, kept in self._kept.by_day.items()}
+        self.days = _with_short_gaps(np.array(sorted(counted), int), within)
         totals = np.array([counted.get(day, [0] * SLOTS) for day in self.days.tolist()], float)
-        self._counted = self.laid_out(self._cells.read("days", self.days), "days", self.days)
+        self._counted = self._read("days", self.days)
         if privacy.blurs:
             # Few and none must be judged alike. A thin day's hours may all have few.
             is_few = privacy.too_few(totals)
@@ -198,12 +201,12 @@ class LogSeries(Series):
         self._day_coverage = self._is_covered.sum(axis=1) / exists.sum(axis=1)
 
     def hourly(self, days: Ints) -> Grid:
-        grid = self.laid_out(self._cells.read("hours", days), "hours", days)
+        grid = self._read("hours", days)
         row = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
         has_data = (self.daily(days).coverage > 0)[..., np.newaxis] & self._is_covered[row]
         grid.coverage[...] = has_data
         grid.count[~has_data] = np.nan
-        return grid
+        return self._with_few_marked(grid, "hours", days)
 
     @cached_property
     def _all_days(self) -> Grid:
@@ -216,6 +219,30 @@ class LogSeries(Series):
         if not self.privacy.blurs:  # A place that never counted anyone may never have been on.
             grid.coverage[~grid.count.any(axis=1)] = 0
         grid.count[grid.coverage == 0] = np.nan
+        return self._with_few_marked(grid, "days", self.days)
+
+    def _read(self, unit: Unit, days: Ints) -> Grid:
+        """A day that retention kept is read from there, as few of its rows are left, if any."""
+        kept = self._kept
+        parts = self._cells.read(unit, np.setdiff1d(days, kept.days)) if self._cells else []
+        if len(kept.days):
+            parts = [part.pick(~np.isin(part.days(unit), kept.days)) for part in parts]
+            for part in kept.read(unit, days):
+                parts.append(part.pick(~(self.privacy.blurs & self.privacy.too_few(part.people))))
+        return self.laid_out(parts, unit, days)
+
+    def _with_few_marked(self, grid: Grid, unit: Unit, days: Ints) -> Grid:
+        """On a kept day, a place with no count had few people or none, and is withheld.
+
+        Those places share what they had together, or a total would jump where the rows begin.
+        """
+        is_kept = np.isin(days, self._kept.days)
+        if is_kept.any() and not self.privacy.blurs:
+            kept = grid[:, is_kept]
+            is_few = kept.count == 0
+            share = ratio(self._kept.rest(unit, days[is_kept]), is_few.sum(axis=0))
+            grid.count[:, is_kept] = np.where(is_few, share, kept.count)
+            grid.people[:, is_kept] = np.where(is_few, 1, kept.people)
         return grid
 
 

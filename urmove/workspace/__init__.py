@@ -53,8 +53,10 @@ class Workspace(
         """
         manifest = self.manifest
         cell_logs = {"cell_logs": list(manifest.cell_logs)} if manifest.cell_logs else {}
+        kept = {"keep_days": manifest.keep_days} if manifest.keep_days else {}
         if not self.has_places:
-            return {"name": manifest.name, "timezone": manifest.timezone, "rows": 0, **cell_logs}
+            empty = {"name": manifest.name, "timezone": manifest.timezone, "rows": 0}
+            return {**empty, **kept, **cell_logs}
         aps = self.places()
         first, last = self.period
         return {
@@ -73,6 +75,7 @@ class Workspace(
             "streets": self.streets is not None,
             "timeout_s": manifest.timeout_s,
             "bounce_s": manifest.bounce_s,
+            **kept,
             **cell_logs,
         }
 

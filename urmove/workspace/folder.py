@@ -35,6 +35,7 @@ from urmove.trends.series import Series, open_series
 lazy from urmove.sources.report import ImportReport
 
 _MOST_RETRIES = 3
+_ROWS_EXPIRED = "Retention has forgotten every row, so only the series and its trends are left."
 
 
 class _State(NamedTuple):
@@ -87,7 +88,7 @@ class WorkspaceFolder:
     @property
     def privacy(self) -> Privacy:
         """The rule that its figures pass through. Its `blurs` says whether they are published."""
-        if not (self._is_published and self._exact.withholds and self.has_log):
+        if not (self._is_published and self._exact.withholds and self.manifest.has_log_series):
             return self._exact
         return Published(self.min_people, self._current().snapshot.secret)
 
@@ -288,7 +289,7 @@ class WorkspaceFolder:
     def _log(self, where: Filter = EVERYONE) -> Snapshot:
         snapshot = self._data(where)
         if not snapshot.manifest.has_log:
-            raise UrmoveError(FOLLOWS_NOBODY)
+            raise UrmoveError(_ROWS_EXPIRED if snapshot.manifest.kept else FOLLOWS_NOBODY)
         return snapshot
 
     def _series(self, by: str, of: str | None) -> Series:

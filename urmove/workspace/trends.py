@@ -48,9 +48,9 @@ class TrendQuestions(WorkspaceFolder):
             >>> city.series("2015-10-01", "2015-10-03", every="hour")
         """
         limits_us = self._given_limits_us(start, end)
-        series = self._series(by, of)
+        series = self._series(by, of or ("log" if self.manifest.has_log_series else None))
         table = series_table(series, *limits_us, every)
-        if of or not (self.manifest.has_log and self.manifest.counters):
+        if of or not (self.manifest.has_log_series and self.manifest.counters):
             return table
         counts = series_table(self._series(by, "counts"), *limits_us, every)
         counts = counts[~counts["ap"].isin(series.places.labels[series.has_counted])]

@@ -42,9 +42,9 @@ class WindowQuestions(WorkspaceFolder):
         """
         snapshot = self._data(where)
         spans = where.spans(*self._limits_us(start, end), snapshot.zone)
-        if not self.has_log:
+        if snapshot.manifest.counters and not self.has_log:
             return cast(Window, CountWindow(self._series(by, None), spans))
-        totals = snapshot.manifest.totals
+        totals = self._log().manifest.totals
         (from_us, to_us) = spans.extent
         is_all = where == EVERYONE and from_us <= totals.first_us and to_us >= totals.last_us
         return Window(

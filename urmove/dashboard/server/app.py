@@ -1,5 +1,6 @@
 """The Dash app. One callback turns the viewer's state into a scene."""
 
+import mimetypes
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,8 @@ from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 
 _MOST_REQUEST_BYTES = 1 << 20  # An upload sets its own limit.
+# Python takes these from Windows' registry, where other programs may have made them text/plain.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
 def create_app(
@@ -47,6 +50,8 @@ def create_app(
         network_roots: The addresses at which other machines reach it, for the Share panel.
         tiles: A tile server for the street map, from `urmove.dashboard.ui.tile_server`.
     """
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = DashUnderAnyPath(
         __name__,
         title="urmove",

@@ -12,9 +12,10 @@ from urmove.common.caches import Memory
 from urmove.common.clock import MINUTE_US, day_bounds_us, instant_us
 from urmove.dashboard.pages.forecast.shared import MODEL_COLOURS, MODEL_NAMES
 from urmove.dashboard.server.crowding import crowding_news, mark_crowded
+from urmove.dashboard.server.feed_state import feed_silence, last_row_came
 from urmove.dashboard.server.nowcast import Nowcast
 from urmove.dashboard.ui import charts
-from urmove.dashboard.ui.frames import Scene, saying
+from urmove.dashboard.ui.frames import Notice, Scene, saying
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import figures, heading, hint, key, section, table
@@ -76,7 +77,8 @@ class Live:
         if not (followed := self.follow(city)):
             return "starting"  # With no pulse at all, the page would stop asking.
         renewed = followed.nowcast.renewed if city.scope.has_single_minutes else None
-        return f"{_news(followed.city)} {renewed and renewed[0]}{crowding_news(followed.city)}"
+        news = f"{_news(followed.city)} {renewed and renewed[0]}{crowding_news(followed.city)}"
+        return news + " quiet" * bool(feed_silence(city))
 
     def scene(self, city: Workspace, page: Page[Any], view: View) -> tuple[Workspace, Scene]:
         """The page at the newest rows, and the workspace that it shows."""
@@ -93,6 +95,10 @@ class Live:
             waiting = "Making the first forecast…" if followed else "Starting the demo's live feed…"
             return city, replace(saying(view, waiting), playback="day")
         mark_crowded(city, scene, view.by)
+        if not followed.is_replay and (silence := feed_silence(city)):
+            scene.frames = [
+                replace(each, notice=Notice(silence, urgent=True)) for each in scene.frames
+            ]
         # Leaving live mode then stays at this time.
         scene.kept |= {"day": view.day, "minute": view.minute}
         return city, scene
@@ -121,6 +127,7 @@ def _newest(city: Workspace, view: View) -> View:
 def _panel(followed: Followed) -> list[Component]:
     city, nowcast, is_replay = followed
     about = f"The demo's last day, replayed at {SPEED} times its speed." if is_replay else ""
+    about = about or last_row_came(city)
     panel = [heading("Live", [about], {"live": None})]
     if not city.scope.has_single_minutes:  # to the second, these would show each arrival
         return [*panel, hint("The read-only link follows a quarter of an hour at a time.")]

@@ -6,9 +6,10 @@ import secrets
 import signal
 import socket
 import sys
+import time
 import webbrowser
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -29,7 +30,11 @@ from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.tile_server import TileServer
 from urmove.demo import demo_workspace
 from urmove.errors import UrmoveError
+from urmove.pipeline.retention import retire_if_due
 from urmove.workspace import Workspace
+lazy from urmove.dashboard.server.radius import radius_secret, receiving_radius
+
+_RETENTION_CHECK_S = 600
 
 
 def run(
@@ -41,12 +46,15 @@ def run(
     min_people: int = DEFAULT_MIN_PEOPLE,
     pages: Sequence[Page[Any]] = (),
     tiles: TileServer | None = None,
+    radius_port: int | None = None,
 ) -> None:
     """Serves a workspace, or the demo, as `urmove serve` does, with any `pages` of your own."""
     tokens = Tokens.from_setting()
     if tokens is None and host not in LOOPBACK:
         tokens = Tokens(secrets.token_hex(16))
-    with _listen(host, port) as listening:  # first, so that nobody waits for the demo in vain
+    secret = b"" if radius_port is None else radius_secret()
+    # The port is taken first, so that nobody waits for the demo in vain.
+    with _listen(host, port) as listening, ExitStack() as running:
         city = Workspace(folder_called(path) if path else demo_workspace(), min_people=min_people)
         port = listening.getsockname()[1]
         hosts = _network_addresses() if host in ("0.0.0.0", "::") else [host]
@@ -59,6 +67,9 @@ def run(
             shared = [_address(each, port, tokens.read_only) for each in hosts]
             lines.append(f"That link is the owner's. The audience's, read-only, is {shared[0]}")
             lines += [f"or, on another network, {link}" for link in shared[1:]]
+        if radius_port is not None:
+            taken = running.enter_context(receiving_radius(city, host, radius_port, secret))
+            lines.append(f"It takes RADIUS accounting on UDP port {taken} of {host}.")
         if (kept := kept_min_people(city.path)) > min_people:
             lines.append(f"The privacy limit is {kept} people, as it was set on the Data page.")
         print("\n".join(lines), file=sys.stderr, flush=True)
@@ -67,6 +78,7 @@ def run(
         if open_browser:
             in_background(lambda: webbrowser.open(address))
         in_background(lambda: _warm_up(city))
+        in_background(lambda: _retire_daily(city))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that uploads are deleted
         with suppress(KeyboardInterrupt):
             serve_on(listening, app.server)
@@ -75,6 +87,16 @@ def run(
 def _warm_up(city: Workspace) -> None:
     with suppress(UrmoveError):  # the page will say it
         warm_up(city)
+
+
+def _retire_daily(city: Workspace) -> None:
+    """Old rows must go even while no new ones come."""
+    while True:
+        try:
+            retire_if_due(city.path)
+        except UrmoveError as error:
+            print(f"Old rows could not be forgotten. {error}", file=sys.stderr, flush=True)
+        time.sleep(_RETENTION_CHECK_S)
 
 
 def _network_addresses() -> list[str]:

@@ -87,7 +87,7 @@ TRENDS = Page[TrendsView](
     TrendsView,
     _scene,
     controls,
-    lacks=lambda city: None if city.has_places else _NO_PLACES,
+    lacks=lambda city: None if city.has_places or city.manifest.kept else _NO_PLACES,
     downloads={
         "line": Download("The line", TABLE_FORMATS, _line, _is_trend),
         "series": Download("Each place's series", TABLE_FORMATS, _series, _is_trend),

@@ -97,7 +97,7 @@ def selection_of(city: Workspace, view: SelectionView) -> Selection:
 
 
 def sources_of(city: Workspace) -> list[str]:
-    return ["log"] * city.has_log + ["counts"] * bool(city.manifest.counters)
+    return ["log"] * city.manifest.has_log_series + ["counts"] * bool(city.manifest.counters)
 
 
 def words_of(city: Workspace, view: SelectionView) -> Words:

@@ -1,4 +1,4 @@
-"""The reverse proxy for tests. Run as a script, it installs one where apt can."""
+"""nginx and radclient, for tests. Run as a script, it installs them where apt can."""
 
 import os
 import shutil
@@ -32,6 +32,14 @@ def main() -> None:
         _unpack()
     if not find_nginx():
         print("There is no nginx, so the tests behind a proxy are skipped.", file=sys.stderr)
+    if not shutil.which("radclient") and shutil.which("apt-get") and os.geteuid() == 0:
+        install = ["apt-get", "install", "-qq", "--no-install-recommends", "freeradius-utils"]
+        unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        if subprocess.run(install, env=unattended, capture_output=True).returncode:
+            subprocess.run(["apt-get", "update", "-qq"])
+            subprocess.run(install, env=unattended)
+    if not shutil.which("radclient"):
+        print("There is no radclient, so one test of RADIUS is skipped.", file=sys.stderr)
 
 
 if __name__ == "__main__":
