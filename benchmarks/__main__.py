@@ -24,6 +24,7 @@ SUITES = [
     "playback",
     "workshop",
     "live",
+    "month",
     "recommending",
     "start",
     "forecast_speed",
