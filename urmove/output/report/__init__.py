@@ -17,7 +17,6 @@ from urmove.output.journey_groups import NOUNS
 from urmove.output.months import month_limits
 from urmove.output.report.brief import Brief
 from urmove.output.report.choices import (
-    Ahead,
     Choices,
     Ends,
     Journeys,

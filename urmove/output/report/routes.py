@@ -39,9 +39,10 @@ def top_routes(subject: Subject) -> Section:
         rows = list(zip(*columns.values(), strict=True))
         blocks += [Table(list(columns), rows, is_numbered=True, colours=colours), note(about)]
         merit = words.people if brief.ranking == "people" else words.moves
-        sentence = f"The route with the most {merit} was {stops[0]}"
+        sentence = f"The heaviest path was {stops[0]}"
         if not is_chained:
-            sentence += f", which {words.of_people(routes['people'][0])} took from end to end"
+            takers = words.of_people(routes["people"][0])
+            sentence = f"The route with the most {merit} was {stops[0]}, taken in full by {takers}"
         doubts = [_CHAINED * is_chained, left_out, subject.blur or subject.who_is_counted]
         finding = Finding(f"{sentence}.", " ".join(filter(None, doubts)))
     else:
