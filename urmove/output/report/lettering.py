@@ -67,7 +67,8 @@ def letter(dots: Sequence[Dot], sheet: SvgMap) -> Lettering:
         half = np.array([_width(text), _LINE_HEIGHT]) / 2
         anchor = badge_at.get(dot.badge, dot.at)
         radius = dot.radius if (anchor == dot.at).all() else 0
-        reach = max(radius, _BADGE_RADIUS * bool(dot.badge)) + _GAP
+        is_under_badge = any(np.hypot(*(badge.at - anchor)) < _BADGE_RADIUS for badge in badges)
+        reach = max(radius, _BADGE_RADIUS * is_under_badge) + _GAP
         middles = [anchor + side * (half + reach / np.hypot(*side)) for side in np.array(_SIDES)]
         rooms = {at: _box(middle, half) for at, middle in enumerate(middles)}
         hidden = {
