@@ -27,7 +27,7 @@ from urmove.workspace import stored_series
 _LEAST_TREND = timedelta(days=28)
 _FEWEST_DAYS_FOR_A_RANGE = 10
 _CONTROL_COLOUR = "#00a884"
-_MOST_CONTROLS = 6
+_MOST_CONTROLS = 3
 _LEAST_SHARE_IN_HOURS = 0.75
 
 
@@ -191,15 +191,22 @@ def _study_map(subject: Subject, places: Places, found: Effect) -> Map | None:
         for place in roles[role][1]:
             colour_of.setdefault(places.code(place), roles[role][0])
     lon_lat = places.fanned_lon_lat[list(colour_of)]
-    if not (sheet := SvgMap.around(lon_lat, subject.city.streets, LOW_HEIGHT)):
+    # Controls may lie anywhere, and a map of them all would shrink the change to a speck.
+    near = [places.code(place) for place in (*found.places, *found.neighbours["ap"])]
+    framed = places.fanned_lon_lat[near] if len(near) > 1 else lon_lat
+    if not (sheet := SvgMap.around(framed, subject.city.streets, LOW_HEIGHT)):
         return None
     dots = [
         Dot(at, 9 if colour == FLOW else 6, colour, places.names[code], is_named=True)
         for at, (code, colour) in zip(sheet.project(lon_lat), colour_of.items(), strict=True)
         if sheet.holds(at)
     ]
-    keys = {role: colour for role, (colour, _) in roles.items() if colour in colour_of.values()}
-    return Map(sheet, "", dots + backdrop(places, sheet), keys=keys)
+    drawn = {dot.colour for dot in dots}
+    keys = {role: colour for role, (colour, _) in roles.items() if colour in drawn}
+    controls = "; ".join(map(places.name_of, roles["Main control"][1]))
+    return Map(
+        sheet, f"The main controls are {controls}.", dots + backdrop(places, sheet), keys=keys
+    )
 
 
 def outlook(subject: Subject) -> Section:
