@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from urmove.common.arrays import Flags, Floats
 from urmove.common.geometry import Box, Geometries, distance_m, grow, metres_per_degree, to_mercator
@@ -81,7 +81,7 @@ class SvgMap:
             corners_taken.append((_WIDTH - _CREDIT_WIDTH, foot, _WIDTH, self.height))
             if names_streets and (names := self._layer(streets, "names")):
                 for corner in corners_taken:
-                    names.paste(0, tuple(round(of * names.width / _WIDTH) for of in corner))
+                    ImageDraw.Draw(names).rectangle([of * names.width / _WIDTH for of in corner], 0)
                 self.street_names = _encoded(names.quantize(32), "PNG")
                 self.reserved = self._lettered(names)
         self.reserved += [shapely.box(*corner) for corner in corners_taken]
@@ -143,7 +143,8 @@ class SvgMap:
     def _lettered(self, names: Image.Image) -> list[shapely.Geometry]:
         """Give the cells of a grid in which the picture has any letters."""
         cells = self.width // _CELL, self.height // _CELL
-        rows, columns = np.nonzero(names.getchannel("A").resize(cells, Image.Resampling.BOX))
+        ink = np.asarray(names.getchannel("A").resize(cells, Image.Resampling.BOX))
+        rows, columns = np.nonzero(ink)
         x, y = columns * self.width / cells[0], rows * self.height / cells[1]
         return list(shapely.box(x, y, x + _CELL, y + _CELL))
 
