@@ -24,6 +24,7 @@ SUITES = [
     "playback",
     "workshop",
     "live",
+    "memory",
     "recommending",
     "start",
     "forecast_speed",

@@ -132,6 +132,8 @@ class RowHistory:
         covered = self._summary.extents
         names = [name for name in self._rows if f"rows/{name}" not in but_for]
         self._covered = {name: covered[name] for name in names if name in covered}
+        stored = set(names)
+        self._parts.forget(lambda key: key[0] not in stored)
         known = self._digests
         self._digests = {
             name: known.get(name) or self._part(name).digest

@@ -28,7 +28,7 @@ from urmove.store.words import words_for
 SURE_DAYS = 2
 DayMemory = Memory[Visits]
 _CLOCK_ERROR_US = 5 * MINUTE_US
-_VISITS_IN_MEMORY = 16_000_000  # about 600 MB
+_DAYS_IN_MEMORY = 10_000  # The shared budget of memory is what limits them.
 _CELLS_IN_MEMORY = 4_000_000  # about 100 MB
 
 
@@ -43,6 +43,8 @@ class Level:
         self.tables = tables
         self.places = places
         self._memory = memory
+        # Live rows soon delete the newest days' files, and a forecast may stay on this state.
+        self._newest_days: dict[int, Visits] = {}
         self.utc_days = (
             np.array(list(tables.under("visits/")), "datetime64[D]").astype(int).tolist()
         )
@@ -107,10 +109,15 @@ class Level:
         return visits
 
     def _day(self, day: int) -> Visits:
+        if day in self._newest_days:
+            return self._newest_days[day]
         name = f"visits/{day_name(day)}"
         tables = self.tables
         files = tables.file(name), tables.file("places")
-        return self._memory.get(files, lambda: Visits.from_table(tables[name], self.places.ids))
+        visits = self._memory.get(files, lambda: Visits.from_table(tables[name], self.places.ids))
+        if day in self.utc_days[-2:]:
+            self._newest_days[day] = visits
+        return visits
 
 
 class Snapshot:
@@ -119,7 +126,7 @@ class Snapshot:
     ) -> None:
         """What an `earlier` one has read is not read again, if it is unchanged."""
         self.folder = folder
-        self._memory: DayMemory = earlier._memory if earlier else Memory(_VISITS_IN_MEMORY, len)
+        self._memory: DayMemory = earlier._memory if earlier else Memory(_DAYS_IN_MEMORY)
         self._places: Memory[Places] = earlier._places if earlier else Memory(2 * len(LEVELS))
         self.cells: Memory[Cells] = earlier.cells if earlier else Memory(_CELLS_IN_MEMORY, _size)
         self.counted_days: Memory[Any] = (
@@ -129,6 +136,10 @@ class Snapshot:
         )
         self.manifest = manifest or read_manifest(folder)
         self.tables = Tables(folder, self.manifest)
+        if earlier:
+            stored = set(self.manifest.tables.values())
+            self._memory.forget(lambda files: not stored.issuperset(files))
+        self.opened_ns = time.monotonic_ns()
         self.zone = self.manifest.zone
         self._levels: dict[str, Level] = {}
         # Small facts that the analytics have worked out from this very state.

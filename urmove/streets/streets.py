@@ -14,6 +14,7 @@ lazy import shapely
 
 from urmove.common.arrays import Floats, Ints
 from urmove.common.geometry import Box, Geometries, decode, distance_m
+from urmove.common.weighing import WeighedApart
 lazy from urmove.streets.barrier import Barrier, line_across
 lazy from urmove.streets.detours import Detours, find_detours
 lazy from urmove.streets.network import to_graph
@@ -22,7 +23,7 @@ lazy from urmove.streets.segments import Segments
 lazy from urmove.streets.tiles import Basemap
 
 
-class Streets:
+class Streets(WeighedApart):
     """A walking graph, venues and a basemap, over the tables that `schema.py` describes.
 
     A table is read, and a heavy library imported, only when something needs it.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import pyarrow as pa
 from PIL import Image
 
+from urmove.common.caches import Memory
 from urmove.common.geometry import Box
 from urmove.errors import UrmoveError
 from urmove.streets import style
@@ -22,7 +23,10 @@ class Basemap:
             "ground": Ground(tables["shapes"], bounds),
             "names": Names(tables["labels"], bounds),
         }
-        self.tile = functools.lru_cache(_CACHED_TILES)(self._draw)
+        self._tiles: Memory[bytes] = Memory(_CACHED_TILES)
+
+    def tile(self, layer: str, theme: str, z: int, x: int, y: int) -> bytes:
+        return self._tiles.get((layer, theme, z, x, y), lambda: self._draw(layer, theme, z, x, y))
 
     def _draw(self, layer: str, theme: str, z: int, x: int, y: int) -> bytes:
         if layer not in self._layers or theme not in style.THEMES or z not in style.ZOOMS:

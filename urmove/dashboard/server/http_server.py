@@ -13,6 +13,8 @@ import uvicorn
 from a2wsgi import WSGIMiddleware
 from werkzeug.exceptions import ClientDisconnected, RequestTimeout
 
+from urmove.common.allocator import share_one_heap
+
 _THREADS = 12
 _SILENCE_S = 60  # A sender that says nothing for this long gives its thread back.
 _IDLE_CONNECTION_S = 120
@@ -62,4 +64,5 @@ def http_server(app: WSGIApplication) -> uvicorn.Server:
 def serve_on(listening: socket.socket, app: WSGIApplication) -> None:
     # Connections inherit this. Without it, each small reply waits 40 ms for an acknowledgement.
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    share_one_heap()
     http_server(app).run([listening])

@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 import flask
 
 from urmove.common.tasks import in_background
+from urmove.common.weighing import WeighedApart
 from urmove.errors import UrmoveError
 
 _POLL_S = 0.05
@@ -39,7 +40,7 @@ class _Progress(NamedTuple):
     share_done: float | None = None
 
 
-class Job:
+class Job(WeighedApart):
     """Work that starts at once, or waits its turn if two other jobs are running.
 
     Those that the read-only link starts run one at a time, and a third of one kind is not taken

@@ -15,6 +15,7 @@ from urmove.common.tasks import in_background
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
 from urmove.forecast.backtest import choose_models, just_connected
+from urmove.forecast.habits.kept_fits import drop_fits_unless_viewed
 from urmove.forecast.model import MINUTES
 from urmove.forecast.scores import brier_scores
 from urmove.store.places import Places
@@ -95,6 +96,8 @@ class Nowcast:
         try:
             with suppress(UrmoveError):  # The files changed meanwhile. The next try has new ones.
                 self.renew()
+            if self.renewed:
+                drop_fits_unless_viewed(stored_state(self.renewed[1]))
         finally:
             # It rests for as long as it worked, so that the pages get their turn.
             ended_s = time.monotonic()

@@ -8,7 +8,9 @@ import numpy as np
 from urmove.common.geometry import to_mercator
 from urmove.dashboard.ui.opening import opening_bounds, opening_view
 from urmove.dashboard.ui.view import midnights
+from urmove.forecast.habits.kept_fits import forecasting
 from urmove.forecast.models import DEFAULT_MODEL
+from urmove.forecast.result import Forecast
 from urmove.output import phrases
 from urmove.store.places import LEVELS
 from urmove.streets.style import ZOOMS
@@ -40,9 +42,13 @@ def warm_up(city: Workspace) -> None:
             for m in (opening_view(city).minute, _EVENING_MINUTE)
         ]
         for moment, model in product(moments, (DEFAULT_MODEL, "markov")):
-            forecast = city.forecast(moment, model, by=weeks.by)
-            forecast.from_ap(city.places(weeks.by).labels[0])
-            forecast.crowd()
+            with forecasting.lock:
+                _fit(city.forecast(moment, model, by=weeks.by), city.places(weeks.by).labels[0])
+
+
+def _fit(forecast: Forecast, place: str) -> None:
+    forecast.from_ap(place)
+    forecast.crowd()
 
 
 def load_series(city: Workspace) -> None:

@@ -3,15 +3,14 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from urmove.common.arrays import Flags, Floats, Ints
-from urmove.common.caches import Memory
 from urmove.forecast.habits.checkpoints import Epoch, epoch_at
 from urmove.forecast.habits.crowd import Crowds
 from urmove.forecast.habits.history import History
+from urmove.forecast.habits.kept_fits import kept_fit
 from urmove.forecast.habits.people import People, Slotted
 from urmove.forecast.habits.precedents import (
     IMPERSONAL,
@@ -33,7 +32,6 @@ _IMPERSONAL = [
     source._replace(depth=depth)
     for source, depth in zip(SOURCES[:IMPERSONAL], [12, 1500, 200, 30], strict=True)
 ]
-_VISITS_IN_MEMORY = 6_000_000  # 1 to 2.5 GB of fits
 
 
 class _Once[T]:
@@ -59,21 +57,12 @@ class _Fit:
         precedents = self.precedents()
         return precedents.find(precedents.newcomer(place, minute), _IMPERSONAL)
 
-    def size(self) -> int:
-        """Give its size in the cache: its visits, clipped so that two to ten fits are kept."""
-        return int(np.clip(len(self.history.user), _VISITS_IN_MEMORY // 10, _VISITS_IN_MEMORY // 2))
-
-
-# Fits are large, so none refers back to its snapshot. That way they are freed as soon as it is.
-_fits: WeakKeyDictionary[Snapshot, Memory[_Fit]] = WeakKeyDictionary()
-
 
 class Habits(Model):
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
         super().__init__(snapshot, by, at_us)
         epoch = epoch_at(snapshot, at_us)
-        fits = _fits.setdefault(snapshot, Memory(_VISITS_IN_MEMORY, _Fit.size))
-        self._fit = fits.get((by, epoch), lambda: _Fit(snapshot, by, epoch))
+        self._fit = kept_fit(snapshot, by, epoch, lambda: _Fit(snapshot, by, epoch))
         self._history = self._fit.history
         self._minute = self._history.minute_of(at_us)
         self._newcomer = lru_cache(1)(partial(self._fit.find_for_newcomer, self._minute))

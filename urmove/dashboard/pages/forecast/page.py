@@ -1,6 +1,7 @@
 """The declaration of the Forecast page."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from dash.development.base_component import Component
@@ -19,6 +20,7 @@ from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page, lacks_places
 from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.widgets import field, hint
 from urmove.errors import UrmoveError
+from urmove.forecast.habits.kept_fits import forecasting
 from urmove.forecast.models import MODELS
 from urmove.workspace import Workspace
 
@@ -39,7 +41,8 @@ def _lacks(city: Workspace) -> str | None:
 def _scene(city: Workspace, view: OutlookView) -> Scene:
     if not isinstance(view, ForecastView):
         return outlook.scene(city, view)
-    scene = _SCENE_OF[view.subject](city, view)
+    with forecasting if view.looks_ahead else nullcontext():
+        scene = _SCENE_OF[view.subject](city, view)
     scene.details_width, scene.subject = "wide", view.subject
     if view.looks_ahead:
         scene.playback = "ahead"
