@@ -25,6 +25,7 @@ SUITES = [
     "workshop",
     "live",
     "memory",
+    "batches",
     "recommending",
     "start",
     "forecast_speed",

@@ -1,6 +1,7 @@
 """All caches share one budget of memory."""
 
 import threading
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -16,6 +17,7 @@ from urmove.common import caches
 from urmove.common.caches import Budget, Memory
 from urmove.common.weighing import weigh
 from urmove.dashboard.ui.remembering import remembered
+from urmove.forecast.habits.kept_fits import Turns
 
 MB = 10**6
 
@@ -113,3 +115,18 @@ def test_live_rows_leave_no_old_days_or_answers_behind(tmp_path, budget):
     assert [answer() is not None for answer in answers] == [False] * 4 + [True] * 2
     held = [type(entry.value).__name__ for each in budget.memories for _, entry in each.entries()]
     assert held.count("Visits") == 1
+
+
+def test_those_who_need_the_fit_in_memory_forecast_first():
+    turns, order = Turns(), []
+
+    def forecast(fit):
+        with turns.take(fit):
+            order.append(fit)
+
+    with ThreadPoolExecutor(4) as pool, turns.take("May"):
+        for count, fit in enumerate(["June", "May", "June", "May"], 1):
+            pool.submit(forecast, fit)
+            while len(turns._waiting) < count:
+                time.sleep(0.001)
+    assert order == ["May", "May", "June", "June"]

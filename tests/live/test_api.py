@@ -1,8 +1,11 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -15,6 +18,8 @@ import urmove
 from scripts.serving import URMOVE, running
 from urmove.dashboard.server.access import Tokens
 from urmove.dashboard.server.app import create_app
+from urmove.dashboard.server.http_server import http_server
+from urmove.store.transaction import changing
 
 TOKEN = "a-secret"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -230,3 +235,51 @@ def test_the_demo_takes_no_rows(demo_path, monkeypatch):
     reply = client.post("/api/sessions", data=rows, headers=bearer)
     assert (reply.status_code, demo.version) == (400, version)
     assert "takes no rows" in reply.json["error"]
+
+
+def test_a_reply_lists_only_the_first_rejected_rows(client):
+    body = "user,ap,start\nx,D,2015-10-17 11:00\n" + ",D,2015-10-17 11:00\nshort\n" * 600
+    reply = client.post("/api/sessions", data=body, headers=BEARER).json
+    assert (reply["accepted"], len(reply["rejected"]), reply["more_rejected"]) == (1, 1000, 200)
+    assert reply["rejected"][:2] == [
+        {"line": 3, "reason": "it has no user"},
+        {"line": 4, "reason": "it has 1 fields, and the header 3"},
+    ]
+
+
+def post_row(number):
+    return f"user,ap,start\nnew{number},D,2015-10-17 11:00".encode()
+
+
+def test_posts_behind_an_import_wait_while_other_requests_are_answered(city):
+    server, rows = http_server(create_app(city).server), city.manifest.totals.rows
+
+    def ask(path, body=None):
+        with urlopen(Request(f"{root}/api/{path}", body, BEARER), timeout=100) as reply:
+            return json.load(reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as listening, ThreadPoolExecutor(14) as pool:
+        root = f"http://127.0.0.1:{listening.getsockname()[1]}"
+        pool.submit(server.run, [listening])
+        try:
+            with changing(city.path, lambda: None):
+                posts = [pool.submit(ask, "sessions", post_row(number)) for number in range(13)]
+                while len(server.server_state.tasks) < len(posts):
+                    time.sleep(0.01)
+                assert ask("status")["rows"] == rows
+            assert [post.result()["accepted"] for post in posts] == [1] * 13
+        finally:
+            server.should_exit = True
+
+
+def test_under_another_server_posts_past_the_first_few_are_told_to_come_again(city, monkeypatch):
+    monkeypatch.setattr("urmove.dashboard.server.api._TURN_PATIENCE_S", 0)
+    app = create_app(city).server
+
+    def post(number):
+        return app.test_client().post("/api/sessions", data=post_row(number), headers=BEARER)
+
+    with ThreadPoolExecutor(5) as pool, changing(city.path, lambda: None):
+        posts = [pool.submit(post, number) for number in range(5)]
+        assert "again" in next(as_completed(posts)).result().json["error"]
+    assert sorted(post.result().status_code for post in posts) == [200] * 4 + [503]

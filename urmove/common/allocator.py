@@ -4,7 +4,7 @@ import ctypes
 import platform
 from functools import cache
 
-import pyarrow as pa
+lazy import pyarrow as pa
 
 # These are the numbers of `mallopt`'s settings, from malloc.h.
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 lazy from distributed import Client
 
+from urmove.common.allocator import reuse_freed_memory
 from urmove.errors import UrmoveError
 
 THREADS = 2  # for a query, which shares the machine with others
@@ -49,6 +51,11 @@ class Workers:
 @dataclass(frozen=True)
 class _OnCluster(Workers):
     client: Client
+
+    def map[Item, Result](
+        self, task: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        return super().map(partial(_reusing_memory, task), items)
 
     def _result[Result](self, future: Future[Result]) -> Result:
         """Dask leaves a future waiting for ever if its scheduler, or the last worker, has gone."""
@@ -165,6 +172,15 @@ def in_background(work: Callable[[], object]) -> threading.Thread:
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     return thread
+
+
+def _reusing_memory[Item, Result](task: Callable[[Item], Result], item: Item) -> Result:
+    """Dask has its workers give memory back at once, which nearly doubles a task's time.
+
+    Each task undoes that, so a worker that joins or is started again gets the setting too.
+    """
+    reuse_freed_memory()
+    return task(item)
 
 
 def _sees(folder: str) -> tuple[str, bool]:

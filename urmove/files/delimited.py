@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -118,7 +118,7 @@ class _Parser(NamedTuple):
                     elif resumed + reader.line_num > line + 1:
                         raise csv.Error  # two stray quotes, with whole rows between them
                     elif "".join(row).strip():
-                        damaged.append((line, f"it has {len(row)} fields, and the header {width}"))
+                        damaged.append((line, _wrong_width(len(row), width)))
                     line = resumed + reader.line_num
             except csv.Error:
                 # Start again on the next line, or the stray quote would swallow good rows.
@@ -126,6 +126,12 @@ class _Parser(NamedTuple):
                 line += 1
         arrays = [pa.array([row[i] for row in rows], pa.string()) for i in range(len(columns))]
         return Batch(arrays, np.array(row_lines, dtype=np.int64), 0, damaged)
+
+
+@lru_cache
+def _wrong_width(fields: int, width: int) -> str:
+    """Many rows then share one text."""
+    return f"it has {fields} fields, and the header {width}"
 
 
 def _cells(lines: list[str]) -> list[list[str]]:

@@ -19,6 +19,8 @@ from urmove.files.source import reading
 SAMPLE_BYTES = 1 << 18
 _BATCH_CHARACTERS = 15 << 20  # small enough for the allocator to use its memory again
 _LINES_IN_A_FIELD = 100
+# A server reads a batch in smaller chunks, as a chunk of bad rows takes 100 times its size.
+_MOST_POSTED_BYTES, _POSTED_CHARACTERS = 32 << 20, 1 << 20
 _FIELD_BYTES = 1 << 15
 _OPEN_FIELD = re.compile(r'(?m)(?:^|[,;\t|]) *"(?:[^"]|"")*+\Z')
 
@@ -86,7 +88,8 @@ class TextFile:
         """Cut the file into chunks of whole rows, never inside quotation marks."""
         if self._can_be_cut():
             return self._byte_ranges(skipped_lines)
-        return self.texts(skipped_lines)
+        is_posted = self._content is not None and len(self._content) <= _MOST_POSTED_BYTES
+        return self.texts(skipped_lines, _POSTED_CHARACTERS if is_posted else None)
 
     def _can_be_cut(self) -> bool:
         """Whether its lines can be found without decoding it."""

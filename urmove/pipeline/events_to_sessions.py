@@ -15,7 +15,7 @@ from urmove.pipeline.stays import LONGEST_BREAK_US, Rows, Stays, pick, reach_so_
 from urmove.store.rows import Event
 
 LONGEST_SILENCE_US = 7 * DAY_US  # between two events of one session
-_CLOCK_ERROR_US = 3 * SECOND_US  # between the starts that one session's events give
+CLOCK_ERROR_US = 3 * SECOND_US  # between the starts that one session's events give
 _SLACK_US = MINUTE_US  # the same, where a place or a session id already ties the events together
 
 
@@ -142,7 +142,7 @@ def _links_by_start(events: Rows) -> Ints:
     dated = dated[np.lexsort((events.start_us[dated], events.session[dated], events.user[dated]))]
     rows = pick(events, dated)
     begins = run_starts(rows.user, rows.session)
-    begins[1:] |= np.diff(rows.start_us) > _CLOCK_ERROR_US
+    begins[1:] |= np.diff(rows.start_us) > CLOCK_ERROR_US
     group = np.cumsum(begins, dtype=np.int64)
 
     # Starts at two places within seconds are two sessions, each with its own place's events.
@@ -177,7 +177,7 @@ def _is_replaced(stays: Stays, session: Ints, whole: Stays) -> Flags:
         final[~whole.is_open].sort_values("us"),
         on="us",
         by="at",
-        tolerance=_CLOCK_ERROR_US,
+        tolerance=CLOCK_ERROR_US,
         direction="nearest",
     )
     return np.isin(session, matched.dropna()["of"])

@@ -205,8 +205,11 @@ class _Client:
 
     def send(self, query: str, rows: pa.Table, report: ImportReport) -> None:
         csv.write_csv(rows, content := pa.BufferOutputStream())
-        rejected = self.ask(f"sessions?{query}", content.getvalue().to_pybytes())["rejected"]
-        report.warnings += [f"The server rejected a row: {row['reason']}" for row in rejected]
+        reply = self.ask(f"sessions?{query}", content.getvalue().to_pybytes())
+        reasons = [row["reason"] for row in reply["rejected"]]
+        report.warnings += [f"The server rejected a row: {reason}" for reason in reasons]
+        if more := reply.get("more_rejected"):
+            report.warnings.append(f"The server rejected {more:,} more rows.")
 
     def ask(self, what: str, content: bytes | None = None) -> Any:
         """A batch may be sent twice, which changes nothing, so a lost connection is tried again."""

@@ -129,7 +129,7 @@ class Intake:
                 history.live_layouts |= newly_learnt(manifest, known.learnt)
                 manifest.layouts |= known.learnt
         order = np.argsort(new_lines)
-        rejected = report.rejected[["line", "reason"]]
+        rejected = report.rejected_lines()
         return Receipt(
             report.rows_kept,
             rejected,

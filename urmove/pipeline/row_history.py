@@ -169,18 +169,25 @@ class RowHistory:
             if name.startswith(f"{LIVE}/")
         }
 
-    def around(self, users: Ints, since_us: Ints, batch: Rows, rules: Rules) -> Rows:
+    def around(
+        self, users: Ints, since_us: Ints, needed_us: Ints, batch: Rows, rules: Rules
+    ) -> tuple[Rows, Flags]:
         """Each user's stored rows from their last clean break before `since_us`.
 
         A clean break is longer than a trip's and a bounce's, and no session spans it, either with
         the batch or without. No rule links a row to one before such a break.
+
+        The search goes back no further than it takes to find a break at `needed_us`. The flags
+        mark the users for whom it stopped there, and whose first rows may thus be missing.
         """
         break_us = max(LONGEST_BREAK_US, rules.bounce_us)
         look_back_us = break_us
         if batch.event.any() or any(extent.has_events for extent in self.extents.values()):
             look_back_us += LONGEST_SILENCE_US + rules.timeout_us
         unread = {name: digest.find(users) for name, digest in self._digests.items()}
-        stored, from_us = pick(batch, np.zeros(0, int)), since_us - look_back_us
+        floor_us = needed_us - look_back_us
+        stored = pick(batch, np.zeros(0, int))
+        from_us = np.maximum(since_us - look_back_us, floor_us)
         cut_us = since_us
         covered = sorted(self._covered, key=lambda name: self._covered[name].latest_us)
         summed_up = are_among(self._summary.people.values(), users)
@@ -192,7 +199,7 @@ class RowHistory:
                 unread[name] = self._part(name).digest.find(users)
             if not (more := self._read_reaching(from_us, unread, rules.seen)):
                 break
-            stored = join([stored, *more])
+            stored = join([stored, *(_reaching(rows, floor_us, rules) for rows in more)])
             extents = [as_stays(stored, rules.timeout_us), as_stays(batch, rules.timeout_us)]
             extents += [
                 *rules.session_extents(stored),
@@ -202,7 +209,8 @@ class RowHistory:
             # Looking twice as far each time keeps the turns few for a device that never leaves.
             is_unsure = cut_us - look_back_us < from_us
             from_us = np.where(is_unsure, cut_us - look_back_us - (since_us - cut_us), from_us)
-        return pick(stored, stored.start_us >= cut_us[stored.user])
+            from_us = np.maximum(from_us, floor_us)
+        return pick(stored, stored.start_us >= cut_us[stored.user]), cut_us < needed_us
 
     def _read_reaching(
         self, from_us: Ints, unread: dict[str, tuple[Ints, Ints]], aps: pa.Array
@@ -230,6 +238,11 @@ class RowHistory:
         is_kept = pc.is_in(table["user"], pa.array(self._only_users)).to_numpy()
         is_kept[0] = True  # A table with no rows cannot be decoded.
         return table.filter(is_kept)
+
+
+def _reaching(rows: Rows, from_us: Ints, rules: Rules) -> Rows:
+    latest_us = np.maximum(rows.start_us, rows.end_us) + rules.timeout_us + SECOND_US
+    return pick(rows, latest_us >= from_us[rows.user])
 
 
 def _last_break_us(extents: Stays, since_us: Ints, break_us: int) -> Ints:

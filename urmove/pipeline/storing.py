@@ -60,7 +60,7 @@ def read_whole(
 
 
 def _without_text(checked: Checked) -> Checked:
-    return checked._replace(batch=replace(checked.batch, columns=[]))
+    return checked._replace(batch=replace(checked.batch, columns=[], damaged=[]))
 
 
 def _read[Result](

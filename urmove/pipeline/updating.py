@@ -17,6 +17,14 @@ from urmove.common.arrays import Flags, Ints, pair_key
 from urmove.common.caches import Memory
 from urmove.common.clock import DAY_US
 from urmove.common.tasks import in_parallel
+from urmove.pipeline.long_trips import (
+    CHANGED_US,
+    LEAD_IN_US,
+    LongTrips,
+    joined_to_stored,
+    may_rest_on_older_rows,
+    news_times_us,
+)
 from urmove.pipeline.notices import Watch, sightings
 from urmove.pipeline.paths import KnownPaths, stored_streets
 from urmove.pipeline.row_history import Part, RowHistory, are_among, part_of, profiles_in, rows_in
@@ -51,7 +59,8 @@ class Updater:
         """Add the rows, and return the users for whom they begin a new trip."""
         self._history.follow(change.manifest, change.tables)
         days_before = len(change.manifest.totals.visits_by_utc_day)
-        new_users, _ = self._derive(change, self._history, part_of(rows, change.manifest), streets)
+        batch = part_of(rows, change.manifest)
+        new_users, _ = self._derive(change, self._history, batch, streets, may_cut=True)
         self._store(change, rows)
         # Readers count the days that have changed, so storing them once a day is enough.
         if len(change.manifest.totals.visits_by_utc_day) > days_before:
@@ -67,7 +76,7 @@ class Updater:
         history = RowHistory(only_users=batch.digest.users)
         history.follow(manifest, change.tables, but_for=extents)
         earlier = deepcopy(manifest.totals)
-        _, after = self._derive(change, history, batch, stored_streets(change))
+        _, after = self._derive(change, history, batch, stored_streets(change), may_cut=False)
         rules = self._rules_for(change, [*history.aps, batch.digest.aps])
         watch.add(sightings(after.visits["ap"], rules.places["ap"]))
         watch.add_earlier(rules.place_of_seen, earlier)
@@ -75,9 +84,18 @@ class Updater:
         store_series(change)
 
     def _derive(
-        self, change: Transaction, history: RowHistory, batch: Part, streets: Streets | None
+        self,
+        change: Transaction,
+        history: RowHistory,
+        batch: Part,
+        streets: Streets | None,
+        *,
+        may_cut: bool,
     ) -> tuple[Ints, Derived]:
-        """Give the users who begin a trip, and the visits that were derived again."""
+        """Give the users who begin a trip, and the visits that were derived again.
+
+        If it `may_cut`, a very long trip is derived only for its last days; see long_trips.py.
+        """
         manifest, stored = change.manifest, history.people
         users = batch.digest.users
         rules = self._rules_for(change, [*history.aps, batch.digest.aps])
@@ -87,16 +105,31 @@ class Updater:
         since_us = np.where(is_changed, 0, batch.digest.first_us)
         everyone = np.arange(len(users))
         added = rows_in(batch, everyone, everyone, rules.seen)
-        old = history.around(users, since_us, added, rules)
-        new = join([old, added])
-        before, after = in_parallel(
-            lambda a: rules.apply(a[0], users, a[1]), [(old, was), (new, now)]
-        )
+        news_us = news_times_us(added, len(users))
+        is_whole = is_changed | (manifest.has_trips or not may_cut)
+        while True:
+            needed_us = np.where(is_whole, 0, news_us - CHANGED_US - LEAD_IN_US)
+            old, is_cut = history.around(users, since_us, needed_us, added, rules)
+            before, after = in_parallel(
+                lambda a: rules.apply(a[0], users, a[1]), [(old, was), (join([old, added]), now)]
+            )
+            if not is_cut.any():
+                break
+            trips = LongTrips(users, news_us, is_cut)
+            before, after, is_unsure = joined_to_stored(before, after, trips, change.tables, rules)
+            is_unsure |= may_rest_on_older_rows(old, added, trips)
+            if not is_unsure.any():
+                break
+            is_whole = is_whole | is_unsure
+        # Earlier days' tables need not know the true end of a visit that lasts so long after them.
+        changed_from_us = np.where(is_cut, news_us - CHANGED_US - SURE_DAYS * DAY_US, 0)
 
         def rewrite(level: str) -> None:
-            _rewrite_days(
-                change, level, rules.places[level], before.visits[level], after.visits[level]
+            old_days, new_days = (
+                by_day(visits, changed_from_us[np.searchsorted(users, visits.user)])
+                for visits in (before.visits[level], after.visits[level])
             )
+            _rewrite_days(change, level, rules.places[level], old_days, new_days)
             _update_places(change, level, rules.places[level], after.visits[level], streets)
 
         # The stored flows count distinct people, which cannot be updated by adding. So they are
@@ -108,7 +141,7 @@ class Updater:
         first_us = batch.digest.first_us[old.user]
         end_us = as_stays(old, rules.timeout_us).end_us
         leads_up = (old.start_us <= first_us) & (end_us + LONGEST_BREAK_US >= first_us)
-        return np.delete(users, old.user[leads_up]), after
+        return np.delete(users, np.append(old.user[leads_up], np.flatnonzero(is_cut))), after
 
     def _rules_for(self, change: Transaction, aps: list[pa.Array]) -> Rules:
         manifest = change.manifest
@@ -139,11 +172,15 @@ class Updater:
 
 
 def _rewrite_days(
-    change: Transaction, level: str, places: Places, before: Visits, after: Visits
+    change: Transaction,
+    level: str,
+    places: Places,
+    old_days: dict[int, Visits],
+    new_days: dict[int, Visits],
 ) -> None:
-    old_days, new_days = by_day(before), by_day(after)
+    none = next(iter(new_days.values()), Visits.join([]))[:0]
     for day in old_days.keys() | new_days.keys():
-        old, new = old_days.get(day, before[:0]), new_days.get(day, after[:0])
+        old, new = old_days.get(day, none), new_days.get(day, none)
         if _are_alike(old, new, day):
             continue
         name = f"{level}/visits/{day_name(day)}"

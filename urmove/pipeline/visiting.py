@@ -1,7 +1,7 @@
 """Some users' rows as visits at both levels. A whole import and a live batch both come here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -209,9 +209,9 @@ def days_overlapped(visits: Visits) -> tuple[Ints, Ints]:
     return np.append(long[row], np.arange(len(visits))), np.append(day, first_day)
 
 
-def by_day(visits: Visits) -> dict[int, Visits]:
-    """In each day, a user's visits keep their order."""
-    row, day = days_overlapped(visits)
+def by_day(visits: Visits, from_us: Ints | int = 0) -> dict[int, Visits]:
+    """In each day, a user's visits keep their order. No visit is in a day before its `from_us`."""
+    row, day = days_overlapped(replace(visits, start_us=np.maximum(visits.start_us, from_us)))
     order = group_order(day)
     day, ordered = day[order], visits[row[order]]
     edges = [*np.flatnonzero(np.diff(day, prepend=-1)).tolist(), len(day)]

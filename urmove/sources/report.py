@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
-from urmove.common.arrays import Flags
+from urmove.common.arrays import Flags, Ints
 from urmove.errors import Notice, Setting, prefixed, worded
 from urmove.files.opening import Batch
 from urmove.sources.addresses import Addresses
@@ -28,6 +29,15 @@ class Named(Protocol):
     def unit(self) -> str: ...
 
 
+class _Rejected(NamedTuple):
+    """One batch's bad rows, at a few bytes each, as there may be millions."""
+
+    source: str
+    unit: str
+    lines: Ints
+    reasons: pd.Categorical
+
+
 @dataclass
 class ImportReport:
     rows_read: int = 0
@@ -43,7 +53,7 @@ class ImportReport:
     has_trips: bool = False
     place_noun: str = "access point"
     addresses: Addresses = field(default_factory=Addresses)
-    _rejected: list[pd.DataFrame] = field(default_factory=list)
+    _rejected: list[_Rejected] = field(default_factory=list)
     _reasons: dict[str, str] = field(default_factory=dict)  # with their remedies, by their facts
 
     @property
@@ -51,20 +61,35 @@ class ImportReport:
         """Each row left out: `source`, `unit` (line or row), `line` and `reason`."""
         if not self._rejected:
             return pd.DataFrame(columns=["source", "unit", "line", "reason"])
-        return pd.concat(self._rejected, ignore_index=True)
+        rows = self.rejected_lines().astype({"reason": "str"})
+        counts = [len(part.lines) for part in self._rejected]
+        parts = pd.DataFrame([part[:2] for part in self._rejected], columns=["source", "unit"])
+        return parts.take(np.repeat(parts.index, counts)).reset_index(drop=True).join(rows)
+
+    def rejected_lines(self) -> pd.DataFrame:
+        """Only their `line` and `reason`, which takes far less memory."""
+        if not self._rejected:
+            return pd.DataFrame(columns=["line", "reason"])
+        lines = np.concatenate([part.lines for part in self._rejected])
+        reasons = union_categoricals([part.reasons for part in self._rejected])
+        return pd.DataFrame({"line": lines, "reason": reasons}, copy=False)
 
     def screen(self, source: Named, batch: Batch, skip: Flags, faults: dict[str, Flags]) -> Flags:
         """Note each faulty row under its first fault, and give the rows to keep."""
-        keep, rejected = ~skip, list(batch.damaged)
+        keep, facts = ~skip, dict[str, int]()
+        lines = [np.fromiter((line for line, _ in batch.damaged), np.int64)]
+        codes = [np.fromiter((facts.setdefault(why, len(facts)) for _, why in batch.damaged), int)]
         for reason, faulty in faults.items():
-            if faulty.any():
+            if faulty.any() and len(found := batch.lines[keep & faulty]):
                 self._reasons[fact := worded(reason, lambda _: None)] = reason
-                rejected += [(line, fact) for line in batch.lines[keep & faulty].tolist()]
+                lines.append(found)
+                codes.append(np.full(len(found), facts.setdefault(fact, len(facts))))
                 keep &= ~faulty
-        if rejected:
-            rows = pd.DataFrame(sorted(rejected), columns=["line", "reason"])
-            rows = rows.assign(source=f"{source.name} {batch.part}".strip(), unit=source.unit)
-            self._rejected.append(rows[["source", "unit", "line", "reason"]])
+        if facts:
+            order = np.argsort(every_line := np.concatenate(lines), kind="stable")
+            reasons = pd.Categorical.from_codes(np.concatenate(codes)[order], list(facts))
+            name = f"{source.name} {batch.part}".strip()
+            self._rejected.append(_Rejected(name, source.unit, every_line[order], reasons))
         return keep
 
     def add(self, later: ImportReport) -> None:

@@ -1,6 +1,8 @@
 """The HTTP API: live rows in, recommendations out. docs/live.md describes it."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -9,6 +11,7 @@ import orjson
 from werkzeug.exceptions import HTTPException
 
 from urmove.dashboard.server.endpoints import json_reply
+from urmove.dashboard.server.http_server import BATCH_THREADS
 from urmove.demo import demo_folder
 from urmove.demo.sample import is_sample
 from urmove.errors import Setting, UnavailableError, UrmoveError
@@ -20,6 +23,8 @@ from urmove.sources.roles import chosen_columns
 from urmove.workspace import Workspace
 
 MOST_BATCH_BYTES = 32 << 20
+_MOST_REJECTED = 1000  # rows listed in one reply
+_TURN_PATIENCE_S = 2
 _MOST_WELCOMED = 1000  # new users with recommendations in one reply
 _READING_PARAMETERS = {
     "kind": "KIND",
@@ -34,6 +39,17 @@ _STATUS = {NotConnectedError: 404, NoServicesError: 409, UnavailableError: 503}
 def api(city: Workspace) -> flask.Blueprint:
     routes = flask.Blueprint("api", __name__, url_prefix="/api")
     intake, recommender = Intake(city), Recommender(city)
+    turns = threading.Semaphore(BATCH_THREADS)
+
+    @contextmanager
+    def turn() -> Iterator[None]:
+        """Under another WSGI server, waiting batches would otherwise take all of its threads."""
+        if not turns.acquire(timeout=_TURN_PATIENCE_S):
+            raise UnavailableError("Other batches are waiting their turn. Send this one again.")
+        try:
+            yield
+        finally:
+            turns.release()
 
     @routes.get("/status")
     def status() -> dict[str, Any]:
@@ -53,6 +69,7 @@ def api(city: Workspace) -> flask.Blueprint:
         }
 
     @routes.post("/sessions")
+    @turn()
     def sessions() -> dict[str, Any]:
         if city.path.resolve() == demo_folder().resolve():
             raise UrmoveError(
@@ -72,7 +89,10 @@ def api(city: Workspace) -> flask.Blueprint:
             log_timezone=request.args.get("log_timezone"),
             ignore_offsets=request.args.get("ignore_offsets", "0") not in ("0", "false"),
         )
-        reply = {"accepted": receipt.accepted, "rejected": receipt.rejected.to_dict("records")}
+        listed = receipt.rejected.head(_MOST_REJECTED).to_dict("records")
+        reply = {"accepted": receipt.accepted, "rejected": listed}
+        if unlisted := len(receipt.rejected) - len(listed):
+            reply["more_rejected"] = unlisted
         if receipt.kept_out:
             reply["kept_out"] = receipt.kept_out
         try:

@@ -16,6 +16,7 @@ from werkzeug.exceptions import ClientDisconnected, RequestTimeout
 from urmove.common.allocator import share_one_heap
 
 _THREADS = 12
+BATCH_THREADS = 4  # Batches of rows may wait for an import, so they never take a page's thread.
 _SILENCE_S = 60  # A sender that says nothing for this long gives its thread back.
 _IDLE_CONNECTION_S = 120
 _STOPPING_S = 2  # Requests under way have this long to end.
@@ -31,7 +32,10 @@ def http_server(app: WSGIApplication) -> uvicorn.Server:
         return app(environ, start)
 
     # Replies queue without a limit, so that a slow phone never holds a thread.
-    threaded = WSGIMiddleware(with_chunked_bodies, _THREADS, send_queue_size=0)  # type: ignore[arg-type]
+    for_pages, for_batches = (
+        WSGIMiddleware(with_chunked_bodies, threads, send_queue_size=0)  # type: ignore[arg-type]
+        for threads in (_THREADS, BATCH_THREADS)
+    )
 
     async def answer(scope: Any, receive: Any, send: Any) -> None:
         async def next_part() -> Any:
@@ -43,6 +47,7 @@ def http_server(app: WSGIApplication) -> uvicorn.Server:
                 raise ClientDisconnected
             return message
 
+        threaded = for_batches if scope["path"].endswith("/api/sessions") else for_pages
         await threaded(scope, next_part, send)
 
     config = uvicorn.Config(

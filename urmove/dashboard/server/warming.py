@@ -8,13 +8,13 @@ import numpy as np
 from urmove.common.geometry import to_mercator
 from urmove.dashboard.ui.opening import opening_bounds, opening_view
 from urmove.dashboard.ui.view import midnights
-from urmove.forecast.habits.kept_fits import forecasting
+from urmove.forecast.habits.kept_fits import turn_to_forecast
 from urmove.forecast.models import DEFAULT_MODEL
 from urmove.forecast.result import Forecast
 from urmove.output import phrases
 from urmove.store.places import LEVELS
 from urmove.streets.style import ZOOMS
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_state
 from urmove.workspace.folder import stored_series
 
 _TILES_IN_SIGHT = 3
@@ -42,7 +42,7 @@ def warm_up(city: Workspace) -> None:
             for m in (opening_view(city).minute, _EVENING_MINUTE)
         ]
         for moment, model in product(moments, (DEFAULT_MODEL, "markov")):
-            with forecasting.lock:
+            with turn_to_forecast(stored_state(city), weeks.by, moment, is_viewer=False):
                 _fit(city.forecast(moment, model, by=weeks.by), city.places(weeks.by).labels[0])
 
 

@@ -3,41 +3,71 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from urmove.common.allocator import release_freed_memory
 from urmove.common.caches import Memory
-from urmove.common.clock import DAY_US
-from urmove.forecast.habits.checkpoints import Epoch
+from urmove.common.clock import DAY_US, instant_us
+from urmove.forecast.habits.checkpoints import Epoch, epoch_at
 from urmove.store.snapshot import Snapshot, day_name
 
 _MOST_FITS = 10
 _BYTES_A_VISIT = 350
 _VIEWED_FOR_S = 120
+_MOST_OVERTAKES = 50
 
 # Fits are large, so none refers back to its snapshot. That way they are freed as soon as it is.
 _fits: WeakKeyDictionary[Snapshot, Memory[Any]] = WeakKeyDictionary()
 _listing = threading.Lock()
 
 
-class _Turns:
-    """A fit that is in use cannot be dropped, so a server's viewers take turns to forecast."""
+class Turns:
+    """A fit that is in use cannot be dropped, so a server's viewers take turns to forecast.
+
+    Those who need the last turn's fit go first, as the next fit may take its place in memory.
+    """
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.last_s = -math.inf
+        self.viewed_s = -math.inf
+        self._changed = threading.Condition()
+        self._waiting: list[Hashable] = []
+        self._last: Hashable = None
+        self._is_taken = False
+        self._overtakes = 0
 
-    def __enter__(self) -> None:
-        self.last_s = time.monotonic()
-        self.lock.acquire()
+    @contextmanager
+    def take(self, fit: Hashable) -> Iterator[None]:
+        with self._changed:
+            self._waiting.append(fit)
+            self._changed.wait_for(lambda: not self._is_taken and fit == self._next())
+            self._overtakes = 0 if fit == self._waiting[0] else self._overtakes + 1
+            self._waiting.remove(fit)
+            self._last, self._is_taken = fit, True
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._is_taken = False
+                self._changed.notify_all()
 
-    def __exit__(self, *_: object) -> None:
-        self.lock.release()
+    def _next(self) -> Hashable:
+        may_overtake = self._last in self._waiting and self._overtakes < _MOST_OVERTAKES
+        return self._last if may_overtake else self._waiting[0]
 
 
-forecasting = _Turns()
+_turns = Turns()
+
+
+def turn_to_forecast(
+    snapshot: Snapshot, by: str, at: datetime, *, is_viewer: bool = True
+) -> AbstractContextManager[None]:
+    if is_viewer:
+        _turns.viewed_s = time.monotonic()
+    return _turns.take((snapshot.folder, by, epoch_at(snapshot, instant_us(at, snapshot.zone))))
 
 
 def kept_fit[Fit](snapshot: Snapshot, by: str, epoch: Epoch, make: Callable[[], Fit]) -> Fit:
@@ -55,7 +85,7 @@ def kept_fit[Fit](snapshot: Snapshot, by: str, epoch: Epoch, make: Callable[[], 
 
 def drop_fits_unless_viewed(snapshot: Snapshot) -> None:
     """A live forecast's fit serves only its own minute, and then only a viewer of forecasts."""
-    if time.monotonic() - forecasting.last_s > _VIEWED_FOR_S and (fits := _fits.get(snapshot)):
+    if time.monotonic() - _turns.viewed_s > _VIEWED_FOR_S and (fits := _fits.get(snapshot)):
         fits.forget()
         release_freed_memory()
 

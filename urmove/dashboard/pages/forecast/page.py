@@ -20,9 +20,9 @@ from urmove.dashboard.ui.page import TABLE_FORMATS, Download, Page, lacks_places
 from urmove.dashboard.ui.parameters import Change
 from urmove.dashboard.ui.widgets import field, hint
 from urmove.errors import UrmoveError
-from urmove.forecast.habits.kept_fits import forecasting
+from urmove.forecast.habits.kept_fits import turn_to_forecast
 from urmove.forecast.models import MODELS
-from urmove.workspace import Workspace
+from urmove.workspace import Workspace, stored_state
 
 _SCENE_OF = {
     "person": person.scene,
@@ -41,7 +41,8 @@ def _lacks(city: Workspace) -> str | None:
 def _scene(city: Workspace, view: OutlookView) -> Scene:
     if not isinstance(view, ForecastView):
         return outlook.scene(city, view)
-    with forecasting if view.looks_ahead else nullcontext():
+    at, _ = view.span(city.timezone)
+    with turn_to_forecast(stored_state(city), view.by, at) if view.looks_ahead else nullcontext():
         scene = _SCENE_OF[view.subject](city, view)
     scene.details_width, scene.subject = "wide", view.subject
     if view.looks_ahead:
