@@ -6,7 +6,7 @@ import pyarrow as pa
 
 import urmove
 from benchmarks.bench import Bench, apart, timed_ms
-from benchmarks.importing import our_cost
+from benchmarks.importing import our_import
 from benchmarks.report import print_table
 from urmove.workspace import stored_state
 
@@ -34,7 +34,7 @@ def fastmob(folder: Path) -> float:
 
 
 def run(bench: Bench) -> None:
-    import_s, folder = our_cost(bench, bench.largest).seconds, bench.workspace(bench.largest)
+    import_s, folder = our_import(bench, bench.largest).seconds, bench.workspace(bench.largest)
     peer_ms = apart(fastmob, folder)
     timed = {
         "fastmob": peer_ms,

@@ -67,7 +67,7 @@ def peers(log: Path, days: list[pd.Timestamp]) -> dict[str, Windows]:
 
 def run(bench: Bench) -> None:
     rows = []
-    for size in (size for size in bench.sizes if size.rows >= 10**7 and size.aps == min(bench.aps)):
+    for size in (size for size in bench.sizes if size.rows >= 2 * 10**6 and size.aps == min(bench.aps)):
         folder = bench.workspace(size)
         first, last = urmove.Workspace(folder).period
         days = list(pd.date_range(first.date(), last.date()))[1:-1]
@@ -81,5 +81,5 @@ def run(bench: Bench) -> None:
             "they disagree"
         )
         rows += [[str(size), who, *windows.cells()] for who, windows in timed.items()]
-    title = "A new window, median ms; the target is 8× pandas, and no slower at 100M"
+    title = "A new window, median ms; the target is 10× pandas, and no slower at 100M"
     print_table(title, ["log", "by", "day not yet read", "day in memory"], rows)

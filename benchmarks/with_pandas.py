@@ -5,6 +5,7 @@ no row and stores nothing.
 """
 
 import hmac
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -115,3 +116,8 @@ def _moves(visits: pd.DataFrame) -> pd.DataFrame:
         origin=visits["ap"].shift(fill_value=0), destination=visits["ap"], position=position
     )
     return moves[moved]
+
+
+if __name__ == "__main__":
+    city = City(read(Path(sys.argv[1])))
+    print(len(city.visits), len(city.moves))

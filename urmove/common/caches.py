@@ -22,7 +22,7 @@ _SMALL_BYTES = 1 << 20
 _SMALL_SHARE = 0.1  # of the budget, which large values cannot take from small ones
 _SPARE_SHARE = 0.2  # of the budget, for other values beside one that is larger than all of it
 _REST_FACTOR = 30  # Weighing rests this many times as long as it took.
-_LEAST_REST_S = 0.05
+_LEAST_REST_S, _MOST_REST_S = 0.2, 2
 
 _uses = count()
 
@@ -124,7 +124,7 @@ class Budget:
             if has_dropped or wanted_bytes:
                 release_freed_memory()
             rest_s = max(_REST_FACTOR * (time.thread_time() - began_s), _LEAST_REST_S)
-            self._due_s = time.monotonic() + min(rest_s, 2)
+            self._due_s = time.monotonic() + min(rest_s, _MOST_REST_S)
         return held_bytes
 
     def _drop_excess(self, wanted_bytes: int) -> tuple[int, bool]:

@@ -117,7 +117,17 @@ def to_nullable(codes: Ints) -> pa.Array:
 
 
 def from_nullable(column: pa.Array | pa.ChunkedArray) -> Ints:
-    return np.asarray(column.fill_null(UNKNOWN))
+    """The column is of signed integers. Arrow's `fill_null` takes several times as long."""
+    if not column.null_count:
+        return np.asarray(column)
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    is_known, codes = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    known = np.unpackbits(np.frombuffer(is_known, np.uint8), bitorder="little").view(np.int8)
+    # UNKNOWN has every bit set.
+    return np.asarray(
+        np.frombuffer(codes, array.type.to_pandas_dtype(), rows.stop)[rows] | known[rows] - 1
+    )
 
 
 def to_labels(codes: Ints, labels: pa.Array) -> pa.Array:
@@ -126,5 +136,14 @@ def to_labels(codes: Ints, labels: pa.Array) -> pa.Array:
 
 def to_codes(column: pa.ChunkedArray, labels: pa.Array) -> Ints:
     """Where each value of a dictionary column stands in `labels`."""
-    chunks = [pc.index_in(chunk.dictionary, labels).take(chunk.indices) for chunk in column.chunks]
-    return from_nullable(pa.chunked_array(chunks, pa.int32()))
+    codes = [
+        _recoded(from_nullable(chunk.indices), from_nullable(pc.index_in(chunk.dictionary, labels)))
+        for chunk in column.chunks
+    ]
+    return codes[0] if len(codes) == 1 else np.concatenate([np.zeros(0, np.int32), *codes])
+
+
+def _recoded(indices: Ints, code_of_index: Ints) -> Ints:
+    if np.array_equal(code_of_index, np.arange(len(code_of_index))):
+        return indices.astype(np.int32, copy=False)
+    return np.append(code_of_index, np.int32(UNKNOWN)).take(indices)
