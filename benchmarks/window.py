@@ -67,7 +67,9 @@ def peers(log: Path, days: list[pd.Timestamp]) -> dict[str, Windows]:
 
 def run(bench: Bench) -> None:
     rows = []
-    for size in (size for size in bench.sizes if size.rows >= 2 * 10**6 and size.aps == min(bench.aps)):
+    for size in (
+        size for size in bench.sizes if size.rows >= 2 * 10**6 and size.aps == min(bench.aps)
+    ):
         folder = bench.workspace(size)
         first, last = urmove.Workspace(folder).period
         days = list(pd.date_range(first.date(), last.date()))[1:-1]

@@ -1,6 +1,8 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import os
+import platform
 import socket
 import subprocess
 import sys
@@ -134,3 +136,21 @@ def test_a_lost_scheduler_is_one_message_and_no_workspace(cluster, tmp_path, log
     with pytest.raises(urmove.UrmoveError, match="was lost"):
         urmove.import_logs(tmp_path / "new", log, scheduler=cluster.address, progress=progress)
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Only glibc has these settings.")
+def test_a_task_reuses_freed_memory_on_a_worker_that_dask_told_not_to():
+    script = """
+import resource
+from urmove.common.tasks import _reusing_memory
+
+def new_pages(_):
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    for _ in range(20):
+        bytearray(1 << 20)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+assert _reusing_memory(new_pages, None) < 1000, "fresh pages for every array"
+"""
+    as_dask_sets = os.environ | {"MALLOC_TRIM_THRESHOLD_": "65536"}
+    subprocess.run([sys.executable, "-c", script], env=as_dask_sets, check=True)

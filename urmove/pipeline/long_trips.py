@@ -11,7 +11,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from urmove.common.arrays import Flags, Ints, expand, run_starts
 from urmove.common.clock import DAY_US, NO_TIME
@@ -56,24 +55,23 @@ def may_rest_on_older_rows(old: Rows, batch: Rows, trips: LongTrips) -> Flags:
     is_tie = ~run_starts(whole.user, whole.start_us) & run_starts(whole.place)
     is_unsure[whole.user[is_tie]] = True
 
-    is_late = batch.start_us < trips.news_us[batch.user] - CHANGED_US
-    if is_late.any():
-        late, known = (
-            pd.DataFrame({name: getattr(of, name) for name in ("user", "place", "session")})
-            .assign(start_us=of.start_us, known=of.user)
-            .sort_values("start_us")
-            for of in (pick(batch, is_late), pick(old, old.event == Event.UPDATE))
-        )
-        matched = pd.merge_asof(
-            late.drop(columns="known"),
-            known.astype(late.dtypes),
-            on="start_us",
-            by=["user", "place", "session"],
-            tolerance=CLOCK_ERROR_US,
-            direction="nearest",
-        )
-        is_unsure[matched.loc[matched["known"].isna(), "user"].to_numpy()] = True
+    late = pick(batch, batch.start_us < trips.news_us[batch.user] - CHANGED_US)
+    is_unsure[late.user[~_repeat_a_claim(late, pick(old, old.event == Event.UPDATE))]] = True
     return is_unsure
+
+
+def _repeat_a_claim(updates: Rows, known: Rows) -> Flags:
+    """Which updates give the session, the place and the start that a known one gave."""
+    known = in_order(known)
+    known = pick(known, run_starts(known.user, known.start_us, known.place, known.session))
+    first, after = (np.searchsorted(known.user, updates.user, side) for side in ("left", "right"))
+    update, other = expand(first, after - first)
+    is_alike = (
+        (updates.place[update] == known.place[other])
+        & (updates.session[update] == known.session[other])
+        & (np.abs(updates.start_us[update] - known.start_us[other]) <= CLOCK_ERROR_US)
+    )
+    return np.isin(np.arange(len(updates.user)), update[is_alike])
 
 
 def joined_to_stored(
