@@ -26,6 +26,7 @@ SUITES = [
     "live",
     "memory",
     "batches",
+    "month",
     "recommending",
     "start",
     "forecast_speed",

@@ -139,7 +139,7 @@ def _join(
 
 def _shared_visits(old: Visits, new: Visits, old_first: Ints, new_first: Ints) -> Ints:
     """How many of each user's first visits are alike, but for the end of the last."""
-    shared = np.minimum(np.diff(old_first), np.diff(new_first))
+    shared: Ints = np.asarray(np.minimum(np.diff(old_first), np.diff(new_first)), np.int64)
     user, step = expand(np.zeros(len(shared), np.int64), shared)
     one, other = old[old_first[user] + step], new[new_first[user] + step]
     differs = np.any([getattr(one, name) != getattr(other, name) for name in _HEAD], axis=0)

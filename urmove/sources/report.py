@@ -79,7 +79,7 @@ class ImportReport:
     def screen(self, source: Named, batch: Batch, skip: Flags, faults: dict[str, Flags]) -> Flags:
         """Note each faulty row under its first fault, and give the rows to keep."""
         keep, facts = ~skip, dict[str, int]()
-        lines = [np.fromiter((line for line, _ in batch.damaged), np.int64)]
+        lines: list[Ints] = [np.fromiter((line for line, _ in batch.damaged), np.int64)]
         codes = [np.fromiter((facts.setdefault(why, len(facts)) for _, why in batch.damaged), int)]
         for reason, faulty in faults.items():
             if faulty.any() and len(found := batch.lines[keep & faulty]):
