@@ -14,6 +14,9 @@ def share_one_heap() -> None:
     """Otherwise Arrow and each thread have a heap, and what one frees is no use to the others."""
     if glibc := _glibc():
         glibc.mallopt(_ARENA_MAX, 1)
+        # Large arrays stay out of the heap, where they would leave holes once they are freed.
+        glibc.mallopt(_MMAP_THRESHOLD, 4 << 20)
+        glibc.mallopt(_TRIM_THRESHOLD, 32 << 20)
         pa.set_memory_pool(pa.system_memory_pool())
 
 
