@@ -17,7 +17,7 @@ def walked(path, start="2003-03-03 08:00"):
     return pd.DataFrame(rows, columns=["time", "cell"])
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def walk():
     return walked
 

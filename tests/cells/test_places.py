@@ -1,4 +1,9 @@
+import random
+from dataclasses import replace
+
 import pytest
+
+from urmove.cells import Replay, read_log
 
 DAY = "H:600 a b W:480 b a H:356 "
 
@@ -32,8 +37,8 @@ def test_overlapping_clusters_unite(play):
 def test_bases_cover_nine_tenths_of_the_time(play):
     bases = play("H:400 a:30 W:480 a:20 H:100 b").bases
     assert bases[["base", "time_s", "arrivals"]].values.tolist() == [
-        ["H", 30_000, 1],
-        ["W", 28_800, 1],
+        ["H", 30_000, 0],
+        ["W", 28_800, 0],
     ]
 
 
@@ -52,7 +57,56 @@ def test_arriving_at_a_learnt_base_takes_ten_minutes(play):
     last = replay.trips.iloc[-1]
     assert (last["origin"], last["destination"]) == ("H", "H")
     assert list(replay.steps["cell"][last["first_step"] :]) == ["a", "b", "W", "c"]
-    assert "learnt from the whole log" in replay.notes[0]
+    assert "learnt as the replay goes" in replay.notes[0]
+
+
+def test_a_place_is_no_base_until_a_midnight_has_made_it_one(play):
+    replay = play("H:60 a W:480 a H:900 a W:480 a H:60 a")
+    assert replay.trips[["origin", "destination", "first_row"]].values.tolist() == [
+        ["H", "W", 6],
+        ["W", "H", 8],
+    ]
+
+
+def test_two_bases_that_prove_to_be_one_place_are_then_predicted_as_one(play):
+    day = "H:480 a V:240 b W:240 a H:476 "
+    replay = play(day * 3 + "H:60 a V:6 W:5 V:6 W:5 V:6 W:240 a H:60 a W:60 a")
+    ((kept, gone),) = replay.clusters.values()
+    assert gone in set(replay.trips["destination"]) and gone not in set(replay.bases["base"])
+    assert replay.trips["destination"].iloc[-1] == kept
+    assert set(replay.probabilities("blend")[-1]) == {"H", kept}
+    assert replay.bases["arrivals"].sum() == len(replay.trips)
+
+
+def test_a_base_has_the_name_of_any_of_its_cells(walk):
+    log = read_log(walk("a:5 b:4 " * 120))
+    assert list(Replay(replace(log, base_names={"b": "Home"})).bases["name"]) == ["Home"]
+
+
+@pytest.fixture(scope="module")
+def drifting(walk):
+    """New places keep appearing, and the phone starts to flip between cells of old ones."""
+    chance, words = random.Random(3), []
+    for stay in range(90):
+        place = chance.randrange(2 + stay // 15)
+        words += [f"p{place}", f"q{chance.randrange(3)}"]
+        if stay > 30 and chance.random() < 0.3:
+            words += [f"A{place}:9 B{place}:8"] * 3
+        words += [f"{chance.choice('AB')}{place}:{chance.randint(5, 500)}", f"r{place}"]
+    return Replay(read_log(log := walk(" ".join(words)))), log
+
+
+@pytest.mark.parametrize("rows", [90, 200, 310])
+def test_learnt_bases_never_look_ahead(drifting, rows):
+    whole, log = drifting
+    early = Replay(read_log(log[:rows]))
+    assert set(early.bases["cells"]) != set(whole.bases["cells"]), "later rows must matter"
+    # The trip that ends in the last stay may yet be judged otherwise, as that stay goes on.
+    steps = early.trips["first_step"].iloc[-1]
+    assert steps > 20
+    assert early.steps[:steps].equals(whole.steps[:steps])
+    for model in ("routes", "blend"):
+        assert early.probabilities(model)[:steps] == whole.probabilities(model)[:steps]
 
 
 def test_lost_service_ends_a_trip_unscored(play):

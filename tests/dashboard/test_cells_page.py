@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist
 from urmove import Workspace, cells
 from urmove.dashboard.pages.cells.graph_layout import lay_out
 from urmove.dashboard.pages.cells.style import MODEL_NAMES
+from urmove.dashboard.pages.cells.verdicts import verdict
 from urmove.dashboard.pages.cells.view import CellsView
 from urmove.dashboard.server.app import create_app
 from urmove.output.phrases import percent
@@ -60,7 +61,7 @@ def test_each_step_matches_the_python_api_and_asks_the_server_nothing(viewer, de
     replay, names = cells.Replay(log), log.base_names
     outcomes = {model: replay.outcomes(model) for model in cells.MODELS}
     expect(viewer["#notice"]).to_contain_text("simulated")
-    expect(viewer["#notice"]).to_contain_text("learnt from the whole log")
+    expect(viewer["#notice"]).to_contain_text("learnt as the replay goes")
     requests = []
     viewer.page.on("request", lambda sent: "/tiles/" in sent.url or requests.append(sent.url))
 
@@ -76,7 +77,9 @@ def test_each_step_matches_the_python_api_and_asks_the_server_nothing(viewer, de
         shown = said(viewer)
         for model in cells.MODELS:
             base, p = next(iter(replay.probabilities(model)[step].items()))
-            assert shown[MODEL_NAMES[model]] == [names[base], percent(p), outcomes[model][step]]
+            is_right = base == replay.steps["actual"][step]
+            words = verdict(outcomes[model][step], is_right=is_right).words
+            assert shown[MODEL_NAMES[model]] == [names[base], percent(p), words]
         history = " ".join(viewer[".lineup span:first-child"].all_inner_texts()).split()
         assert sorted(history) == sorted(names.get(c, c) for c in replay.matches[step].history)
         viewer.page.keyboard.press("ArrowRight")
@@ -112,7 +115,7 @@ def test_only_cell_logs_open_on_a_graph_and_the_other_pages_say_why(viewer, phon
     open_paused(viewer, phone, "")
     assert viewer.view["page"] == "cells"
     expect(viewer["#notice"]).to_contain_text("one person's trace")
-    expect(viewer["#notice"]).not_to_contain_text("learnt from the whole log")
+    expect(viewer["#notice"]).not_to_contain_text("learnt as the replay goes")
     assert all(viewer.spot(cell) for cell in "Hab")
     assert viewer.osm_tiles == []
 
@@ -129,10 +132,10 @@ def test_threshold_and_history_reach_the_steps_and_the_scores(viewer, phone):
     open_paused(viewer, phone, trip=9, predictor="routes")
     viewer.key("End")
     viewer.key("ArrowLeft")
-    assert said(viewer)["Routes C"][2] == "correct"
+    assert said(viewer)["Routes C"][2] == "right"
     expect(viewer[".lineup .matched"]).to_have_count(4)
     viewer.page.get_by_label("Threshold").fill("1")
-    expect(viewer[".verdict b"]).to_have_text("Routes C: low correct")
+    expect(viewer[".verdict b"]).to_have_text("Routes C: right, unsure")
     viewer.page.get_by_label("History, in cells").fill("2")
     expect(viewer["#details progress"]).to_be_visible()
     expect(viewer[".lineup .matched"]).to_have_count(2)
@@ -149,7 +152,7 @@ def test_a_base_is_named_and_its_name_stays_text(viewer, phone):
     open_paused(viewer, phone, trip=9)
     viewer.click_dot("W")
     expect(viewer["#details h2"]).to_have_text("Base W")
-    viewer.page.get_by_label("Name of the base").fill(HOSTILE)
+    viewer["#details"].get_by_label("Name of the base").fill(HOSTILE)
     viewer.page.keyboard.press("Enter")
     expect(viewer["#details h2"]).to_have_text(HOSTILE)
     assert phone.city.cell_logs.base_names("commutes") == {"W": HOSTILE}

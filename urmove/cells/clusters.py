@@ -12,21 +12,30 @@ _MOST_CELLS = 6  # in one episode
 _MOST_CHANGES = 200
 
 
-def find_clusters(log: CellLog) -> list[frozenset[str]]:
-    """Find the cells of each episode of flipping, and unite the sets that overlap."""
+def find_flipping(log: CellLog) -> Iterator[list[frozenset[str]]]:
+    """For each change, give the cells of every episode of flipping that its stay completes.
+
+    An answer rests only on the changes up to that one, and on when the last of them ended.
+    """
+    ending: dict[int, set[frozenset[str]]] = defaultdict(set)
+    for last, cells in _episodes(log.cells, log.stays_s.tolist()):
+        ending[last].add(cells)
     neighbours: dict[str, set[str]] = defaultdict(set)
-    for source, target, _ in log.graph.itertuples(index=False):
-        neighbours[source] |= {source, target}
-        neighbours[target] |= {source, target}
-    cluster_of: dict[str, frozenset[str]] = {}
-    for cells in set(_episodes(log.cells, log.stays_s.tolist())):
-        if all(neighbours[one] & neighbours[other] for one, other in combinations(cells, 2)):
-            united = cells.union(*(cluster_of.get(cell, ()) for cell in cells))
-            cluster_of |= dict.fromkeys(united, united)
-    return sorted(set(cluster_of.values()), key=min)
+    before = NO_SERVICE
+    for index, cell in enumerate(log.cells):
+        if NO_SERVICE not in (before, cell):
+            neighbours[before] |= {before, cell}
+            neighbours[cell] |= {before, cell}
+        before = cell
+        yield [
+            cells
+            for cells in sorted(ending.get(index, ()), key=sorted)
+            if all(neighbours[one] & neighbours[other] for one, other in combinations(cells, 2))
+        ]
 
 
-def _episodes(cells: list[str], stays_s: list[float]) -> Iterator[frozenset[str]]:
+def _episodes(cells: list[str], stays_s: list[float]) -> Iterator[tuple[int, frozenset[str]]]:
+    """Each episode's last change, and its cells."""
     for first in range(len(cells)):
         seen: Counter[str] = Counter()
         total_s = longest_s = 0.0
@@ -45,4 +54,4 @@ def _episodes(cells: list[str], stays_s: list[float]) -> Iterator[frozenset[str]
             is_new = not seen_once and len(seen) > reported
             if is_new and total_s > max(STAY_S, len(seen) * longest_s):
                 reported = len(seen)
-                yield frozenset(seen)
+                yield index, frozenset(seen)

@@ -1,37 +1,24 @@
 """A log played through the predictors, and all that can be said of the result."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from urmove.cells import evaluation
-from urmove.cells.bases import find_locations
+from urmove.cells.bases import find_locations, name_among
 from urmove.cells.composite import Route
 from urmove.cells.custom_model import OwnPredictor
 from urmove.cells.evaluation import OUTCOMES, THRESHOLD
 from urmove.cells.log import NO_SERVICE, CellLog
 from urmove.cells.models import DEFAULT_MODEL, MODELS, predictor
 from urmove.cells.predicting import HISTORY_CELLS, Prediction, Predictor, ranked
+from urmove.cells.results import Matched, Results, Run
 from urmove.cells.routes import Routes
 from urmove.cells.trips import Trip, find_trips
 from urmove.errors import Notice, Setting, UrmoveError
-
-
-class Matched(NamedTuple):
-    """What `routes` saw at one step. `route.align(history)` lines the two up."""
-
-    history: list[str]
-    route: Route | None  # the best match, as it stood then
-    similarity: float
-    onward: frozenset[str]  # the bases whose best routes go on through the next cell
-
-
-class _Run(NamedTuple):
-    predictions: list[Prediction]
-    memory: int
 
 
 class Replay:
@@ -67,9 +54,9 @@ class Replay:
             )
         self.models = (*MODELS, *self._makers)
         self._locations = find_locations(log)
-        self._begun = find_trips(log, self._locations)
+        self._begun = find_trips(self._locations.stops)
         self._trips = [trip for trip in self._begun if trip.destination != NO_SERVICE]
-        self._runs: dict[str, _Run] = {}
+        self.results = Results()
 
     @property
     def notes(self) -> list[str]:
@@ -77,8 +64,8 @@ class Replay:
         notes = []
         if self.log.bases is None and self._locations.bases:
             notes.append(
-                "Clusters and bases are learnt from the whole log. "
-                "Each prediction uses only the trips before it."
+                "Clusters, bases and routes are learnt as the replay goes, "
+                "so each prediction uses only what came before it."
             )
         if not self._locations.bases:
             notes.append(
@@ -95,14 +82,16 @@ class Replay:
 
     @property
     def clusters(self) -> dict[str, tuple[str, ...]]:
-        """The cells of each cluster, under the id of the one most stayed in."""
+        """The cells of each cluster at the end of the log, under the id of the first of them."""
         return self._locations.clusters
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """A row for each cell: `cell`, `location`, `is_base`, `entries`, `time_s`, `lat`, `lon`."""
         log = self.log
-        stays = {"cell": log.cells, "location": self._locations.of_change, "stay_s": log.stays_s}
+        location = {cell: first for first, cells in self.clusters.items() for cell in cells}
+        locations = [location.get(cell, cell) for cell in log.cells]
+        stays = {"cell": log.cells, "location": locations, "stay_s": log.stays_s}
         grouped = pd.DataFrame(stays).groupby(["cell", "location"], as_index=False, sort=False)
         table = grouped.agg(entries=("stay_s", "size"), time_s=("stay_s", "sum"))
         table = table[table["cell"] != NO_SERVICE].reset_index(drop=True)
@@ -112,7 +101,7 @@ class Replay:
 
     @cached_property
     def bases(self) -> pd.DataFrame:
-        """A row for each base, with the most time spent first.
+        """A row for each base at the end of the log, with the most time spent first.
 
         The columns are `base`, `name`, `cells`, `time_s`, `share`, `arrivals`, `lat` and `lon`.
         """
@@ -121,9 +110,12 @@ class Replay:
             time_s=("time_s", "sum"), lat=("lat", "mean"), lon=("lon", "mean")
         )
         ids = table["base"]
-        arrivals = self.trips["destination"].value_counts()
-        table.insert(1, "name", [self.log.base_names.get(base, base) for base in ids])
-        table.insert(2, "cells", [self.clusters.get(base, (base,)) for base in ids])
+        reached = [self._locations.base_at(trip.destination, len(self.log)) for trip in self._trips]
+        arrivals = pd.Series(reached).value_counts()
+        members = [self.clusters.get(base, (base,)) for base in ids]
+        names = [name_among(own, self.log.base_names) or own[0] for own in members]
+        table.insert(1, "name", names)
+        table.insert(2, "cells", members)
         table.insert(4, "share", table["time_s"] / self.cells["time_s"].sum())
         table.insert(5, "arrivals", arrivals.reindex(ids, fill_value=0).to_numpy())
         return table.sort_values("time_s", ascending=False, kind="stable", ignore_index=True)
@@ -169,12 +161,14 @@ class Replay:
     @property
     def matches(self) -> list[Matched]:
         """For each step, the recent cells and the route that the model "routes" matched to them."""
-        return self._routes[0]
+        self._run("routes")
+        return self.results.matches
 
     @property
     def routes(self) -> list[Route]:
         """The composite routes at the end of the log, most travelled first."""
-        return sorted(self._routes[1], key=lambda route: -route.trips)
+        self._run("routes")
+        return sorted(self.results.routes, key=lambda route: -route.trips)
 
     def probabilities(self, model: str = DEFAULT_MODEL) -> list[Prediction]:
         """Give a model's whole prediction at each step.
@@ -290,34 +284,51 @@ class Replay:
         onward = (matched.onward for matched in self.matches)
         return zip(self.probabilities(model), self.steps["actual"].tolist(), onward, strict=True)
 
-    def _run(self, model: str) -> _Run:
+    def _run(self, model: str) -> Run:
         if model not in self.models:
             raise UrmoveError(f"{model!r} is not a model. The models are {', '.join(self.models)}.")
-        if model == "routes":
-            return self._routes[2]
-        if model not in self._runs:
-            made: Predictor
-            if model in self._makers:
-                made = OwnPredictor(model, self._makers[model], self._locations.bases)
-            else:
-                made = predictor(model, history_cells=self.history_cells)
-            self._runs[model] = _Run([each for each, _ in self._play(made)], made.memory())
-        return self._runs[model]
+        runs = self.results.runs
+        if model not in runs:
+            runs[model] = self._run_routes() if model == "routes" else self._run_other(model)
+        return runs[model]
 
-    @cached_property
-    def _routes(self) -> tuple[list[Matched], list[Route], _Run]:
+    def _run_other(self, model: str) -> Run:
+        made: Predictor
+        if model in self._makers:
+            bases = {*self._locations.bases, *self._locations.absorbed}
+            made = OwnPredictor(model, self._makers[model], bases)
+        else:
+            made = predictor(model, history_cells=self.history_cells)
+        predictions = [self._as_known(said, change) for said, change, _ in self._play(made)]
+        return Run(predictions, made.memory())
+
+    def _run_routes(self) -> Run:
         model = Routes(self.history_cells)
         predictions = []
         matches = []
-        for prediction, next_cell in self._play(model):
-            best = model.matches.get(next(iter(prediction), ""), (None, 0.0))
-            onward = (b for b, match in model.matches.items() if next_cell in match.route.positions)
-            matches.append(Matched(model.history, best[0], best[1], frozenset(onward)))
-            predictions.append(prediction)
-        return matches, model.book.routes, _Run(predictions, model.memory())
+        for said, change, next_cell in self._play(model):
+            best = model.matches.get(next(iter(ranked(said)), ""), (None, 0.0))
+            onward = frozenset(
+                self._locations.base_at(base, change)
+                for base, match in model.matches.items()
+                if next_cell in match.route.positions
+            )
+            matches.append(Matched(model.history, best[0], best[1], onward))
+            predictions.append(self._as_known(said, change))
+        self.results.matches, self.results.routes = matches, model.book.routes
+        return Run(predictions, model.memory())
 
-    def _play(self, model: Predictor) -> Iterator[tuple[Prediction, str]]:
-        """Each step's prediction, with the cell that then came next."""
+    def _as_known(self, said: Mapping[str, float], change: int) -> Prediction:
+        """Rank a prediction, once each former base's chance has gone to the base that it joined."""
+        if self._locations.absorbed.keys().isdisjoint(said):
+            return ranked(said)
+        chances: dict[str, float] = defaultdict(float)
+        for base, chance in said.items():
+            chances[self._locations.base_at(base, change)] += chance
+        return ranked(chances)
+
+    def _play(self, model: Predictor) -> Iterator[tuple[Mapping[str, float], int, str]]:
+        """What the model says at each step, with the log's change and the cell that came next."""
         cells = self.log.cells
         times = self.log.times.to_pydatetime()
         for trip in self._begun:
@@ -328,5 +339,5 @@ class Replay:
                 continue
             for index in range(trip.first, trip.arrival):
                 next_cell = cells[index + 1] if index + 1 < trip.arrival else trip.destination
-                yield ranked(model.enter(cells[index], times[index])), next_cell
+                yield model.enter(cells[index], times[index]), index, next_cell
             model.arrive(trip.destination, times[trip.arrival])

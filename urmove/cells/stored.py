@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from urmove.cells.kept_replays import drop_replays, log_version
 from urmove.cells.log import CellLog
 from urmove.cells.reading import read_log
 from urmove.common.clock import find_zone
@@ -74,7 +75,8 @@ def add(
             change.manifest.timezone = read.zone.key
         if not name:
             read = replace(read, name=_free_name(read, CellLogs(folder, change.manifest)))
-        old = entries.get(read.name)
+        if old := entries.get(read.name):
+            drop_replays(folder)
         entries[read.name] = entry = CellLogEntry(
             old.tables if old else f"cells/{len(entries) + 1}/",
             read.zone.key,
@@ -149,10 +151,7 @@ class CellLogs(Mapping[str, CellLog]):
         Example:
             >>> logs.version("phone")
         """
-        entry = self._manifest.cell_logs[name]
-        files = self._manifest.tables
-        tables = [files[table] for table in self._manifest.names(entry.tables)]
-        return repr((tables, entry.timezone, entry.end_us, entry.bases))
+        return log_version(self._manifest, name)
 
     def base_names(self, name: str) -> dict[str, str]:
         """List the names given to a log's bases, without reading the log.

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from urmove.cells.bases import Locations, stays
-from urmove.cells.log import NO_SERVICE, CellLog
+from urmove.cells.bases import Stop
+from urmove.cells.log import NO_SERVICE
 
 _FAMILIAR_AFTER_TRIPS = 3
 
@@ -17,18 +17,18 @@ class Trip(NamedTuple):
     familiar: bool
 
 
-def find_trips(log: CellLog, locations: Locations) -> list[Trip]:
-    """Cut the log into trips, leaving out one that is still under way when the log ends."""
+def find_trips(stops: list[Stop]) -> list[Trip]:
+    """Give the trips between stops. One that is under way when the log ends is left out."""
     trips = []
     travelled: Counter[tuple[str, str]] = Counter()
     origin = None
     left = 0
-    for location, entered, end, stay_s in stays(log, locations.of_change):
+    for location, entered, end in stops:
         if location == NO_SERVICE:
             if origin is not None:
                 trips.append(Trip(origin, NO_SERVICE, left, entered, familiar=False))
             origin = None
-        elif location in locations.bases and stay_s >= locations.arrival_s:
+        else:
             if origin is not None:
                 known = travelled[origin, location] >= _FAMILIAR_AFTER_TRIPS
                 trips.append(Trip(origin, location, left, entered, known and origin != location))

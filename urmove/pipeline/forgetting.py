@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from urmove.cells.kept_replays import drop_replays
 from urmove.cells.log import NO_SERVICE
 from urmove.common.arrays import Flags, Ints, run_starts
 from urmove.common.clock import Moment, find_zone, instant_us
@@ -239,6 +240,8 @@ def _forget_cells(change: Transaction, from_us: dict[str, float], gone: Forgotte
             if later["row"][-1] != changes["row"][-1]:  # the clock had stepped back at the end
                 entry.end_us = later["time"][-1].value
         kept.append((entry, later, positions))
+    if gone.cell_changes:
+        drop_replays(change.folder)
     # Numbered without gaps, as `cells.add` takes the next number.
     change.drop("cells/")
     for number, (entry, changes, positions) in enumerate(kept, 1):

@@ -12,6 +12,8 @@ CREDIT_FILE = "credit.txt"
 MANIFEST_FILE = "manifest.json"
 KEY_FILE = "pseudonym.key"
 TABLES_FOLDER = "tables"
+REPLAYS_FOLDER = "replays"
+LOCK_FILE = ".urmove-lock"
 SCRATCH_FOLDER = ".urmove-scratch"
 # This file is made before a new workspace's other files, and is renamed to be its manifest. If it
 # is there, the other files are left from a first import that was killed, and may be deleted. If it

@@ -20,6 +20,7 @@ from urmove.errors import UnavailableError
 from urmove.store.layout import (
     FIRST_MANIFEST_FILE,
     KEY_FILE,
+    LOCK_FILE,
     MANIFEST_FILE,
     SCRATCH_FOLDER,
     TABLES_FOLDER,
@@ -137,7 +138,7 @@ def changing(folder: Path, on_wait: Callable[[], None]) -> Iterator[Transaction]
     """Commit on leaving the block, or leave the workspace as it was on an error."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".urmove-lock")
+        lock = FileLock(folder / LOCK_FILE)
         patience_s = 0.0
         while not lock.is_locked:
             try:

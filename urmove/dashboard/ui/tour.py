@@ -57,7 +57,7 @@ _STOPS = [
         "One phone, without GPS",
         "From nothing but the cells that a phone passes, urmove learns its owner's usual places "
         "and routes, and guesses at each step where this trip will end. Each strip below is a "
-        "model: green is right, pale green a near miss, orange wrong.",
+        "model: green is right and orange is wrong.",
         {"page": "cells"},
     ),
     Stop(

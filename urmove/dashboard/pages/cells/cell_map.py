@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from urmove.cells import Route
+from urmove.cells.bases import name_among
 from urmove.common.arrays import Ints
 from urmove.common.ids import short_key
 from urmove.dashboard.pages.cells.study import Study
@@ -23,8 +24,12 @@ class CellMap:
         self.study, self.replay = study, study.replay
         self.bases = study.replay.bases.set_index("base")
         self.code = {cell: code for code, cell in enumerate(study.cells.tolist())}
-        self._names = {base: base_names.get(base, f"Base {base}") for base in self.bases.index}
-        self.named = {base: base_names[base] for base in self.bases.index if base in base_names}
+        given = {base: name_among(cells, base_names) for base, cells in self.bases["cells"].items()}
+        self.named = {base: name for base, name in given.items() if name}
+        # Early trips may start or end at a base that later became part of another.
+        trips = study.replay.trips
+        ever = {*self.bases.index, *trips["origin"].unique(), *trips["destination"].unique()}
+        self._names = {base: f"Base {base}" for base in ever} | self.named
 
     def name(self, cell: str) -> str:
         return self._names.get(cell, f"Cell {cell}")
@@ -60,7 +65,9 @@ class CellMap:
         return [route for route in ends if route.positions.keys() - ends[route]]
 
     def base_or_first(self, base: str | None) -> str:
-        return base if base and base in self.bases.index else str(self.bases.index[0])
+        """The base that has this cell at the end of the log, or else the most stayed-in one."""
+        having = (each for each, cells in self.bases["cells"].items() if base in cells)
+        return str(next(having, self.bases.index[0]))
 
     def level(self, city: Workspace, log_version: str) -> Level:
         graph, placed = self.replay.log.graph, ~np.isnan(self.study.lon_lat[:, 0])

@@ -23,18 +23,15 @@ def controls(city: Workspace, view: CellsView) -> list[Component]:
     }
     log_list = select("log", "Log", logs, view.log, style="bare")
     parts = [field("Log", log_list, choice(view, "tab", "Show", TABS))]
-    if view.tab == "bases" and view.place and not isinstance(city, Audience):
-        parts.append(_naming(city.cell_logs.base_names(view.log).get(view.place)))
     if view.tab in ("trip", "scores"):
-        parts.append(
-            field(
-                "Model",
-                choice(view, "predictor", "Model", MODEL_NAMES),
-                hint(MODEL_NOTES[view.predictor]),
-                _slider("threshold", "Threshold", view.threshold, (0, 1), 0.05),
-                _slider("history", "History, in cells", view.history, HISTORY_RANGE, 1),
-            )
-        )
+        settings = [
+            choice(view, "predictor", "Model", MODEL_NAMES),
+            hint(MODEL_NOTES[view.predictor]),
+            _slider("threshold", "Threshold", view.threshold, (0, 1), 0.05),
+        ]
+        if not isinstance(city, Audience):  # Each length is another replay.
+            settings.append(_slider("history", "History, in cells", view.history, HISTORY_RANGE, 1))
+        parts.append(field("Model", *settings))
     return parts
 
 
@@ -60,7 +57,7 @@ def trip_picker(cell_map: CellMap, chosen: int) -> Component:
     return html.Div(parts, id="cell-trip")
 
 
-def _naming(name: str | None) -> Component:
+def naming(name: str | None) -> Component:
     prompt = "Name it, like Home"
     typed = entry(
         NAME_BASE,
@@ -73,7 +70,7 @@ def _naming(name: str | None) -> Component:
     )
     # Leaving the field saves it, so the button needs to do no more.
     save = button("Save", {}, className="chip")
-    return field("Name of the chosen base", html.Div([typed, save], id="cell-name"))
+    return html.Div([typed, save], id="cell-name")
 
 
 def _slider(name: str, label: str, value: float, limits: tuple[int, int], step: float) -> Component:

@@ -36,7 +36,8 @@ def bases(cell_map: CellMap, view: CellsView) -> Scene:
     shares, chosen = table["share"].to_numpy(), table.loc[base]
     colours, texts = _TIME.classes(100 * shares), [*map(phrases.percent, shares)]
     tips = [f"{text} of the time" for text in texts]
-    leaving = [(n, route) for n, route in enumerate(cell_map.routes, 1) if route.origin == base]
+    own = set(chosen["cells"])
+    leaving = [(n, route) for n, route in enumerate(cell_map.routes, 1) if route.origin in own]
     leaving = leaving[:_MOST_ROUTES_OF_A_BASE]
     frame = Frame(
         [
@@ -70,7 +71,11 @@ def bases(cell_map: CellMap, view: CellsView) -> Scene:
         ],
         cell_map.codes(table.index[:_NAMED_BASES]).tolist(),
     )
-    given = "Learnt from the whole log" if cell_map.replay.log.bases is None else "Listed as a base"
+    given = (
+        "Learnt from the time spent there"
+        if cell_map.replay.log.bases is None
+        else "Listed as a base"
+    )
     facts = [
         (phrases.percent(chosen["share"]), "of the time"),
         (f"{chosen['time_s'] / 3600:,.0f} h", "in all"),

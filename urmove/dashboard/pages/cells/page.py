@@ -1,20 +1,21 @@
 """The declaration of the Cells page, which shows a log once it has been replayed."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import partial
 
+from urmove.common.caches import Memory
 from urmove.dashboard.pages.cells import learnt, scores, trip
 from urmove.dashboard.pages.cells.cell_map import CellMap
-from urmove.dashboard.pages.cells.controls import NAME_BASE, controls, trip_picker
-from urmove.dashboard.pages.cells.study import Study, study
+from urmove.dashboard.pages.cells.controls import NAME_BASE, controls, naming, trip_picker
+from urmove.dashboard.pages.cells.study import Study, kept_study, study
+from urmove.dashboard.pages.cells.verdicts import models_explained, verdicts_explained
 from urmove.dashboard.pages.cells.view import CellsView
 from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import Job
 from urmove.dashboard.ui.frames import Notice, Scene, saying
 from urmove.dashboard.ui.page import Page
 from urmove.dashboard.ui.progress import job_progress
-from urmove.dashboard.ui.widgets import heading
+from urmove.dashboard.ui.widgets import heading, section
 from urmove.dashboard.ui.wording import as_field
 from urmove.errors import worded
 from urmove.workspace import Workspace
@@ -24,6 +25,7 @@ _NO_LOG = (
     "This workspace has no cell log. Drop one, with a time and a cell on each row, "
     "on the Data page."
 )
+_studies: Memory[Study | Job] = Memory(8)
 
 
 def _lacks(city: Workspace) -> str | None:
@@ -33,41 +35,54 @@ def _lacks(city: Workspace) -> str | None:
 
 
 def _scene(city: Workspace, view: CellsView) -> Scene:
-    job = _job_of(city, view)
-    if isinstance(job.result, Study):
-        cell_map = CellMap(job.result, city.cell_logs.base_names(view.log))
+    found = _study_of(city, view)
+    if isinstance(found, Study):
+        cell_map = CellMap(found, city.cell_logs.base_names(view.log))
         scene = _replayed(cell_map, view)
         scene.level = cell_map.level(city, city.cell_logs.version(view.log))
         scene.marks = {cell_map.code[base]: "stay" for base in cell_map.bases.index}
-    elif job.error:
-        scene = saying(replace(view, place=None), job.error.worded(as_field))
+        if view.tab == "bases" and scene.details and not isinstance(city, Audience):
+            name = cell_map.named.get(cell_map.base_or_first(view.place))
+            scene.details.insert(1, naming(name))  # It goes under the base's heading.
+    elif found.error:
+        scene = saying(replace(view, place=None), found.error.worded(as_field))
     else:
-        text = "Replaying the log, trip by trip…" if job.is_running else "The replay was cancelled."
+        text = (
+            "Replaying the log, trip by trip…" if found.is_running else "The replay was cancelled."
+        )
         scene = saying(replace(view, place=None), text)
         scene.details = [
             heading(view.log, [], None),
-            job_progress(city, job, "Replaying every model"),
+            job_progress(city, found, "Replaying every model"),
         ]
-        scene.unfinished = job.is_running
+        scene.unfinished = found.is_running
     scene.camera, scene.subject = "fit", repr((view.log, view.tab, view.trip))
     scene.details_width = "widest" if view.tab == "scores" else "wide"
     return scene
 
 
 def _act(city: Workspace, view: CellsView, action: str, name: str) -> None:
-    result = _job_of(city, view).result
-    if action == NAME_BASE and isinstance(result, Study) and not result.replay.bases.empty:
-        base = CellMap(result, {}).base_or_first(view.place)
-        city.cell_logs.name_base(view.log, base, name)
+    studied = _study_of(city, view)
+    if action == NAME_BASE and isinstance(studied, Study) and not studied.replay.bases.empty:
+        cell_map, logs = CellMap(studied, {}), city.cell_logs
+        base = cell_map.base_or_first(view.place)
+        logs.name_base(view.log, base, name)
+        # Another cell's name would come back as the base's once its own was cleared.
+        for cell in logs.base_names(view.log).keys() & cell_map.bases.at[base, "cells"][1:]:
+            logs.name_base(view.log, cell, "")
 
 
-def _job_of(city: Workspace, view: CellsView) -> Job:
-    return _job(city.path, view.log, city.cell_logs.version(view.log), view.history)
+def _study_of(city: Workspace, view: CellsView) -> Study | Job:
+    """The finished study, or the job that has yet to give one."""
 
+    def load_or_start() -> Study | Job:
+        return kept_study(city, view.log, view.history) or Job(
+            partial(study, Workspace(city.path), cell_log=view.log, history_cells=view.history)
+        )
 
-@lru_cache(maxsize=8)
-def _job(path: Path, log: str, _version: str, history_cells: int) -> Job:
-    return Job(partial(study, Workspace(path), cell_log=log, history_cells=history_cells))
+    key = city.path, view.log, city.cell_logs.version(view.log), view.history
+    found = _studies.get(key, load_or_start)
+    return (found.result or found) if isinstance(found, Job) else found
 
 
 def _replayed(cell_map: CellMap, view: CellsView) -> Scene:
@@ -83,6 +98,10 @@ def _replayed(cell_map: CellMap, view: CellsView) -> Scene:
     scene.playback = None
     if view.tab == "trip":
         scene.playback, scene.bar = "steps", [trip_picker(cell_map, number)]
+        scene.under_list = [
+            section("The first choice was", verdicts_explained()),
+            models_explained(),
+        ]
     whose = "A simulated phone: this person is made up."
     if not cell_map.replay.log.simulated:
         whose = "A cell log is one person's trace: nothing in it is withheld."

@@ -10,9 +10,9 @@ from urmove.dashboard.pages.cells.study import Study
 from urmove.dashboard.pages.cells.style import (
     MODEL_COLOURS,
     MODEL_NAMES,
-    OUTCOME_COLOURS,
     TRANSITION_KEY,
 )
+from urmove.dashboard.pages.cells.verdicts import VERDICTS, models_explained, verdicts_explained
 from urmove.dashboard.pages.cells.view import CellsView
 from urmove.dashboard.ui import charts
 from urmove.dashboard.ui.frames import Frame, Row, Scene, dots
@@ -66,6 +66,7 @@ def show(cell_map: CellMap, view: CellsView) -> Scene:
     details = [
         heading("Scores", [about], None),
         _strict(scores),
+        models_explained(),
         _outcomes(study, view.threshold),
         _weeks(study.weeks),
         _memory(scores),
@@ -101,11 +102,11 @@ def _strict(scores: pd.DataFrame) -> Component:
 
 
 def _outcomes(study: Study, threshold: float) -> Component:
-    outcomes = [study.outcomes(model, threshold) for model in MODEL_NAMES]
+    by_model = [study.verdicts(model, threshold) for model in MODEL_NAMES]
     traces = [
-        _bars(name, [each.count(name) / len(each) for each in outcomes], colour, ".0%")
+        _bars(each.words, [own.count(each) / len(own) for own in by_model], each.colour, ".0%")
         | {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
-        for name, colour in OUTCOME_COLOURS.items()
+        for each in VERDICTS
     ]
     layout: dict[str, Any] = {
         "barmode": "stack",
@@ -113,13 +114,9 @@ def _outcomes(study: Study, threshold: float) -> Component:
         "uniformtext": {"mode": "hide", "minsize": 10},
     }
     return section(
-        f"Outcomes at a threshold of {phrases.percent(threshold)} (Laasonen's figure 3)",
+        f"First choices at a threshold of {phrases.percent(threshold)} (Laasonen's figure 3)",
         charts.chart("outcomes", traces, 150, _SHARES, _MODELS_DOWN, **layout),
-        keys(*(key("square", colour, name) for name, colour in OUTCOME_COLOURS.items())),
-        hint(
-            "Low correct: right but unsure, a near tie, or before a fork. "
-            "Low fail: wrong but unsure."
-        ),
+        verdicts_explained(),
     )
 
 

@@ -1,13 +1,17 @@
 """The slow work on one log: every model replayed and scored, and the cells laid out."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from urmove.cells import Replay
+from urmove.cells.kept_replays import KeptReplays
+from urmove.cells.results import Results
 from urmove.common.arrays import Floats
 from urmove.common.progress import OnProgress
+from urmove.dashboard.pages.cells.verdicts import Verdict, verdict
 from urmove.errors import UrmoveError
 from urmove.workspace import Workspace
 lazy from urmove.dashboard.pages.cells.graph_layout import lay_out
@@ -26,42 +30,74 @@ class Study:
     on_map: bool
     trips: pd.DataFrame  # those with a step, numbered from 1
     opening_trip: int | None
-    scores: pd.DataFrame
-    weeks: pd.DataFrame
-    _outcomes: dict[tuple[str, float], list[str]] = field(default_factory=dict)
+    _verdicts: dict[tuple[str, float], list[Verdict]] = field(default_factory=dict)
 
-    def outcomes(self, model: str, threshold: float) -> list[str]:
-        """Kept for the latest threshold."""
-        kept = {key: each for key, each in self._outcomes.items() if key[1] == threshold}
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self.replay.evaluate()
+
+    @cached_property
+    def weeks(self) -> pd.DataFrame:
+        return self.replay.by_week()
+
+    def verdicts(self, model: str, threshold: float) -> list[Verdict]:
+        """One for each step. They are kept for the latest threshold."""
+        kept = {key: each for key, each in self._verdicts.items() if key[1] == threshold}
         if (model, threshold) not in kept:
-            kept[model, threshold] = self.replay.outcomes(model, threshold)
-        self._outcomes = kept
+            outcomes = self.replay.outcomes(model, threshold)
+            firsts = (next(iter(each), None) for each in self.replay.probabilities(model))
+            steps = zip(outcomes, firsts, self.replay.steps["actual"].tolist(), strict=True)
+            kept[model, threshold] = [
+                verdict(outcome, is_right=first == actual) for outcome, first, actual in steps
+            ]
+        self._verdicts = kept
         return kept[model, threshold]
 
 
 def study(city: Workspace, *, cell_log: str, history_cells: int, progress: OnProgress) -> Study:
-
-    if cell_log not in city.manifest.cell_logs:
+    """Replay a log, and keep the result in the workspace."""
+    logs = city.cell_logs
+    if cell_log not in logs:
         raise UrmoveError("That cell log is no longer in the workspace.")
-    replay = Replay(city.cell_logs[cell_log], history_cells=history_cells)
+    replay = Replay(logs[cell_log], history_cells=history_cells)
     for done, model in enumerate(replay.models, 1):
         progress(model, done / (len(replay.models) + 2))
         replay.probabilities(model)
     progress("Scoring", 1 - 1 / (len(replay.models) + 2))
-    table, cells = replay.cells, pd.Index(replay.cells["cell"])
-    lon_lat = table[["lon", "lat"]].to_numpy(float)
-    on_map = bool(np.average(table["lat"].notna(), weights=table["entries"]) >= _PLACED_SHARE)
-    if not on_map:
-        sequence = cells.get_indexer(replay.log.cells)
-        lon_lat = lay_out(sequence[sequence >= 0], len(cells)) * _DEGREES_A_TRANSITION
+    made = _scored(replay, _positions(replay))
+    plain = {"results": replay.results.as_plain(), "lon_lat": made.lon_lat.tolist()}
+    KeptReplays(city.path, logs.version(cell_log)).write(history_cells, plain)
+    return made
+
+
+def kept_study(city: Workspace, cell_log: str, history_cells: int) -> Study | None:
+    logs = city.cell_logs
+    plain = KeptReplays(city.path, logs.version(cell_log)).read(history_cells)
+    if plain is None:
+        return None
+    replay = Replay(logs[cell_log], history_cells=history_cells)
+    replay.results = Results.from_plain(plain["results"])
+    return _scored(replay, np.array(plain["lon_lat"], float))
+
+
+def _is_on_map(replay: Replay) -> bool:
+    cells = replay.cells
+    return bool(np.average(cells["lat"].notna(), weights=cells["entries"]) >= _PLACED_SHARE)
+
+
+def _positions(replay: Replay) -> Floats:
+    if _is_on_map(replay):
+        return replay.cells[["lon", "lat"]].to_numpy(float)
+    sequence = pd.Index(replay.cells["cell"]).get_indexer(replay.log.cells)
+    return lay_out(sequence[sequence >= 0], len(replay.cells)) * _DEGREES_A_TRANSITION
+
+
+def _scored(replay: Replay, lon_lat: Floats) -> Study:
+    cells, on_map = pd.Index(replay.cells["cell"]), _is_on_map(replay)
     trips = replay.trips[replay.trips["steps"] > 0]
     trips = trips.set_axis(range(1, len(trips) + 1))
-    if trips.empty:
-        return Study(replay, cells, lon_lat, on_map, trips, None, pd.DataFrame(), pd.DataFrame())
-    opening = _worth_seeing(replay, trips)
-    return Study(
-        replay, cells, lon_lat, on_map, trips, opening, replay.evaluate(), replay.by_week()
-    )
+    opening = None if trips.empty else _worth_seeing(replay, trips)
+    return Study(replay, cells, lon_lat, on_map, trips, opening)
 
 
 def _worth_seeing(replay: Replay, trips: pd.DataFrame) -> int:

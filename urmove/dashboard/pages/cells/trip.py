@@ -10,12 +10,8 @@ import numpy as np
 from urmove.cells import Aligned, Route
 from urmove.dashboard.pages.cells.cell_map import CellMap
 from urmove.dashboard.pages.cells.step import Said, Step, StepFrame, line_up
-from urmove.dashboard.pages.cells.style import (
-    BASE_KEY,
-    MODEL_NAMES,
-    OUTCOME_COLOURS,
-    TRANSITION_KEY,
-)
+from urmove.dashboard.pages.cells.style import BASE_KEY, MODEL_NAMES, TRANSITION_KEY
+from urmove.dashboard.pages.cells.verdicts import RIGHT, VERDICTS, WRONG, WRONG_CLOSE, Verdict
 from urmove.dashboard.pages.cells.view import CellsView
 from urmove.dashboard.ui.frames import Line, Row, Scene, dots, sizes
 from urmove.dashboard.ui.widgets import key, legend
@@ -37,7 +33,7 @@ def show(cell_map: CellMap, view: CellsView) -> Scene:
     steps = [trip.step(index) for index in range(len(trip.cells))]
     steps.append(trip.arrival(steps[-1]))
     strips = [
-        (name, [*(OUTCOME_COLOURS[each] for each in trip.outcomes[model]), GREY])
+        (name, [*(each.colour for each in trip.verdicts[model]), GREY])
         for model, name in MODEL_NAMES.items()
     ]
     entries = [
@@ -69,7 +65,7 @@ class _Trip:
         steps = cell_map.replay.steps.iloc[span]
         self.cells: list[str] = steps["cell"].tolist()
         self.times: list[datetime] = steps["time"].tolist()
-        self.outcomes = {m: cell_map.study.outcomes(m, view.threshold)[span] for m in MODEL_NAMES}
+        self.verdicts = {m: cell_map.study.verdicts(m, view.threshold)[span] for m in MODEL_NAMES}
         self.about = (
             f"{day_name(row['start'])} · {'a' if row['familiar'] else 'not a'} familiar trip"
         )
@@ -119,15 +115,15 @@ class _Trip:
         )
         if (rest := 1 - p.sum()) >= _LEAST_CHANCE and chances:
             frame.rows.append(Row("Other bases", phrases.percent(rest), float(rest), GREY))
-        outcome = self.outcomes[self.view.predictor][index]
+        verdict = self.verdicts[self.view.predictor][index]
         frame.step = Step(
             cell_map.between(self.origin, self.actual),
             self.about,
             f"Step {index + 1:,} of {len(self.cells):,}",
             f"{self.times[index]:%H:%M:%S}",
-            f"{MODEL_NAMES[self.view.predictor]}: {outcome}",
-            OUTCOME_COLOURS[outcome],
-            self._why(chances, outcome),
+            f"{MODEL_NAMES[self.view.predictor]}: {verdict.words}",
+            verdict.colour,
+            f"{self._why(chances, verdict)} The slides call this “{verdict.outcome}”.",
             "What each model said",
             [self._said(model, index) for model in MODEL_NAMES],
             "The history, over the best-matching route",
@@ -142,8 +138,8 @@ class _Trip:
         steps, said = len(self.cells), []
         for model, name in MODEL_NAMES.items():
             firsts = [next(iter(self._chances(model, index)), None) for index in range(steps)]
-            hits, outcomes = firsts.count(self.actual), self.outcomes[model]
-            usual = max(OUTCOME_COLOURS, key=outcomes.count)
+            hits = firsts.count(self.actual)
+            usual = max(VERDICTS, key=self.verdicts[model].count)
             right = f"{hits:,} of {steps:,} right"
             chosen = model == self.view.predictor
             said.append(
@@ -151,8 +147,8 @@ class _Trip:
                     name,
                     right,
                     phrases.percent(hits / steps),
-                    usual,
-                    OUTCOME_COLOURS[usual],
+                    usual.words,
+                    usual.colour,
                     chosen,
                 )
             )
@@ -186,19 +182,19 @@ class _Trip:
     def _said(self, model: str, index: int) -> Said:
         base, p = next(iter(self._chances(model, index).items()), (None, 0))
         what = (self.cell_map.name(base), phrases.percent(p)) if base else ("No prediction", "–")
-        outcome, chosen = self.outcomes[model][index], model == self.view.predictor
-        return Said(MODEL_NAMES[model], *what, outcome, OUTCOME_COLOURS[outcome], chosen)
+        verdict, chosen = self.verdicts[model][index], model == self.view.predictor
+        return Said(MODEL_NAMES[model], *what, verdict.words, verdict.colour, chosen)
 
-    def _why(self, chances: dict[str, float], outcome: str) -> str:
+    def _why(self, chances: dict[str, float], verdict: Verdict) -> str:
         if not chances:
             return "It has learnt nothing that applies here, so it makes no prediction."
         first, limit = next(iter(chances)), f"the threshold of {self.view.threshold:.0%}"
         said = f"{self.cell_map.name(first)} at {phrases.percent(chances[first])}"
-        side = "above" if outcome in ("correct", "fail") else "not above"
+        side = "above" if verdict in (RIGHT, WRONG) else "not above"
         if first == self.actual:
             return f"{said} is right, and {side} {limit}."
-        if outcome == "low correct":
-            return f"{said} is a near miss: it is almost a tie, or the routes have yet to fork."
+        if verdict == WRONG_CLOSE:
+            return f"{said} is wrong, but it is almost a tie, or the routes have yet to part."
         return f"{said} is wrong, and {side} {limit}."
 
     def _lines(self, passed: int) -> list[Line]:

@@ -6,6 +6,8 @@ from typing import Annotated, Self
 from pydantic import FiniteFloat
 
 from urmove.cells import DEFAULT_MODEL, HISTORY_CELLS, MODELS, THRESHOLD
+from urmove.cells.kept_replays import KeptReplays
+from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.ui.parameters import Change, Parameters, one_of, within
 from urmove.workspace import Workspace
 
@@ -29,7 +31,12 @@ class CellsView(Parameters):
     def fitted(self, city: Workspace) -> Self:
         logs = city.manifest.cell_logs
         log = self.log if self.log in logs else next(iter(logs))
-        return replace(self, log=log, place=self.base or self.place)
+        history = self.history
+        # The read-only link may see another length that the owner has replayed, but starts none.
+        kept = KeptReplays(city.path, city.cell_logs.version(log))
+        if isinstance(city, Audience) and not kept.has(history):
+            history = HISTORY_CELLS
+        return replace(self, log=log, place=self.base or self.place, history=history)
 
     def after(self, city: Workspace, change: Change) -> Change:
         if "log" in change:
