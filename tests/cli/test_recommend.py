@@ -59,6 +59,8 @@ def test_on_gutowskis_angers_set(run):
     assert "2,152 contexts, 18 services, 55 features" in outcome.err
     found = scores(outcome)
     assert found["LinUCB"][0] >= 0.56
-    assert found["LinUCB"][1] >= 0.65
+    assert found["LinUCB with one penalty for everyone"][1] >= 0.65
+    repeats = {row["policy"]: float(row["repeats"]) for row in outcome.rows}
+    assert repeats["LinUCB"] < repeats["LinUCB without the penalty"] / 2
     assert found["random"] == pytest.approx((0.31, 0.98), abs=0.01)
     assert found["best single service, in hindsight"] == pytest.approx((0.59, 0.03), abs=0.01)

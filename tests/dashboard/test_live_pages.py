@@ -69,7 +69,8 @@ def test_answers_change_the_ranking_but_not_the_real_recommender(viewer, demo):
     assert ranking().index(before[-1]) < 4
     viewer.page.get_by_role("combobox", name="Visitor").select_option("student")
     viewer.settle()
-    expect(viewer["#details"]).not_to_contain_text("accepted")
+    expect(viewer["#details"]).to_contain_text(f"{before[-1]} accepted")
+    viewer.press("Forget my answers")
     assert not (demo.city.path / "recommender.sqlite").exists()
 
     viewer.press("Learning curves")
@@ -85,3 +86,4 @@ def test_the_focus_stays_after_accept(viewer, demo):
     viewer.key("Enter")
     expect(viewer["#details"]).to_contain_text(f"{name} accepted")
     expect(viewer.button(f"Accept {name}")).to_be_focused()
+    viewer.press("Forget my answers")

@@ -54,7 +54,7 @@ def test_the_penalty_trades_accuracy_for_diversity():
         bandit = Bandit(Learner(np.arange(ARMS), np.array([0.4]), Settings(penalty=penalty)))
         picks = []
         for _ in range(1000):
-            picks.append(bandit.choose(np.arange(ARMS), np.array([2.0])))
+            picks.append(bandit.choose(np.arange(ARMS), np.array([2.0]), person=7))
             bandit.learn(picks[-1], np.array([2.0]), chance[picks[-1]])
         outcomes.append((chance[picks].mean(), diversity(np.array(picks), ARMS)))
     (sharp, narrow), (blunt, wide) = outcomes

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pandas as pd
 import pytest
 from tiny_logs import ACCESS_POINTS, people, walk
@@ -68,11 +71,7 @@ def test_it_learns_once_from_each_answer_and_remembers_over_a_restart(city):
     assert next(iter(after)) == "Zinc"
     for name, offer in after.items():
         old = before[name]
-        assert (offer.expected, offer.bonus, offer.penalty) == (
-            old.expected,
-            old.bonus,
-            old.penalty,
-        )
+        assert (offer.expected, offer.bonus) == (old.expected, old.bonus)
 
     # Zinc closes, and a new bar and a new café open on one spot.
     new = [
@@ -82,6 +81,34 @@ def test_it_learns_once_from_each_answer_and_remembers_over_a_restart(city):
     found = offers(restarted)
     assert found["B"].expected > found["C"].expected + 0.3
     assert found["B"].bonus > found["Crêperie"].bonus
+
+
+def test_the_penalty_on_repeats_follows_each_user(build):
+    city = build("ann,bob A 10:20 11:00", access_points=ACCESS_POINTS, services=table())
+    recommender = urmove.Recommender(city)
+
+    def best(user):
+        return recommender.recommend(recommender.context(user), 1)[0]
+
+    first, second = best("ann"), best("ann")
+    assert (first.penalty, second.penalty) == (0, 0) and first.name != second.name
+    assert offers(recommender)[first.name].penalty == pytest.approx(0.5 / 6, abs=1e-4)
+    bobs = best("bob")
+    assert (bobs.name, bobs.penalty) == (first.name, 0)
+    assert not (city.path / "recommender.sqlite").exists()
+
+
+def test_a_file_that_counted_repeats_over_everyone_keeps_what_it_learnt(city):
+    recommender = urmove.Recommender(city)
+    untaught = offers(recommender)["Zinc"]
+    recommender.feedback(untaught.id, 1)
+    with closing(sqlite3.connect(city.path / "recommender.sqlite")) as book, book:
+        book.execute("create table shown (service text primary key, times integer)")
+        book.execute("insert into shown values (?, 900)", [untaught.service])
+    restarted = urmove.Recommender(city)
+    taught = offers(restarted)["Zinc"]
+    assert taught.expected > untaught.expected and taught.penalty == 0
+    assert not restarted.feedback(untaught.id, 1)
 
 
 def test_what_is_stored_names_no_user_and_keeps_its_features(city):

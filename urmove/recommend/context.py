@@ -1,6 +1,6 @@
 """The paper's context model (its figure 1) as one value. None stands for unknown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, get_args
 
@@ -51,6 +51,12 @@ class Context:
     moving_on: float = 0  # the chance of being somewhere else in those minutes, if still connected
     activity: Activity | None = None
     device: Device | None = None
+    # The user's pseudonym, which the penalty on repeats follows.
+    user: int | None = field(default=None, repr=False, compare=False)
+
+    def without_user(self) -> dict[str, object]:
+        """Give its other parts by name, for a reply. A pseudonym stays on the server."""
+        return {name: part for name, part in vars(self).items() if name != "user"}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats
+from urmove.common.arrays import Floats, Ints
 from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
 from urmove.recommend.learner import INTERCEPT, Learner, Settings
@@ -24,7 +24,7 @@ def evaluate(
         random = np.random.default_rng(shuffle)
         order = random.permutation(contexts)
         features = _prepared(ratings.features[order])
-        rewards = ratings.rewards[order]
+        rewards, people = ratings.rewards[order], ratings.person[order]
         first_guess = np.append(0.5 / INTERCEPT, np.zeros(features.shape[1] - 1))
         no_penalty = Settings(settings.alpha, settings.ridge, 0)
         policies: dict[str, Policy] = {
@@ -35,16 +35,34 @@ def evaluate(
             ),
             "LinUCB": Bandit(Learner(ratings.category, first_guess, settings)),
         }
-        picks = {name: _one_pass(policy, features, rewards) for name, policy in policies.items()}
+        picks = {
+            name: _one_pass(policy, features, rewards, people) for name, policy in policies.items()
+        }
+        picks["LinUCB with one penalty for everyone"] = _one_pass(
+            Bandit(Learner(ratings.category, first_guess, settings)), features, rewards, 0 * people
+        )
         picks["best single service, in hindsight"] = np.full(contexts, rewards.sum(0).argmax())
         runs += [
-            (name, rewards[np.arange(contexts), picked].mean(), diversity(picked, services))
+            (
+                name,
+                rewards[np.arange(contexts), picked].mean(),
+                diversity(picked, services),
+                _repeats(picked, people),
+            )
             for name, picked in picks.items()
         ]
-    by_policy = pd.DataFrame(runs, columns=["policy", "accuracy", "diversity"]).groupby(
+    by_policy = pd.DataFrame(runs, columns=["policy", "accuracy", "diversity", "repeats"]).groupby(
         "policy", sort=False
     )
-    return by_policy.mean().join(by_policy.std().add_suffix("_deviation")).round(4)
+    table = by_policy.mean().join(by_policy.std().add_suffix("_deviation")).round(4)
+    # Programs may read the first four columns by position.
+    return table[sorted(table.columns, key=lambda column: column.startswith("repeats"))]
+
+
+def _repeats(picks: Ints, people: Ints) -> float:
+    """Of the picks for people who have had one before, the share that they had already had."""
+    table = pd.DataFrame({"person": people, "pick": picks})
+    return float(table.duplicated()[table.duplicated("person")].mean())
 
 
 def _prepared(features: Floats) -> Floats:
@@ -56,10 +74,10 @@ def _prepared(features: Floats) -> Floats:
     )
 
 
-def _one_pass(policy: Policy, features: Floats, rewards: Floats) -> np.ndarray:
+def _one_pass(policy: Policy, features: Floats, rewards: Floats, people: Ints) -> Ints:
     services = np.arange(rewards.shape[1])
     picks = []
-    for context, reward in zip(features, rewards, strict=True):
-        picks.append(policy.choose(services, context))
+    for context, reward, person in zip(features, rewards, people.tolist(), strict=True):
+        picks.append(policy.choose(services, context, person))
         policy.learn(picks[-1], context, reward[picks[-1]])
     return np.array(picks)

@@ -5,7 +5,7 @@ It holds sums for each service, and the ids of recent feedback: no user, place o
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,6 @@ FILE = "recommender.sqlite"
 FEEDBACK_WITHIN_S = 7 * 24 * 3600
 _SCHEMA = """
     create table if not exists about (features text primary key);
-    create table if not exists shown (service text primary key, times integer);
     create table if not exists learnt (service text primary key, category text, sums blob);
     create table if not exists answered (id text primary key, at_s integer) without rowid;
     create index if not exists answered_at on answered (at_s);
@@ -38,24 +37,14 @@ class FeedbackStore:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE
 
-    def read(self) -> tuple[list[Learnt], dict[str, int]]:
-        """Read what was learnt of each service, and how often each was shown."""
+    def read(self) -> list[Learnt]:
+        """Read what was learnt of each service."""
         if not self._path.exists():
-            return [], {}
+            return []
         with self._open() as book:
             rows = book.execute("select service, category, sums from learnt").fetchall()
-            shown = dict(book.execute("select service, times from shown"))
         sums = [_sums(blob) for *_, blob in rows]
-        return [
-            Learnt(row[0], row[1], of[:-1], of[-1]) for row, of in zip(rows, sums, strict=True)
-        ], shown
-
-    def note_shown(self, services: Iterable[str]) -> None:
-        with self._open() as book:
-            book.executemany(
-                "insert into shown values (?, 1) on conflict do update set times = times + 1",
-                [(service,) for service in services],
-            )
+        return [Learnt(row[0], row[1], of[:-1], of[-1]) for row, of in zip(rows, sums, strict=True)]
 
     def note_feedback(
         self, id_: str, service: str, category: str, features: Floats, reward: float

@@ -19,7 +19,7 @@ INTERCEPT = 2
 class Settings:
     alpha: float = 0.3  # the weight of the exploration bonus
     ridge: float = 80  # how slowly a service leaves what its category has learnt
-    penalty: float = 0.5  # times a service's share of the recommendations so far
+    penalty: float = 0.5  # times the share of a person's earlier lists that held a service
 
     def __post_init__(self) -> None:
         if not (
@@ -52,7 +52,6 @@ class Learner:
     def __init__(self, category: Ints, first_guess: Floats, settings: Settings) -> None:
         self.settings = settings
         self._first_guess = first_guess
-        self.shown = np.zeros(len(category))
         self._category = category
         self._groups = np.arange(len(category)), category, np.zeros_like(category)
         self._levels = [
@@ -61,11 +60,11 @@ class Learner:
         ]
         self._services, self._categories, self._all = self._levels
 
-    def judge(self, features: Floats, services: Arms = ALL) -> Verdict:
+    def judge(self, features: Floats, services: Arms = ALL, shown: Floats | float = 0) -> Verdict:
+        """`shown` is, for each service, the share of this person's earlier lists that held it."""
         expected, doubt = self._services.judge(features, services, self._prior(services))
-        shown = self.shown[services]
-        share = shown / (shown.sum() + len(shown))
-        return Verdict(expected, self.settings.alpha * doubt, self.settings.penalty * share)
+        penalty = np.broadcast_to(self.settings.penalty * shown, expected.shape)
+        return Verdict(expected, self.settings.alpha * doubt, penalty)
 
     def weights(self, services: Arms) -> Floats:
         return self._services.weights(services, self._prior(services))

@@ -1,15 +1,17 @@
 """Ways of choosing a service, and the two measures that they are compared by."""
 
+from collections import defaultdict
 from typing import Protocol
 
 import numpy as np
 
 from urmove.common.arrays import Floats, Ints
 from urmove.recommend.learner import Learner
+from urmove.recommend.repeats import Shown
 
 
 class Policy(Protocol):
-    def choose(self, services: Ints, features: Floats) -> int:
+    def choose(self, services: Ints, features: Floats, person: int) -> int:
         """Pick a service, as a position in `services`. `features` is one row, or one for each."""
 
     def learn(self, service: int, features: Floats, reward: float) -> None: ...
@@ -19,7 +21,7 @@ class Random:
     def __init__(self, random: np.random.Generator) -> None:
         self._random = random
 
-    def choose(self, services: Ints, features: Floats) -> int:
+    def choose(self, services: Ints, features: Floats, person: int) -> int:
         return int(self._random.integers(len(services)))
 
     def learn(self, service: int, features: Floats, reward: float) -> None:
@@ -33,7 +35,7 @@ class MostPopular:
         self._accepted = np.zeros(services)
         self._random = random
 
-    def choose(self, services: Ints, features: Floats) -> int:
+    def choose(self, services: Ints, features: Floats, person: int) -> int:
         accepted = self._accepted[services]
         return int(self._random.choice(np.flatnonzero(accepted == accepted.max())))
 
@@ -44,10 +46,12 @@ class MostPopular:
 class Bandit:
     def __init__(self, learner: Learner) -> None:
         self.learner = learner
+        self._shown: dict[int, Shown] = defaultdict(Shown)
 
-    def choose(self, services: Ints, features: Floats) -> int:
-        best = int(self.learner.judge(features, services).score.argmax())
-        self.learner.shown[services[best]] += 1
+    def choose(self, services: Ints, features: Floats, person: int) -> int:
+        shown = self._shown[person]
+        best = int(self.learner.judge(features, services, shown.shares(services)).score.argmax())
+        shown.add([int(services[best])])
         return best
 
     def learn(self, service: int, features: Floats, reward: float) -> None:

@@ -10,6 +10,7 @@ from urmove.output import phrases
 from urmove.recommend.context import Context
 from urmove.recommend.features import FIRST_GUESS, FIRST_TRAIT, TRAITS, candidates
 from urmove.recommend.learner import Learner, Settings
+from urmove.recommend.repeats import Shown
 from urmove.recommend.services import Services
 
 # A trait must add this much to the expected reward to be given as a reason.
@@ -35,9 +36,13 @@ def new_learner(categories: list[str], settings: Settings) -> Learner:
     return Learner(pd.factorize(np.array(categories, object))[0], FIRST_GUESS, settings)
 
 
-def rank(learner: Learner, services: Services, context: Context, k: int) -> list[Choice]:
+def rank(
+    learner: Learner, services: Services, context: Context, k: int, shown: Shown | None = None
+) -> list[Choice]:
     near = candidates(services, context)
-    verdict = learner.judge(near.features, near.services)
+    verdict = learner.judge(
+        near.features, near.services, shown.shares(near.services) if shown else 0
+    )
     best = np.argsort(-verdict.score, kind="stable")[:k]
     pulls = learner.weights(near.services[best]) * near.features[best]
     return [

@@ -3,12 +3,13 @@
 import secrets
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from cachetools import TTLCache
 from itsdangerous import BadData, SignatureExpired, URLSafeTimedSerializer
 
 from urmove.common.arrays import UNKNOWN, Ints
@@ -17,10 +18,11 @@ from urmove.common.clock import MINUTE_US, Moment, instant_us, local_time
 from urmove.common.ids import pseudonyms
 from urmove.errors import UrmoveError
 from urmove.mobility.filters import GENDER_NAMES
-from urmove.recommend.context import Context, Profile, Told
+from urmove.recommend.context import Context, Profile, State, Told
 from urmove.recommend.feedback_store import FEEDBACK_WITHIN_S, FeedbackStore
 from urmove.recommend.learner import Learner, Settings
 from urmove.recommend.ranking import Choice, new_learner, rank
+from urmove.recommend.repeats import Shown
 from urmove.recommend.services import Services
 from urmove.recommend.situation import Situation
 from urmove.store.manifest import read_key
@@ -29,6 +31,8 @@ from urmove.workspace import Workspace, stored_state
 
 MOST_RECOMMENDATIONS = 20
 _SETTLED_US = 3 * MINUTE_US  # at one place for this long, a user is static
+_MOST_USERS_FOLLOWED = 50_000
+_REPEATS_WITHIN_S = 24 * 3600  # since a user's last list
 _NOTHING_TOLD = Told()
 _USUAL = Settings()
 
@@ -57,7 +61,7 @@ class Knowledge:
 
     def __init__(self, city: Workspace, settings: Settings = _USUAL) -> None:
         self.services = services = Services.of(city)
-        learnt, shown = FeedbackStore(city.path).read()
+        learnt = FeedbackStore(city.path).read()
         ours = set(services.ids)
         # A service that has closed down still teaches its category.
         gone = [each for each in learnt if each.service not in ours]
@@ -65,7 +69,8 @@ class Knowledge:
         self.code = {id_: code for code, id_ in enumerate(ids)}
         categories = [*services.categories, *(each.category for each in gone)]
         self.learner: Learner = new_learner(categories, settings)
-        self.learner.shown[:] = [shown.get(id_, 0) for id_ in ids]
+        # What each user has been shown tells where they were, so it is never written to the disk.
+        self.shown: TTLCache[int | None, Shown] = TTLCache(_MOST_USERS_FOLLOWED, _REPEATS_WITHIN_S)
         if learnt:
             taught, _, grams, rewarded = zip(*learnt, strict=True)
             codes = np.array([self.code[id_] for id_ in taught])
@@ -152,7 +157,8 @@ class Recommender:
     def recommend(self, context: Context, k: int = 5) -> list[Recommendation]:
         """Rank the open services near a person, or near where they are heading.
 
-        The services returned count as shown, so their penalty for repeats grows.
+        The services returned count as shown to this user, so their penalty on repeats grows for
+        that user alone.
 
         Args:
             context: The person's situation, from `context`.
@@ -169,7 +175,7 @@ class Recommender:
         return self.recommend_each([context], k)[0]
 
     def recommend_each(self, contexts: Sequence[Context], k: int) -> list[list[Recommendation]]:
-        """Do as `recommend` does for several people, with one write to the disk.
+        """Do as `recommend` does for several people.
 
         Args:
             contexts: Each person's situation.
@@ -186,9 +192,11 @@ class Recommender:
             known = self.knowledge()
             chosen = []
             for context in contexts:
-                chosen.append(rank(known.learner, known.services, context, k))
-                known.learner.shown[[choice.service for choice in chosen[-1]]] += 1
-            self._notebook.note_shown(known.services.ids[c.service] for cs in chosen for c in cs)
+                shown = known.shown.get(context.user) or Shown()
+                chosen.append(rank(known.learner, known.services, context, k, shown))
+                if context.user is not None:
+                    shown.add(choice.service for choice in chosen[-1])
+                    known.shown[context.user] = shown
         return [[self._offer(known.services, choice) for choice in choices] for choices in chosen]
 
     def feedback(self, id: str, reward: float) -> bool:
@@ -280,4 +288,6 @@ def profile_of(visits: Visits, row: int = 0) -> Profile:
 def _context(situation: Situation, visit: Visits, at_us: int, told: Told) -> Context:
     is_settled = at_us - visit.start_us[0] >= _SETTLED_US
     place = int(visit.place[0])
-    return situation.context(place, "static" if is_settled else "mobile", profile_of(visit), told)
+    state: State = "static" if is_settled else "mobile"
+    context = situation.context(place, state, profile_of(visit), told)
+    return replace(context, user=int(visit.user[0]))

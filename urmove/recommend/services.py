@@ -31,6 +31,7 @@ class Services:
                 self.names, self.categories, self.lon_lat, strict=True
             )
         ]
+        self.code_of = {id_: code for code, id_ in enumerate(self.ids)}
         self._languages = [text.split() for text in table["languages"].fillna("")]
         texts = table["opening_hours"].fillna("")
         parsed = {text: OpeningHours(text) for text in set(texts) if validate(text)}

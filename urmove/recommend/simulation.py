@@ -69,7 +69,7 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
     for done, arrival in enumerate(random.permutation(len(arrivals))):
         if done % 100 == 0:
             progress("Simulating", 0.3 + 0.7 * done / len(arrivals))
-        context, then = arrivals[arrival]
+        context, then, person = arrivals[arrival]
         here, ahead = (
             candidates(services, c) for c in (replace(context, forecast=(), moving_on=0), context)
         )
@@ -82,7 +82,7 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
         luck = random.logistic()  # the same for every policy
         for name, policy in policies.items():
             near: Candidates = here if name == BLIND else ahead
-            row = policy.choose(near.services, near.features)
+            row = policy.choose(near.services, near.features, person)
             service = near.services[row]
             features = near.features[row]
             liking = odds[service] + tastes[service] @ features[FIRST_TRAIT:] + features[3]
@@ -91,7 +91,6 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
             rounds.append((name, service, reward))
     if len(rounds) < SMOOTHING_ROUNDS * len(policies):
         raise UrmoveError("Too few of the log's visits are near a service to simulate anything.")
-    bandit.learner.shown[:] = 0
     table = pd.DataFrame(rounds, columns=["policy", "service", "reward"])
     table["service"] = np.searchsorted(sorted(offered | {*table["service"]}), table["service"])
     return Simulated(*_curves(table, len(offered)), bandit.learner)
@@ -105,7 +104,7 @@ def _taste(category: str) -> Floats:
 
 def _arrivals(
     city: Workspace, random: np.random.Generator, progress: OnProgress
-) -> Iterator[tuple[Context, Floats]]:
+) -> Iterator[tuple[Context, Floats, int]]:
     """People who connect through the busiest day, each with where they then went."""
     by_day = city.manifest.totals.visits_by_utc_day
     level = stored_state(city).level("ap")
@@ -130,7 +129,7 @@ def _arrivals(
             context = situation.context(
                 int(visits.place[row]), "mobile", profile_of(visits, int(row)), told
             )
-            yield context, level.places.lon_lat[then[row]]
+            yield context, level.places.lon_lat[then[row]], int(visits.user[row])
 
 
 def _curves(rounds: pd.DataFrame, services: int) -> tuple[pd.DataFrame, pd.DataFrame]:

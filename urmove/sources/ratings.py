@@ -24,6 +24,7 @@ class Ratings(NamedTuple):
     features: Floats  # by context
     rewards: Floats  # by context and service
     category: Ints  # by service
+    person: Ints  # by context
     notes: list[str]
 
 
@@ -71,7 +72,11 @@ def read_ratings(
     ]
     features = _numbers(described[[c for c in columns if c not in labels]], Path(contexts))
     category = _categories(Path(services), ids) if services else np.zeros(len(ids), np.int64)
-    return Ratings(features, table.to_numpy(), category, notes)
+    # With no such column, each context is a person of its own.
+    person = pd.factorize(described[labels[0] if labels else 0])[0]
+    if labels:
+        notes[0] += " It is taken as the person, for the penalty on repeats."
+    return Ratings(features, table.to_numpy(), category, person, notes)
 
 
 def _categories(path: Path, ids: Collection[str]) -> Ints:

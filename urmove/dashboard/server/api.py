@@ -106,8 +106,8 @@ def api(city: Workspace) -> flask.Blueprint:
         if not query.get("user"):
             raise UrmoveError("Name the user, as ?user=ID.")
         context = recommender.context(query["user"], query.get("at"), _told())
-        reply = {"context": context, "recommendations": recommender.recommend(context, k)}
-        return json_reply(reply)
+        offers = recommender.recommend(context, k)
+        return json_reply({"context": context.without_user(), "recommendations": offers})
 
     @routes.post("/feedback")
     def feedback() -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.dashboard.pages.recommend import trial
+from urmove.dashboard.pages.recommend import answering, trial
 from urmove.dashboard.pages.recommend.view import LESSONS, WEATHERS, RecommendView
 from urmove.dashboard.pages.recommend.visitors import VISITORS
 from urmove.dashboard.ui.inputs import choice, places_field, select
@@ -31,5 +31,12 @@ def _controls(city: Workspace, view: RecommendView) -> list[Component]:
 
 
 RECOMMEND = Page(
-    "recommend", "Recommend", RecommendView, trial.scene, _controls, _lacks, trial.frame
+    "recommend",
+    "Recommend",
+    RecommendView,
+    trial.scene,
+    _controls,
+    _lacks,
+    trial.frame,
+    act=answering.act,
 )

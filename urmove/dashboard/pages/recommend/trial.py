@@ -9,7 +9,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.common.ids import short_key
+from urmove.dashboard.pages.recommend.answering import Answers
 from urmove.dashboard.pages.recommend.curves import curves_panel
 from urmove.dashboard.pages.recommend.view import RecommendView
 from urmove.dashboard.pages.recommend.visitors import VISITORS
@@ -19,7 +19,7 @@ from urmove.dashboard.ui.frames import Frame, Line, Notice, Row, Scene, Spot, ar
 from urmove.dashboard.ui.opening import in_opening_sight
 from urmove.dashboard.ui.remembering import coarse_version, remembered
 from urmove.dashboard.ui.view import View
-from urmove.dashboard.ui.widgets import attributes, button, heading, hint, key, keys
+from urmove.dashboard.ui.widgets import heading, hint, key, keys
 from urmove.output import phrases
 from urmove.output.colours import FLOW, GREY, LEAVING
 from urmove.recommend.context import Context, Told
@@ -31,11 +31,10 @@ from urmove.recommend.recommender import Knowledge
 from urmove.recommend.services import NoServicesError, Services
 from urmove.recommend.simulation import Simulated, simulate
 from urmove.recommend.situation import Situation
+from urmove.recommend.trial_answers import ANSWER_WEIGHT, teach
 from urmove.workspace import Workspace
 
 _SHOWN = 5
-_MOST_ANSWERS = 30
-_ANSWER_WEIGHT = 20  # with fewer, a dismissed favourite may stay first
 _SERVICE = "#e0600a"
 
 
@@ -44,7 +43,7 @@ class _Trial(NamedTuple):
     context: Context
     services: Services
     choices: list[Choice]
-    answers: list[tuple[int, int]]  # service and reward
+    answers: Answers
     origin: str  # of what the recommender knew before them
 
 
@@ -87,7 +86,7 @@ def _situation(city: Workspace, view: View) -> Situation:
 def _start(city: Workspace, services: Services) -> tuple[Learner, str]:
     """A learner that is the viewer's own, and where its knowledge comes from."""
     job = _job(city)
-    is_real = not city.scope.is_narrow and FeedbackStore(city.path).read()[0]
+    is_real = not city.scope.is_narrow and FeedbackStore(city.path).read()
     if is_real:
         return Knowledge(city).learner, "It starts from a copy of the real recommender."
     if isinstance(job.result, Simulated):
@@ -107,19 +106,10 @@ def _trial(city: Workspace, view: RecommendView) -> _Trial:
     context = situation.context(place, visitor.state, visitor.profile, told)
     learner, origin = _start(city, services)
 
-    # Answers belong to the context that they were given in.
-    mark, *given = (view.taught or "").split("_")
-    own_mark = short_key(context)
-    near, answers = candidates(services, context), []
-    row_of = {str(service): row for row, service in enumerate(near.services.tolist())}
-    for answer in given[:_MOST_ANSWERS] if mark == own_mark else ():
-        if (row := row_of.get(answer[1:])) is not None:
-            answers.append((int(near.services[row]), int(answer[0] == "y")))
-            for _ in range(_ANSWER_WEIGHT):
-                learner.learn(answers[-1][0], near.features[row], answers[-1][1])
-    taught = "_".join([own_mark, *(f"{'ny'[reward]}{service}" for service, reward in answers)])
+    answers = Answers(city, view, services)
+    teach(learner, services, answers.given)
     choices = rank(learner, services, context, _SHOWN)
-    return _Trial(replace(view, taught=taught), context, services, choices, answers, origin)
+    return _Trial(view, context, services, choices, answers, origin)
 
 
 def _liveliest(city: Workspace, view: RecommendView, services: Services) -> str:
@@ -171,13 +161,8 @@ def _panel(city: Workspace, trial: _Trial) -> list[Component]:
     panel = [heading("Recommended", [about], None)]
     for number, choice in enumerate(trial.choices, 1):
         panel.append(_card(trial, number, choice))
-    said = [
-        f"{trial.services.names[s]} {'accepted' if r else 'dismissed'}" for s, r in trial.answers
-    ]
-    if said:
-        panel.append(html.P([f"Your answers: {', '.join(said)}. "], className="hint"))
-        panel.append(html.Div(button("Forget my answers", {"taught": None}, className="chip")))
-    own = f"Your answers teach only this page's copy, each like {_ANSWER_WEIGHT} visitors. "
+    panel += trial.answers.summary()
+    own = f"Your answers teach only this page's copy, each like {ANSWER_WEIGHT} visitors. "
     own += "The exploration bonus favours what it has seldom tried."
     return [*panel, hint(f"{trial.origin} {own}")]
 
@@ -185,24 +170,13 @@ def _panel(city: Workspace, trial: _Trial) -> list[Component]:
 def _card(trial: _Trial, number: int, choice: Choice) -> Component:
     name, category = trial.services.names[choice.service], trial.services.categories[choice.service]
     parts = f"expected {choice.expected:.2f} + exploration bonus {choice.bonus:.2f}"
-    parts += f" − repeats {choice.penalty:.2f}" * (choice.penalty >= 0.005)
-    answers = [
-        button(
-            word,
-            {"taught": f"{trial.view.taught}_{mark}{choice.service}"},
-            className="chip",
-            disabled=len(trial.answers) >= _MOST_ANSWERS,
-            **attributes(aria_label=f"{word} {name}"),
-        )
-        for word, mark in [("Accept", "y"), ("Dismiss", "n")]
-    ]
     return html.Div(
         [
             html.I(number),
             html.P([html.B(name), f" · {category}"]),
             html.B(f"{choice.score:.2f}", title="Its score"),
             html.Small([choice.reason, html.Br(), parts]),
-            html.Div(answers, className="chips"),
+            html.Div(trial.answers.buttons(choice), className="chips"),
         ],
         className="offer",
         style={"--colour": _SERVICE},
