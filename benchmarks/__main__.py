@@ -25,6 +25,7 @@ SUITES = [
     "workshop",
     "live",
     "recommending",
+    "forecast_gain",
     "start",
     "forecast_speed",
     "cells",

@@ -102,8 +102,8 @@ def test_a_wrong_first_choice_reads_as_wrong_and_the_terms_are_explained(city, c
     assert not {RIGHT.colour, RIGHT_UNSURE.colour} & set(colours)
     panel = json.dumps(finished(client, trip=11, predictor="f2")["frames"][0], ensure_ascii=False)
     assert "F2: wrong, close" in panel and "The slides call this “low correct”" in panel
-    explained = json.dumps(answer["panels"]["under-list"], ensure_ascii=False)
-    for term in ("F2", "F4", "C\N{PRIME}", "low correct", "low fail"):
+    explained = json.dumps([answer["panels"], answer["frames"][0]], ensure_ascii=False)
+    for term in ("F2 and F4 go by", "C\N{PRIME} does", "low correct", "low fail"):
         assert term in explained
 
 

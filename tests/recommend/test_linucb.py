@@ -1,9 +1,17 @@
+from datetime import datetime
+
 import numpy as np
+import pandas as pd
 import pytest
 
+from urmove.recommend.context import Context, Environment, Heading, Place, Profile
+from urmove.recommend.features import candidates
 from urmove.recommend.learner import Learner, Settings
 from urmove.recommend.linucb import LinUCB
 from urmove.recommend.policies import Bandit, diversity
+from urmove.recommend.ranking import new_learner
+from urmove.recommend.services import Services
+from urmove.recommend.simulation import Tastes, nearness
 
 ARMS, FEATURES = 6, 5
 
@@ -65,3 +73,26 @@ def test_the_penalty_trades_accuracy_for_diversity():
 def test_diversity_is_gutowskis():
     assert diversity(np.arange(18), 18) == 1
     assert diversity(np.zeros(50, int), 18) == pytest.approx(1 - np.sqrt(17 / 18))
+
+
+def test_knowing_where_people_go_helps_when_they_like_what_is_there():
+    """Five alike cafés stand 50 m apart, and each person is on the way to one of them."""
+    lon = np.arange(5) * 0.00045
+    table = pd.DataFrame({"name": list("abcde"), "category": "cafe", "lon": lon, "lat": 0.0})
+    services = Services(table.assign(languages=None, opening_hours=None))
+    here = Environment(Place("", "", lon[2], 0), datetime(2026, 5, 12, 12))
+    accepted = {}
+    for is_told in (False, True):
+        random = np.random.default_rng(0)
+        tastes = Tastes(services, random, pull=8)
+        bandit, rewards = Bandit(new_learner(services.categories, Settings())), []
+        for person, goal in enumerate(random.choice(lon, 400)):
+            forecast = (Heading(Place("", "", goal, 0), 1),) * is_told
+            near = candidates(services, Context("mobile", Profile(), here, forecast, is_told))
+            row = bandit.choose(near.services, near.features, person)
+            service, features = near.services[row], near.features[row]
+            odds = tastes.log_odds(service, features, nearness(services, [goal, 0])[service])
+            rewards.append(float(odds + random.logistic() > 0))
+            bandit.learn(service, features, rewards[-1])
+        accepted[is_told] = np.mean(rewards)
+    assert accepted[True] > accepted[False] + 0.1

@@ -11,12 +11,12 @@ from typing import NamedTuple, get_args
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Floats
+from urmove.common.arrays import Floats, Ints, group_order
 from urmove.common.clock import HOUR_US, MINUTE_US, instant_us, local_time
 from urmove.common.progress import OnProgress
 from urmove.errors import UrmoveError
 from urmove.recommend.context import Activity, Context, Told, Weather
-from urmove.recommend.features import FIRST_TRAIT, TRAITS, Candidates, candidates
+from urmove.recommend.features import FEATURES, FIRST_TRAIT, TRAITS, Candidates, candidates
 from urmove.recommend.learner import Learner, Settings
 from urmove.recommend.policies import Bandit, MostPopular, Policy, Random, diversity
 from urmove.recommend.ranking import new_learner
@@ -28,8 +28,10 @@ from urmove.workspace import Workspace, stored_state
 ROUNDS = 4000
 SMOOTHING_ROUNDS = 500
 BLIND = "LinUCB without the forecast"
-_HOURS = range(8, 22, 2)
-_LATER_US = 5 * MINUTE_US
+PULL = 2.5
+HOURS = range(8, 22, 2)
+LATER_US = 5 * MINUTE_US
+_USUAL_LOG_ODDS = -0.95
 # In log odds. Other categories get small tastes at random.
 _TASTES: dict[str, dict[str, float]] = {
     "cafe": {"morning": 1.5, "afternoon": 1, "wet": 0.8, "laptop": 1, "evening": -1},
@@ -51,6 +53,31 @@ class Simulated(NamedTuple):
     learner: Learner  # LinUCB's, at the end
 
 
+class Tastes:
+    """What made-up people like: some services more than others, and what suits their context.
+
+    They also like what is near where they will be in five minutes. `pull` is what that adds to the
+    log odds of a service on the very spot.
+    """
+
+    def __init__(self, services: Services, random: np.random.Generator, pull: float = PULL) -> None:
+        self._of_traits = np.array([_taste(category) for category in services.categories])
+        self._quality = random.normal(0, 0.5, len(services))
+        self._pull = pull
+
+    def log_odds(self, services: Ints, features: Floats, nearness: Floats) -> Floats:
+        """The log odds that each service is accepted. It may also be asked of a single one."""
+        suits = np.vecdot(self._of_traits[services], features[..., FIRST_TRAIT:])
+        speaks = features[..., FEATURES.index("language")]
+        worth = self._quality[services] + suits + speaks + self._pull * (nearness - 0.5)
+        return np.asarray(worth + _USUAL_LOG_ODDS)
+
+
+def nearness(services: Services, lon_lat: Floats) -> Floats:
+    """For each service, 1 if it is at that spot, falling to 1/e at 150 m."""
+    return np.exp(-np.nan_to_num(services.away_m(*lon_lat), nan=np.inf) / 150)
+
+
 def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulated:
     services = Services.of(city)
     random = np.random.default_rng(1)
@@ -61,8 +88,7 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
         BLIND: Bandit(new_learner(services.categories, Settings())),
         "LinUCB": bandit,
     }
-    tastes = np.array([_taste(category) for category in services.categories])
-    quality = random.normal(0, 0.5, len(services))
+    tastes = Tastes(services, random)
     arrivals = list(_arrivals(city, random, progress))
     rounds = []
     offered = set()
@@ -76,17 +102,14 @@ def simulate(city: Workspace, progress: OnProgress = lambda *_: None) -> Simulat
         if not len(here.services):
             continue
         offered.update(ahead.services.tolist())
-        # People like what is near where they really are five minutes later. No policy is told where
-        # that is.
-        odds = quality - 2.2 + 2.5 * np.exp(-np.nan_to_num(services.away_m(*then), nan=1e9) / 150)
+        on_the_way = nearness(services, then)  # No policy is told where the person goes.
         luck = random.logistic()  # the same for every policy
         for name, policy in policies.items():
             near: Candidates = here if name == BLIND else ahead
             row = policy.choose(near.services, near.features, person)
             service = near.services[row]
             features = near.features[row]
-            liking = odds[service] + tastes[service] @ features[FIRST_TRAIT:] + features[3]
-            reward = float(liking + luck > 0)
+            reward = float(tastes.log_odds(service, features, on_the_way[service]) + luck > 0)
             policy.learn(service, features, reward)
             rounds.append((name, service, reward))
     if len(rounds) < SMOOTHING_ROUNDS * len(policies):
@@ -105,31 +128,33 @@ def _taste(category: str) -> Floats:
 def _arrivals(
     city: Workspace, random: np.random.Generator, progress: OnProgress
 ) -> Iterator[tuple[Context, Floats, int]]:
-    """People who connect through the busiest day, each with where they then went."""
+    """People who connect through the busiest day, each with where they then went, and who."""
     by_day = city.manifest.totals.visits_by_utc_day
     level = stored_state(city).level("ap")
     midnight_us = instant_us(max(by_day, key=by_day.__getitem__), city.timezone)
-    for done, hour in enumerate(_HOURS):
-        progress("Simulating", 0.3 * done / len(_HOURS))
+    for done, hour in enumerate(HOURS):
+        progress("Simulating", 0.3 * done / len(HOURS))
         at_us = midnight_us + hour * HOUR_US
-        visits = level.visits(at_us, at_us + HOUR_US + _LATER_US).begun_from(at_us).by_user()
+        arrived = level.visits(at_us, at_us + HOUR_US + LATER_US).begun_from(at_us)
+        visits = arrived.by_user()  # It numbers the users anew in each hour.
+        pseudonyms = arrived.user[group_order(arrived.numbered().user)]
         begun = np.flatnonzero(visits.start_us < at_us + HOUR_US)
         if len(np.unique(visits.user[begun])) < city.min_people:
             continue
         order = (visits.user << 40) + (visits.start_us - at_us)
-        then = visits.place[np.searchsorted(order, order + _LATER_US, "right") - 1]
+        then = visits.place[np.searchsorted(order, order + LATER_US, "right") - 1]
         # Sort by every column that is used, or else the pseudonyms would settle the ties.
         keys = then, visits.age, visits.gender, visits.language, visits.end_us, visits.place
         begun = begun[np.lexsort([key[begun] for key in (*keys, visits.start_us)])]
         situation = Situation(city, local_time(at_us, city.timezone))
-        for row in random.choice(begun, -(-ROUNDS // len(_HOURS))):
+        for row in random.choice(begun, -(-ROUNDS // len(HOURS))):
             told = Told(
                 random.choice(get_args(Activity)), "phone", random.choice(get_args(Weather))
             )
             context = situation.context(
                 int(visits.place[row]), "mobile", profile_of(visits, int(row)), told
             )
-            yield context, level.places.lon_lat[then[row]], int(visits.user[row])
+            yield context, level.places.lon_lat[then[row]], int(pseudonyms[row])
 
 
 def _curves(rounds: pd.DataFrame, services: int) -> tuple[pd.DataFrame, pd.DataFrame]:

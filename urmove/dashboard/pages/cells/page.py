@@ -8,7 +8,7 @@ from urmove.dashboard.pages.cells import learnt, scores, trip
 from urmove.dashboard.pages.cells.cell_map import CellMap
 from urmove.dashboard.pages.cells.controls import NAME_BASE, controls, naming, trip_picker
 from urmove.dashboard.pages.cells.study import Study, kept_study, study
-from urmove.dashboard.pages.cells.verdicts import models_explained, verdicts_explained
+from urmove.dashboard.pages.cells.verdicts import verdicts_explained
 from urmove.dashboard.pages.cells.view import CellsView
 from urmove.dashboard.server.audience import Audience
 from urmove.dashboard.server.jobs import Job
@@ -98,10 +98,7 @@ def _replayed(cell_map: CellMap, view: CellsView) -> Scene:
     scene.playback = None
     if view.tab == "trip":
         scene.playback, scene.bar = "steps", [trip_picker(cell_map, number)]
-        scene.under_list = [
-            section("The first choice was", verdicts_explained()),
-            models_explained(),
-        ]
+        scene.under_list = [section("The first choice was", verdicts_explained())]
     whose = "A simulated phone: this person is made up."
     if not cell_map.replay.log.simulated:
         whose = "A cell log is one person's trace: nothing in it is withheld."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 from urmove.cells import Aligned
 from urmove.dashboard.pages.cells.cell_map import CellMap
+from urmove.dashboard.pages.cells.style import MODELS_IN_BRIEF
 from urmove.dashboard.ui.frames import Frame
 
 _BESIDE_COLUMNS = 1  # of the route, kept on each side of a cell of the history
@@ -67,6 +68,7 @@ def _panel(step: Step) -> list[dict[str, object]]:
         for *texts, kind in step.lineup
     ]
     said = _tag("Table", _tag("Tbody", [_said_row(each) for each in step.said]), className="said")
+    models = _tag("P", MODELS_IN_BRIEF, className="hint")
     lineup = [_tag("Div", pairs, className="lineup"), _tag("P", step.lineup_note, className="hint")]
     return [
         _tag("Header", [_tag("H2", step.title), _tag("P", step.about, className="hint")]),
@@ -76,7 +78,7 @@ def _panel(step: Step) -> list[dict[str, object]]:
             className="verdict",
             style={"--colour": step.colour},
         ),
-        _tag("Section", [_tag("H3", step.said_title), said]),
+        _tag("Section", [_tag("H3", step.said_title), said, models]),
         _tag("Section", [_tag("H3", step.lineup_title), *lineup]),
     ]
 

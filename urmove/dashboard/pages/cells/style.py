@@ -17,6 +17,10 @@ MODEL_NOTES = {
     "f2": "Fragments of 2: where the last 2 cells led before.",
     "f4": "Fragments of 4: where the last 4 cells led before.",
 }
+MODELS_IN_BRIEF = (
+    "C matches learnt routes, and C\N{PRIME} does so with less memory. "
+    "F2 and F4 go by the last 2 or 4 cells. Blend weighs all such evidence."
+)
 MODEL_COLOURS = dict(zip(MODEL_NAMES, [*DISTINCT[:2], DISTINCT[6], GREY, DISTINCT[4]], strict=True))
 BASE_KEY = key("hexagon", ARRIVING, "Base")
 TRANSITION_KEY = key("line", GREY, "Transitions", 1.5)

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from urmove.cells import Aligned, Route
+from urmove.cells.evaluation import is_near_miss
 from urmove.dashboard.pages.cells.cell_map import CellMap
 from urmove.dashboard.pages.cells.step import Said, Step, StepFrame, line_up
 from urmove.dashboard.pages.cells.style import BASE_KEY, MODEL_NAMES, TRANSITION_KEY
@@ -194,7 +195,10 @@ class _Trip:
         if first == self.actual:
             return f"{said} is right, and {side} {limit}."
         if verdict == WRONG_CLOSE:
-            return f"{said} is wrong, but it is almost a tie, or the routes have yet to part."
+            actual = self.cell_map.name(self.actual)
+            if is_near_miss(chances, self.actual, onward=()):
+                return f"{said} is wrong, but {actual} is a close second."
+            return f"{said} is wrong, but its route and that to {actual} have yet to part."
         return f"{said} is wrong, and {side} {limit}."
 
     def _lines(self, passed: int) -> list[Line]:
