@@ -46,5 +46,8 @@ def curves_panel(city: Workspace, job: Job) -> list[Component]:
         panel.append(section(title, charts.chart(f"{measure}-curves", lines, 160, x_axis, y_axis)))
     return [
         *panel,
-        hint("One run, with the same visitors for every policy. Another can differ by 0.05."),
+        hint(
+            "One run, with the same visitors for every policy. Another can differ by 0.1, "
+            "which is more than the forecast adds."
+        ),
     ]
