@@ -1,5 +1,7 @@
 """A later import keeps what it does not replace."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -75,7 +77,7 @@ def test_the_command_that_the_message_names_repairs_a_derived_table(town_path, t
     name, file = next(each for each in city.manifest.tables.items() if each[1].startswith(table))
     whole = stored_state(city).tables[name]
     (town_path / "tables" / file).write_bytes(b"damaged")
-    with pytest.raises(urmove.UrmoveError, match=f"run: urmove import {town_path}"):
+    with pytest.raises(urmove.UrmoveError, match=re.escape(f"run: urmove import {town_path}")):
         stored_state(urmove.Workspace(town_path)).tables[name]
     assert stored_state(urmove.import_logs(town_path, quiet=True)).tables[name] == whole
 
