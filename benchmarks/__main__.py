@@ -28,6 +28,7 @@ SUITES = [
     "batches",
     "month",
     "recommending",
+    "forecast_gain",
     "start",
     "forecast_speed",
     "cells",
