@@ -136,6 +136,7 @@ def test_a_live_batch_forgets_too_and_old_logs_may_come_day_by_day(tmp_path, tod
 def test_forgetting_before_a_date_takes_the_kept_series_too(city, today):
     today(44)
     retire_if_due(city.path)
+    assert city.imports()["settings"].tolist() == ["keep 30 days"]
     assert urmove.forget(city.path, before=day(4)).kept_days == 4
     assert str(city.series()["time"].min().date()) == day(4)
     urmove.undo(city.path)

@@ -83,4 +83,6 @@ def _describe(settings: GivenSettings) -> str:
     spans_s = {"timeout": settings.timeout_s, "bounce": settings.bounce_s}
     values = {"name": settings.name, "time zone": settings.timezone, "holidays": settings.holidays}
     values |= {name: describe_span(s) for name, s in spans_s.items() if s is not None}
+    if settings.keep_days is not None:
+        values["keep"] = f"{settings.keep_days} days" if settings.keep_days else "all"
     return ", ".join(f"{name} {value}" for name, value in values.items() if value is not None)
