@@ -54,8 +54,9 @@ def area(subject: Subject) -> Section:
         Bars(kinds),
         week,
         Bars(ends),
-        *([Text("Who used the area", "heading"), Bars(who)] if who else []),
     ]
+    if who:
+        blocks += [Text("Who used the area", "heading"), Bars(who)]
     users = f"{use.people:,.0f} distinct {words.people}" if use.people >= 0 else subject.few
     finding = Finding(f"The area was used by {users}.", f"{subject.who_is_counted} {subject.blur}")
     return Section("Who uses the area", finding, blocks)

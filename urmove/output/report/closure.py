@@ -17,7 +17,7 @@ from urmove.output.detours import (
     gaining_streets,
     longest_detours,
 )
-from urmove.output.report.blocks import Finding, Map, Section, Table
+from urmove.output.report.blocks import Block, Finding, Map, Section, Table
 from urmove.output.report.subject import MOST_ROWS, Subject
 from urmove.output.report.svg_map import Dot, SvgMap
 
@@ -58,7 +58,7 @@ def closure(subject: Subject) -> Section:
         for flow in longest_detours(result).itertuples()
     ]
     cut_off = [(place.name, f"{place.moves:,}") for place in result.cut_off.itertuples()]
-    blocks = [
+    blocks: list[Block] = [
         _map(subject, result),
         Table([f"Streets that gain, in {moves}", "Before", "After", "Change"], gains),
         Table(["The longest detours, between", moves.capitalize(), "Walk now", "Detour"], detours),

@@ -36,7 +36,7 @@ def journeys(subject: Subject) -> Section:
         ("origin", "from", asked.origin),
         ("destination", "to", asked.destination),
     ]:
-        if group in groups.codes:
+        if group is not None and group in groups.codes:
             pairs, title = pairs[pairs[end] == group], f"{title} {way} {names[group]}"
     if pairs is counted.between:
         title += f" between {groups.noun}s"
