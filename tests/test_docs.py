@@ -67,7 +67,10 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if blocks(p, "(?:sh|python)")], ids=lambda p: p.stem
 )
-def test_examples(page, at_home, monkeypatch):
+def test_examples(page, at_home, monkeypatch, capsys):
+    to_save = r"Save this as `(.*?)`:\n\n```csv\n(.*?)```"
+    for name, content in re.findall(to_save, page.read_text(encoding="utf-8"), re.S):
+        Path(name).write_text(content, encoding="utf-8")
     commands = re.findall(
         r"(?m)^(?:\w+=\w+ )?(?:urmove|scripts/start) (\w.*)", "".join(blocks(page, "sh"))
     )
@@ -78,6 +81,9 @@ def test_examples(page, at_home, monkeypatch):
         with pytest.raises(SystemExit) as stop:
             main()
         assert not stop.value.code, arguments
+    printed = "".join(capsys.readouterr())
+    for promised in blocks(page, "output"):
+        assert promised in printed
     exec("\n".join(blocks(page, "python")), {})
 
 
