@@ -1,5 +1,6 @@
 """Counts as counters export them, and the logs that must not be taken for counts."""
 
+import pandas as pd
 import pytest
 from counter_tables import cells_of
 from sources.test_trips import imported, layout_of
@@ -106,6 +107,14 @@ def test_counts_of_whole_days_give_only_days(midnight, write, tmp_path):
     }
     assert not cells_of(city, "hours")
     assert not city.manifest.counters.has_hours
+
+
+@pytest.mark.parametrize("name", ["Station", "Site", "Location"])
+def test_a_listed_counter_may_be_named_like_a_column_of_places(name, write, tmp_path):
+    places = pd.DataFrame({"id": [name, "Market"], "lat": [60.17, 60.16], "lon": 24.94})
+    log = write(f"date,{name},Market", "2024-03-14,5,7", "2024-03-15,6,8")
+    days = imported(tmp_path, log, access_points=places).series(every="day")
+    assert days.groupby("ap")["count"].sum().to_dict() == {name: 11, "Market": 15}
 
 
 def test_hours_numbered_to_24_are_known_by_their_ends(write, tmp_path):

@@ -54,7 +54,9 @@ def cast_counts(casting: Casting, known: PlaceIndex) -> tuple[CountForm, str | N
     numbers = [column for column in free if _holds_counts(column)]
     counts = [c for c in numbers if c.says("count") and not c.says("not_count", "code", "name")]
     if "ap" not in casting.chosen:
-        _cast_place(casting, [c for c in free if c not in counts], known, moment)
+        # In wide form, a counter that is called "Station" is a place and not a column of places.
+        taken = {*counts, *_headed_by_a_place(numbers, known)}
+        _cast_place(casting, [c for c in free if c not in taken], known, moment)
     place = None
     if "ap" not in casting.found:
         is_of_one_place = "count" in casting.found or casting.chosen.get("ap") == FILE_NAME
@@ -246,10 +248,14 @@ def _cast_direction(casting: Casting) -> None:
         casting.cast("direction", min(named, key=lambda column: column.rank("direction")))
 
 
+def _headed_by_a_place(columns: list[Column], known: PlaceIndex) -> set[Column]:
+    at = known.find(pa.array([column.heading for column in columns], pa.string()))
+    return {column for column, place in zip(columns, at, strict=True) if place != UNKNOWN}
+
+
 def _counters(numbers: list[Column], known: PlaceIndex) -> list[Column]:
     """The columns of numbers that are places, without totals and without a place's own parts."""
-    at = known.find(pa.array([column.heading for column in numbers], pa.string()))
-    listed = {column for column, place in zip(numbers, at, strict=True) if place != UNKNOWN}
+    listed = _headed_by_a_place(numbers, known)
     counters = [
         column
         for column in numbers
