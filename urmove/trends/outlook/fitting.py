@@ -14,7 +14,6 @@ lazy from lightgbm import Booster
 from urmove.common.arrays import Floats, Ints, ratio, scramble
 from urmove.common.caches import Memory, cache_folder
 from urmove.common.progress import OnProgress
-from urmove.common.tasks import THREADS
 from urmove.errors import UrmoveError
 from urmove.trends.outlook.features import HOURS, Cases, Past
 from urmove.trends.outlook.history import Source, places_with_data, read_past
@@ -39,7 +38,8 @@ _SETTINGS = {
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,
-    "num_threads": THREADS,
+    # On a busy machine, two threads spin while they wait for each other, and are slower than one.
+    "num_threads": 1,
     "verbose": -1,
 }
 _SIZE_LIMITS = np.array([0.5, 2, 6, 20, 60, 200, 600])  # Intervals differ with the count expected.
