@@ -195,13 +195,25 @@ export class Dashboard {
       drawGrids();
       this.popovers.show();
       this.slots.restoreFocus();
-      if (wasRowChosen && matchMedia("(max-width: 860px)").matches) byId(this.hasDetails ? "details" : "map").scrollIntoView();
+      this.scrollToAnswer(wasRowChosen);
       this.map.aim(scene, { position: mustPlaceMap && (stage.map ?? ""), isNewPage, isNewPlace, hasMoved: wasRowChosen || isNewPlace || isNewSubject });
       if (!this.waiting) this.followZoom();
       if (this.waiting) return;
       byId("app").ariaBusy = "false";
       this.settle();
     });
+  }
+
+  // The details begin with the answer, so a new one must not arrive scrolled out of sight.
+  // On a phone they lie above the controls, and so may open off the top of the screen.
+  scrollToAnswer(wasRowChosen) {
+    const details = byId("details");
+    const answer = details.querySelector("h2")?.textContent;
+    const hasOpenedAbove = answer && !this.answer && details.getBoundingClientRect().top < 0;
+    if (answer !== this.answer) details.scrollTop = 0;
+    this.answer = answer;
+    if (!matchMedia("(max-width: 860px)").matches) return;
+    if (wasRowChosen || hasOpenedAbove) byId(this.hasDetails ? "details" : "map").scrollIntoView();
   }
 
   draw(frame, glideMs) {

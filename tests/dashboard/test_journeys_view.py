@@ -102,6 +102,15 @@ def test_many_zones_are_cut_to_the_largest_and_no_zones_make_clusters(build):
     assert all(name.startswith(f"Near {ap}") for ap, name in values(table, "origin", "origin_name"))
 
 
+def test_a_long_origin_does_not_hide_the_destination(build):
+    names = {"A": "Avenida Juárez at Avenida 16 de Septiembre", "B": "Minerva"}
+    places = pd.DataFrame({"ap": [*"ABC"], "lon": 0, "lat": [47, 47.01, 47.011]})
+    places["zone"] = [names["A"], names["B"], names["B"]]
+    shown = scene(client_of(build(*walk(people(6), "AB"), access_points=places)), **JOURNEYS)
+    (row,) = shown["frames"][0]["rows"]
+    assert (row["label"], row["note"]) == (names["A"], "→ Minerva")
+
+
 def test_shades_play_without_the_outlines(city):
     urmove.set_districts(city.path, DISTRICTS)
     client, view = client_of(city), WINDOW | {"draw": "districts"}

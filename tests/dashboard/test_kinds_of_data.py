@@ -211,3 +211,20 @@ def test_a_stray_old_row_costs_little(city_of, client_of, tmp_path):
     assert scene(client_of("stray"), ask="compare", day="2015-10-14")["view"]["base_day"] == (
         "2015-10-13"
     )
+
+
+@pytest.mark.parametrize("page", ["explore", "routes"])
+def test_zones_are_offered_only_where_the_table_has_some(page, client_of, tmp_path):
+    reply = scene(client_of("trips"), page=page, by="zone")
+    assert reply["view"]["by"] == "ap" and "Zones" not in text(reply, "controls")
+    zoned = imported(tmp_path / "city", odd_cities.walks(), zone=["Centre", "Centre", None])
+    reply = scene(client_for(zoned), page=page, by="zone")
+    assert reply["view"]["by"] == "zone" and "Zones" in text(reply, "controls")
+
+
+@pytest.mark.parametrize(("north_km", "is_in_sight"), [(1, True), (10, False)])
+def test_a_few_places_open_together_unless_one_is_far_off(north_km, is_in_sight, tmp_path):
+    third_lat = 47.47 + north_km / 111
+    city = imported(tmp_path / "city", odd_cities.walks(), lat=[47.47, 47.471, third_lat])
+    _, (north, _) = scene(client_for(city))["level"]["ground"]["home"]
+    assert (north >= third_lat) == is_in_sight

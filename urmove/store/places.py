@@ -16,6 +16,9 @@ from urmove.errors import UrmoveError
 LEVELS = {"ap": "access point", "zone": "zone"}
 
 _UNKNOWN_DISTANCE_M = 500
+_FEW_PLACES = 50  # So few stay apart on one map of a city centre, and each of them matters.
+_CENTRE_M = 2000
+_NEIGHBOURHOOD_M = 400
 _SEED_M = 4
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -43,6 +46,11 @@ class Places:
     @cached_property
     def frame(self) -> pd.DataFrame:
         return self.table.select(["ap", "name", "zone", "lat", "lon"]).to_pandas()
+
+    @cached_property
+    def has_zones(self) -> bool:
+        """Whether the table puts any place in a zone."""
+        return bool(self.frame["zone"].notna().any())
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -113,7 +121,8 @@ class Places:
         middle = np.quantile(metres, 0.5, axis=0, weights=weight, method="inverted_cdf")
         away_m = np.linalg.norm(metres - middle, axis=1)
         half_m, most_m = np.quantile(away_m, [0.5, 0.8], weights=weight, method="inverted_cdf")
-        near = lon_lat[away_m <= max(min(most_m, 2 * half_m), 400)]
+        least_m = _CENTRE_M if len(weight) <= _FEW_PLACES else _NEIGHBOURHOOD_M
+        near = lon_lat[away_m <= max(min(most_m, 2 * half_m), least_m)]
         (west, south), (east, north) = near.min(axis=0).tolist(), near.max(axis=0).tolist()
         return west, south, east, north
 

@@ -19,8 +19,9 @@ export function cuesFor(sites, map) {
   return [...cues.values()].slice(0, MOST_CUES);
 }
 
-// Each gets its `box`, which is added to those `taken`. It slides along the edge until it is free.
-export function paintCues(context, cues, inSight, taken, { ink, ground, soft }) {
+// Each gets its `box`, which is added to those `taken`. It slides along the edge until it is free,
+// and on past the boxes of the `dots` if there is room beyond them.
+export function paintCues(context, cues, inSight, taken, dots, { ink, ground, soft }) {
   for (const cue of cues) {
     const { toward, name, awayKm } = cue;
     const text = `${name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name} · ${awayKm.toFixed(awayKm < 10 ? 1 : 0)} km`;
@@ -29,10 +30,11 @@ export function paintCues(context, cues, inSight, taken, { ink, ground, soft }) 
     const [acrossShare, downShare] = [reach.x / Math.abs(toward.x), reach.y / Math.abs(toward.y)];
     const onEdge = toward.multiplyBy(Math.min(acrossShare, downShare));
     const slide = acrossShare < downShare ? L.point(0, SLIDE_PX) : L.point(SLIDE_PX, 0);
-    cue.box = Array.from({ length: 60 }, (_, step) => onEdge.add(slide.multiplyBy(step % 2 ? (step + 1) / 2 : -step / 2)))
+    const free = Array.from({ length: 60 }, (_, step) => onEdge.add(slide.multiplyBy(step % 2 ? (step + 1) / 2 : -step / 2)))
       .map(({ x, y }) => inSight.getCenter().add([clamp(x, -reach.x, reach.x), clamp(y, -reach.y, reach.y)]))
       .map((centre) => L.bounds(centre.subtract(half), centre.add(half)))
-      .find((box) => !taken.some((other) => other.overlaps(box)));
+      .filter((box) => !taken.some((other) => other.overlaps(box)));
+    cue.box = free.find((box) => !dots.some((dot) => dot.overlaps(box))) ?? free[0];
     if (!cue.box) continue;
     taken.push(cue.box);
     const { min } = cue.box;

@@ -217,10 +217,11 @@ export class FramePainter {
   paintFlowDiscs(context) {
     const { discs } = layOut({ ...this.frame.flow_map, arrows: [] }, this);
     paintDiscs(context, discs, this.frame.flow_map, this, this.earlierRadiiPx);
-    const { inSight, taken } = this.paintEdges(context);
+    const { inSight } = this;
     const seen = discs.filter(({ at }) => inSight.contains(at));
     const square = (at, halfPx) => L.bounds(at.subtract([halfPx, halfPx]), at.add([halfPx, halfPx]));
-    taken.push(...seen.filter((disc) => !disc.is_faded).map(({ at, radiusPx }) => square(at, 0.7 * radiusPx)));
+    const boxes = seen.filter((disc) => !disc.is_faded).map(({ at, radiusPx }) => square(at, 0.7 * radiusPx));
+    const taken = [...this.paintEdges(context, boxes), ...boxes];
     const heads = (this.flows?.arrows ?? []).slice(-MOST_ARROWS_AVOIDED).flatMap(({ middle: [from, to], width_px: widthPx }) =>
       [0.15, 0.4, 0.65, 0.9].map((share) => square(from.add(to.subtract(from).multiplyBy(share)), widthPx + 2)));
     context.font = `600 ${12 * this.textScale}px Inter, sans-serif`;
@@ -230,25 +231,30 @@ export class FramePainter {
     }
   }
 
-  // Paints the cues, and gives the part of the map that is in sight and the boxes that names must avoid.
-  paintEdges(context) {
+  get inSight() {
     const corner = this.map.containerPointToLayerPoint([0, 0]);
-    const inSight = L.bounds(corner, corner.add(this.map.getSize()));
+    return L.bounds(corner, corner.add(this.map.getSize()));
+  }
+
+  // Paints the cues clear of the `dots`, and gives the boxes that names must avoid.
+  paintEdges(context, dots) {
+    const { inSight } = this;
+    const corner = inSight.min;
     const taken = [...around(inSight), ...this.covers.map(({ min, max }) => L.bounds(min.add(corner), max.add(corner)))];
     taken.push(L.bounds(corner, corner.add(ZOOM_BUTTONS_PX)), L.bounds(inSight.max.subtract(SCALE_BAR_PX), inSight.max));
     context.font = "600 12px Inter, sans-serif";
-    paintCues(context, this.cues, inSight, taken, this.theme);
-    return { inSight, taken };
+    paintCues(context, this.cues, inSight, taken, dots, this.theme);
+    return taken;
   }
 
   paintNames(context, points, selected) {
     const pins = this.frame.pins.filter(([code]) => points[code]);
     const box = (code, halfPx) => L.bounds(points[code].subtract([halfPx, halfPx]), points[code].add([halfPx, halfPx]));
-    const { inSight, taken } = this.paintEdges(context);
-    taken.push(...pins.map(([code]) => box(code, 9)));
+    const { inSight } = this;
     const seen = [...this.dots].filter(([code]) => points[code] && inSight.contains(points[code]));
     // Among very many dots no side is free, and looking for one is slow.
     const dots = seen.length > MOST_DOTS_AVOIDED ? [] : seen.map(([code, dot]) => box(code, this.radiusPx(dot) * 0.8));
+    const taken = [...this.paintEdges(context, dots), ...pins.map(([code]) => box(code, 9))];
     context.font = "600 12px Inter, sans-serif";
     for (const [code, text, colour] of pins) {
       circle(context, points[code], text ? 11 : 6.5);

@@ -101,13 +101,13 @@ def places_field(
 ) -> Component:
     """The choice between access points and zones, and the search for one of them."""
     parts = []
-    if levels:
+    if levels and city.places().has_zones:
         nouns = LEVELS | {"ap": city.words.place}
         names = {by: f"{noun}s".capitalize() for by, noun in nouns.items()}
         parts.append(choice(view, "by", "Level", names))
     if search:
         parts.append(place_picker(city, view, "place", "Search by name…"))
-    return field("Places", *parts)
+    return field("Places", *parts) if parts else html.Div(hidden=True)
 
 
 def _labelled(

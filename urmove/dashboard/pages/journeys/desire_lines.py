@@ -30,6 +30,7 @@ from urmove.workspace import Workspace
 _MARKED = "#f07a22"
 _MOST_LINES = 30
 _MOST_ROWS = 6
+_ROW_LETTERS = 36  # A longer label is cut short, which would hide the destination.
 _MOST_LABELS = {"districts": 16, "zone": 10, "clusters": 4}  # A cluster's name is long.
 _WIDEST_PX = 10
 _DOT_AREA = 0.25  # of the largest that the map draws, so that the lines have room
@@ -154,11 +155,13 @@ def _ranking(view: JourneysView, counted: Counted, noun: str) -> tuple[str, list
         pairs = _marked(view, counted.pairs)
     rows = []
     for origin, destination, journeys, _ in pairs.head(_MOST_ROWS).itertuples(index=False):
-        label = f"{names[origin]} → {names[destination]}"
+        label, note = f"{names[origin]} → {names[destination]}", ""
         if is_one_end:
             label = (
                 f"From {names[origin]}" if view.from_group is None else f"To {names[destination]}"
             )
+        elif len(label) > _ROW_LETTERS:
+            label, note = names[origin], f"→ {phrases.shortened(names[destination], _ROW_LETTERS)}"
         is_marked = view.marks(origin, destination)
         rows.append(
             Row(
@@ -167,6 +170,7 @@ def _ranking(view: JourneysView, counted: Counted, noun: str) -> tuple[str, list
                 journeys / pairs["journeys"].max(),
                 _MARKED if is_marked else FLOW,
                 view.choosing(origin, destination),
+                note,
                 chosen=is_marked and not is_one_end,
             )
         )

@@ -179,7 +179,7 @@ def _totals(counted: Counted, listed: list[str], noun: str) -> Component:
         ]
         for group, row in counted.totals[counted.totals.index.isin(listed)].iterrows()
     ]
-    notes = [f"Net is in less out. Within is the share of the {noun} from it that also end there."]
+    notes = [f"Net is In minus Out. Within is the share of the {noun} from it that also end there."]
     if (share := counted.table.attrs[WITHHELD_SHARE]) > _MISLEADING_SHARE:
         notes.append(
             f"These figures leave out {phrases.percent(share)} of the {noun}, so Out and In are "

@@ -85,7 +85,8 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
 
 def _flow_places_field(city: Workspace, view: RoutesView) -> Component:
     levels = [switch("Clusters", {"clusters": 1}, is_on=bool(view.clusters))]
-    for by, noun in [("ap", city.words.place), ("zone", "zone")]:
+    nouns = {"ap": city.words.place} | ({"zone": "zone"} if city.places().has_zones else {})
+    for by, noun in nouns.items():
         is_on = not view.clusters and view.by == by
         levels.append(switch(f"{noun}s".capitalize(), {"clusters": 0, "by": by}, is_on=is_on))
     search = place_picker(city, view, "place", "Search by name…")

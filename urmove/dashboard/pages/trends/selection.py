@@ -109,7 +109,7 @@ def noun_of(city: Workspace, view: SelectionView) -> str:
 
 
 def has_zones(city: Workspace, view: SelectionView) -> bool:
-    return bool(_single_places(city, view).frame["zone"].notna().any())
+    return _single_places(city, view).has_zones
 
 
 def _single_places(city: Workspace, view: SelectionView) -> Places:
