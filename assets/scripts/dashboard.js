@@ -22,7 +22,7 @@ import { followPulse } from "./pulse.js";
 import { switchTheme } from "./theme.js";
 
 const UNFINISHED_MS = 500;
-const REFUSALS = { 401: "Open the link that you were given, with its token.", 403: "This link is read-only." };
+const REFUSALS = { 401: "Open the link that you were given. If it no longer works, ask for a new one.", 403: "This link is read-only." };
 
 export class Dashboard {
   constructor(leafletMap) {

@@ -215,11 +215,9 @@ def test_a_stray_old_row_costs_little(city_of, client_of, tmp_path):
 
 @pytest.mark.parametrize("page", ["explore", "routes"])
 def test_zones_are_offered_only_where_the_table_has_some(page, client_of, tmp_path):
-    reply = scene(client_of("trips"), page=page, by="zone")
-    assert reply["view"]["by"] == "ap" and "Zones" not in text(reply, "controls")
+    assert "Zones" not in text(scene(client_of("trips"), page=page), "controls")
     zoned = imported(tmp_path / "city", odd_cities.walks(), zone=["Centre", "Centre", None])
-    reply = scene(client_for(zoned), page=page, by="zone")
-    assert reply["view"]["by"] == "zone" and "Zones" in text(reply, "controls")
+    assert "Zones" in text(scene(client_for(zoned), page=page), "controls")
 
 
 @pytest.mark.parametrize(("north_km", "is_in_sight"), [(1, True), (10, False)])

@@ -51,7 +51,9 @@ def guard(
         if request.path == "/healthz" and request.method in ("GET", "HEAD"):
             return None
         if tokens and not _matches(tokens.owner) and not _matches(tokens.read_only):
-            return _refuse("Open the link that you were given, with its token.", 401)
+            return _refuse(
+                "Open the link that you were given. If it no longer works, ask for a new one.", 401
+            )
         may_own = tokens is None or _matches(tokens.owner)
         flask.g.is_owner = may_own and not request.environ.get(_IS_PREVIEW)
         reads = request.method in ("GET", "HEAD") or request.path == _READS_BY_POST

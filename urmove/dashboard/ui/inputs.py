@@ -8,10 +8,10 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from urmove.dashboard.ui import offers
 from urmove.dashboard.ui.parameters import Change, Parameters
 from urmove.dashboard.ui.view import View
 from urmove.dashboard.ui.widgets import attributes, button, field
-from urmove.store.places import LEVELS
 from urmove.workspace import Workspace
 
 
@@ -101,9 +101,8 @@ def places_field(
 ) -> Component:
     """The choice between access points and zones, and the search for one of them."""
     parts = []
-    if levels and city.places().has_zones:
-        nouns = LEVELS | {"ap": city.words.place}
-        names = {by: f"{noun}s".capitalize() for by, noun in nouns.items()}
+    names = offers.levels(city, view.by)
+    if levels and len(names) > 1:
         parts.append(choice(view, "by", "Level", names))
     if search:
         parts.append(place_picker(city, view, "place", "Search by name…"))

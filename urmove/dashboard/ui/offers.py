@@ -33,6 +33,12 @@ def widths(city: Workspace) -> dict[int, str]:
     return {each: label for each, label in WIDTHS.items() if width_minutes(city, each) == each}
 
 
+def levels(city: Workspace, chosen: str) -> dict[str, str]:
+    """The label of each level. An address may choose zones where the table of places has none."""
+    labels = {"ap": f"{city.words.place}s".capitalize()}
+    return labels | {"zone": "Zones"} if city.places().has_zones or chosen == "zone" else labels
+
+
 def unanswered(city: Workspace) -> dict[str, str]:
     """The reason for each question that this data cannot answer."""
     reasons = {}

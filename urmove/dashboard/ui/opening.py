@@ -18,7 +18,7 @@ from urmove.workspace import Workspace, stored_series
 
 _FINEST_FIRST = [("ap", 15), ("ap", 60), *(("zone", minutes) for minutes in WIDTHS)]
 # Stations are far apart and trips are few, so a wider window helps more than zones do.
-_FINEST_FIRST_OF_TRIPS = [("ap", minutes) for minutes in WIDTHS]
+_NARROWEST_FIRST = [("ap", minutes) for minutes in WIDTHS]
 _ENOUGH_ROUTES = 3
 _ENOUGH_FLOWS = 20
 _RECENT_DAYS = 365
@@ -63,7 +63,8 @@ def opening_view(city: Workspace) -> View:
         return bool(shown.any()), bool(is_most), len(window.top_routes(_ENOUGH_ROUTES))
 
     best, best_merit = busiest, (False, False, 0)
-    for by, minutes in _FINEST_FIRST if city.has_wifi else _FINEST_FIRST_OF_TRIPS:
+    do_zones_help = city.has_wifi and city.places().has_zones
+    for by, minutes in _FINEST_FIRST if do_zones_help else _NARROWEST_FIRST:
         view = replace(busiest.widened(minutes), by=by).fitted(city)
         if (view_merit := merit(view)) > best_merit:
             best, best_merit = view, view_merit

@@ -98,8 +98,6 @@ class View(Parameters):
             barred |= {"days": 1, "ask": None}
         else:
             barred["live"] = None
-        if not city.places().has_zones:
-            view = replace(view, by="ap")
         view = replace(view, **barred, place=place_at_level(view.place, view.by, city))
         minutes = offers.width_minutes(city, view.minutes)
         view = replace(view, minutes=minutes)._within_log(city)

@@ -87,7 +87,8 @@ def _places(city: Workspace) -> list[Component]:
     for noun, levels in own_places(city).items():
         places = levels["ap"]
         unplaced = [n for n, is_on in zip(places.names, places.on_map, strict=True) if not is_on]
-        parts.append(html.P(f"{noun}: {len(places):,}. Zones: {len(levels['zone']):,}."))
+        zones = f"{len(levels['zone']):,}" if places.has_zones else "none"
+        parts.append(html.P(f"{noun}: {len(places):,}. Zones: {zones}."))
         if unplaced:
             names = ", ".join(unplaced[:_MOST_PLACES]) + (", …" if unplaced[_MOST_PLACES:] else "")
             parts.append(

@@ -17,6 +17,7 @@ from urmove.dashboard.pages.questions.controls import question_fields
 from urmove.dashboard.pages.questions.downloads import DOWNLOADS, asks, of_window
 from urmove.dashboard.pages.routes import clusters, drawing, flow_map
 from urmove.dashboard.pages.routes.view import RANKINGS, ROUTE_VIEWS, RoutesView
+from urmove.dashboard.ui import offers
 from urmove.dashboard.ui.frames import Frame, Scene
 from urmove.dashboard.ui.inputs import button_row, choice, place_picker, places_field, switch
 from urmove.dashboard.ui.page import MAP_FORMATS, TABLE_FORMATS, Download, Page
@@ -85,10 +86,9 @@ def _controls(city: Workspace, view: RoutesView) -> list[Component]:
 
 def _flow_places_field(city: Workspace, view: RoutesView) -> Component:
     levels = [switch("Clusters", {"clusters": 1}, is_on=bool(view.clusters))]
-    nouns = {"ap": city.words.place} | ({"zone": "zone"} if city.places().has_zones else {})
-    for by, noun in nouns.items():
+    for by, label in offers.levels(city, view.by).items():
         is_on = not view.clusters and view.by == by
-        levels.append(switch(f"{noun}s".capitalize(), {"clusters": 0, "by": by}, is_on=is_on))
+        levels.append(switch(label, {"clusters": 0, "by": by}, is_on=is_on))
     search = place_picker(city, view, "place", "Search by name…")
     return field("Places", button_row("Level", levels, "choice-by"), search)
 
