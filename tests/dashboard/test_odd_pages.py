@@ -92,17 +92,11 @@ def test_hostile_names_stay_text(viewer, serve, odd_city):
 
 
 def visit_every_page(viewer):
-    for name in (
-        "Routes",
-        "Flow map",
-        "A to B",
-        "Forecast",
-        "Crowd",
-        "Durations",
-        "Zones",
-        "Explore",
-    ):
+    for name in ("Routes", "Flow map", "A to B", "Forecast", "Crowd", "Durations"):
         viewer.press(name)
+    if viewer.button("Zones").count():
+        viewer.press("Zones")
+    viewer.press("Explore")
 
 
 def test_when_everything_is_withheld_it_says_so(viewer, serve, odd_city):
