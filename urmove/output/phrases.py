@@ -58,6 +58,8 @@ def signed(value: float, text: str) -> str:
 def percent(share: float) -> str:
     if 0 < share < 0.001:
         return "<0.1%"
+    if 0.995 <= share < 1 - 1e-6:  # "100%" would say that nothing is left.
+        return ">99%"
     return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
 
 
