@@ -22,7 +22,7 @@ from urmove.forecast.transitions import observe
 class FirstOrder(Chain):
     def evidence(self) -> list[Evidence]:
         minutes = max((self.at_us - self.snapshot.manifest.totals.first_us) // MINUTE_US, 0)
-        seen = observe(self.level, self.at_us - minutes * MINUTE_US, minutes)
+        seen = observe(self.level, self.at_us - minutes * MINUTE_US, minutes, self.at_us)
         return [(seen, np.ones((1, minutes)))]
 
 

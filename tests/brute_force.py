@@ -279,8 +279,19 @@ def state(visits, user, time):
     return holding[0] if holding else OFFLINE
 
 
+def with_gaps_filled(visits):
+    """Whoever is back within 15 minutes counts as still at the place that they left."""
+    filled = []
+    for visit in visits:
+        later = [v.start for v in visits if v.user == visit.user and v.start > visit.start]
+        is_back = later and min(later) - visit.end <= 15 * 60
+        filled.append(visit._replace(end=min(later)) if is_back else visit)
+    return filled
+
+
 def hindsight(visits, at, ap):
     """For minutes 1 to 15, state -> probability, by the transitions seen in those minutes."""
+    visits = with_gaps_filled(visits)
     users = {visit.user for visit in visits}
     chances, table = {ap: 1.0}, []
     for time in range(at, at + 15 * 60, 60):
@@ -299,6 +310,7 @@ def hindsight(visits, at, ap):
 
 def well_supported(visits, at, ap, min_people):
     """For minutes 1 to 15 of `hindsight`, the states that need not be pooled."""
+    visits = with_gaps_filled(visits)
     made_by, seen_at = defaultdict(set), defaultdict(set)
     for user in {visit.user for visit in visits}:
         for time in range(at, at + 15 * 60, 60):

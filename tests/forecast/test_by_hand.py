@@ -10,13 +10,13 @@ NOW = at("10:00")
 # ann     A      A      A
 # bob     A      A      B
 # cy      A      B      C
-# di      A      -      A
+# di      A      -      -
 # eve     B      B      B
 FIVE_PEOPLE = [
     "ann A 10:00 11:00",
     *("bob A 10:00 10:02", "bob B 10:02 11:00"),
     *("cy A 10:00 10:01", "cy B 10:01 10:02", "cy C 10:02 11:00"),
-    *("di A 10:00 10:01", "di A 10:02 11:00"),
+    *("di A 10:00 10:01", "di A 10:17 11:00"),
     "eve B 10:00 11:00",
 ]
 
@@ -26,10 +26,33 @@ def test_hindsight(build):
     table = forecast.from_ap("A")
     assert (list(table.index), list(table)) == (list(range(1, 16)), STATES)
     assert table.loc[1].tolist() == [2 / 4, 1 / 4, 0, 1 / 4]
-    # Half of A goes on to B, and half of B to C. Nobody leaves (offline), though di came back.
+    # Half of A goes on to B, and half of B to C. di is away too long to count as back.
     second = [2 / 4 * 1 / 2, 2 / 4 * 1 / 2 + 1 / 4 * 1 / 2, 1 / 4 * 1 / 2, 1 / 4]
     assert table.loc[2].tolist() == table.loc[15].tolist() == second
     assert forecast.is_replay
+
+
+@pytest.mark.parametrize(("back", "state"), [("B", "B"), ("A", "A")])
+@pytest.mark.parametrize(("model", "now"), [("hindsight", "10:00"), ("markov", "24T10:00")])
+def test_a_short_gap_across_a_whole_minute_is_not_offline(build, model, now, back, state):
+    city = build(f"{people(20)} A 10:00 10:00:50", f"{people(20)} {back} 10:01:10 12:00")
+    table = city.forecast(at(now), model).from_ap("A")
+    assert table.loc[15, state] > 0.999
+    assert not table["(offline)"].any()
+
+
+@pytest.mark.parametrize(("back", "offline"), [("10:29:30", 0), ("10:29:31", 1)])
+def test_a_gap_may_last_as_long_as_a_moves_and_end_after_minute_15(build, back, offline):
+    city = build("ann A 10:00 10:14:30", f"ann B {back} 11:00")
+    assert city.forecast(NOW, "hindsight").from_ap("A").loc[15, "(offline)"] == offline
+    assert len(city.flows()) == 1 - offline
+
+
+def test_markov_does_not_know_of_a_return_that_is_still_to_come(build):
+    city = build("ann A 09:50 09:58", "ann B 10:01 11:00")
+    before, after = (city.forecast(at(now), "markov").from_ap("A") for now in ("10:00", "10:01"))
+    assert before.loc[1, "B"] == 0 < before.loc[1, "(offline)"]
+    assert after.loc[1, "(offline)"] == 0 < after.loc[1, "B"]
 
 
 def test_markov(build):

@@ -39,7 +39,6 @@ class Chain(Model):
     """A Markov chain estimated from `evidence`. Nobody moves from a state that has none."""
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
-
         super().__init__(snapshot, by, at_us)
         self._states = self.offline + 1
         self._seen, evidence = zip(*self.evidence(), strict=True)
@@ -114,7 +113,7 @@ class Chain(Model):
 
 class Stay(Chain):
     def evidence(self) -> list[Evidence]:
-        return [(observe(self.level, self.at_us, 0), np.zeros((1, 0)))]
+        return [(observe(self.level, self.at_us, 0, self.at_us), np.zeros((1, 0)))]
 
 
 class Markov(Chain):
@@ -122,7 +121,8 @@ class Markov(Chain):
         """Weigh the last day, most of all its last minutes, and this time on earlier days."""
         age_minutes = np.arange(_RECENT_MINUTES)[::-1]
         fading = 0.5 ** (age_minutes / _HALF_LIFE_MINUTES) + _OLD_MINUTE_WEIGHT
-        recent = observe(self.level, self.at_us - _RECENT_MINUTES * MINUTE_US, _RECENT_MINUTES)
+        yesterday_us = self.at_us - _RECENT_MINUTES * MINUTE_US
+        recent = observe(self.level, yesterday_us, _RECENT_MINUTES, self.at_us)
         evidence: list[Evidence] = [(recent, fading[np.newaxis])]
 
         minutes = np.arange(1 - _AROUND_MINUTES, MINUTES + _AROUND_MINUTES - 1)
@@ -133,7 +133,7 @@ class Markov(Chain):
             then = now - timedelta(days=days)  # on the wall clock
             weight = 1 if _is_weekend(then) == _is_weekend(now) else _OTHER_KIND_OF_DAY_WEIGHT
             from_us = instant_us(then, self.snapshot.zone) + int(minutes[0]) * MINUTE_US
-            seen = observe(self.level, from_us, len(minutes))
+            seen = observe(self.level, from_us, len(minutes), self.at_us)
             if len(seen.user):
                 evidence.append((seen, weight * nearness))
         return evidence
@@ -143,7 +143,8 @@ class Hindsight(Chain):
     is_replay = True
 
     def evidence(self) -> list[Evidence]:
-        return [(observe(self.level, self.at_us, MINUTES), np.eye(MINUTES))]
+        seen = observe(self.level, self.at_us, MINUTES, self.snapshot.manifest.totals.last_us)
+        return [(seen, np.eye(MINUTES))]
 
 
 def _is_weekend(moment: datetime) -> bool:

@@ -8,6 +8,8 @@ from urmove.common.arrays import Floats, Ints, factorize, group_order
 from urmove.common.clock import MINUTE_US
 from urmove.store.snapshot import Level
 
+LONGEST_GAP_US = 15 * MINUTE_US  # It is the longest that a move may have.
+
 
 class Transitions(NamedTuple):
     """A row is one user making one transition in each of the minutes [first, after)."""
@@ -36,16 +38,23 @@ def minutes_held(
     return began, np.maximum(began, 0), np.minimum((end_us - 1 - from_us) // MINUTE_US, minutes)
 
 
-def observe(level: Level, from_us: int, minutes: int) -> Transitions:
-    """The transitions between the instants from, from + 1 min, … from + `minutes`.
+def observe(level: Level, from_us: int, minutes: int, known_us: int) -> Transitions:
+    """Find the transitions between the instants from, from + 1 min, … from + `minutes`.
 
-    Where a user is at an instant depends on no later row, so this knows nothing past the last one.
+    Offline is the paper's ε, which holds only those who do not reconnect. So someone who is back
+    within the gap that a move may have counts as still at the place they left. No visit that starts
+    after `known_us` is read, and whoever is not back by then is offline.
     """
-    visits = level.visits(from_us, from_us + minutes * MINUTE_US + 1)
-    _, first, last = minutes_held(visits.start_us, visits.end_us, from_us, minutes)
+    to_us = min(from_us + minutes * MINUTE_US + LONGEST_GAP_US, known_us)
+    visits = level.visits(from_us - LONGEST_GAP_US, to_us + 1)
+    order = group_order(factorize(visits.user)[0])
+    user, place = visits.user[order], visits.place[order]
+    start_us, end_us = visits.start_us[order], visits.end_us[order]
+    is_back = (user[1:] == user[:-1]) & (start_us[1:] - end_us[:-1] <= LONGEST_GAP_US)
+    np.copyto(end_us[:-1], start_us[1:], where=is_back)
+    _, first, last = minutes_held(start_us, end_us, from_us, minutes)
     seen = np.flatnonzero(first <= last)
-    seen = seen[group_order(factorize(visits.user[seen])[0])]
-    user, place, first, last = visits.user[seen], visits.place[seen], first[seen], last[seen]
+    user, place, first, last = user[seen], place[seen], first[seen], last[seen]
 
     then = np.full(len(seen), len(level.places))
     at_once = np.flatnonzero((user[1:] == user[:-1]) & (first[1:] == last[:-1] + 1))
