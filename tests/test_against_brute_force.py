@@ -112,4 +112,4 @@ def test_hindsight(rows, least, random):
                     expected = {s: p for s, p in chances.items() if s in supported}
                     if pooled := sum(p for s, p in chances.items() if s not in supported):
                         expected[brute.ELSEWHERE] = pooled
-                    assert {s: p for s, p in row.items() if p} == pytest.approx(expected)
+                    assert {s: p for s, p in row.items() if p > 0} == pytest.approx(expected)

@@ -91,7 +91,7 @@ def test_backtest(run, city):
     done = run("backtest", city, *span, "--model", "markov")
     assert [row["model"] for row in done.rows] == ["markov"] * 15 + ["stay"] * 15
     assert float(done.rows[-1]["brier"]) == 2  # everyone has left by then
-    assert "Brier score" in done.err
+    assert "from the place alone" in done.err and "when the person is known" in done.err
     summary = run("backtest", city, *span, "--table", "summary").rows
     assert [row["model"] for row in summary] == ["habits", "markov", "stay"]
     places = run("backtest", city, *span, "--table", "places").rows

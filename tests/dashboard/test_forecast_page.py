@@ -40,9 +40,11 @@ def test_chances_and_crowds_match_the_python_api_for_each_model(viewer, demo):
         viewer.press(model.capitalize())
         chances = forecast_shown(viewer, demo.city, model).from_ap(place).loc[10].round(9)
         figures = viewer.figures("readout")
-        may_be_pooled = chances.get("(elsewhere)", 0) > 0.2
         for what, chance in [("here", chances[place]), ("offline", chances["(offline)"])]:
-            assert figures[what] == ("–" if may_be_pooled and not chance else percent(chance))
+            if pd.isna(chance):
+                assert figures[what].startswith(("withheld", "≤"))
+            else:
+                assert figures[what] == percent(chance)
         replay = viewer.page.get_by_text("A replay, not a forecast")
         expect(replay).to_be_visible(visible=model == "hindsight")
 
@@ -60,14 +62,15 @@ def test_the_outcome_the_matrix_and_the_crowd_chart(viewer, demo):
     forecast, place = forecast_shown(viewer, demo.city, "habits"), viewer.view["place"]
     happened = forecast.outcome.from_ap(place).loc[5]
     listed = [row["change"]["place"] for row in viewer.frame["rows"] if row["change"]]
-    actual = [percent(happened[ap]) if happened.get(ap) else "–" for ap in listed]
-    assert set(actual) != {"–"}
+    actual = ["withheld" if pd.isna(p) else percent(p) for p in happened.reindex(listed)]
+    assert set(actual) != {"withheld"}
     expect(viewer["#readout button.row em"]).to_have_text(actual)
     assert viewer.frame["rings"]
     expect(viewer["#details"]).to_contain_text(f"{forecast.basis(place).observations:,} arrivals")
 
     viewer.press("Over 5 min")
-    cells = [f"{100 * p:.0f}" if p else "·" for p in forecast.matrix(place, 5).to_numpy().flat]
+    chances = forecast.matrix(place, 5).to_numpy().flat
+    cells = ["–" if pd.isna(p) else f"{100 * p:.0f}" if p else "·" for p in chances]
     expect(viewer[".matrix td"]).to_have_text(cells)
 
     place = forecast.crowd().loc[15].idxmax()
@@ -104,6 +107,7 @@ def test_a_backtest_goes_on_behind_another_page(viewer, serve, load):
     viewer.press("Forecast")
     briers = site.city.backtest("2015-10-17 00:00", "2015-10-18 00:00").summary()["brier"]
     expect(viewer[".scores td:nth-of-type(1)"]).to_have_text([f"{b:.3f}" for b in briers])
+    expect(viewer["#verdict"]).to_contain_text("from the place alone")
     expect(viewer["#calibration .scatterlayer .trace"]).to_have_count(4)
     viewer.press("Top 1")
     expect(viewer["#details"]).to_contain_text("How often the first choice was right")

@@ -3,11 +3,13 @@ from statistics import mean
 
 import brute_force as brute
 import numpy as np
+import pandas as pd
 import pytest
 from habit_logs import HOUR, MONDAY, moment, wanderers
 from random_logs import ZONES
 
 from urmove import UrmoveError, Workspace
+from urmove.forecast.verdict import verdict
 
 START = MONDAY + 10 * HOUR
 SPAN = moment(START), moment(START + 12 * 60)
@@ -28,6 +30,11 @@ def plain_scores(city, visits, model, by):
                     found["crowd_error", place].append(abs(people - there[place]))
         for visit in (v for v in visits if at - 60 < v.start <= at < v.end):
             found["people", visit.ap].append(visit.user)
+            for minute, chances in forecast.from_ap(visit.ap).to_dict("index").items():
+                truth = brute.state(own[visit.user], visit.user, at + 60 * minute)
+                brier = sum((p - (state == truth)) ** 2 for state, p in chances.items())
+                found["from_ap_brier", minute].append(brier)
+                found["from_ap_top_1", minute].append(truth == max(chances, key=chances.get))
             for minute, chances in forecast.for_user(visit.user).to_dict("index").items():
                 truth = brute.state(own[visit.user], visit.user, at + 60 * minute)
                 brier = sum((p - (state == truth)) ** 2 for state, p in chances.items())
@@ -65,7 +72,10 @@ def test_scores_are_those_of_a_plain_count(city_of, model, by):
     for row in scores:
         assert row["cases"] == len(found["brier", row["minute"]])
         assert row["movers"] == len(found["movers_top_1", row["minute"]])
-        for name in ("brier", "top_1", "top_3", "movers_top_1", "movers_top_3", "crowd_error"):
+        for name in (
+            *("brier", "top_1", "top_3", "movers_top_1", "movers_top_3", "crowd_error"),
+            *("from_ap_brier", "from_ap_top_1"),
+        ):
             assert row[name] == near(found[name, row["minute"]]), name
     assert {row["ap"]: row["people"] for row in places} == {
         place: len(set(users)) for (name, place), users in found.items() if name == "people"
@@ -77,7 +87,7 @@ def test_scores_are_those_of_a_plain_count(city_of, model, by):
         stated, came_true = zip(*band, strict=True)
         assert (row["stated"], row["came_true"]) == (near(stated), near(came_true))
         assert row["count"] == len(band)
-    for name in ("brier", "top_1", "movers_top_1"):
+    for name in ("brier", "top_1", "movers_top_1", "from_ap_brier"):
         headline = [value for minute in (1, 5, 10, 15) for value in found[name, minute]]
         assert result.summary().loc[model, name] == near(headline)
 
@@ -94,6 +104,36 @@ def test_scores_are_those_of_a_plain_count(city_of, model, by):
 def test_what_cannot_be_scored_is_refused(build, options, why):
     with pytest.raises(UrmoveError, match=why):
         build("ann A 10:00 11:00").backtest(**options)
+
+
+def test_a_chain_over_very_many_places_is_scored_as_one_over_few(city_of, monkeypatch):
+    city = city_of(wanderers(days=1))
+    dense = city.backtest(*SPAN, models=["markov"]).summary()
+    monkeypatch.setattr("urmove.forecast.chain._MOST_DENSE_STATES", 0)
+    sparse = city.backtest(*SPAN, models=["markov"]).summary()
+    pd.testing.assert_frame_equal(sparse, dense, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("of_place", "of_user", "said"),
+    [
+        (
+            [0.6, 0.5, 0.9],
+            [0.4, 0.5, 0.9],
+            "markov wins from the place alone (0.500 against 0.600 for mine), "
+            "and mine wins when the person is known (0.400 against 0.500 for markov).",
+        ),
+        (
+            [np.nan, 0.5, 0.5001],
+            [0.4, 0.5, 0.5],
+            "markov and stay tie from the place alone (0.500)",
+        ),
+        ([np.nan, np.nan, 0.3], [0.4, 0.5, 0.3], "better, stay wins when the person is known"),
+    ],
+)
+def test_the_verdict_names_each_winner(of_place, of_user, said):
+    scores = {"from_ap_brier": of_place, "brier": of_user}
+    assert said in verdict(pd.DataFrame(scores, ["mine", "markov", "stay"]))
 
 
 def test_habits_clearly_wins_on_kth(kth_path):

@@ -120,7 +120,8 @@ def test_rare_destinations_are_pooled_except_for_one_user(build):
     )
     forecast = city.forecast(NOW, "hindsight")
     table = forecast.from_ap("A")
-    assert table.loc[1].to_dict() == {"A": 0, "B": 5 / 8, "(offline)": 0, "(elsewhere)": 3 / 8}
+    expected = {"A": 0, "B": 5 / 8, "(offline)": np.nan, "(elsewhere)": 3 / 8}
+    np.testing.assert_equal(table.loc[1].to_dict(), expected)
     assert table.attrs["withheld_rows"] == 2
     assert forecast.for_user("0A-1B-2C-3D-4E-5F").loc[1].tolist() == [0, 5 / 8, 2 / 8, 1 / 8]
 

@@ -19,7 +19,10 @@ def nobody_moves(known, people):
 def test_a_function_is_scored_like_a_model_of_ours(city):
     summary = city.backtest(*WINDOW, models=["markov", nobody_moves], every_minutes=1).summary()
     assert list(summary.index) == ["markov", "nobody_moves", "stay"]
-    assert summary.loc["nobody_moves"].equals(summary.loc["stay"])
+    of_place = summary.filter(like="from_ap")
+    of_user = summary.drop(columns=of_place.columns)
+    assert of_user.loc["nobody_moves"].equals(of_user.loc["stay"])
+    assert of_place.loc["nobody_moves"].isna().all()
     assert summary["brier"]["stay"] == 0.75
 
 

@@ -17,7 +17,8 @@ def test_each_minute_sums_to_one(rows, least, random):
             for ap in ZONES:
                 table = forecast.from_ap(ap)
                 assert table.sum(axis=1).tolist() == pytest.approx([1] * 15)
-                assert (table >= 0).all(axis=None)
+                assert not (table < 0).any(axis=None)
+                assert least > 1 or table.notna().all(axis=None)
 
 
 @settings(max_examples=15)

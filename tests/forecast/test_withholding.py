@@ -43,6 +43,23 @@ def test_rare_destinations_are_pooled(city, which):
     assert forecast.basis("D") is None
 
 
+@pytest.mark.parametrize("which", ["habits", "markov"])
+def test_a_withheld_chance_is_never_zero(city, which):
+    exact = Workspace(city.path, min_people=1).forecast(NOW, which)
+    for forecast in (city.forecast(NOW, which), city.published().forecast(NOW, which)):
+        assert forecast.from_ap("D")["D"].head(1).isna().all()
+        assert forecast.matrix("D")["D"].isna().all()
+    for place in "ABCDE":
+        shown = city.forecast(NOW, which).from_ap(place).drop(columns=ELSEWHERE, errors="ignore")
+        assert ((shown == 0) == (exact.from_ap(place)[shown.columns] == 0)).all(axis=None)
+
+
+def test_what_happened_is_blank_past_the_end_of_the_log(city):
+    outcome = city.forecast(at("10:50")).outcome
+    assert outcome.crowd().loc[:9, "B"].tolist() == [6] * 9
+    assert outcome.crowd().loc[10:].isna().all(axis=None)
+
+
 def test_nothing_is_pooled_when_nothing_is_withheld(city):
     forecast = Workspace(city.path, min_people=1).forecast(NOW)
     assert forecast.from_ap("D").loc[15, "E"] > 0.5

@@ -77,5 +77,5 @@ def test_one_persons_language_is_not_named_as_the_main_one(build):
 def test_what_then_happened_does_not_show_one_person_leaving(build):
     lines = f"{people(6)} A 10:00 10:30", "bob A 10:00 10:07", "bob B 10:07 10:30"
     outcome = build(*lines, min_people=5).forecast("2015-10-17 10:00").outcome.from_ap("A")
-    assert outcome["A"].tolist() == [1] * 6 + [0] * 9
+    assert outcome["A"].fillna(-1).tolist() == [1] * 6 + [-1] * 9
     assert "B" not in outcome

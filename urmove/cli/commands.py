@@ -292,8 +292,7 @@ def backtest(
     show(summary if table == "summary" else getattr(result, table), output, city)
     notice(
         f"A forecast every {result.every_minutes} min, from {result.first:%Y-%m-%d %H:%M} to "
-        f"{result.last:%Y-%m-%d %H:%M}. Brier score over minutes 1, 5, 10 and 15, lower is better: "
-        + ", ".join(f"{name} {brier:.3f}" for name, brier in summary["brier"].items())
+        f"{result.last:%Y-%m-%d %H:%M}, scored 1, 5, 10 and 15 minutes on. {result.verdict()}"
     )
 
 

@@ -32,7 +32,7 @@ _SECONDARY_COLUMNS = [
 _SECONDARY_OF_OTHERS = [
     *("movers", "movers_top_3", "large_crowds", "zone", "lat", "lon", "direct"),
     *("duration_before_s", "duration_after_s", "days_before", "days_after"),
-    "duration_margin_s",
+    *("duration_margin_s", "from_ap_top_1", "from_ap_top_3", "from_ap_movers_top_1"),
 ]
 
 

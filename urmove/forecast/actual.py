@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from urmove.common.arrays import Flags, Floats, Ints, expand, factorize
-from urmove.common.clock import MINUTE_US
+from urmove.common.clock import MINUTE_US, SECOND_US
 from urmove.forecast.model import MINUTES, Crowd, Model, count_by_minute, groups_by_minute
 from urmove.forecast.transitions import minutes_held
 from urmove.privacy import Privacy
@@ -47,6 +47,18 @@ class Actual(Model):
 
     def crowd(self) -> Crowd:
         return Crowd(count_by_minute(self._grid[1][:, 1 : MINUTES + 1], self.offline + 1)[:, :-1])
+
+    def minutes_known(self, place: int | None = None) -> int:
+        """Count the minutes before the log ends. After that, everyone only seems to have left."""
+        visits = self.level.visits(self.at_us, self.at_us + 2 * MINUTES * MINUTE_US + 1)
+        stated_ends_us = visits.end_us - visits.assumed_s.astype(np.int64) * SECOND_US
+        last_known_us = int((stated_ends_us - 1).max(initial=self.snapshot.newest_us))
+        minutes = (last_known_us - self.at_us) // MINUTE_US
+        if place is not None:  # The last to arrive are followed furthest.
+            _, states, is_fresh = self._grid
+            _, arrived = np.nonzero((is_fresh & (states == place))[:, :MINUTES])
+            minutes -= int(arrived.max(initial=0))
+        return min(max(minutes, 0), MINUTES)
 
     def _arrivals(self, place: int) -> tuple[Ints, Ints]:
         users, states, is_fresh = self._grid

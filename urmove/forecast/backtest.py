@@ -10,16 +10,17 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from urmove.common.arrays import Ints
+from urmove.common.arrays import Ints, blocks
 from urmove.common.clock import DAY_US, MINUTE_US, local_time
 from urmove.common.progress import OnProgress
 from urmove.common.tasks import Workers, one_blas_thread
 from urmove.errors import UrmoveError
 from urmove.forecast.actual import Actual
 from urmove.forecast.custom_model import Forecaster, as_model
-from urmove.forecast.model import CHANCES_AT_ONCE, MINUTES, Model
+from urmove.forecast.model import MINUTES, Model
 from urmove.forecast.models import MODELS, find_model
 from urmove.forecast.scores import Scores
+from urmove.forecast.verdict import verdict
 from urmove.privacy import WITHHELD, Groups, Privacy, Users
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
@@ -27,7 +28,9 @@ from urmove.store.visits import Visits
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS = 720
 _MOST_ARRIVALS = 30_000
+_MOST_CROWDS = 2_000_000  # Each forecast has one for each place.
 _TASK_MOMENTS = 8
+_PEOPLE_AT_ONCE = 128
 _NAME_THEM = 'Name them, as in models={"mine": function}.'
 
 
@@ -44,6 +47,9 @@ class Backtest:
         every_minutes: The time between forecasts.
         scores: For each `model` and `minute` ahead: `cases`, `brier`, `top_1`, `top_3`, `movers`,
             `movers_top_1`, `movers_top_3`, `crowd_error`, `large_crowds` and `interval_holds`.
+            People are scored by `for_user`. `from_ap_brier`, `from_ap_top_1`, `from_ap_top_3` and
+            `from_ap_movers_top_1` score `from_ap` on the same people, and are NaN for a model of
+            your own.
         calibration: For each `model` and band of chances: the mean chance `stated`, the share that
             `came_true`, and their `count`.
         places: For each `model` and place: `ap`, `name`, `brier`, `crowd_error` and `people`.
@@ -64,24 +70,37 @@ class Backtest:
 
         Returns:
             A table indexed by `model`. `cases`, `brier`, `top_1`, `top_3` and `movers_top_1` cover
-            minutes 1, 5, 10 and 15 together. `crowd_error` and `interval_holds` are those of minute
-            15.
+            minutes 1, 5, 10 and 15 together, and so do the same scores with `from_ap_` before their
+            names. `crowd_error` and `interval_holds` are those of minute 15.
 
         Example:
             >>> backtest.summary()["brier"]
         """
         scores = self.scores[self.scores["minute"].isin(HEADLINE_MINUTES)].set_index("model")
+
+        def pooled(share: str) -> pd.Series:
+            total = scores["movers" if "movers" in share else "cases"]
+            part = (scores[share] * total).groupby("model").sum(min_count=1)
+            return part / total.groupby("model").sum()
+
+        shares = ["brier", "top_1", "top_3", "movers_top_1"]
         summary = scores[["cases"]].groupby("model", sort=False).sum()
-        for share, total in [
-            ("brier", "cases"),
-            ("top_1", "cases"),
-            ("top_3", "cases"),
-            ("movers_top_1", "movers"),
-        ]:
-            sums = pd.DataFrame({"part": scores[share] * scores[total], "whole": scores[total]})
-            sums = sums.groupby("model").sum()
-            summary[share] = sums["part"] / sums["whole"]
-        return summary.join(scores[scores["minute"] == MINUTES][["crowd_error", "interval_holds"]])
+        summary = summary.assign(**{share: pooled(share) for share in shares})
+        summary = summary.join(
+            scores[scores["minute"] == MINUTES][["crowd_error", "interval_holds"]]
+        )
+        return summary.assign(**{f"from_ap_{name}": pooled(f"from_ap_{name}") for name in shares})
+
+    def verdict(self) -> str:
+        """Name the model with the best Brier score, for `from_ap` and for `for_user`.
+
+        Returns:
+            One sentence, with the winner's score and the runner-up's.
+
+        Example:
+            >>> print(backtest.verdict())
+        """
+        return verdict(self.summary())
 
 
 Choice = str | Forecaster | type[Model]
@@ -137,7 +156,8 @@ def choose_moments(
         )
     if every_minutes is None:
         arrivals = len(level.visits(from_us, to_us))
-        least = max((to_us - from_us) / MINUTE_US / _MOST_MOMENTS, arrivals / _MOST_ARRIVALS)
+        moments = min(_MOST_MOMENTS, _MOST_CROWDS / len(level.places))
+        least = max((to_us - from_us) / MINUTE_US / moments, arrivals / _MOST_ARRIVALS)
         every_minutes = math.ceil(least)
         # A step that shares a factor with 60 would keep in step with timetables and time slots.
         while math.gcd(every_minutes, 60) > 1:
@@ -164,7 +184,6 @@ def _score(
 ) -> _Scored:
     places = len(snapshot.level(by).places)
     scores = {name: Scores(places) for name in models}
-    at_once = max(CHANCES_AT_ONCE // (MINUTES * places), 1)
     origins, users = [], []
     for at_us in moments_us:
         actual = Actual(snapshot, by, at_us)
@@ -176,11 +195,8 @@ def _score(
         for name, model in models.items():
             made = model(snapshot, by, at_us)
             scores[name].add_crowd(made.crowd(), crowd)
-            for row in range(0, len(fresh), at_once):
-                part = slice(row, row + at_once)
-                scores[name].add_people(
-                    made.for_people(fresh[part]), origins[-1][part], truth[part]
-                )
+            for part in blocks(len(fresh), _PEOPLE_AT_ONCE):
+                scores[name].add_people(made.stated(fresh[part]), origins[-1][part], truth[part])
     return _Scored(scores, np.concatenate(origins), np.concatenate(users))
 
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
-lazy from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array, vstack
 
 from urmove.common.arrays import (
     Flags,
@@ -19,7 +19,16 @@ from urmove.common.arrays import (
     split_pair_key,
 )
 from urmove.common.clock import MINUTE_US, instant_us, local_time
-from urmove.forecast.model import MINUTES, Crowd, Model
+from urmove.forecast.model import (
+    LEAST_SCORED,
+    MINUTES,
+    Crowd,
+    Model,
+    SparseChances,
+    Stated,
+    of_people,
+    without_slight,
+)
 from urmove.forecast.transitions import Transitions, observe
 from urmove.privacy import Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
@@ -30,6 +39,7 @@ _OLD_MINUTE_WEIGHT = 0.05
 _EARLIER_DAYS = 14
 _AROUND_MINUTES = 20
 _OTHER_KIND_OF_DAY_WEIGHT = 0.25
+_MOST_DENSE_STATES = 1500  # With more, it is quicker to follow only the states that are reached.
 
 # Transitions, and the weight of each of their minutes: one row for all matrices, or one for each.
 Evidence = tuple[Transitions, Floats]
@@ -66,6 +76,13 @@ class Chain(Model):
         person, places = factorize(self.connected.place[rows])
         return self._from(places)[person]
 
+    def stated(self, rows: Ints) -> Stated:
+        person, places = factorize(self.connected.place[rows])
+        is_small = self._states <= _MOST_DENSE_STATES
+        of_places = without_slight(self._from(places)) if is_small else self._sparse_from(places)
+        chances = of_people(of_places, person)
+        return Stated(chances, chances)
+
     def from_place(self, place: int) -> Floats:
         return np.asarray(self._from(np.array([place]))[0])
 
@@ -98,6 +115,19 @@ class Chain(Model):
     def _from(self, places: Ints) -> Floats:
         starts = (np.arange(self._states)[:, None] == places).astype(float)
         return self._spread(starts).transpose(2, 0, 1)
+
+    def _sparse_from(self, places: Ints) -> SparseChances:
+        each = np.arange(len(places))
+        chances = csr_array((np.ones(len(places)), (places, each)), (self._states, len(places)))
+        minutes = []
+        for matrix in self._transposed:
+            chances = matrix @ chances
+            # A state's chance is a sum over many ways there, so each way is followed further.
+            chances.data[chances.data < LEAST_SCORED / 10] = 0
+            chances.eliminate_zeros()
+            minutes.append(chances.T.tocsr())
+        by_minute: SparseChances = vstack(minutes, "csr")
+        return by_minute[(each[:, None] + np.arange(MINUTES) * len(places)).ravel()]
 
     def _spread(self, start: Floats) -> Floats:
         """λ = δ·P₀·P₁·…, for each minute and each column of `start`."""

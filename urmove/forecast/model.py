@@ -5,14 +5,20 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array, vstack
 
-from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints, blocks
 from urmove.privacy import Groups, Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
 from urmove.store.visits import Visits
 
 MINUTES = 15
 CHANCES_AT_ONCE = 2_000_000  # in one call of `for_people`, which bounds the memory
+# A backtest may count a smaller chance as 0. Among thousands of places nearly all chances are that
+# small, and leaving them out moves a Brier score by about twice this at most.
+LEAST_SCORED = 1e-4
+
+type SparseChances = csr_array  # It has a row for each minute of each person, and a column a state.
 
 
 class Crowd(NamedTuple):
@@ -20,6 +26,13 @@ class Crowd(NamedTuple):
 
     people: Floats
     interval: tuple[Floats, Floats] | None = None
+
+
+class Stated(NamedTuple):
+    """What a backtest scores of some people: their own chances, and those of their places."""
+
+    for_user: SparseChances
+    from_ap: SparseChances | None
 
 
 class Basis(NamedTuple):
@@ -52,6 +65,12 @@ class Model(ABC):
     def for_people(self, rows: Ints) -> Floats:
         """Chances by person, minute and state, for these rows of `connected`."""
 
+    def stated(self, rows: Ints) -> Stated:
+        """Give the chances to score for these rows of `connected`."""
+        at_once = max(CHANCES_AT_ONCE // (MINUTES * self.offline), 1)
+        parts = [without_slight(self.for_people(rows[part])) for part in blocks(len(rows), at_once)]
+        return Stated(vstack(parts, "csr"), None)
+
     @abstractmethod
     def from_place(self, place: int) -> Floats:
         """Chances by minute and state, for someone unknown who has just connected there."""
@@ -66,6 +85,32 @@ class Model(ABC):
 
     @abstractmethod
     def crowd(self) -> Crowd: ...
+
+    def minutes_known(self, place: int | None = None) -> int:
+        """Say how many minutes of `crowd`, or of `from_place` for this place, mean anything."""
+        return MINUTES
+
+
+def without_slight(chances: Floats) -> SparseChances:
+    """Keep the chances that a backtest scores, of those by person, minute and state."""
+    rows, states = len(chances) * MINUTES, chances.shape[-1]
+    kept = np.flatnonzero(chances >= LEAST_SCORED)
+    first = np.searchsorted(kept, np.arange(rows + 1) * states)
+    return csr_array((chances.ravel()[kept], kept % states, first), (rows, states))
+
+
+def from_entries(
+    person: Ints, state: Ints, chances: Floats, shape: tuple[int, int]
+) -> SparseChances:
+    """Lay out `chances`, which has the minutes of each entry. `shape` is people and states."""
+    entry, minute = np.nonzero(chances >= LEAST_SCORED)
+    cells = person[entry] * MINUTES + minute, state[entry]
+    return csr_array((chances[entry, minute], cells), (shape[0] * MINUTES, shape[1]))
+
+
+def of_people(chances: SparseChances, person: Ints) -> SparseChances:
+    """Pick these people's rows. A person may come more than once."""
+    return chances[(person[:, None] * MINUTES + np.arange(MINUTES)).ravel()]
 
 
 def count_by_minute(ahead: Ints, states: int) -> Floats:

@@ -50,6 +50,7 @@ class Forecast:
         """What then happened, as a `Forecast` with the same tables.
 
         Its `from_ap` follows those who connected there within 15 minutes, and is NaN if nobody did.
+        Minutes past the end of the log are NaN too.
         """
         model = self._model
         return Forecast(Actual(model.snapshot, model.by, model.at_us), "actual", self._rule)
@@ -61,15 +62,17 @@ class Forecast:
             ap: The id of the access point or zone.
 
         Returns:
-            Chances, with a row for each `minute` and a column for each state. States that rest on
-            too few people lose their column, and are pooled as "(elsewhere)".
+            Chances, with a row for each `minute` and a column for each state. A chance that rests
+            on too few people is withheld: it is NaN, and is added to "(elsewhere)". That pool may
+            hold the chance of staying. Other places with nothing to show have no column.
 
         Example:
             >>> forecast.from_ap("a406").loc[5].nlargest(3)
         """
         origin = self._places.code(ap)
         if origin not in self._from_place:
-            self._from_place[origin] = self._work_out(origin)
+            table = self._work_out(origin)
+            self._from_place[origin] = _up_to(table, self._model.minutes_known(origin))
         return self._from_place[origin].copy(deep=False)
 
     def _work_out(self, origin: int) -> pd.DataFrame:
@@ -178,7 +181,7 @@ class Forecast:
         Returns:
             Chances, with a row for each of those places. The columns are the same places,
             "(elsewhere)" and "(offline)", so each row sums to 1. "(elsewhere)" holds the other
-            places, and those that rest on too few people.
+            places, and those that rest on too few people, whose own cells are NaN.
 
         Example:
             >>> forecast.matrix("a406", minute=5)
@@ -191,10 +194,14 @@ class Forecast:
         )
         around = [ap, *onward[onward > 0].nlargest(size - 1).index]
         rows = [self.from_ap(place).loc[minute] for place in around]
-        matrix = pd.DataFrame(
-            [row.reindex([*around, OFFLINE], fill_value=0) for row in rows], around
-        )
-        rest = 1 - matrix.sum(axis=1, skipna=False)
+        # A place with no column has no chance, unless it may be in the pool.
+        absent = [0 if row.get(ELSEWHERE, 0) == 0 else np.nan for row in rows]
+        cells = [
+            row.reindex([*around, OFFLINE], fill_value=value)
+            for row, value in zip(rows, absent, strict=True)
+        ]
+        matrix = pd.DataFrame(cells, around)
+        rest = (1 - matrix.sum(axis=1)).where([row.notna().any() for row in rows])
         matrix.insert(len(around), ELSEWHERE, rest.clip(0).round(12))
         return matrix
 
@@ -215,10 +222,19 @@ class Forecast:
             keys = joint_key(keys, np.array(_INDEX)[:, np.newaxis])
         shown = self._privacy.counts(people, who, keys).beside_people(values)
         withheld = self._privacy.admitted(int(np.isnan(shown).any(axis=0).sum()))
-        return self._table(shown, self._places.labels, withheld=withheld)
+        table = self._table(shown, self._places.labels, withheld=withheld)
+        return _up_to(table, self._model.minutes_known())
 
     @staticmethod
     def _table(values: Floats, columns: pd.Index, *, withheld: int) -> pd.DataFrame:
         table = pd.DataFrame(values, _INDEX, columns, copy=False)
         table.attrs[WITHHELD] = withheld
         return table
+
+
+def _up_to(table: pd.DataFrame, minute: int) -> pd.DataFrame:
+    """Blank the rows after this minute."""
+    if minute < MINUTES:
+        table = table.copy()
+        table.iloc[minute:] = np.nan
+    return table

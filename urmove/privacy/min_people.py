@@ -136,9 +136,11 @@ class Privacy:
     ) -> tuple[Floats, Floats]:
         """Split chances, by minute and state, into those shown and each minute's pool.
 
-        `basis` is the one group of the people that they rest on.
+        A chance that goes into the pool is NaN, so 0 always means no chance. `basis` is the one
+        group of the people that they rest on.
         """
-        return np.where(is_shown, chances, 0), np.where(is_shown, 0, chances).sum(axis=1)
+        is_pooled = ~is_shown & (chances > 0)
+        return np.where(is_pooled, np.nan, chances), (chances * ~is_shown).sum(axis=1)
 
 
 def _with_next_smallest(hidden: Flags, counts: Ints | Floats, in_rows: Flags) -> Flags:

@@ -95,7 +95,7 @@ class Published(Privacy):
             return np.full_like(chances, np.nan), np.full(len(chances), np.nan)
         # Each chance is blurred as the number of people that it stands for. All the minutes share
         # a draw, or their mean would remove it.
-        people = np.column_stack(super().chances(chances, is_shown, basis, keys))
+        people = np.column_stack([chances * is_shown, (chances * ~is_shown).sum(axis=1)])
         people *= basis.exact_people[0]
         keys = np.append(keys, joint_key(_POOL))
         noise = self.noise(_COUNT, joint_key(basis.who, keys), keys)
@@ -104,6 +104,8 @@ class Published(Privacy):
         shares = _rounded(ratio(people, people.sum(axis=1, keepdims=True)), _CHANCE_STEP)
         largest = people.argmax(axis=1)
         shares[np.arange(len(shares)), largest] += 1 - shares.sum(axis=1)
+        # Nobody and a few must look alike, so neither is given as 0.
+        shares[np.column_stack([~is_shown, people[:, -1] == 0])] = np.nan
         return shares[:, :-1].round(9), shares[:, -1].round(9)
 
     def noise(self, use: int, who: Ints, keys: Ints) -> Floats:

@@ -39,7 +39,7 @@ class Situation:
         people, language = (
             self._lately.loc[ap] if ap in self._lately.index else (self._unlisted, None)
         )
-        connected = self._forecast.from_ap(ap).mean().drop(OFFLINE)
+        connected = self._forecast.from_ap(ap).fillna(0).mean().drop(OFFLINE)
         away = connected.drop(ap)
         chances = (away / (away.sum() or np.nan)).drop(ELSEWHERE, errors="ignore").round(_DECIMALS)
         likeliest = chances[chances >= _LEAST_CHANCE].nlargest(_MOST_HEADINGS)

@@ -54,12 +54,13 @@ class ForecastQuestions(WorkspaceFolder):
             models: Names of models, and functions of your own (see `urmove.Known`), as a list or as
                 a dict by name. By default, all but "hindsight". "stay" is always scored.
             every_minutes: The time between forecasts. By default it is one minute, unless that
-                gives more than about 700 forecasts or 30,000 arrivals.
+                gives more than about 700 forecasts, 30,000 arrivals or 2 million crowds at places.
             scheduler: The address of a Dask cluster to run on.
             progress: Called with a stage and the share done.
 
         Returns:
-            A `Backtest`, with `summary()` and the tables `scores`, `calibration` and `places`.
+            A `Backtest`, with `verdict()`, `summary()` and the tables `scores`, `calibration` and
+            `places`.
 
         Example:
             >>> city.backtest("2015-10-03 16:00", "2015-10-03 18:00", models=["markov"]).summary()

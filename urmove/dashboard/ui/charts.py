@@ -59,7 +59,7 @@ def stacked_chances(bands: list[tuple[str, str, Floats]]) -> Component:
         {
             "type": "scatter",
             "x": list(range(len(chances))),
-            "y": chances.round(5).tolist(),
+            "y": [None if pd.isna(chance) else chance for chance in chances.round(5).tolist()],
             "name": escape(name, quote=False),  # Plotly reads tags in its text, but not &quot;
             "stackgroup": "all",
             "mode": "lines",

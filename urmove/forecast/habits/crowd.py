@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Floats, Ints, expand
+from urmove.common.arrays import Floats, Ints, expand, factorize
 from urmove.common.caches import Memory
 from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.habits.leaving import Leaving
 from urmove.forecast.habits.network import Network
+from urmove.forecast.habits.occupancy import MINUTE_BITS, Occupancy, place_and_minute
 from urmove.forecast.model import MINUTES, Crowd
 
 _QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
@@ -21,7 +22,7 @@ _HIDDEN = 32
 _BATCH = 256
 _STEPS = 1000
 _BEFORE = np.array([-60, -30, -20, -15, -12, -10, -8, -6, -5, -4, -3, -2, -1])  # minutes
-_ARRIVED_SINCE = np.array([0, 2, 5, 15, 60])
+_ARRIVED_SINCE = np.array([-60, -15, -5, -2, 0])
 _AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
 _NOW = 5  # in _AROUND
 _EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
@@ -29,7 +30,6 @@ _OTHER_KIND_OF_DAY_WEIGHT = 0.05
 _SAME_WEEKDAY_WEIGHT = 1.5
 # From a shorter log, the network would learn only that log's own trend.
 _FEWEST_MINUTES = 180
-_MINUTE_BITS = 24
 _LEAST_CHANGE = 0.6
 _LEAST_CHANGE_OF_INTERVAL = 0.15
 _CHECK_EVERY_MINUTES = 30
@@ -53,8 +53,7 @@ class Crowds:
         self._history = history
         self._held = held = np.flatnonzero(history.first <= history.last)
         self._first, self._last = history.first[held], history.last[held]
-        self._arrivals = np.sort(_key(history.place[held], self._first))
-        self._departures = np.sort(_key(history.place[held], self._last + 1))
+        self._occupancy = Occupancy(history)
         self._opening_minute = int(self._first.min(initial=history.fitted_minute))
         self._leaving = Leaving(history)
         self._network = self._fit()
@@ -65,7 +64,7 @@ class Crowds:
         history = self._history
         present = self._leaving.count(history.place[visit], visit, minute, history.offline)
         now = present[:, :1]
-        place = np.flatnonzero(now[:, 0] + self._arrived(minute))
+        place = self._occupancy.ever_used(history.offline, minute)
         change = np.zeros((3, history.offline, MINUTES))
         # The log is too short to learn from, so expect as many as now, give or take chance.
         if self._network is None:
@@ -141,32 +140,28 @@ class Crowds:
         random = np.random.default_rng(0)
         drawn = from_minute + np.round(random.random(count) ** 0.6 * (last_minute - from_minute))
         cases = np.unique(
-            _key(random.choice(places, count, p=weight / weight.sum()), drawn.astype(int))
+            place_and_minute(
+                random.choice(places, count, p=weight / weight.sum()), drawn.astype(int)
+            )
         )
-        place, minute = cases >> _MINUTE_BITS, cases % (1 << _MINUTE_BITS)
+        place, minute = cases >> MINUTE_BITS, cases % (1 << MINUTE_BITS)
 
-        first_case = np.searchsorted(cases, _key(at, first))
-        visit, case = expand(first_case, np.searchsorted(cases, _key(at, last + 1)) - first_case)
+        first_case = np.searchsorted(cases, place_and_minute(at, first))
+        visit, case = expand(
+            first_case, np.searchsorted(cases, place_and_minute(at, last + 1)) - first_case
+        )
         present = self._leaving.count(case, self._held[rows[visit]], minute[case], len(cases))
         now = present[:, :1]
-        change = self._count(place[:, None], minute[:, None] + np.arange(1, MINUTES + 1)) - now
+        change = self._occupancy.present(place, minute, np.arange(1, MINUTES + 1)) - now
         # Counts are whole, so without this blur an interval would hold more than its share.
         blurred = change + random.uniform(-0.5, 0.5, change.shape)
         return _Past(*self._describe(place, minute, present), now, blurred)
 
-    def _arrived(self, minute: int) -> Ints:
-        """Count the arrivals at each place up to `minute`."""
-        ends = np.searchsorted(
-            self._arrivals, _key(np.arange(self._history.offline), np.array([[0], [minute + 1]]))
-        )
-        return np.asarray(ends[1] - ends[0])
-
     def _describe(self, place: Ints, minute: Ints, present: Floats) -> tuple[Floats, Floats]:
         """Features by case, and the scale of the chance swings in each case's count."""
-        place, minute = place[:, None], minute[:, None]
         now = present[:, :1]
-        before = self._count(place, minute + _BEFORE)
-        arrivals = np.searchsorted(self._arrivals, _key(place, minute + 1 - _ARRIVED_SINCE))
+        before = self._occupancy.present(place, minute, _BEFORE)
+        arrived = self._occupancy.arrived(place, minute, _ARRIVED_SINCE)
         usual, swing, days = self._usual(place, minute)
         usual_now = usual[:, _NOW, None]
         scale = np.sqrt(
@@ -179,7 +174,8 @@ class Crowds:
             (usual - usual_now) / scale * has_days,
             np.arcsinh((usual_now - now) / scale) * has_days,
             np.arcsinh(present[:, 1:] / scale),
-            np.log1p(arrivals[:, :1] - arrivals[:, 1:]) / 2,
+            np.log1p(arrived[:, -1:] - arrived[:, :-1]) / 2,
+            np.log1p(arrived[:, -1:]) / 2,
             np.log1p(np.hstack([now, usual_now, scale, swing / scale, days])),
             np.hstack([now == 0, now == 1]),
         ]
@@ -188,28 +184,22 @@ class Crowds:
     def _usual(self, place: Ints, minute: Ints) -> tuple[Floats, Floats, Floats]:
         """The mean count around this time on earlier days, its spread, and the days' weight."""
         history = self._history
-        wall = history.wall_minute[minute]
-        then = minute - _EARLIER_DAYS * 1440
+        moment, minute = factorize(minute)
+        wall = history.wall_minute[minute, None]
+        then = minute[:, None] - _EARLIER_DAYS * 1440
         clock_change = wall - _EARLIER_DAYS * 1440 - history.wall_minute[then.clip(0)]
         then = then + np.where(then >= 0, clock_change, 0)
         same_kind = is_weekend(wall) == is_weekend(wall - _EARLIER_DAYS * 1440)
         weight = np.where(same_kind, 1, _OTHER_KIND_OF_DAY_WEIGHT) * (then >= self._opening_minute)
         weight = weight * np.where(_EARLIER_DAYS % 7, 1, _SAME_WEEKDAY_WEIGHT)
-        case, day = np.nonzero(weight)
-        counts = np.zeros((*weight.shape, len(_AROUND)))
-        counts[case, day] = self._count(place[case], then[case, day, None] + _AROUND)
         days = weight.sum(axis=1, keepdims=True)
-        share = (weight / np.maximum(days, 1e-9))[..., None]
-        usual = (counts * share).sum(axis=1)
-        changes = (counts - usual[:, None])[..., -2] - (counts - usual[:, None])[..., _NOW]
-        return usual, np.sqrt((changes**2 * share[..., 0]).sum(axis=1, keepdims=True)), days
-
-    def _count(self, place: Ints, minute: Ints) -> Ints:
-        after = _key(place, minute + 1)
-        came = np.searchsorted(self._arrivals, after)
-        left = np.searchsorted(self._departures, after)
-        return np.asarray(came - left)
-
-
-def _key(place: Ints, minute: Ints) -> Ints:
-    return np.asarray((place << _MINUTE_BITS) | minute.clip(0))
+        share = (weight / np.maximum(days, 1e-9)).astype(np.float32)
+        usual = np.zeros((len(place), len(_AROUND)), np.float32)
+        changes = np.zeros((len(place), len(_EARLIER_DAYS)), np.float32)
+        for day in np.flatnonzero(share.any(axis=0)):
+            counts = self._occupancy.present(place, then[moment, day], _AROUND)
+            usual += counts * share[moment, day, None]
+            changes[:, day] = counts[:, -2] - counts[:, _NOW]
+        changes -= (usual[:, -2] - usual[:, _NOW])[:, None]
+        swing = np.sqrt((changes**2 * share[moment]).sum(axis=1, keepdims=True))
+        return usual, swing, days[moment]

@@ -2,37 +2,31 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from urmove.common.arrays import Flags, Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints, factorize
 from urmove.common.caches import Memory
 from urmove.forecast.habits.checkpoints import Epoch, epoch_at
 from urmove.forecast.habits.crowd import Crowds
 from urmove.forecast.habits.history import History
+from urmove.forecast.habits.newcomers import NEWCOMER_SOURCES, newcomer_chances
 from urmove.forecast.habits.people import People, Slotted
-from urmove.forecast.habits.precedents import (
-    IMPERSONAL,
-    NEARBY,
-    SOURCES,
-    THIS_PLACE,
-    Found,
-    Precedents,
-    beyond_chance,
-    blend,
+from urmove.forecast.habits.precedents import NEARBY, Found, Precedents
+from urmove.forecast.model import (
+    MINUTES,
+    Crowd,
+    Model,
+    Stated,
+    from_entries,
+    groups_by_minute,
+    of_people,
 )
-from urmove.forecast.model import MINUTES, Crowd, Model, count_by_minute, groups_by_minute
 from urmove.privacy import Privacy, joint_key
 from urmove.store.snapshot import Snapshot
 
-# Someone unknown can be matched only by place. As that is a single case, it can afford to look at
-# many more observations.
-_IMPERSONAL = [
-    source._replace(depth=depth)
-    for source, depth in zip(SOURCES[:IMPERSONAL], [12, 1500, 200, 30], strict=True)
-]
 _VISITS_IN_MEMORY = 6_000_000  # 1 to 2.5 GB of fits
 
 
@@ -55,9 +49,9 @@ class _Fit:
         self.people = _Once(lambda: People(history, precedents()))
         self.crowds = _Once(lambda: Crowds(history))
 
-    def find_for_newcomer(self, minute: int, place: int) -> Found:
+    def find_for_newcomers(self, minute: int, places: Ints) -> Found:
         precedents = self.precedents()
-        return precedents.find(precedents.newcomer(place, minute), _IMPERSONAL)
+        return precedents.find(precedents.newcomers(places, minute), NEWCOMER_SOURCES)
 
     def size(self) -> int:
         """Give its size in the cache: its visits, clipped so that two to ten fits are kept."""
@@ -76,7 +70,7 @@ class Habits(Model):
         self._fit = fits.get((by, epoch), lambda: _Fit(snapshot, by, epoch))
         self._history = self._fit.history
         self._minute = self._history.minute_of(at_us)
-        self._newcomer = lru_cache(1)(partial(self._fit.find_for_newcomer, self._minute))
+        self._found: dict[int, Found] = {}
 
     def for_people(self, rows: Ints) -> Floats:
         if len(rows) == 1:  # the others are likely to be asked for next, and cost little more
@@ -85,17 +79,22 @@ class Habits(Model):
             slotted = self._fit.people().predict(self._visits[rows], self.at_us)
         return self._fit.people().spread(slotted, self._used)
 
+    def stated(self, rows: Ints) -> Stated:
+        fit = self._fit
+        slotted = fit.people().predict(self._visits[rows], self.at_us)
+        person, places = factorize(self.connected.place[rows])
+        found = fit.find_for_newcomers(self._minute, places)
+        reached = newcomer_chances(found, places, self.offline + 1)
+        of_places = from_entries(*reached, (len(places), self.offline + 1))
+        return Stated(
+            fit.people().spread_sparsely(slotted, self._used), of_people(of_places, person)
+        )
+
     def from_place(self, place: int) -> Floats:
-        found = self._newcomer(place)
-        states = self.offline + 2
-        counts = [
-            count_by_minute(found.ahead[found.source == source], states)[:, :-1]
-            for source in range(len(_IMPERSONAL))
-        ]
-        stay = (np.arange(states - 1) == place).astype(float)
-        for source in range(THIS_PLACE + 1, len(counts)):
-            counts[source] *= beyond_chance(counts[source], blend(np.array(counts[:source]), stay))
-        return blend(np.array(counts), stay)
+        reached = newcomer_chances(self._newcomer(place), np.array([place]), self.offline + 1)
+        chances = np.zeros((MINUTES, self.offline + 1))
+        chances[:, reached.state] = reached.chances.T
+        return chances
 
     def rests_on_enough(self, place: int, privacy: Privacy) -> Flags:
         found = self._newcomer(place)
@@ -115,6 +114,13 @@ class Habits(Model):
 
     def crowd(self) -> Crowd:
         return self._fit.crowds().predict(self._visits, self._minute)
+
+    def _newcomer(self, place: int) -> Found:
+        """Find a newcomer's precedents. The last place's are kept, as several questions follow."""
+        if (found := self._found.get(place)) is None:
+            found = self._fit.find_for_newcomers(self._minute, np.array([place]))
+            self._found = {place: found}
+        return found
 
     def _own_precedents(self, found: Found) -> tuple[Ints, Ints, Ints]:
         own = found.source != NEARBY

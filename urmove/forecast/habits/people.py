@@ -11,7 +11,7 @@ from urmove.forecast.habits.features import LEAST_CHANCE, OTHER, SLOTS, STAY, Ca
 from urmove.forecast.habits.history import History
 from urmove.forecast.habits.network import Network
 from urmove.forecast.habits.precedents import Precedents
-from urmove.forecast.model import MINUTES
+from urmove.forecast.model import LEAST_SCORED, MINUTES, SparseChances, from_entries
 
 # With few observations the network has more to learn, so it is fitted on more cases. With many,
 # each case takes longer to look up, and fewer are needed.
@@ -26,6 +26,7 @@ _FEWEST_CASES = 200
 _FEWEST_STEPS = 60
 _CASES_AT_ONCE = 500  # bounds the memory that the counts take
 _SPREAD_M = 100
+_UNMAPPED_M = 500  # A place that is not on the map is taken to be this far from any other.
 # This is added to each chance from the counts, so that the network can overrule thin ones.
 _SOFTENING = np.float32(0.15)
 _IMPOSSIBLE = np.float32(-40)
@@ -68,24 +69,45 @@ class People:
         return Slotted(cases.state[back], chances)
 
     def spread(self, slotted: Slotted, used: Floats) -> Floats:
-        """Turn chances by slot into chances by person, minute and state.
-
-        The chance in the slot OTHER is shared among the places that have no slot, favouring those
-        that are near and much `used`.
-        """
-        state = slotted.state
-        chances = slotted.chances.astype(float)
-        places = self._history.places
-        people = np.arange(len(state))[:, None]
-        weight = np.zeros((len(state), len(places) + 2))  # the last column takes UNKNOWN
-        away_m = places.distance_m(state[:, STAY, None], np.arange(len(places)))
-        weight[:, :-2] = used / (1 + away_m / _SPREAD_M) ** 2
-        weight[people, state] = 0
-        weight /= weight.sum(axis=1, keepdims=True) + 1e-300
-        table = chances[:, OTHER, :, None] * weight[:, None]
-        table[people, :, state] = chances * (state != UNKNOWN)[..., None]
-        table /= table.sum(axis=2, keepdims=True)
+        """Turn chances by slot into chances by person, minute and state."""
+        chances, shares = self._shared_out(slotted, used)
+        table = chances[:, OTHER, :, None] * shares[:, None]
+        table[np.arange(len(table))[:, None], :, slotted.state] = chances
         return np.asarray(table[..., :-1])
+
+    def spread_sparsely(self, slotted: Slotted, used: Floats) -> SparseChances:
+        """Give the chances of `spread` that a backtest scores."""
+        chances, shares = self._shared_out(slotted, used)
+        other = chances[:, OTHER]
+        person, slot = np.nonzero(slotted.state != UNKNOWN)
+        least_share = LEAST_SCORED / (other.max(axis=1, keepdims=True) + 1e-30)
+        sharer, place = np.divmod(np.flatnonzero(shares >= least_share), shares.shape[1])
+        return from_entries(
+            np.append(person, sharer),
+            np.append(slotted.state[person, slot], place),
+            np.vstack([chances[person, slot], other[sharer] * shares[sharer, place, None]]),
+            (len(chances), self._history.offline + 1),
+        )
+
+    def _shared_out(self, slotted: Slotted, used: Floats) -> tuple[Floats, Floats]:
+        """Give the chances by slot, and each state's share of the slot OTHER.
+
+        That slot is shared among the places that have no slot, favouring those that are near and
+        much `used`. The last column of the shares stands for UNKNOWN.
+        """
+        state, places = slotted.state, self._history.places
+        east, north = np.ascontiguousarray(places.lon_lat.T * places.metres_per_degree[:, None])
+        shares = np.zeros((len(state), len(places) + 2))
+        for share, slots in zip(shares, state, strict=True):  # One row fits in the CPU's cache.
+            away_m = np.sqrt((east - east[slots[STAY]]) ** 2 + (north - north[slots[STAY]]) ** 2)
+            away_m[np.isnan(away_m)] = _UNMAPPED_M
+            share[:-2] = used / (_SPREAD_M + away_m) ** 2
+            share[slots] = 0
+            share /= share.sum() or 1
+        has_states = state != UNKNOWN
+        has_states[:, OTHER] = shares.any(axis=1)
+        chances = slotted.chances.astype(float) * has_states[..., None]
+        return chances / chances.sum(axis=1, keepdims=True), shares
 
     def _fit(self) -> Network | None:
         history = self._history

@@ -98,12 +98,11 @@ class Precedents:
         lasted = np.maximum(minute - self._history.began[visit], 0)
         return self._states(visit, minute, np.searchsorted(self._marks, lasted, side="right") - 1)
 
-    def newcomer(self, place: int, minute: int) -> States:
-        """Describe someone unknown who has just connected at a place."""
-        minutes = np.array([minute])
-        none = np.zeros(1, np.int64)
+    def newcomers(self, place: Ints, minute: int) -> States:
+        """Describe someone unknown who has just connected, at each of these places."""
+        minutes, none = np.full(len(place), minute), np.zeros(len(place), np.int64)
         time_of_day = self._time_of_day[minutes]
-        return States(minutes, none, none + place, self._block[[place]], time_of_day, none, none)
+        return States(minutes, none, none + place, self._block[place], time_of_day, none, none)
 
     def find(self, cases: States, sources: Sequence[Source] = SOURCES) -> Found:
         """Look up each case's precedents. `sources` are the first of SOURCES, at any depth."""
@@ -183,14 +182,6 @@ class Precedents:
     def _key(self, source: Source, states: States) -> Ints:
         key = source.key(states, self._history.offline)
         return (key * len(self._marks) + states.dwell) << self._shift
-
-
-def beyond_chance(counts: Floats, chances: Floats) -> float:
-    """How much of the counts' difference from the chances is more than sampling noise, 0 to 1."""
-    seen = counts.sum(axis=-1, keepdims=True)
-    noise = (seen * chances * (1 - chances)).sum()
-    difference = ((counts - seen * chances) ** 2).sum()
-    return float(1 - 1.5 * noise / difference) if difference > 1.5 * noise else 0
 
 
 def blend(counts: Floats, stay: Floats) -> Floats:

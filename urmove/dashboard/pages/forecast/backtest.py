@@ -22,6 +22,7 @@ from urmove.dashboard.ui.widgets import heading, hint, key, legend, section, tab
 from urmove.dashboard.ui.wording import as_field
 from urmove.forecast.backtest import Backtest
 from urmove.forecast.models import DEFAULT_MODEL
+from urmove.forecast.verdict import verdict
 from urmove.output import phrases
 from urmove.output.colours import GREY, HEAT, Scale
 from urmove.privacy import WITHHELD
@@ -35,6 +36,11 @@ _MEASURES = {
         "brier",
         ".3f",
         "Squared error of the chances: 0 is perfect, and 2 is sure and wrong.",
+    ),
+    "from_ap": (
+        "from_ap_brier",
+        ".3f",
+        "The Brier score from the place alone, which is the forecast that the map draws.",
     ),
     "top_1": ("top_1", ".0%", "How often the first choice was right."),
     "top_3": ("top_3", ".0%", "How often one of the first three choices was right."),
@@ -50,7 +56,7 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     if isinstance(job.result, Backtest):
         result = job.result
         about = f"{day}, a forecast every {result.every_minutes} min from what was known then"
-        panel = [heading("Backtest", [about], None), *_panel(result, view, people)]
+        panel = [heading("Backtest", [about], None), *_panel(city, result, view)]
         entries = [
             *legend(_ERROR),
             hint(f"Over all 15 minutes; lower is better. Larger dots hold more {people}."),
@@ -85,6 +91,7 @@ def _frame(city: Workspace, view: ForecastView, result: Backtest) -> Frame:
     frame = Frame(
         [
             (f"{summary['brier']:.3f}", "Brier score"),
+            (f"{summary['from_ap_brier']:.3f}", "by place alone"),
             (phrases.percent(summary["top_1"]), "first choice right"),
         ],
         "Busy places where it errs most",
@@ -107,7 +114,8 @@ def _frame(city: Workspace, view: ForecastView, result: Backtest) -> Frame:
     return frame
 
 
-def _panel(result: Backtest, view: ForecastView, people: str) -> list[Component]:
+def _panel(city: Workspace, result: Backtest, view: ForecastView) -> list[Component]:
+    people, person = city.words.people, city.words.person
     summary, (column, form, meaning) = result.summary(), _MEASURES[view.measure]
     rows = [
         [
@@ -120,7 +128,9 @@ def _panel(result: Backtest, view: ForecastView, people: str) -> list[Component]
         for model, scores in summary.iterrows()
     ]
     note = f"{summary['cases'].iloc[0]:,} cases: {people} that had just connected, "
-    note += f"1, 5, 10 and 15 minutes on. Crowd is the error in {people} at a place, 15 minutes on."
+    note += "1, 5, 10 and 15 minutes on. By place is the Brier score of the forecast that "
+    note += f"“One {person}” draws, which knows only the place; the others know the {person} too. "
+    note += f"Crowd is the error in {people} at a place, 15 minutes on."
     if pd.notna(holds := summary["interval_holds"][DEFAULT_MODEL]):
         note += f" The 80% interval held {holds:.0%} of the larger crowds."
     by_minute = [
@@ -152,9 +162,10 @@ def _panel(result: Backtest, view: ForecastView, people: str) -> list[Component]
             for model, bands in result.calibration.groupby("model", sort=False)
         ),
     ]
+    winner = html.P(verdict(summary.rename(MODEL_NAMES), person), id="verdict")
     shares = {"tickformat": ".0%", "range": [-0.02, 1.03], "dtick": 0.25}
     return [
-        html.Section([table(["", *MEASURES.values()], rows, "scores"), hint(note)]),
+        html.Section([winner, table(["", *MEASURES.values()], rows, "scores"), hint(note)]),
         section(
             "By minute ahead",
             choice(view, "measure", "Score", MEASURES),

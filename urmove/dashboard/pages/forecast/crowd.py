@@ -7,7 +7,12 @@ import numpy as np
 from dash.development.base_component import Component
 
 from urmove.common.arrays import Floats
-from urmove.dashboard.pages.forecast.shared import ACTUAL_KEY, forecast_of, outcome_of
+from urmove.dashboard.pages.forecast.shared import (
+    ACTUAL_KEY,
+    forecast_of,
+    minutes_logged,
+    outcome_of,
+)
 from urmove.dashboard.pages.forecast.view import ForecastView
 from urmove.dashboard.ui import charts, words
 from urmove.dashboard.ui.frames import (
@@ -22,6 +27,7 @@ from urmove.dashboard.ui.frames import (
 )
 from urmove.dashboard.ui.opening import in_opening_sight
 from urmove.dashboard.ui.widgets import heading, hint, key, keys, legend, section
+from urmove.forecast.model import MINUTES
 from urmove.forecast.result import Forecast
 from urmove.output.colours import FLOW, HEAT, Scale, people_scale
 from urmove.workspace import Workspace
@@ -33,18 +39,27 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     now = forecast_of(city, view, "stay").crowd().to_numpy()[0]
     expected, outcome = np.vstack([now, forecast.crowd()]), outcome_of(city, view, forecast)
-    actual = np.vstack([now, outcome.crowd()]) if outcome else None
+    logged = max(minutes_logged(city, forecast), 0)
+    actual = np.vstack([now, outcome.crowd()[:logged]]) if outcome and logged else None
     scale = people_scale(f"{city.words.people.capitalize()} expected", now, city.min_people)
     most = np.nanmax(now, initial=10)
     busiest = ((np.nan_to_num(now) + 1) * in_opening_sight(city, view.by)).argmax()
     place = view.place or places.labels[busiest]
     view = replace(view, place=place)
     frames = [
-        _frame(city, view, minute, expected[minute], _pick(actual, minute), scale, most)
+        _frame(
+            city,
+            view,
+            minute,
+            expected[minute],
+            _pick(actual, minute) if minute <= logged else None,
+            scale,
+            most,
+        )
         for minute in range(len(expected))
     ]
     withheld_key = withheld_keys(city)
-    entries = legend(scale, *[ACTUAL_KEY] * bool(outcome), *withheld_key)
+    entries = legend(scale, *[ACTUAL_KEY] * (actual is not None), *withheld_key)
     if not forecast.has_interval:
         entries.append(hint("Of those connected at the start. Newcomers are not counted."))
     code = places.code(place)
@@ -52,6 +67,9 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
         heading(places.name_of(place), [f"The crowd from {forecast.at:%H:%M}"], None),
         _course(city, forecast, place, expected[:, code], _pick(actual, np.s_[:, code])),
     ]
+    if outcome and logged < MINUTES:
+        ending = f"The log ends at {city.newest:%H:%M}, so there is no actual count after that."
+        panel.append(hint(ending))
     return Scene(view, frames, entries, panel)
 
 
@@ -119,7 +137,8 @@ def _course(
         entries.append(key("line", FLOW + "44", "80% interval", 10))
     traces.append(charts.line("Forecast", FLOW, minutes, expected, ".0f"))
     if actual is not None:
-        traces.append(charts.line("Actual", HEAT[3], minutes, actual, ".0f", mode="lines+markers"))
+        logged = minutes[: len(actual)]
+        traces.append(charts.line("Actual", HEAT[3], logged, actual, ".0f", mode="lines+markers"))
         entries.append(key("line", HEAT[3], "Actual"))
     gaps = any(None in trace["y"] for trace in traces if "fill" not in trace)
     return section(

@@ -42,6 +42,9 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     )
     busiest = np.argsort(-people, kind="stable")
     most = people.max(initial=1)
+    mean_s = kinds["mean_duration_s"].to_numpy()
+    listed = np.concatenate([busiest[kind[busiest] == step][:_MOST_ROWS] for step in (0, 1)])
+    listed = listed[np.lexsort([-mean_s[listed], kind[listed]])]
     frame = Frame(
         [
             (f"{(kind == 0).sum():,}", f"where {city.words.people} stay"),
@@ -52,12 +55,11 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
             Row(
                 places.names[place[row]],
                 spans[row],
-                people[row] / most,
-                _KINDS.colours[step],
+                mean_s[row] / mean_s[listed].max(initial=1),
+                _KINDS.colours[kind[row]],
                 {"place": kinds["ap"][row], "subject": "person"},
             )
-            for step in (0, 1)
-            for row in busiest[kind[busiest] == step][:_MOST_ROWS]
+            for row in listed
         ],
         dots(place, kind, people, most, [f"Mean visit {span}" for span in spans], _KINDS.colours),
         labels=place[busiest].tolist() if view.by == "zone" else [],

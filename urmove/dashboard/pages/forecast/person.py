@@ -6,12 +6,13 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from urmove.common.arrays import Floats, Ints
+from urmove.common.arrays import Flags, Floats, Ints
 from urmove.dashboard.pages.forecast.shared import (
     ACTUAL_KEY,
     KIND_KEYS,
     forecast_of,
     kinds_of_day,
+    minutes_logged,
     outcome_of,
 )
 from urmove.dashboard.pages.forecast.view import ForecastView
@@ -39,6 +40,7 @@ from urmove.dashboard.ui.widgets import (
     section,
     table,
 )
+from urmove.forecast.model import MINUTES
 from urmove.forecast.result import ELSEWHERE, OFFLINE, Forecast
 from urmove.output import phrases
 from urmove.output.colours import CHANCE, DISTINCT, GREY, HEAT, LEAVING
@@ -50,11 +52,13 @@ _MOST_ROWS = 6
 _CANDIDATES = 5
 _LEAST_CHANCE = 0.002
 _LARGEST_DOT_CHANCE = 0.15
+_SMALL_POOL = 0.1
+_WITHHELD = "withheld"
 
 
 @dataclass(frozen=True)
 class _Chances:
-    """From minute 0."""
+    """From minute 0. A chance that is withheld is NaN, and is a part of `pooled`."""
 
     codes: Ints  # of the columns of `at_places`
     at_places: Floats
@@ -62,41 +66,64 @@ class _Chances:
     offline: Floats
     pooled: Floats
     withheld: int
+    is_known: Flags  # for each minute
 
     @staticmethod
     def of(forecast: Forecast, places: Places, place: str) -> _Chances:
         ahead = forecast.from_ap(place)
         states, codes = ahead.columns, places.labels.get_indexer(ahead.columns)
         chances = np.vstack([states == place, ahead.to_numpy()])
-        here, offline, pooled = (
-            chances[:, states == state].sum(axis=1) for state in (place, OFFLINE, ELSEWHERE)
+        return _Chances(
+            codes[codes >= 0],
+            chances[:, codes >= 0],
+            chances[:, states.get_loc(place)],
+            chances[:, states.get_loc(OFFLINE)],
+            np.nansum(chances[:, states == ELSEWHERE], axis=1),
+            ahead.attrs[WITHHELD],
+            np.isfinite(chances).any(axis=1),
         )
-        at_places, withheld = chances[:, codes >= 0], ahead.attrs[WITHHELD]
-        return _Chances(codes[codes >= 0], at_places, here, offline, pooled, withheld)
 
-    def figures(self, minute: int) -> list[float]:
-        """Here, moved on and offline; NaN for what may be hidden in the pool."""
+    def figures(self, minute: int) -> list[str]:
+        """Word the chances of being here, of having moved on, and of being offline."""
         here, offline = self.here[minute], self.offline[minute]
-        if self.pooled[minute] > 0.2:
-            here, offline = here or np.nan, offline or np.nan
-        return [here, round(1 - here - offline, 9), offline]
+        moved_on = _percent(round(1 - here - offline, 9))
+        if moved_on == _WITHHELD:  # The places that are shown still give its least.
+            least = np.nansum(self.at_places[minute]) - np.nan_to_num(here)
+            moved_on = f"≥{phrases.percent(least)}" if least >= _LEAST_CHANCE else _WITHHELD
+        # A withheld chance is at most the pool, which says much only if that is small.
+        pooled = self.pooled[minute]
+        hidden = (
+            f"≤{phrases.percent(max(pooled, 0.001))}" if 0 < pooled <= _SMALL_POOL else _WITHHELD
+        )
+        return [_percent(here, hidden), moved_on, _percent(offline, hidden)]
+
+    def at_place(self, code: int, minute: int) -> str:
+        """Word one place's chance. With no column it has none, unless it may be in the pool."""
+        unlisted = np.nan if self.pooled[minute] else 0
+        return _percent(next(iter(self.at_places[minute, self.codes == code]), unlisted))
+
+    def pool_name(self, minutes: int | slice) -> str:
+        """Name the pool. It must not read as having left, since it may hold those who stay."""
+        if (np.isnan(self.here) & (self.pooled > _SMALL_POOL))[minutes].any():
+            return "Withheld: here or elsewhere"
+        return "Small chances, pooled"
 
 
 def scene(city: Workspace, view: ForecastView) -> Scene:
     forecast, places = forecast_of(city, view), city.places(view.by)
     place = view.place or _liveliest(city, view, forecast)
     view, chances = replace(view, place=place), _Chances.of(forecast, places, place)
-    if np.isnan(chances.here).any():
+    if not chances.is_known.all():
         text = f"At {places.name_of(place)}, this forecast would rest on {words.few_people(city)}."
         return Scene(view, [Frame([], notice=privacy_notice(city, view, text, urgent=True))])
-    outcome = outcome_of(city, view, forecast)
+    outcome = outcome_of(city, view, forecast) if _is_followed(city, forecast) else None
     arrivals = outcome and outcome.basis(place)
     is_known = arrivals and arrivals.people
     actual = _Chances.of(outcome, places, place) if outcome and is_known else None
 
     notice = None
     if chances.withheld:
-        text = f"Pooled: {chances.withheld:,} destinations that rest on {words.few_people(city)}."
+        text = f"Pooled: {chances.withheld:,} chances that rest on {words.few_people(city)}."
         notice = privacy_notice(city, view, text, urgent=chances.pooled[-1] > 0.6)
     elif view.model != "stay" and chances.here[-1] == 1:
         notice = Notice("Too few were seen to leave this place, so the model keeps them here.")
@@ -121,6 +148,11 @@ def scene(city: Workspace, view: ForecastView) -> Scene:
     return Scene(view, frames, legend(CHANCE, *entries), panel, kinds_of_day(city, view))
 
 
+def _is_followed(city: Workspace, forecast: Forecast) -> bool:
+    """Say whether the log lasts for 15 minutes after the last arrival of the next 15."""
+    return minutes_logged(city, forecast) >= 2 * MINUTES - 1
+
+
 def _liveliest(city: Workspace, view: ForecastView, forecast: Forecast) -> str:
     """Of the busiest places, the one from which most can be seen to spread."""
     stats = view.window(city).stats()
@@ -139,37 +171,30 @@ def _frame(
 ) -> Frame:
     origin, (place, chance) = places.code(origin_id), _ranked(chances, minute)
     seen_at, share = _ranked(actual, minute) if actual else (place[:0], chance[:0])
-    happened = dict(zip(seen_at.tolist(), map(phrases.percent, share), strict=True))
     colour, texts = CHANCE.classes(chance * 100), [phrases.percent(p) for p in chance]
     frame = Frame(
-        [
-            (_percent(p), what)
-            for p, what in zip(
-                chances.figures(minute), ["here", "moved on", "offline"], strict=True
-            )
-        ],
+        list(zip(chances.figures(minute), ["here", "moved on", "offline"], strict=True)),
         f"Likeliest places after {minute} min" if minute else "Just connected",
         dots=dots(place, colour, chance, _LARGEST_DOT_CHANCE, texts, HEAT),
         labels=place[: None if places.noun == "zone" else _MOST_ROWS].tolist(),
-        rings=list(zip(happened, sizes(share, _LARGEST_DOT_CHANCE), strict=True)),
+        rings=list(zip(seen_at.tolist(), sizes(share, _LARGEST_DOT_CHANCE), strict=True)),
     )
     if actual:
         frame.figures = [
-            (value, f"{what}\nactual {_percent(then)}")
+            (value, f"{what}\nactual {then}")
             for (value, what), then in zip(frame.figures, actual.figures(minute), strict=True)
         ]
     for code, p, text, step in zip(
         place[:_MOST_ROWS].tolist(), chance, texts, colour, strict=False
     ):
         row = Row(places.names[code], text, p, HEAT[step], {"place": places.labels[code]})
-        then = happened.get(code, "–") if actual else ""
+        then = actual.at_place(code, minute) if actual else ""
         frame.rows.append(replace(row, chosen=code == origin, actual=then))
         if code != origin:
             points = arc_points(places, origin, code)
             frame.lines.append(Line(points, LEAVING, 1.5 + 7 * p**0.5, style="arc", opacity=0.9))
     if pooled := chances.pooled[minute]:
-        row = Row("Elsewhere (pooled)", phrases.percent(pooled), pooled, GREY)
-        frame.rows.append(replace(row, actual="–" if actual else ""))
+        frame.rows.append(Row(chances.pool_name(minute), phrases.percent(pooled), pooled, GREY))
     return frame
 
 
@@ -179,25 +204,26 @@ def _ranked(chances: _Chances, minute: int) -> tuple[np.ndarray, np.ndarray]:
     return chances.codes[order], chance[order]
 
 
-def _percent(share: float) -> str:
-    return "–" if np.isnan(share) else phrases.percent(share)
+def _percent(share: float, if_withheld: str = _WITHHELD) -> str:
+    return if_withheld if np.isnan(share) else phrases.percent(share)
 
 
 def _stack(places: Places, place: str, chances: _Chances) -> list[Component]:
-    others = chances.at_places * (chances.codes != places.code(place))
+    others = np.nan_to_num(chances.at_places) * (chances.codes != places.code(place))
     order = np.argsort(-others.sum(axis=0), kind="stable")
     colours = [DISTINCT[index] for index in (0, 3, 5, 4)]
     bands = [
         ("Here", HEAT[4], chances.here),
+        # It lies next to Here, so that a chance of staying that becomes withheld keeps its place.
+        (chances.pool_name(slice(None)), "#c3c9d3", chances.pooled),
         *(
             (places.names[chances.codes[column]], colour, others[:, column])
             for column, colour in zip(order, colours, strict=False)
         ),
         (f"Other {places.noun}s", HEAT[1], others[:, order[len(colours) :]].sum(axis=1)),
-        ("Elsewhere (pooled)", "#c3c9d3", chances.pooled),
         ("Offline", "#667080", chances.offline),
     ]
-    bands = [band for band in bands if band[2].max() > 1e-9]
+    bands = [band for band in bands if (band[2] > 1e-9).any()]
     return [charts.stacked_chances(bands), keys(*(key("dot", c, name) for name, c, _ in bands))]
 
 
@@ -215,20 +241,23 @@ def _basis(city: Workspace, view: ForecastView, forecast: Forecast, place: str) 
         rests = "It rests on no observation here."
     if outcome is None:
         then = ""
+    elif not _is_followed(city, forecast):
+        then = "The log ends too soon to show what happened."
     elif (arrivals := outcome.basis(place)) and arrivals.people:
         then = f"“Actual” follows the {arrivals.observations:,} arrivals of the next 15 minutes"
-        then += f"; a dash stands for {words.few_people(city)}."
+        then += f". A share is withheld if it is of {words.few_people(city)}, "
+        then += "or if so small a one could be worked out from it."
     else:
         then = "Too few connected here in the next 15 minutes to show what they did."
     return hint(f"{rests} {then}")
 
 
 def _matrix(places: Places, forecast: Forecast, view: ForecastView, place: str) -> Component:
-    matrix = forecast.matrix(place, view.step).fillna(0)
+    matrix = forecast.matrix(place, view.step)
     rows = [
         [
             button(f"{number} {places.name_of(ap)}", {"place": ap}, title=places.name_of(ap)),
-            *(html.Td(f"{100 * p:.0f}" if p else "·", style={"--share": p**0.6}) for p in chances),
+            *map(_cell, chances),
         ]
         for number, (ap, *chances) in enumerate(matrix.itertuples(), 1)
     ]
@@ -237,5 +266,14 @@ def _matrix(places: Places, forecast: Forecast, view: ForecastView, place: str) 
         "Transition matrix, in %",
         choice(view, "step", "Minutes", {minutes: f"Over {minutes} min" for minutes in (1, 5, 15)}),
         table(header, rows, "matrix"),
-        hint("A row is someone who has just connected. Else is any other place; off is offline."),
+        hint(
+            "A row is someone who has just connected. Else is any other place; off is offline."
+            + " A dash is withheld, and counted under else." * bool(matrix.isna().any(axis=None))
+        ),
     )
+
+
+def _cell(chance: float) -> Component:
+    if np.isnan(chance):
+        return html.Td("–", title="Withheld", style={"--share": 0})
+    return html.Td(f"{100 * chance:.0f}" if chance else "·", style={"--share": chance**0.6})

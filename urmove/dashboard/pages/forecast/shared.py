@@ -33,6 +33,14 @@ def outcome_of(city: Workspace, view: ForecastView, forecast: Forecast) -> Forec
     return forecast.outcome if city.scope.has_single_minutes and not view.live else None
 
 
+def minutes_logged(city: Workspace, forecast: Forecast) -> int:
+    """Count the minutes from a forecast to the log's last arrival, which may be negative.
+
+    A log lacks whoever came after that, so what it holds of later minutes is too few.
+    """
+    return int((city.newest.timestamp() - forecast.at.timestamp()) // 60)
+
+
 def kinds_of_day(city: Workspace, view: ForecastView) -> dict[int, str]:
     return _kinds(city, view.day, view.by)
 

@@ -18,6 +18,7 @@ SUBJECTS = {
 }
 MEASURES = {
     "brier": "Brier",
+    "from_ap": "By place",
     "top_1": "Top 1",
     "top_3": "Top 3",
     "movers": "Movers",
