@@ -62,6 +62,7 @@ COLUMNS = {
     "cases": ("cases", ",.0f"),
     "brier": ("Brier", ".3f"),
     "ratio": ("÷ first order", ".3f"),
+    "from_ap_brier": ("from_ap", ".3f"),
     "top_1": ("top 1", ".1%"),
     "top_3": ("top 3", ".1%"),
     "movers_top_1": ("movers", ".1%"),

@@ -4,13 +4,13 @@ import tempfile
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import pandas as pd
 
 import urmove
 from benchmarks import kth
-from benchmarks.bench import Bench, apart, cost_since, timed_ms
+from benchmarks.bench import Bench, Size, apart, cost_since, timed_ms
 from benchmarks.report import print_table, spread
 from urmove.common.bundled import DATA
 from urmove.demo.simulation import simulate
@@ -18,6 +18,7 @@ from urmove.streets import read_streets
 
 QUESTIONS = ["from_ap", "crowd", "for_user"]
 _NEW_TIMES = 10
+_WIDE_NETWORKS = [Size(100_000, 20_000), Size(1_000_000, 20_000)]
 
 
 def make_demo(folder: Path) -> pd.DataFrame:
@@ -73,6 +74,25 @@ def score_kth(folder: Path) -> list[str]:
     return [f"{calls:,}", f"{perf_counter() - began:.1f}", "90"]
 
 
+def time_backtest(folder: Path) -> list[str]:
+    began, began_cpu_s = perf_counter(), process_time()
+    result = urmove.Workspace(folder).backtest()
+    seconds, peak_mb = cost_since(began)
+    return [
+        f"{result.every_minutes}",
+        f"{result.scores['cases'].iloc[0]:,}",
+        f"{seconds:.1f}",
+        f"{process_time() - began_cpu_s:.1f}",
+        f"{peak_mb:,.0f}",
+    ]
+
+
+def run_backtests(bench: Bench) -> None:
+    rows = [[str(size), *apart(time_backtest, bench.workspace(size))] for size in _WIDE_NETWORKS]
+    header = ["log", "minutes apart", "people scored", "seconds", "CPU seconds", "peak MB"]
+    print_table("The default backtest of a wide network; the target is 30 s", header, rows)
+
+
 def run(bench: Bench) -> None:
     with tempfile.TemporaryDirectory(dir=bench.cache) as scratch:
         visits = apart(prepare, folder := Path(scratch, "demo"))
@@ -83,3 +103,4 @@ def run(bench: Bench) -> None:
         if bench.real_data:
             scoring = apart(score_kth, Path(scratch, "kth"))
             print_table("Scoring KTH through for_user", ["calls", "seconds", "target"], [scoring])
+    run_backtests(bench)

@@ -11,6 +11,7 @@ from brute_force import DAY, OFFLINE
 from habit_logs import HOUR, MONDAY, connected, moment, stops, wanderers
 
 import urmove
+from urmove.forecast.habits.occupancy import Occupancy
 
 TEN = MONDAY + 10 * HOUR
 
@@ -121,6 +122,23 @@ def test_nobody_moves_inside_a_slot(city_of, into_slot):
     stays = pd.concat([forecast.for_user(row.user)[row.ap] for row in here], axis=1).mean(axis=1)
     assert (stays.loc[: 4 - into_slot] > 0.97).all()
     assert stays[5 - into_slot] < 0.85
+
+
+def test_the_counts_kept_as_changes_are_those_of_a_plain_count(city_of):
+    rows = wanderers(15)
+    history = city_of(rows).forecast(moment(TEN + DAY))._model._history
+    random, offsets = np.random.default_rng(0), np.array([-60, -7, -1, 0, 15])
+    place = random.integers(history.offline, size=200)
+    minute = history.minute_of((TEN + DAY) * 10**6) - random.integers(1500, size=200)
+    at = (minute[:, None] + offsets)[..., None]
+    there = (history.place == place[:, None, None]) & (history.first <= history.last)
+    present = (there & (history.first <= at) & (at <= history.last)).sum(axis=2)
+    arrived = (there & (history.first <= at)).sum(axis=2)
+    occupancy = Occupancy(history)
+    assert present.any()
+    np.testing.assert_equal(occupancy.present(place, minute, offsets), present)
+    since = arrived[:, 1:] - arrived[:, :1]
+    np.testing.assert_equal(occupancy.arrived(place, minute, offsets), since)
 
 
 def test_a_fit_is_freed_at_once_when_the_workspace_changes(city_of):

@@ -1,7 +1,7 @@
 """How many will be at each place, newcomers included: the median, and an 80% interval.
 
 A learned layer reads each place's count now, how many are about to leave, how it has just moved,
-and how it moved at this time on earlier days.
+how the count over all places has, and how it moved at this time on earlier days.
 """
 
 from typing import NamedTuple
@@ -20,11 +20,15 @@ _QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
 _CASES = 16_000
 _HIDDEN = 32
 _BATCH = 256
-_STEPS = 1000
+# Trained for long on a short log, the network learns that log's accidents.
+_MINUTES_A_STEP = 12
+_FEWEST_STEPS, _MOST_STEPS = 100, 1000
 _BEFORE = np.array([-60, -30, -20, -15, -12, -10, -8, -6, -5, -4, -3, -2, -1])  # minutes
 _ARRIVED_SINCE = np.array([-60, -15, -5, -2, 0])
 _AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
 _NOW = 5  # in _AROUND
+_GROWTH_MINUTES = np.array([15, 45])
+_STEADYING_PEOPLE = 20  # They keep a few arrivals at night from reading as fast growth.
 _EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
 _OTHER_KIND_OF_DAY_WEIGHT = 0.05
 _SAME_WEEKDAY_WEIGHT = 1.5
@@ -51,10 +55,13 @@ class _Past(NamedTuple):
 class Crowds:
     def __init__(self, history: History) -> None:
         self._history = history
-        self._held = held = np.flatnonzero(history.first <= history.last)
-        self._first, self._last = history.first[held], history.last[held]
+        is_held = history.first <= history.last
+        first, last = history.first[is_held], history.last[is_held]
         self._occupancy = Occupancy(history)
-        self._opening_minute = int(self._first.min(initial=history.fitted_minute))
+        self._opening_minute = int(first.min(initial=history.fitted_minute))
+        minutes = len(history.wall_minute) + 1
+        came, left = (np.bincount(m, minlength=minutes) for m in (first, last + 1))
+        self._everywhere = np.cumsum(came - left)  # the people connected at each minute
         self._leaving = Leaving(history)
         self._network = self._fit()
         self._stretches: Memory[Floats] = Memory(256)
@@ -91,14 +98,15 @@ class Crowds:
 
     def _fit(self) -> Network | None:
         past = self._sample(self._opening_minute, self._history.fitted_minute, _CASES, 0.4)
-        if past is None or self._history.fitted_minute - self._opening_minute < _FEWEST_MINUTES:
+        minutes = self._history.fitted_minute - self._opening_minute
+        if past is None or minutes < _FEWEST_MINUTES:
             return None
         truth = np.tile(past.change / past.scale, 3).astype(np.float32)[:, None]
         network = Network([past.features], _HIDDEN, len(_QUANTILES))
         network.fit(
             [past.features],
             lambda outputs, rows: (outputs > truth[rows]) - _QUANTILES,  # the pinball loss
-            steps=min(_STEPS, 20 + len(truth) // 4),
+            steps=min(max(minutes // _MINUTES_A_STEP, _FEWEST_STEPS), _MOST_STEPS),
             batch=_BATCH,
         )
         return network
@@ -128,12 +136,13 @@ class Crowds:
         """
         history = self._history
         last_minute = known_minute - MINUTES
-        rows = np.flatnonzero((self._first <= last_minute) & (self._last >= from_minute))
+        rows = np.flatnonzero((history.first <= last_minute) & (history.last >= from_minute))
+        rows = rows[history.first[rows] <= history.last[rows]]
         if not len(rows) or last_minute < from_minute:
             return None
-        at = history.place[self._held[rows]]
-        first = self._first[rows]
-        last = self._last[rows]
+        at = history.place[rows]
+        first = history.first[rows]
+        last = history.last[rows]
         minutes_used = np.bincount(at, last.clip(max=last_minute) - first.clip(from_minute) + 1)
         places = np.flatnonzero(minutes_used)
         weight = minutes_used[minutes_used > 0] ** favour
@@ -150,7 +159,7 @@ class Crowds:
         visit, case = expand(
             first_case, np.searchsorted(cases, place_and_minute(at, last + 1)) - first_case
         )
-        present = self._leaving.count(case, self._held[rows[visit]], minute[case], len(cases))
+        present = self._leaving.count(case, rows[visit], minute[case], len(cases))
         now = present[:, :1]
         change = self._occupancy.present(place, minute, np.arange(1, MINUTES + 1)) - now
         # Counts are whole, so without this blur an interval would hold more than its share.
@@ -177,9 +186,20 @@ class Crowds:
             np.log1p(arrived[:, -1:] - arrived[:, :-1]) / 2,
             np.log1p(arrived[:, -1:]) / 2,
             np.log1p(np.hstack([now, usual_now, scale, swing / scale, days])),
+            3 * self._growth(minute) * now / scale,
             np.hstack([now == 0, now == 1]),
         ]
         return np.concatenate(features, axis=1, dtype=np.float32)[:, None], scale
+
+    def _growth(self, minute: Ints) -> Floats:
+        """Give the share by which the count over all places has lately grown in 15 minutes.
+
+        One place's own trend is mostly chance, while all of them fill and empty together.
+        """
+        now = self._everywhere[minute, None]
+        before = self._everywhere[(minute[:, None] - _GROWTH_MINUTES).clip(0)]
+        share = (now - before) / ((now + before) / 2 + _STEADYING_PEOPLE)
+        return np.asarray(share * MINUTES / _GROWTH_MINUTES)
 
     def _usual(self, place: Ints, minute: Ints) -> tuple[Floats, Floats, Floats]:
         """The mean count around this time on earlier days, its spread, and the days' weight."""

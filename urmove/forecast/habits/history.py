@@ -37,7 +37,8 @@ class History:
             self.start_us, self.end_us, epoch.from_us, self.minute_of(epoch.until_us)
         )
         is_first = run_starts(self.user)
-        self.user_first = np.flatnonzero(is_first)[self.user]  # the row of the user's first visit
+        # The row of each user's first visit.
+        self.user_first = np.flatnonzero(is_first).astype(np.int32)[self.user]
         self.previous = np.where(is_first, UNKNOWN, np.roll(self.place, 1))
         self._user_order = np.argsort(self.pseudonyms)
         self._user_and_minute = (self.user << 32) | self.first

@@ -25,13 +25,13 @@ class Leaving:
         length = np.maximum(history.last - history.began + 1, 0)
         order = group_order(history.place)
         earlier = np.roll(np.searchsorted(_LENGTH_LIMITS_MINUTES, length[order], "right") + 1, 1)
-        self._kind = np.empty(len(order), np.int64)
+        self._kind = np.empty(len(order), np.int8)
         self._kind[order] = 2 * earlier * ~run_starts(history.place[order], history.user[order])
         self._kind += (history.previous != UNKNOWN) & (np.roll(length, 1) >= _SETTLED_MINUTES)
 
         lengths = _LONGEST_MINUTES + _AHEAD_MINUTES[-1] + 2
         known = (history.began >= 0) & (history.began + lengths <= history.fitted_minute)
-        cell = self._kind[known] * lengths + length[known].clip(max=lengths - 1)
+        cell = self._kind[known].astype(np.int64) * lengths + length[known].clip(max=lengths - 1)
         ended = np.bincount(cell, minlength=_KINDS * lengths).reshape(_KINDS, lengths)
         lasting = ended[:, ::-1].cumsum(axis=1)[:, -2::-1]  # more than 0, 1, 2… minutes
         dwell = np.arange(_LONGEST_MINUTES + 1)[:, None]

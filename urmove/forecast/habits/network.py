@@ -7,8 +7,8 @@ import numpy as np
 from urmove.common.arrays import Floats, Ints
 from urmove.common.tasks import one_blas_thread
 
-_RATE = 0.02
-_DECAY = 0.15
+_RATE, _DECAY = 0.02, 0.15
+_CAUTIOUS_RATE, _CAUTIOUS_DECAY = 0.01, 0.4
 _WARM_UP_STEPS = 20
 
 
@@ -37,8 +37,13 @@ class Network:
         *,
         steps: int,
         batch: int,
+        is_cautious: bool = False,
     ) -> None:
-        """`slope(outputs, cases)` is the gradient of those cases' loss at their outputs."""
+        """`slope(outputs, cases)` is the gradient of those cases' loss at their outputs.
+
+        A cautious fit takes smaller steps and keeps its weights smaller, which suits thin data.
+        """
+        top_rate, decay = (_CAUTIOUS_RATE, _CAUTIOUS_DECAY) if is_cautious else (_RATE, _DECAY)
         cases = len(inputs[0])
         inputs = self._centred(inputs)
         passes = [self._random.permutation(cases) for _ in range(steps * batch // cases + 1)]
@@ -54,9 +59,9 @@ class Network:
             gradient = self._backward(picked, hidden, slope(outputs, rows)) / batch
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
-            rate = _RATE * min(step / _WARM_UP_STEPS, 1, 1.5 * (1 - step / (steps + 1)))
+            rate = top_rate * min(step / _WARM_UP_STEPS, 1, 1.5 * (1 - step / (steps + 1)))
             unbias = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            weights -= rate * (unbias * mean / np.sqrt(square + 1e-14) + _DECAY * weights)
+            weights -= rate * (unbias * mean / np.sqrt(square + 1e-14) + decay * weights)
 
     def _centred(self, inputs: Sequence[Floats]) -> list[Floats]:
         return [array - centre for array, centre in zip(inputs, self._centres, strict=True)]

@@ -29,6 +29,7 @@ _SPREAD_M = 100
 _UNMAPPED_M = 500  # A place that is not on the map is taken to be this far from any other.
 # This is added to each chance from the counts, so that the network can overrule thin ones.
 _SOFTENING = np.float32(0.15)
+_BRIER_WEIGHT = 2
 _IMPOSSIBLE = np.float32(-40)
 
 
@@ -121,7 +122,8 @@ class People:
         recency = seen.minute[:known] - seen.minute[0] + history.fitted_minute / 10 + 1
         lot = lot / recency
         is_fresh = seen.dwell[:known] == 0
-        most = _RICH_CASES if known > _RICH_OBSERVATIONS else _THIN_CASES
+        is_thin = bool(known <= _RICH_OBSERVATIONS)
+        most = _THIN_CASES if is_thin else _RICH_CASES
         fresh = int(most * _JUST_CONNECTED_SHARE)
         picked = np.flatnonzero(
             _lowest(lot, is_fresh, fresh) | _lowest(lot, ~is_fresh, most - fresh)
@@ -139,9 +141,10 @@ class People:
         network = Network(inputs, _HIDDEN, MINUTES)
         network.fit(
             inputs,
-            lambda scores, rows: _softmax(scores + guess[rows]) - truth[rows],
+            lambda scores, rows: _slope(scores + guess[rows], truth[rows], is_thin=is_thin),
             steps=max(_PASSES * min(len(visit), most) // _BATCH, _FEWEST_STEPS),
             batch=_BATCH,
+            is_cautious=is_thin,
         )
         return network
 
@@ -158,6 +161,18 @@ class People:
 def _first_guess(cases: Cases, floor: np.float32) -> Floats:
     in_use = (cases.state != UNKNOWN) | (np.arange(SLOTS) == OTHER)
     return np.where(in_use[..., None], np.log(cases.blended + floor, order="C"), _IMPOSSIBLE)
+
+
+def _slope(scores: Floats, truth: Floats, *, is_thin: bool) -> Floats:
+    """Give the gradient of the log loss.
+
+    On thin data the Brier score's is added, since a few surprises sway that less.
+    """
+    chances = _softmax(scores)
+    miss = chances - truth
+    if is_thin:
+        miss += 2 * _BRIER_WEIGHT * chances * (miss - (chances * miss).sum(axis=1, keepdims=True))
+    return miss
 
 
 def _lowest(lot: Floats, among: np.ndarray, count: int) -> np.ndarray:

@@ -42,12 +42,16 @@ class Source(NamedTuple):
     votes: int = 1  # of each observation, for the places worth a slot
 
 
+def _by_place(states: States, _places: int) -> Ints:
+    return states.place
+
+
 # From the most general to the most particular.
 SOURCES = [
     Source("nearby places", lambda s, _: s.block, 12, 1),
-    Source("this place", lambda s, _: s.place, 48, 4, votes=3),
+    Source("this place", _by_place, 48, 4, votes=3),
     Source("this time on earlier days", lambda s, n: s.time_of_day * n + s.place, 20, 30, 60, 3),
-    Source("the last minutes", lambda s, _: s.place, 12, 40, 1),
+    Source("the last minutes", _by_place, 12, 40, 1),
     Source("the same previous place", lambda s, n: s.previous * n + s.place, 16, 8, votes=8),
     Source("this person anywhere", lambda s, _: s.user, 24, 20, 1),
     Source("this person here", lambda s, n: s.user * n + s.place, 8, 3, 1, 12),
@@ -155,17 +159,19 @@ class Precedents:
         return visit[order], rank >> 40, dwell[order], run_starts(rank)
 
     def _tables_of(self, sources: Sequence[Source]) -> list[Ints]:
-        tables = np.empty((len(sources), len(self.visit)), np.int64)
+        """Make a table for each source. Sources with the same key share one."""
+        distinct = {source.key: source for source in sources}
+        tables = np.empty((len(distinct), len(self.visit)), np.int64)
 
         def fill(rows: slice) -> None:
             states = self._states(self.visit[rows], self.minute[rows], self.dwell[rows])
             observation = rows.start + np.arange(len(states.minute))
-            for table, source in zip(tables, sources, strict=True):
+            for table, source in zip(tables, distinct.values(), strict=True):
                 table[rows] = self._key(source, states) | observation
 
         in_parallel(fill, blocks(len(self.visit), _BLOCK_ROWS))
         in_parallel(np.ndarray.sort, tables)
-        return list(tables)
+        return [tables[list(distinct).index(source.key)] for source in sources]
 
     def _known(self, table: Ints, key: Ints, until_minute: Ints) -> tuple[Ints, Ints]:
         known = np.searchsorted(self.minute, until_minute, side="right")
