@@ -28,7 +28,7 @@ from urmove.store.visits import Visits
 HEADLINE_MINUTES = [1, 5, 10, 15]
 _MOST_MOMENTS = 720
 _MOST_ARRIVALS = 30_000
-_MOST_CROWDS = 2_000_000  # Each forecast has one for each place.
+_MOST_CROWDS = 1_500_000  # Each forecast has one for each place.
 _TASK_MOMENTS = 8
 _PEOPLE_AT_ONCE = 128
 _NAME_THEM = 'Name them, as in models={"mine": function}.'

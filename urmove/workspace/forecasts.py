@@ -54,7 +54,7 @@ class ForecastQuestions(WorkspaceFolder):
             models: Names of models, and functions of your own (see `urmove.Known`), as a list or as
                 a dict by name. By default, all but "hindsight". "stay" is always scored.
             every_minutes: The time between forecasts. By default it is one minute, unless that
-                gives more than about 700 forecasts, 30,000 arrivals or 2 million crowds at places.
+                gives more than about 700 forecasts, 30,000 arrivals or 1.5 million crowd figures.
             scheduler: The address of a Dask cluster to run on.
             progress: Called with a stage and the share done.
 
