@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from urmove.common.arrays import Floats, Ints, expand
+from urmove.common.arrays import Floats, Ints, expand, run_ends, run_starts
 from urmove.forecast.habits.history import History
 
 MINUTE_BITS = 24
@@ -15,13 +15,14 @@ class Occupancy:
         held = np.flatnonzero(history.first <= history.last)
         came = place_and_minute(history.place[held], history.first[held])
         left = place_and_minute(history.place[held], history.last[held] + 1)
-        self._keys, change = np.unique(np.append(came, left), return_inverse=True)
-        arrivals, departures = (
-            np.bincount(rows, minlength=len(self._keys)) for rows in np.split(change, 2)
-        )
+        # The last bit marks an arrival, since sorting plain numbers is by far the quickest.
+        events = np.append(2 * came + 1, 2 * left)
+        events.sort()
+        last = np.flatnonzero(run_ends(run_starts(events >> 1)))
+        self._keys = events[last] >> 1
         # All of one place's visits end before the next place's keys, so one sum serves them all.
-        self._present = np.cumsum(np.append(0, arrivals - departures), dtype=np.int32)
-        self._arrived = np.cumsum(np.append(0, arrivals), dtype=np.int32)
+        self._arrived = np.append(0, np.cumsum(events & 1)[last]).astype(np.int32)
+        self._present = (2 * self._arrived - np.append(0, last + 1)).astype(np.int32)
 
     def present(self, place: Ints, minute: Ints, offsets: Ints) -> Floats:
         """Count the people there, by case and offset."""
