@@ -26,6 +26,7 @@ SUITES = [
     "live",
     "month",
     "recommending",
+    "forecast_gain",
     "start",
     "forecast_speed",
     "cells",
