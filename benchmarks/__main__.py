@@ -24,6 +24,8 @@ SUITES = [
     "playback",
     "workshop",
     "live",
+    "memory",
+    "batches",
     "month",
     "recommending",
     "forecast_gain",

@@ -133,7 +133,7 @@ class Intake:
                 manifest.last_live_us = time.time_ns() // 1000
                 retire(change)
         order = np.argsort(new_lines)
-        rejected = report.rejected[["line", "reason"]]
+        rejected = report.rejected_lines()
         return Receipt(
             report.rows_kept,
             rejected,
