@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
-lazy from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array, vstack
 
 from urmove.common.arrays import (
     Flags,
@@ -19,7 +19,16 @@ from urmove.common.arrays import (
     split_pair_key,
 )
 from urmove.common.clock import MINUTE_US, instant_us, local_time
-from urmove.forecast.model import MINUTES, Crowd, Model
+from urmove.forecast.model import (
+    LEAST_SCORED,
+    MINUTES,
+    Crowd,
+    Model,
+    SparseChances,
+    Stated,
+    of_people,
+    without_slight,
+)
 from urmove.forecast.transitions import Transitions, observe
 from urmove.privacy import Privacy, Users, joint_key
 from urmove.store.snapshot import Snapshot
@@ -30,6 +39,7 @@ _OLD_MINUTE_WEIGHT = 0.05
 _EARLIER_DAYS = 14
 _AROUND_MINUTES = 20
 _OTHER_KIND_OF_DAY_WEIGHT = 0.25
+_MOST_DENSE_STATES = 1500  # With more, it is quicker to follow only the states that are reached.
 
 # Transitions, and the weight of each of their minutes: one row for all matrices, or one for each.
 Evidence = tuple[Transitions, Floats]
@@ -39,7 +49,6 @@ class Chain(Model):
     """A Markov chain estimated from `evidence`. Nobody moves from a state that has none."""
 
     def __init__(self, snapshot: Snapshot, by: str, at_us: int) -> None:
-
         super().__init__(snapshot, by, at_us)
         self._states = self.offline + 1
         self._seen, evidence = zip(*self.evidence(), strict=True)
@@ -66,6 +75,13 @@ class Chain(Model):
     def for_people(self, rows: Ints) -> Floats:
         person, places = factorize(self.connected.place[rows])
         return self._from(places)[person]
+
+    def stated(self, rows: Ints) -> Stated:
+        person, places = factorize(self.connected.place[rows])
+        is_small = self._states <= _MOST_DENSE_STATES
+        of_places = without_slight(self._from(places)) if is_small else self._sparse_from(places)
+        chances = of_people(of_places, person)
+        return Stated(chances, chances)
 
     def from_place(self, place: int) -> Floats:
         return np.asarray(self._from(np.array([place]))[0])
@@ -100,6 +116,19 @@ class Chain(Model):
         starts = (np.arange(self._states)[:, None] == places).astype(float)
         return self._spread(starts).transpose(2, 0, 1)
 
+    def _sparse_from(self, places: Ints) -> SparseChances:
+        each = np.arange(len(places))
+        chances = csr_array((np.ones(len(places)), (places, each)), (self._states, len(places)))
+        minutes = []
+        for matrix in self._transposed:
+            chances = matrix @ chances
+            # A state's chance is a sum over many ways there, so each way is followed further.
+            chances.data[chances.data < LEAST_SCORED / 10] = 0
+            chances.eliminate_zeros()
+            minutes.append(chances.T.tocsr())
+        by_minute: SparseChances = vstack(minutes, "csr")
+        return by_minute[(each[:, None] + np.arange(MINUTES) * len(places)).ravel()]
+
     def _spread(self, start: Floats) -> Floats:
         """λ = δ·P₀·P₁·…, for each minute and each column of `start`."""
         rows = np.empty((MINUTES, *start.shape))
@@ -114,7 +143,7 @@ class Chain(Model):
 
 class Stay(Chain):
     def evidence(self) -> list[Evidence]:
-        return [(observe(self.level, self.at_us, 0), np.zeros((1, 0)))]
+        return [(observe(self.level, self.at_us, 0, self.at_us), np.zeros((1, 0)))]
 
 
 class Markov(Chain):
@@ -122,7 +151,8 @@ class Markov(Chain):
         """Weigh the last day, most of all its last minutes, and this time on earlier days."""
         age_minutes = np.arange(_RECENT_MINUTES)[::-1]
         fading = 0.5 ** (age_minutes / _HALF_LIFE_MINUTES) + _OLD_MINUTE_WEIGHT
-        recent = observe(self.level, self.at_us - _RECENT_MINUTES * MINUTE_US, _RECENT_MINUTES)
+        yesterday_us = self.at_us - _RECENT_MINUTES * MINUTE_US
+        recent = observe(self.level, yesterday_us, _RECENT_MINUTES, self.at_us)
         evidence: list[Evidence] = [(recent, fading[np.newaxis])]
 
         minutes = np.arange(1 - _AROUND_MINUTES, MINUTES + _AROUND_MINUTES - 1)
@@ -133,7 +163,7 @@ class Markov(Chain):
             then = now - timedelta(days=days)  # on the wall clock
             weight = 1 if _is_weekend(then) == _is_weekend(now) else _OTHER_KIND_OF_DAY_WEIGHT
             from_us = instant_us(then, self.snapshot.zone) + int(minutes[0]) * MINUTE_US
-            seen = observe(self.level, from_us, len(minutes))
+            seen = observe(self.level, from_us, len(minutes), self.at_us)
             if len(seen.user):
                 evidence.append((seen, weight * nearness))
         return evidence
@@ -143,7 +173,8 @@ class Hindsight(Chain):
     is_replay = True
 
     def evidence(self) -> list[Evidence]:
-        return [(observe(self.level, self.at_us, MINUTES), np.eye(MINUTES))]
+        seen = observe(self.level, self.at_us, MINUTES, self.snapshot.manifest.totals.last_us)
+        return [(seen, np.eye(MINUTES))]
 
 
 def _is_weekend(moment: datetime) -> bool:
