@@ -22,7 +22,7 @@ from urmove.forecast.transitions import observe
 class FirstOrder(Chain):
     def evidence(self) -> list[Evidence]:
         minutes = max((self.at_us - self.snapshot.manifest.totals.first_us) // MINUTE_US, 0)
-        seen = observe(self.level, self.at_us - minutes * MINUTE_US, minutes)
+        seen = observe(self.level, self.at_us - minutes * MINUTE_US, minutes, self.at_us)
         return [(seen, np.ones((1, minutes)))]
 
 
@@ -62,6 +62,7 @@ COLUMNS = {
     "cases": ("cases", ",.0f"),
     "brier": ("Brier", ".3f"),
     "ratio": ("÷ first order", ".3f"),
+    "from_ap_brier": ("from_ap", ".3f"),
     "top_1": ("top 1", ".1%"),
     "top_3": ("top 3", ".1%"),
     "movers_top_1": ("movers", ".1%"),

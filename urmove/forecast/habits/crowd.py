@@ -1,35 +1,39 @@
 """How many will be at each place, newcomers included: the median, and an 80% interval.
 
 A learned layer reads each place's count now, how many are about to leave, how it has just moved,
-and how it moved at this time on earlier days.
+how the count over all places has, and how it moved at this time on earlier days.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from urmove.common.arrays import Floats, Ints, expand
+from urmove.common.arrays import Floats, Ints, expand, factorize
 from urmove.common.caches import Memory
 from urmove.forecast.habits.history import History, is_weekend
 from urmove.forecast.habits.leaving import Leaving
 from urmove.forecast.habits.network import Network
+from urmove.forecast.habits.occupancy import MINUTE_BITS, Occupancy, place_and_minute
 from urmove.forecast.model import MINUTES, Crowd
 
 _QUANTILES = np.repeat(np.array([0.1, 0.5, 0.9], np.float32), MINUTES)
 _CASES = 16_000
 _HIDDEN = 32
 _BATCH = 256
-_STEPS = 1000
+# Trained for long on a short log, the network learns that log's accidents.
+_MINUTES_A_STEP = 12
+_FEWEST_STEPS, _MOST_STEPS = 100, 1000
 _BEFORE = np.array([-60, -30, -20, -15, -12, -10, -8, -6, -5, -4, -3, -2, -1])  # minutes
-_ARRIVED_SINCE = np.array([0, 2, 5, 15, 60])
+_ARRIVED_SINCE = np.array([-60, -15, -5, -2, 0])
 _AROUND = np.array([-30, -15, -10, -5, -2, *range(MINUTES + 1), 20])
 _NOW = 5  # in _AROUND
+_GROWTH_MINUTES = np.array([15, 45])
+_STEADYING_PEOPLE = 20  # They keep a few arrivals at night from reading as fast growth.
 _EARLIER_DAYS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 21])
 _OTHER_KIND_OF_DAY_WEIGHT = 0.05
 _SAME_WEEKDAY_WEIGHT = 1.5
 # From a shorter log, the network would learn only that log's own trend.
 _FEWEST_MINUTES = 180
-_MINUTE_BITS = 24
 _LEAST_CHANGE = 0.6
 _LEAST_CHANGE_OF_INTERVAL = 0.15
 _CHECK_EVERY_MINUTES = 30
@@ -51,11 +55,13 @@ class _Past(NamedTuple):
 class Crowds:
     def __init__(self, history: History) -> None:
         self._history = history
-        self._held = held = np.flatnonzero(history.first <= history.last)
-        self._first, self._last = history.first[held], history.last[held]
-        self._arrivals = np.sort(_key(history.place[held], self._first))
-        self._departures = np.sort(_key(history.place[held], self._last + 1))
-        self._opening_minute = int(self._first.min(initial=history.fitted_minute))
+        is_held = history.first <= history.last
+        first, last = history.first[is_held], history.last[is_held]
+        self._occupancy = Occupancy(history)
+        self._opening_minute = int(first.min(initial=history.fitted_minute))
+        minutes = len(history.wall_minute) + 1
+        came, left = (np.bincount(m, minlength=minutes) for m in (first, last + 1))
+        self._everywhere = np.cumsum(came - left)  # the people connected at each minute
         self._leaving = Leaving(history)
         self._network = self._fit()
         self._stretches: Memory[Floats] = Memory(256)
@@ -65,7 +71,7 @@ class Crowds:
         history = self._history
         present = self._leaving.count(history.place[visit], visit, minute, history.offline)
         now = present[:, :1]
-        place = np.flatnonzero(now[:, 0] + self._arrived(minute))
+        place = self._occupancy.ever_used(history.offline, minute)
         change = np.zeros((3, history.offline, MINUTES))
         # The log is too short to learn from, so expect as many as now, give or take chance.
         if self._network is None:
@@ -92,14 +98,15 @@ class Crowds:
 
     def _fit(self) -> Network | None:
         past = self._sample(self._opening_minute, self._history.fitted_minute, _CASES, 0.4)
-        if past is None or self._history.fitted_minute - self._opening_minute < _FEWEST_MINUTES:
+        minutes = self._history.fitted_minute - self._opening_minute
+        if past is None or minutes < _FEWEST_MINUTES:
             return None
         truth = np.tile(past.change / past.scale, 3).astype(np.float32)[:, None]
         network = Network([past.features], _HIDDEN, len(_QUANTILES))
         network.fit(
             [past.features],
             lambda outputs, rows: (outputs > truth[rows]) - _QUANTILES,  # the pinball loss
-            steps=min(_STEPS, 20 + len(truth) // 4),
+            steps=min(max(minutes // _MINUTES_A_STEP, _FEWEST_STEPS), _MOST_STEPS),
             batch=_BATCH,
         )
         return network
@@ -129,44 +136,41 @@ class Crowds:
         """
         history = self._history
         last_minute = known_minute - MINUTES
-        rows = np.flatnonzero((self._first <= last_minute) & (self._last >= from_minute))
+        rows = np.flatnonzero((history.first <= last_minute) & (history.last >= from_minute))
+        rows = rows[history.first[rows] <= history.last[rows]]
         if not len(rows) or last_minute < from_minute:
             return None
-        at = history.place[self._held[rows]]
-        first = self._first[rows]
-        last = self._last[rows]
+        at = history.place[rows]
+        first = history.first[rows]
+        last = history.last[rows]
         minutes_used = np.bincount(at, last.clip(max=last_minute) - first.clip(from_minute) + 1)
         places = np.flatnonzero(minutes_used)
         weight = minutes_used[minutes_used > 0] ** favour
         random = np.random.default_rng(0)
         drawn = from_minute + np.round(random.random(count) ** 0.6 * (last_minute - from_minute))
         cases = np.unique(
-            _key(random.choice(places, count, p=weight / weight.sum()), drawn.astype(int))
+            place_and_minute(
+                random.choice(places, count, p=weight / weight.sum()), drawn.astype(int)
+            )
         )
-        place, minute = cases >> _MINUTE_BITS, cases % (1 << _MINUTE_BITS)
+        place, minute = cases >> MINUTE_BITS, cases % (1 << MINUTE_BITS)
 
-        first_case = np.searchsorted(cases, _key(at, first))
-        visit, case = expand(first_case, np.searchsorted(cases, _key(at, last + 1)) - first_case)
-        present = self._leaving.count(case, self._held[rows[visit]], minute[case], len(cases))
+        first_case = np.searchsorted(cases, place_and_minute(at, first))
+        visit, case = expand(
+            first_case, np.searchsorted(cases, place_and_minute(at, last + 1)) - first_case
+        )
+        present = self._leaving.count(case, rows[visit], minute[case], len(cases))
         now = present[:, :1]
-        change = self._count(place[:, None], minute[:, None] + np.arange(1, MINUTES + 1)) - now
+        change = self._occupancy.present(place, minute, np.arange(1, MINUTES + 1)) - now
         # Counts are whole, so without this blur an interval would hold more than its share.
         blurred = change + random.uniform(-0.5, 0.5, change.shape)
         return _Past(*self._describe(place, minute, present), now, blurred)
 
-    def _arrived(self, minute: int) -> Ints:
-        """Count the arrivals at each place up to `minute`."""
-        ends = np.searchsorted(
-            self._arrivals, _key(np.arange(self._history.offline), np.array([[0], [minute + 1]]))
-        )
-        return np.asarray(ends[1] - ends[0])
-
     def _describe(self, place: Ints, minute: Ints, present: Floats) -> tuple[Floats, Floats]:
         """Features by case, and the scale of the chance swings in each case's count."""
-        place, minute = place[:, None], minute[:, None]
         now = present[:, :1]
-        before = self._count(place, minute + _BEFORE)
-        arrivals = np.searchsorted(self._arrivals, _key(place, minute + 1 - _ARRIVED_SINCE))
+        before = self._occupancy.present(place, minute, _BEFORE)
+        arrived = self._occupancy.arrived(place, minute, _ARRIVED_SINCE)
         usual, swing, days = self._usual(place, minute)
         usual_now = usual[:, _NOW, None]
         scale = np.sqrt(
@@ -179,37 +183,43 @@ class Crowds:
             (usual - usual_now) / scale * has_days,
             np.arcsinh((usual_now - now) / scale) * has_days,
             np.arcsinh(present[:, 1:] / scale),
-            np.log1p(arrivals[:, :1] - arrivals[:, 1:]) / 2,
+            np.log1p(arrived[:, -1:] - arrived[:, :-1]) / 2,
+            np.log1p(arrived[:, -1:]) / 2,
             np.log1p(np.hstack([now, usual_now, scale, swing / scale, days])),
+            3 * self._growth(minute) * now / scale,
             np.hstack([now == 0, now == 1]),
         ]
         return np.concatenate(features, axis=1, dtype=np.float32)[:, None], scale
 
+    def _growth(self, minute: Ints) -> Floats:
+        """Give the share by which the count over all places has lately grown in 15 minutes.
+
+        One place's own trend is mostly chance, while all of them fill and empty together.
+        """
+        now = self._everywhere[minute, None]
+        before = self._everywhere[(minute[:, None] - _GROWTH_MINUTES).clip(0)]
+        share = (now - before) / ((now + before) / 2 + _STEADYING_PEOPLE)
+        return np.asarray(share * MINUTES / _GROWTH_MINUTES)
+
     def _usual(self, place: Ints, minute: Ints) -> tuple[Floats, Floats, Floats]:
         """The mean count around this time on earlier days, its spread, and the days' weight."""
         history = self._history
-        wall = history.wall_minute[minute]
-        then = minute - _EARLIER_DAYS * 1440
+        moment, minute = factorize(minute)
+        wall = history.wall_minute[minute, None]
+        then = minute[:, None] - _EARLIER_DAYS * 1440
         clock_change = wall - _EARLIER_DAYS * 1440 - history.wall_minute[then.clip(0)]
         then = then + np.where(then >= 0, clock_change, 0)
         same_kind = is_weekend(wall) == is_weekend(wall - _EARLIER_DAYS * 1440)
         weight = np.where(same_kind, 1, _OTHER_KIND_OF_DAY_WEIGHT) * (then >= self._opening_minute)
         weight = weight * np.where(_EARLIER_DAYS % 7, 1, _SAME_WEEKDAY_WEIGHT)
-        case, day = np.nonzero(weight)
-        counts = np.zeros((*weight.shape, len(_AROUND)))
-        counts[case, day] = self._count(place[case], then[case, day, None] + _AROUND)
         days = weight.sum(axis=1, keepdims=True)
-        share = (weight / np.maximum(days, 1e-9))[..., None]
-        usual = (counts * share).sum(axis=1)
-        changes = (counts - usual[:, None])[..., -2] - (counts - usual[:, None])[..., _NOW]
-        return usual, np.sqrt((changes**2 * share[..., 0]).sum(axis=1, keepdims=True)), days
-
-    def _count(self, place: Ints, minute: Ints) -> Ints:
-        after = _key(place, minute + 1)
-        came = np.searchsorted(self._arrivals, after)
-        left = np.searchsorted(self._departures, after)
-        return np.asarray(came - left)
-
-
-def _key(place: Ints, minute: Ints) -> Ints:
-    return np.asarray((place << _MINUTE_BITS) | minute.clip(0))
+        share = (weight / np.maximum(days, 1e-9)).astype(np.float32)
+        usual = np.zeros((len(place), len(_AROUND)), np.float32)
+        changes = np.zeros((len(place), len(_EARLIER_DAYS)), np.float32)
+        for day in np.flatnonzero(share.any(axis=0)):
+            counts = self._occupancy.present(place, then[moment, day], _AROUND)
+            usual += counts * share[moment, day, None]
+            changes[:, day] = counts[:, -2] - counts[:, _NOW]
+        changes -= (usual[:, -2] - usual[:, _NOW])[:, None]
+        swing = np.sqrt((changes**2 * share[moment]).sum(axis=1, keepdims=True))
+        return usual, swing, days[moment]
