@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import threading
@@ -193,6 +194,7 @@ def test_acknowledged_rows_survive_a_kill(city):
     assert urmove.Intake(city.path).add(log("later A 12:00")).accepted == 1
 
 
+@pytest.mark.skipif(not shutil.which("sh"), reason="the examples are for a POSIX shell")
 def test_the_manuals_curl_examples_and_feed(city, load, tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "live.md").read_text(encoding="utf-8")
     examples = [block for block in re.findall(r"```sh\n(.*?)```", manual, re.S) if "curl" in block]
