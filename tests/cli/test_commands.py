@@ -124,7 +124,7 @@ def test_serve_passes_its_options_on(run, city, monkeypatch):
     monkeypatch.setattr("urmove.dashboard.server.serving.run", lambda *a, **k: calls.append((a, k)))
     run()
     run("serve", city, "--port", 0, "--no-browser", *ALL)
-    same = {"host": "127.0.0.1", "tiles": None}
+    same = {"host": "127.0.0.1", "tiles": None, "radius_port": None}
     assert calls == [
         ((None,), same | {"port": 8050, "open_browser": True, "min_people": 5}),
         ((city,), same | {"port": 0, "open_browser": False, "min_people": 1}),

@@ -12,7 +12,7 @@ import pytest
 import segno
 import shapely
 from dashboard.viewer import act, action, post, scene
-from tiny_logs import ACCESS_POINTS, people
+from tiny_logs import ACCESS_POINTS, log, people
 
 import urmove
 from scripts.serving import URMOVE
@@ -115,7 +115,9 @@ def test_the_audiences_windows_snap_to_quarter_hours(clients):
 
 
 @pytest.mark.parametrize("subject", ["person", "crowd"])
-def test_the_audience_gets_no_real_counts_by_the_minute(clients, subject):
+def test_the_audience_gets_no_real_counts_by_the_minute(clients, city, subject):
+    # What happened is shown only if the log goes on long enough afterwards.
+    urmove.import_logs(city.path, log("late B 10:45"), quiet=True)
     view = {"page": "forecast", "subject": subject, "model": "hindsight", "minute": 600}
     owners, audiences = (scene(client, **view, by="ap", place="A") for client in clients)
     assert owners["frames"][5]["rings"]

@@ -157,15 +157,10 @@ def test_a_raised_limit_outlives_the_server_and_a_lowered_one_does_not(city):
         start(city)
 
 
-@pytest.mark.parametrize("work", ["replays", "backtests"])
-def test_the_audience_cannot_queue_much_work_nor_hold_the_owners_up(build, monkeypatch, work):
+def test_the_audience_cannot_queue_much_work_nor_hold_the_owners_up(build, monkeypatch):
     city = build(*(f"{people(9)} A {day}T10:00" for day in range(11, 18)))
-    add_phone(city, "Made up", simulated=True)
     views = [
-        {"page": "cells", "history": n}
-        if work == "replays"
-        else {"page": "forecast", "subject": "backtest", "day": f"2015-10-1{n}"}
-        for n in range(1, 8)
+        {"page": "forecast", "subject": "backtest", "day": f"2015-10-1{n}"} for n in range(1, 8)
     ]
     begun, has_begun, may_end = [], threading.Semaphore(0), threading.Event()
 

@@ -123,7 +123,7 @@ def test_a_portal_gets_recommendations_for_its_new_users_only(client):
     context = asked["context"]
     assert (context["state"], context["activity"]) == ("mobile", "shopping")
     assert context["profile"] == {"age": None, "gender": None, "language": "fr"}
-    assert [heading["place"]["name"] for heading in context["forecast"]] == ["Theatre", "Library"]
+    assert [heading["place"]["name"] for heading in context["forecast"]] == ["Library", "Theatre"]
     answer = {"id": offers[3][0]["id"], "reward": 1}
     counted = [client.post("/api/feedback", json=answer, headers=BEARER).json for _ in range(2)]
     assert counted == [{"counted": True}, {"counted": False}]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[Any]  # 32 or 64 bits
-Flags = NDArray[np.bool_]
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[Any]  # 32 or 64 bits
+type Flags = NDArray[np.bool_]
 
 UNKNOWN = -1  # in any array of codes
 

@@ -18,7 +18,7 @@ HOUR_US = 60 * MINUTE_US
 DAY_US = 24 * HOUR_US
 NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
 
-Moment = str | datetime | date | np.datetime64
+type Moment = str | datetime | date | np.datetime64
 Span = str | timedelta | float
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from urmove.common.arrays import Floats
 
 Box = tuple[float, float, float, float]  # west, south, east, north
-Geometries = NDArray[np.object_]
+type Geometries = NDArray[np.object_]
 
 METRES_PER_DEGREE = 111_195.0
 

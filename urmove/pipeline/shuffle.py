@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from urmove.common.arrays import Ints, blocks, group_order
 
-Columns = Mapping[str, NDArray[Any]]
-Records = NDArray[np.void]  # moving a whole row costs little more than moving one value
+type Columns = Mapping[str, NDArray[Any]]
+type Records = NDArray[np.void]  # moving a whole row costs little more than moving one value
 
 _BLOCK_ROWS = 8192
 
