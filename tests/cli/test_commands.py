@@ -121,7 +121,7 @@ def test_forecast(run, city):
 
 def test_serve_passes_its_options_on(run, city, monkeypatch):
     calls = []
-    monkeypatch.setattr("urmove.dashboard.server.serving.run", lambda *a, **k: calls.append((a, k)))
+    monkeypatch.setattr("urmove.cli.serve.run", lambda *a, **k: calls.append((a, k)))
     run()
     run("serve", city, "--port", 0, "--no-browser", *ALL)
     same = {"host": "127.0.0.1", "tiles": None, "radius_port": None}

@@ -28,7 +28,7 @@ from urmove.common.progress import OnProgress
 from urmove.common.tasks import IN_THIS_THREAD
 from urmove.errors import UrmoveError
 from urmove.files.values import Text
-from urmove.pipeline.finished_rows import counts_to_send, trips_to_send
+from urmove.pipeline.finished_rows import SENT_INSTANT, counts_to_send, trips_to_send
 from urmove.sources.coordinates import Axes
 from urmove.sources.intervals import LogClock
 from urmove.sources.known import Known
@@ -47,7 +47,6 @@ _RENEWAL_US = 10 * MINUTE_US
 _TICK_S = 0.5
 _TRIES, _PATIENCE_S = 5, 300
 _EVENT_WORDS = np.array(["", "start", "update", "stop", "update", "stop"])  # by Event
-_INSTANT = pa.timestamp("us", "UTC")
 
 
 class Due(NamedTuple):
@@ -168,11 +167,11 @@ def _as_logs(rows: pa.Table, due: Due) -> Iterator[pa.Table]:
     ids = rows.drop_columns(["start", "end", "event", "signal"])
     is_event, is_sighting = event != Event.NONE, signal != 0
     kinds = [
-        (is_sighting, {"time": pa.array(start_us, _INSTANT), "signal": signal}),
+        (is_sighting, {"time": pa.array(start_us, SENT_INSTANT), "signal": signal}),
         (
             is_event,
             {
-                "time": pa.array(end_us, _INSTANT, mask=~is_event),
+                "time": pa.array(end_us, SENT_INSTANT, mask=~is_event),
                 "event": _EVENT_WORDS[event],
                 "duration": pa.array(
                     (end_us - start_us) / SECOND_US, mask=event >= Event.BARE_UPDATE
@@ -182,9 +181,9 @@ def _as_logs(rows: pa.Table, due: Due) -> Iterator[pa.Table]:
         (
             ~is_event & ~is_sighting,
             {
-                "start": pa.array(start_us, _INSTANT),
-                "end": pa.array(due.known_us, _INSTANT, mask=~due.is_over),
-                "updated": pa.array(due.known_us, _INSTANT),
+                "start": pa.array(start_us, SENT_INSTANT),
+                "end": pa.array(due.known_us, SENT_INSTANT, mask=~due.is_over),
+                "updated": pa.array(due.known_us, SENT_INSTANT),
             },
         ),
     ]

@@ -14,7 +14,8 @@ from urmove.sources.report import ImportReport
 from urmove.sources.rows import Checked
 from urmove.sources.trip_ends import ENDS
 
-_INSTANT = pa.timestamp("us", "UTC")
+# To write a named zone as text, Arrow needs a database that Windows may lack. An offset needs none.
+SENT_INSTANT = pa.timestamp("us", "+00:00")
 _TRIP_ROLES = [
     "user",
     *PROFILE_READERS,
@@ -26,7 +27,7 @@ def trips_to_send(reader: LogReader, checked: Checked) -> pa.Table:
     columns, (start_us, end_us) = reader.layout.columns(checked.batch), checked.times_us
     roles = [role for role in _TRIP_ROLES if role in columns]
     table = {role: Text.of(columns[role]).by_row().filter(checked.kept) for role in roles}
-    times = {"start": pa.array(start_us, _INSTANT), "end": pa.array(end_us, _INSTANT)}
+    times = {"start": pa.array(start_us, SENT_INSTANT), "end": pa.array(end_us, SENT_INSTANT)}
     return pa.table(table | times | {"due": end_us})
 
 
@@ -37,8 +38,8 @@ def counts_to_send(
     length_us = rows["minutes"].to_numpy().astype(np.int64) * MINUTE_US
     table = {
         "ap": rows["ap"].cast(pa.string()),
-        "start": pa.array(start_us, _INSTANT),
-        "end": pa.array(start_us + length_us, _INSTANT, mask=length_us == 0),
+        "start": pa.array(start_us, SENT_INSTANT),
+        "end": pa.array(start_us + length_us, SENT_INSTANT, mask=length_us == 0),
         "count": rows["count"],
         "due": start_us + length_us,
     }
