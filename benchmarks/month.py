@@ -29,7 +29,7 @@ from scripts.radius_client import attributes, send_all
 from scripts.serving import peak_mb
 
 _DAYS, _KEPT_DAYS, _KILLED_ON = 30, 7, (4, 11)
-_SESSIONS_A_DAY, _APS = 8_000, 250
+_SESSIONS_A_DAY, _APS = 3_000, 250
 _NIGHTLY_EVERY = 10  # One device in so many is on another network, which sends a log each night.
 _UPDATE_S = 600
 _SECRET = b"benchmark"
