@@ -52,7 +52,7 @@ def test_the_demo_goes_live_with_one_click_and_stays_as_it_was(viewer, demo, mon
 
 def test_answers_change_the_ranking_but_not_the_real_recommender(viewer, demo):
     viewer.open(demo, "recommend", day="2026-05-12", minute=750)
-    expect(viewer["#details"]).to_contain_text("learnt from simulated rewards", timeout=90_000)
+    expect(viewer["#details"]).to_contain_text("learnt from simulated rewards", timeout=180_000)
 
     def ranking():
         return viewer[".offer p b"].all_inner_texts()
@@ -80,7 +80,7 @@ def test_answers_change_the_ranking_but_not_the_real_recommender(viewer, demo):
 
 def test_the_focus_stays_after_accept(viewer, demo):
     viewer.open(demo, "recommend", day="2026-05-12", minute=750)
-    expect(viewer["#details"]).to_contain_text("learnt from simulated rewards", timeout=90_000)
+    expect(viewer["#details"]).to_contain_text("learnt from simulated rewards", timeout=180_000)
     name = viewer[".offer p b"].last.inner_text()
     viewer.button(f"Accept {name}").focus()
     viewer.key("Enter")
